@@ -1,0 +1,53 @@
+//! The WIT exports. Each hands its arguments to the function of the same name.
+
+use std::cell::OnceCell;
+
+use crate::error::{Error, Result};
+use crate::wasi::Preopen;
+use crate::{Context, Settings, bindings, wit};
+
+struct Component;
+
+bindings::export!(Component with_types_in bindings);
+
+thread_local! {
+    static CONTEXT: OnceCell<Result<Context>> = const { OnceCell::new() };
+}
+
+fn with_context<T>(call: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+    let open = || Ok(Context::new(Box::new(Preopen::find()?), Settings::from_environment(std::env::vars())?));
+    CONTEXT.with(|cell| {
+        let cx = cell.get_or_init(open).as_ref().map_err(Error::clone)?;
+        cx.begin_step();
+        call(cx)
+    })
+}
+
+macro_rules! forward {
+    ($module:ident: $($name:ident($($argument:ident: $type:ty),*) -> $ok:ty;)*) => {$(
+        fn $name($($argument: $type),*) -> Result<$ok> {
+            with_context(|cx| crate::$module::$name(cx, $($argument),*))
+        }
+    )*};
+}
+
+impl wit::rooms::Guest for Component {
+    forward! { rooms:
+        create_room(room_name: String, description: Option<String>) -> ();
+        list_rooms() -> Vec<wit::rooms::Room>;
+        get_status(room_name: Option<String>) -> wit::rooms::Status;
+        clear_room_messages(room_name: String, confirm: bool) -> u64;
+    }
+}
+
+impl wit::messages::Guest for Component {
+    forward! { messages:
+        send_message(draft: wit::messages::Draft) -> wit::messages::Receipt;
+        get_messages(query: wit::messages::PageQuery) -> wit::messages::Page;
+        get_message_count(room_name: String) -> u64;
+    }
+
+    fn extract_mentions(text: String) -> Vec<String> {
+        crate::messages::extract_mentions(text)
+    }
+}

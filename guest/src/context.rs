@@ -1,0 +1,84 @@
+//! What every call starts from: the disk, the settings and the caches.
+
+use std::cell::{Cell, RefCell};
+use std::num::NonZeroUsize;
+use std::rc::Rc;
+
+use lru::LruCache;
+
+use crate::disk::Disk;
+use crate::error::{ErrorKind, Result};
+use crate::names::RoomName;
+use crate::room::{Room, RoomCache};
+use crate::settings::Settings;
+
+const CACHED_ROOMS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
+
+pub struct Context {
+    pub(crate) disk: Box<dyn Disk>,
+    pub(crate) settings: Settings,
+    rooms: RefCell<LruCache<RoomName, Rc<RoomCache>>>,
+    step_started_ms: Cell<u64>,
+}
+
+impl Context {
+    pub fn new(disk: Box<dyn Disk>, settings: Settings) -> Self {
+        Self { disk, settings, rooms: RefCell::new(LruCache::new(CACHED_ROOMS)), step_started_ms: Cell::new(0) }
+    }
+
+    /// Starts the time that this call may spend on long work.
+    pub fn begin_step(&self) {
+        if self.settings.step_ms.is_some() {
+            self.step_started_ms.set(self.disk.now_ms());
+        }
+    }
+
+    /// Long work asks this after making some progress, so that every step gains ground.
+    pub(crate) fn step_is_over(&self) -> bool {
+        self.settings.step_ms.is_some_and(|step| self.disk.now_ms().abs_diff(self.step_started_ms.get()) >= step)
+    }
+
+    /// Runs `work` in a room that exists, and once more if it finds the index to be wrong.
+    pub(crate) fn in_room<T>(&self, name: &RoomName, mut work: impl FnMut(&Room) -> Result<T>) -> Result<T> {
+        let cache = self.rooms.borrow_mut().get_or_insert_ref(name, Rc::default).clone();
+        let room = Room::open(self, name, &cache)?;
+        match work(&room) {
+            Err(error) if error.is_stale_index() => {
+                room.drop_index();
+                work(&room)
+            }
+            result => result,
+        }
+    }
+
+    /// Runs `work` in the named room, or else in every room by name, and gathers what it gives.
+    pub(crate) fn in_rooms<T>(
+        &self,
+        only: Option<&str>,
+        mut work: impl FnMut(&Room) -> Result<Option<T>>,
+    ) -> Result<Vec<T>> {
+        if let Some(name) = only {
+            return Ok(self.in_room(&RoomName::parse(name)?, work)?.into_iter().collect());
+        }
+        let mut results = Vec::new();
+        for name in self.room_names()? {
+            match self.in_room(&name, &mut work) {
+                Err(error) if error.kind == ErrorKind::RoomNotFound => {}
+                result => results.extend(result?),
+            }
+        }
+        Ok(results)
+    }
+
+    /// Whatever has the name of a room, be it one or not.
+    pub(crate) fn room_names(&self) -> Result<Vec<RoomName>> {
+        let mut names = self.disk.list(".")?;
+        names.sort_by_cached_key(|name| (name.to_ascii_lowercase(), name.clone()));
+        Ok(names.iter().filter_map(|name| RoomName::parse(name).ok()).collect())
+    }
+
+    pub(crate) fn new_id(&self) -> String {
+        let random = u128::from(self.disk.random()) << 64 | u128::from(self.disk.random());
+        uuid::Builder::from_random_bytes(random.to_le_bytes()).into_uuid().to_string()
+    }
+}

@@ -1,0 +1,139 @@
+//! All that the rules need from the world: files below one directory, a clock and randomness.
+
+use std::io::{self, ErrorKind};
+
+/// How to open a file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
+    Read,
+    /// Read and write a file that exists.
+    Update,
+    /// Read and write, creating the file if need be.
+    Write,
+    /// Read and write a file that must not exist yet.
+    Create,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Stat {
+    pub size: u64,
+    pub modified_ns: u64,
+    pub is_dir: bool,
+}
+
+/// An open file. It stays the same file when its name is removed or given to another.
+pub trait File {
+    /// May return fewer than `len` bytes; none means the end of the file.
+    fn read(&self, offset: u64, len: usize) -> io::Result<Vec<u8>>;
+    /// May write only some of the bytes.
+    fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<usize>;
+    fn stat(&self) -> io::Result<Stat>;
+    fn sync(&self) -> io::Result<()>;
+}
+
+/// Paths are relative and use `/`. `link` and `rename` are atomic, and `link` never replaces.
+pub trait Disk {
+    fn open(&self, path: &str, access: Access) -> io::Result<Box<dyn File>>;
+    fn stat(&self, path: &str) -> io::Result<Stat>;
+    fn list(&self, dir: &str) -> io::Result<Vec<String>>;
+    fn create_dir(&self, path: &str) -> io::Result<()>;
+    fn link(&self, from: &str, to: &str) -> io::Result<()>;
+    fn rename(&self, from: &str, to: &str) -> io::Result<()>;
+    fn remove(&self, path: &str) -> io::Result<()>;
+    fn remove_dir(&self, path: &str) -> io::Result<()>;
+    /// Milliseconds since 1970.
+    fn now_ms(&self) -> u64;
+    /// Gives up the processor for about a millisecond.
+    fn pause(&self);
+    fn random(&self) -> u64;
+}
+
+/// Turns "not found" into `None`.
+pub(crate) fn found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// Turns "already exists" into `None`.
+pub(crate) fn fresh<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl dyn File {
+    /// Reads `len` bytes, or up to the end of the file.
+    pub(crate) fn read_fully(&self, offset: u64, len: usize) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while bytes.len() < len {
+            let part = self.read(offset + bytes.len() as u64, len - bytes.len())?;
+            if part.is_empty() {
+                break;
+            } else if part.len() == len {
+                return Ok(part);
+            }
+            bytes.reserve_exact(len - bytes.len());
+            bytes.extend_from_slice(&part);
+        }
+        Ok(bytes)
+    }
+
+    pub(crate) fn write_fully(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let mut done = 0;
+        while done < bytes.len() {
+            match self.write(offset + done as u64, &bytes[done..])? {
+                0 => return Err(ErrorKind::WriteZero.into()),
+                written => done += written,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// More than any file that is read whole can rightly hold.
+const MAX_WHOLE_FILE_BYTES: u64 = 64 << 20;
+
+impl dyn Disk {
+    /// A whole file, if it exists.
+    pub(crate) fn read_file(&self, path: &str) -> io::Result<Option<Vec<u8>>> {
+        let Some(file) = found(self.open(path, Access::Read))? else { return Ok(None) };
+        match file.stat()?.size {
+            size @ ..=MAX_WHOLE_FILE_BYTES => file.read_fully(0, size as usize).map(Some),
+            _ => Err(ErrorKind::FileTooLarge.into()),
+        }
+    }
+
+    /// Opens a file, first making its directory if need be. It makes one level only, so that it
+    /// never brings back a room that was deleted.
+    pub(crate) fn open_in_dir(&self, path: &str, access: Access) -> io::Result<Box<dyn File>> {
+        if let Some(file) = found(self.open(path, access))? {
+            return Ok(file);
+        }
+        fresh(self.create_dir(parent(path)))?;
+        self.open(path, access)
+    }
+
+    /// Writes a new file, and leaves nothing behind if that fails.
+    pub(crate) fn create_file(&self, path: &str, bytes: &[u8], sync: bool) -> io::Result<()> {
+        let file = self.open_in_dir(path, Access::Create)?;
+        let written = file.write_fully(0, bytes).and_then(|()| if sync { file.sync() } else { Ok(()) });
+        written.inspect_err(|_| self.discard(path))
+    }
+
+    /// Removes a file that does no harm if it stays.
+    pub(crate) fn discard(&self, path: &str) {
+        let _ = self.remove(path);
+    }
+
+    /// Makes the name `path` survive a power loss, on the systems that can flush a directory.
+    pub(crate) fn sync_name(&self, path: &str) {
+        let _ = self.open(parent(path), Access::Read).and_then(|dir| dir.sync());
+    }
+}
+
+fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or(".", |(dir, _)| dir)
+}

@@ -1,0 +1,48 @@
+//! What the index keeps about one message.
+
+use bytemuck::{Pod, Zeroable, bytes_of};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+/// Stands for the addressees of a message that has too many to list; its line must be read.
+pub const MANY: u32 = 1;
+
+/// *Places* count messages from 0. A *link* is a place plus one, or 0 for none.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Entry {
+    pub offset: u64,
+    pub seq: u64,
+    pub id: u64,
+    pub len: u32,
+    pub sender: u32,
+    /// Hashes of the addressees; 0 for none.
+    pub to: [u32; 2],
+    /// For each of `to`, a link to the previous message on that name's chain.
+    pub previous_to: [u32; 2],
+    pub spare: [u32; 3],
+    pub flags: u16,
+    pub check: u16,
+}
+
+impl Entry {
+    /// Never 0, so that a hole in the file does not pass for an entry.
+    pub fn checksum(&self, place: u32) -> u16 {
+        xxh3_64_with_seed(&bytes_of(self)[..size_of::<Self>() - 2], place.into()) as u16 | 1
+    }
+}
+
+pub fn id_hash(id: &str) -> u64 {
+    xxh3_64(id.as_bytes())
+}
+
+pub fn sender_hash(agent: &str) -> u32 {
+    (xxh3_64(agent.as_bytes()) as u32).max(MANY + 1)
+}
+
+pub fn addressee_hash(name: &str) -> u32 {
+    if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        sender_hash(&name.to_ascii_lowercase())
+    } else {
+        sender_hash(name)
+    }
+}

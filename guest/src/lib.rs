@@ -1,0 +1,36 @@
+//! Every rule of agent-rooms. Each WIT interface is the module of the same name.
+//!
+//! The rules reach the world only through [`disk::Disk`], so they also run natively, in tests.
+
+pub mod disk;
+pub mod messages;
+pub mod rooms;
+
+mod context;
+mod creation;
+mod error;
+mod history;
+mod index;
+mod mentions;
+mod metadata;
+mod names;
+mod record;
+mod room;
+mod settings;
+mod store;
+mod time;
+mod validate;
+
+#[cfg(target_arch = "wasm32")]
+mod component;
+#[cfg(target_arch = "wasm32")]
+mod wasi;
+
+pub use bindings::agent_rooms::messaging::types;
+pub use bindings::exports::agent_rooms::messaging as wit;
+pub use context::Context;
+pub use settings::Settings;
+
+mod bindings {
+    wit_bindgen::generate!({ path: "../wit", additional_derives: [PartialEq] });
+}

@@ -1,0 +1,38 @@
+//! Logs of JSON lines that many processes append to without locks.
+//!
+//! `docs/architecture.md` argues why this is safe, and `tests/simulation` tries to show otherwise.
+
+mod generation;
+mod lines;
+mod log;
+mod retry;
+mod slot;
+mod window;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use lines::Line;
+pub use log::{End, Log, Memory, Paths};
+pub use retry::retry;
+pub use slot::link;
+pub use window::Window;
+
+use crate::context::Context;
+use crate::error::Result;
+
+/// Drops what editors add around a JSON text.
+pub fn trim(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii()
+}
+
+/// A small file of state. One that cannot be parsed counts as absent, so its room stays usable.
+pub fn read_json<T: DeserializeOwned>(cx: &Context, path: &str) -> Result<Option<T>> {
+    Ok(cx.disk.read_file(path)?.and_then(|bytes| serde_json::from_slice(trim(&bytes)).ok()))
+}
+
+pub fn json_line(value: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(value).expect("stored types have string keys");
+    line.push(b'\n');
+    line
+}
