@@ -1,20 +1,51 @@
 CARGO_HOME ?= $(HOME)/.cargo
+PYTHON ?= python3
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
+VENV := target/venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# One profile and one set of packages everywhere, so that wasmtime is compiled once.
+CARGO_FLAGS := --locked --release --workspace
 BUILT_COMPONENT := $(TARGET_DIR)/wasm32-wasip2/component/agent_rooms_guest.wasm
 # Committed, so that installing needs no WASM target.
 COMPONENT := host/agent-rooms.wasm
 
-.PHONY: build component compile-component
+.PHONY: build demo test lint component compile-component check-component
 
 build: component
-	cargo build --locked --release
+	cargo build $(CARGO_FLAGS)
+
+demo: build
+	@$(TARGET_DIR)/release/demo
+
+test: build tests/node_modules target/venv
+	cargo test $(CARGO_FLAGS)
+
+lint: tests/node_modules target/venv
+	cargo fmt --all --check
+	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 -- -D warnings
+	$(VENV)/ruff check --no-cache .
+	$(VENV)/ruff format --no-cache --check .
+	tests/node_modules/.bin/eslint --config tests/eslint.config.js .
 
 component: compile-component
 	@cmp -s $(BUILT_COMPONENT) $(COMPONENT) || cp $(BUILT_COMPONENT) $(COMPONENT)
 	@mkdir -p dist && cp $(COMPONENT) dist/agent-rooms.wasm
 
-# The path is remapped so that every machine builds the same bytes.
+check-component: compile-component
+	@cmp $(BUILT_COMPONENT) $(COMPONENT) || { echo "$(COMPONENT) is stale: run 'make component' and commit it"; exit 1; }
+
+# The path is remapped so that every machine with the same Rust builds the same bytes.
 compile-component:
 	@test -d "$$(rustc --print target-libdir --target wasm32-wasip2)" || rustup target add wasm32-wasip2
-	CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS="-Ctarget-feature=+simd128 --remap-path-prefix=$(firstword $(wildcard $(CARGO_HOME)/registry/src/*))=/crates" \
+	@cargo fetch --locked --target wasm32-wasip2
+	CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS="-Ctarget-feature=+simd128 $$(printf -- '--remap-path-prefix=%s=/crates ' $(CARGO_HOME)/registry/src/*)" \
 		cargo build --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component
+
+%/node_modules: %/package-lock.json
+	cd $* && npm ci --no-audit --no-fund
+	@touch $@
+
+target/venv: tests/requirements.txt
+	$(PYTHON) -m venv $@
+	$(VENV)/python -m pip install --quiet --requirement $<
+	@touch $@

@@ -38,6 +38,10 @@ impl wit::rooms::Guest for Component {
         get_status(room_name: Option<String>) -> wit::rooms::Status;
         clear_room_messages(room_name: String, confirm: bool) -> u64;
     }
+
+    fn check_settings() -> Result<()> {
+        with_context(|_| Ok(()))
+    }
 }
 
 impl wit::messages::Guest for Component {

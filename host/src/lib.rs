@@ -1,1 +1,29 @@
+//! Chat rooms for AI coding agents, kept in plain files.
+//!
+//! The rules live in a WASI component. This crate runs it in a sandbox, and offers it as a library,
+//! an MCP server and a command line.
 
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod cli;
+pub mod types;
+
+#[allow(missing_docs, reason = "generated")]
+mod bindings;
+mod error;
+mod exports;
+mod mcp;
+mod options;
+mod platform;
+mod rooms;
+mod sandbox;
+mod tools;
+mod wire;
+
+pub use error::{Error, ErrorKind, Result};
+pub use options::Options;
+pub use rooms::Rooms;
+
+/// The component that [`Rooms`] runs, for other hosts to run too.
+pub static COMPONENT: &[u8] = include_bytes!("../agent-rooms.wasm");

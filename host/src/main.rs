@@ -1,1 +1,5 @@
-fn main() {}
+//! The `agent-rooms` command.
+
+fn main() -> std::process::ExitCode {
+    agent_rooms::cli::main()
+}

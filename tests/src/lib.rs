@@ -1,1 +1,98 @@
+//! What tests, the demo and the benchmarks share: a scratch data directory and a small MCP client.
 
+mod client;
+mod data;
+
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+pub use client::{Client, Outcome};
+pub use data::{Data, line};
+pub use serde_json::{Value, json};
+
+pub fn binary() -> PathBuf {
+    let name = format!("agent-rooms{}", std::env::consts::EXE_SUFFIX);
+    let this = std::env::current_exe().unwrap();
+    this.ancestors().skip(1).map(|dir| dir.join(&name)).find(|path| path.is_file()).expect("run `make build` first")
+}
+
+pub fn repository() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()
+}
+
+/// The interpreter that `make test` sets up.
+pub fn python() -> PathBuf {
+    repository().join("target/venv").join(if cfg!(windows) { "Scripts/python" } else { "bin/python" })
+}
+
+/// Runs a command to its end, with `input` on its stdin.
+pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
+    let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = spawned.unwrap_or_else(|error| panic!("cannot run {command:?} ({error}); `make test` installs it"));
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+    std::thread::scope(|scope| {
+        scope.spawn(move || std::io::Write::write_all(&mut stdin, input));
+        child.wait_with_output().unwrap()
+    })
+}
+
+/// The stdout of a command that must succeed.
+#[track_caller]
+pub fn stdout(command: &mut Command, input: impl AsRef<[u8]>) -> String {
+    let output = run(command, input);
+    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success(), "{command:?} failed:\n{out}\n{err}");
+    out.into()
+}
+
+/// The stderr of a command that must exit with status 1.
+#[track_caller]
+pub fn refusal(command: &mut Command, input: impl AsRef<[u8]>) -> String {
+    let output = run(command, input);
+    assert_eq!(output.status.code(), Some(1), "{command:?} gave {output:?}");
+    String::from_utf8_lossy(&output.stderr).into()
+}
+
+/// Waits for something that other processes bring about.
+#[track_caller]
+pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !happened() {
+        assert!(started.elapsed() < Duration::from_secs(90), "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Runs `work` on several threads at once.
+pub fn race<T: Send>(count: usize, work: impl Fn(usize, &std::sync::Barrier) -> T + Sync) -> Vec<T> {
+    let (start, work) = (&std::sync::Barrier::new(count), &work);
+    std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..count).map(|n| scope.spawn(move || work(n, start))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
+/// One field of each item of a list.
+#[track_caller]
+pub fn pluck(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap_or_else(|| panic!("not a list: {list}")).iter().map(|item| item[field].clone()).collect()
+}
+
+/// The texts of a result's messages.
+#[track_caller]
+pub fn texts(result: &Value) -> Vec<String> {
+    serde_json::from_value(pluck(&result["messages"], "message")).unwrap()
+}
+
+#[track_caller]
+pub fn assert_contains(text: impl AsRef<str>, parts: &[&str]) {
+    for part in parts {
+        assert!(text.as_ref().contains(part), "{part:?} is missing from:\n{}", text.as_ref());
+    }
+}
+
+/// Sends a signal, like `STOP`, to a process.
+pub fn signal(pid: u32, name: &str) {
+    stdout(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &pid.to_string()]), "");
+}

@@ -1,0 +1,24 @@
+//! The rules on a simulated disk: interleavings, pauses, crashes, short writes and a full disk.
+//!
+//! `SIMULATION_SEEDS` sets how many seeds each test tries.
+
+mod creation;
+mod disk;
+mod log;
+
+use disk::Faults;
+
+fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("SIMULATION_SEEDS").map_or(300, |seeds| seeds.parse().unwrap())
+}
+
+/// A crash, a spell of full disk, both or neither.
+fn random_faults(seed: u64, processes: usize) -> Faults {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let full_from = rng.u64(..1000);
+    Faults {
+        crash: rng.bool().then(|| (rng.usize(1..=processes), rng.u64(1..300))),
+        full: if rng.bool() { full_from..full_from + rng.u64(..400) } else { 0..0 },
+        link_replaces: false,
+    }
+}

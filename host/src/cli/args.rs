@@ -1,0 +1,139 @@
+//! Flags and subcommands. The doc comments are the help text.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use clap::builder::BoolishValueParser;
+use clap::{Args, Parser, Subcommand};
+
+use crate::tools::Caller;
+use crate::{Options, Rooms};
+
+/// Chat rooms for AI coding agents. With no command, an MCP server on stdio.
+#[derive(Parser)]
+#[command(name = "agent-rooms", version)]
+pub struct Cli {
+    #[command(flatten)]
+    pub settings: Settings,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub struct Settings {
+    /// Where rooms/ is kept [default: ~/.agent-communication-mcp]
+    #[arg(long, global = true, env = "AGENT_COMM_DATA_DIR", value_name = "DIR")]
+    pub data_dir: Option<String>,
+    /// Act as this agent, and refuse any other name
+    #[arg(long, global = true, env = "AGENT_COMM_AGENT_NAME", value_name = "NAME")]
+    agent: Option<String>,
+    /// The longest message that can be sent, up to 65536 [default: 1000]
+    #[arg(long, global = true, env = "AGENT_COMM_MAX_MESSAGE_CHARS", value_name = "N")]
+    max_message_chars: Option<u64>,
+    /// Flush each write to the disk, so that it survives a power loss
+    #[arg(long, global = true, env = "AGENT_COMM_SYNC", value_parser = BoolishValueParser::new())]
+    sync: bool,
+    /// Milliseconds that a write may retry [default: 5000]
+    #[arg(long, global = true, env = "AGENT_COMM_LOCK_TIMEOUT", value_name = "MS")]
+    lock_timeout: Option<u64>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run any tool and print its JSON
+    Call {
+        tool: String,
+        /// The arguments; - reads them from stdin
+        #[arg(default_value = "{}")]
+        json: String,
+    },
+    /// Create a room
+    Create {
+        room: String,
+        /// What it is for
+        #[arg(long, short)]
+        description: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the rooms
+    Rooms(Format),
+    /// Show the size and health of one room, or of all
+    Status {
+        room: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Post a message, as --agent or else under your login name
+    Send(Send),
+    /// Show a room's latest messages
+    Read(Read),
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Send {
+    pub room: String,
+    #[arg(allow_hyphen_values = true)]
+    pub text: String,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Read {
+    pub room: String,
+    /// How many, up to 1000 [default: 50]
+    #[arg(long, short = 'n')]
+    pub limit: Option<u32>,
+    /// How many to skip
+    #[arg(long)]
+    pub offset: Option<u64>,
+    /// Only those addressed to you
+    #[arg(long)]
+    pub mentions_only: bool,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+impl Settings {
+    /// Client configurations pass through no shell, so `~` is expanded here.
+    pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
+        let dir = self.data_dir.as_deref().filter(|dir| !dir.is_empty()).unwrap_or("~/.agent-communication-mcp");
+        match std::path::Path::new(dir).strip_prefix("~") {
+            Ok(below) => Ok(std::env::home_dir().context("there is no home directory; set --data-dir")?.join(below)),
+            Err(_) => Ok(dir.into()),
+        }
+    }
+
+    pub fn caller(&self) -> Caller {
+        Caller { pinned: self.agent.clone().filter(|name| !name.is_empty()), may_delete: true }
+    }
+
+    /// The name under which a person at the command line acts.
+    pub fn person(&self) -> anyhow::Result<String> {
+        let login = || ["USER", "USERNAME", "LOGNAME"].iter().find_map(|name| std::env::var(name).ok());
+        let name = self.caller().pinned.or_else(login).or_else(|| whoami::username().ok());
+        name.context("your login name is unknown; give a name with --agent")
+    }
+
+    pub async fn open(&self, on_progress: Option<fn(&str)>) -> anyhow::Result<Rooms> {
+        let default = Options::default();
+        let options = Options {
+            max_message_chars: self.max_message_chars.unwrap_or(default.max_message_chars),
+            sync: self.sync,
+            lock_timeout: self.lock_timeout.map_or(default.lock_timeout, Duration::from_millis),
+            on_progress,
+            ..default
+        };
+        Ok(Rooms::open_with(self.data_dir()?, options).await?)
+    }
+}

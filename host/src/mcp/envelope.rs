@@ -1,0 +1,48 @@
+//! What a transport passes to the server beside rmcp's view of a request.
+//!
+//! rmcp decodes arguments, which rounds big integers and rejects deep nesting without an answer. So
+//! they are cut out of the request first, and travel as text.
+
+use std::sync::Arc;
+
+use rmcp::ErrorData;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+/// Above the largest valid call: 1000 messages, each with the most metadata allowed.
+pub const MAX_REQUEST_BYTES: usize = 32 << 20;
+
+#[derive(Clone)]
+pub struct Envelope {
+    /// JSON text.
+    pub arguments: Arc<str>,
+}
+
+#[derive(Deserialize)]
+struct Request<'a> {
+    #[serde(borrow)]
+    params: Params<'a>,
+}
+
+#[derive(Deserialize)]
+struct Params<'a> {
+    #[serde(borrow)]
+    arguments: &'a RawValue,
+}
+
+impl Envelope {
+    /// Takes the arguments out of a JSON-RPC request, if it has any.
+    pub fn open(request: &mut Vec<u8>) -> Self {
+        let Ok(Request { params: Params { arguments } }) = serde_json::from_slice(request) else {
+            return Self { arguments: "{}".into() };
+        };
+        let start = arguments.get().as_ptr().addr() - request.as_ptr().addr();
+        let envelope = Self { arguments: arguments.get().into() };
+        request.splice(start..start + envelope.arguments.len(), *b"{}");
+        envelope
+    }
+
+    pub(super) fn of(cx: &super::Context) -> Result<&Self, ErrorData> {
+        cx.extensions.get().ok_or_else(|| ErrorData::internal_error("the transport passed no envelope", None))
+    }
+}

@@ -1,0 +1,48 @@
+//! The settings of a [`Rooms`](crate::Rooms).
+
+use std::time::Duration;
+
+/// Long work pauses this often, to let other calls through.
+const STEP: Duration = Duration::from_millis(20);
+
+/// Start from [`Options::default`] and set what differs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The longest message that can be sent: 1000, and at most 65,536.
+    pub max_message_chars: u64,
+    /// Flush each write to the disk before acknowledging it: off.
+    pub sync: bool,
+    /// How long a write may retry: 5 seconds.
+    pub lock_timeout: Duration,
+    /// How long one step of a call may run, beyond `lock_timeout`: 30 seconds.
+    pub call_deadline: Duration,
+    /// The cap on the component's memory: 512 MiB.
+    pub memory_bytes: usize,
+    /// Told how far long work has come, as in `indexing room 'dev': 40%`.
+    pub on_progress: Option<fn(&str)>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            max_message_chars: 1000,
+            sync: false,
+            lock_timeout: Duration::from_secs(5),
+            call_deadline: Duration::from_secs(30),
+            memory_bytes: 512 << 20,
+            on_progress: None,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn guest_settings(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("AGENT_COMM_MAX_MESSAGE_CHARS", self.max_message_chars.to_string()),
+            ("AGENT_COMM_SYNC", self.sync.to_string()),
+            ("AGENT_COMM_LOCK_TIMEOUT", self.lock_timeout.as_millis().to_string()),
+            ("AGENT_COMM_STEP_MS", STEP.as_millis().to_string()),
+        ]
+    }
+}

@@ -1,0 +1,14 @@
+//! All that differs between systems. `portable` is what any system can do.
+
+#[cfg_attr(unix, allow(dead_code, reason = "compiled everywhere, so that it is checked everywhere"))]
+mod portable;
+#[cfg(unix)]
+mod unix;
+
+#[cfg(not(unix))]
+pub use portable::*;
+#[cfg(unix)]
+pub use unix::*;
+
+pub type Input = Box<dyn tokio::io::AsyncRead + Send + Unpin>;
+pub type Output = Box<dyn tokio::io::AsyncWrite + Send + Unpin>;

@@ -1,0 +1,29 @@
+//! The plain way, for systems other than Unix.
+
+use std::path::Path;
+use std::time::SystemTime;
+use std::{fs, io};
+
+use super::{Input, Output};
+
+/// Tells a directory from a later one of the same name.
+pub type FileId = Option<SystemTime>;
+
+pub fn file_id(path: &Path) -> io::Result<FileId> {
+    Ok(fs::metadata(path)?.created().ok())
+}
+
+/// A user's profile is private already.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub fn prepare_process() {}
+
+pub fn input() -> Input {
+    Box::new(tokio::io::stdin())
+}
+
+pub fn output() -> Output {
+    Box::new(tokio::io::stdout())
+}

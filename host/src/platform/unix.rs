@@ -1,0 +1,51 @@
+//! Linux, macOS and their kin.
+
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::Path;
+
+use tokio::net::UnixStream;
+use tokio::net::unix::pipe;
+
+use super::{Input, Output, portable};
+
+/// Tells a directory from a later one of the same name.
+pub type FileId = (u64, u64);
+
+pub fn file_id(path: &Path) -> io::Result<FileId> {
+    fs::metadata(path).map(|file| (file.dev(), file.ino()))
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Makes a file size limit an error rather than the end of the process.
+pub fn prepare_process() {
+    // SAFETY: ignoring a signal installs no handler.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
+/// Pipes, and the sockets that Node hands to its children, are read without a hop to another thread.
+pub fn input() -> Input {
+    let pipe = io::stdin().as_fd().try_clone_to_owned().and_then(pipe::Receiver::from_owned_fd);
+    pipe.map(|pipe| Box::new(pipe) as Input)
+        .or_else(|_| socket(io::stdin()).map(|socket| Box::new(socket) as Input))
+        .unwrap_or_else(|_| portable::input())
+}
+
+pub fn output() -> Output {
+    let pipe = io::stdout().as_fd().try_clone_to_owned().and_then(pipe::Sender::from_owned_fd);
+    pipe.map(|pipe| Box::new(pipe) as Output)
+        .or_else(|_| socket(io::stdout()).map(|socket| Box::new(socket) as Output))
+        .unwrap_or_else(|_| portable::output())
+}
+
+fn socket(stream: impl AsFd) -> io::Result<UnixStream> {
+    let socket = std::os::unix::net::UnixStream::from(stream.as_fd().try_clone_to_owned()?);
+    socket.local_addr()?;
+    socket.set_nonblocking(true)?;
+    UnixStream::from_std(socket)
+}

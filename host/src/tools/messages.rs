@@ -1,0 +1,85 @@
+//! The tools of the `messages` interface.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::arguments::Metadata;
+use super::{Call, Effect, Tool, success};
+use crate::types::{Draft, PageQuery};
+use crate::{Result, wire};
+
+/// Post a message. Write @name to address an agent, or @all for everyone.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SendMessage {
+    /// Your name
+    agent_name: String,
+    room_name: String,
+    #[schemars(length(max = 0))]
+    message: String,
+    /// Any JSON object, up to 16 KiB
+    metadata: Option<Metadata>,
+}
+
+impl Tool for SendMessage {
+    const NAME: &str = "send_message";
+    const EFFECT: Effect = Effect::Adds;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let draft = Draft {
+            agent_name: self.agent_name,
+            room_name: self.room_name,
+            message: self.message,
+            metadata: self.metadata.map(Into::into),
+        };
+        call.rooms.send_message(&draft).await.map(success)
+    }
+}
+
+/// Read a room's history, newest first. Marks nothing as read.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct GetMessages {
+    room_name: String,
+    /// Your name, for mentionsOnly
+    agent_name: Option<String>,
+    /// Default 50, at most 1000
+    limit: Option<u32>,
+    /// How many to skip
+    offset: Option<u64>,
+    /// Only messages addressed to you
+    mentions_only: Option<bool>,
+}
+
+impl Tool for GetMessages {
+    const NAME: &str = "get_messages";
+    const EFFECT: Effect = Effect::Reads;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let query = PageQuery {
+            room_name: self.room_name,
+            agent_name: self.agent_name.or_else(|| call.caller.pinned.clone()),
+            limit: self.limit,
+            offset: self.offset,
+            mentions_only: self.mentions_only,
+        };
+        call.rooms.get_messages(&query).await.map(wire::to_value)
+    }
+}
+
+/// Count a room's messages.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct GetMessageCount {
+    room_name: String,
+}
+
+impl Tool for GetMessageCount {
+    const NAME: &str = "get_message_count";
+    const EFFECT: Effect = Effect::Reads;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        Ok(json!({ "roomName": self.room_name, "count": call.rooms.get_message_count(&self.room_name).await? }))
+    }
+}

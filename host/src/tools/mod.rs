@@ -1,0 +1,152 @@
+//! The tool table, which MCP over stdio, MCP over HTTP and the command line share.
+//!
+//! A tool is the type of its arguments. Its doc comments are what a model reads.
+
+mod arguments;
+mod messages;
+mod order;
+mod rooms;
+mod schema;
+
+use std::sync::{Arc, OnceLock};
+
+use futures::future::BoxFuture;
+use rmcp::model::{JsonObject, ToolAnnotations};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::{Error, Result, Rooms, wire};
+use arguments::Arguments;
+use order::Order;
+
+static TABLE: [Entry; 7] = [
+    Entry::of::<rooms::CreateRoom>(),
+    Entry::of::<rooms::ListRooms>(),
+    Entry::of::<messages::SendMessage>(),
+    Entry::of::<messages::GetMessages>(),
+    Entry::of::<messages::GetMessageCount>(),
+    Entry::of::<rooms::GetStatus>(),
+    Entry::of::<rooms::ClearRoomMessages>(),
+];
+
+trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &str;
+    const EFFECT: Effect;
+
+    fn run(self, call: &Call) -> impl Future<Output = Result<Value>> + Send;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Reads,
+    /// Calling it twice does no more than calling it once.
+    Sets,
+    Adds,
+    Deletes,
+}
+
+pub struct Entry {
+    pub name: &'static str,
+    effect: Effect,
+    derive_schema: fn() -> JsonObject,
+    schema: OnceLock<JsonObject>,
+    run: for<'a> fn(&'a Arguments, &'a Call) -> BoxFuture<'a, Result<Value>>,
+}
+
+impl Entry {
+    const fn of<T: Tool>() -> Self {
+        Self {
+            name: T::NAME,
+            effect: T::EFFECT,
+            derive_schema: schema::of::<T>,
+            schema: OnceLock::new(),
+            run: |arguments, call| Box::pin(async { arguments.decode::<T>()?.run(call).await }),
+        }
+    }
+
+    fn schema(&self) -> &JsonObject {
+        self.schema.get_or_init(self.derive_schema)
+    }
+
+    fn annotations(&self) -> ToolAnnotations {
+        let closed = ToolAnnotations::new().open_world(false);
+        match self.effect {
+            Effect::Reads => closed.read_only(true),
+            Effect::Sets => closed.destructive(false).idempotent(true),
+            Effect::Adds => closed.destructive(false),
+            Effect::Deletes => closed.destructive(true),
+        }
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Entry> {
+    TABLE.iter()
+}
+
+pub fn find(name: &str) -> Option<&'static Entry> {
+    all().find(|tool| tool.name == name)
+}
+
+/// Who is calling.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Caller {
+    /// The only name that this caller may use.
+    pub pinned: Option<String>,
+    pub may_delete: bool,
+}
+
+/// What a running tool can use.
+pub struct Call {
+    pub rooms: Rooms,
+    pub caller: Caller,
+}
+
+/// The tools, for the calls of one connection.
+pub struct Tools {
+    pub rooms: Rooms,
+    order: Order,
+}
+
+impl Tools {
+    pub fn new(rooms: Rooms) -> Self {
+        Self { rooms, order: Order::default() }
+    }
+
+    pub fn describe(&self, tool: &Entry, caller: &Caller) -> rmcp::model::Tool {
+        let mut schema = tool.schema().clone();
+        let description = schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
+        schema::show_settings(&mut schema, self.rooms.0.options.max_message_chars, caller.pinned.is_some());
+        rmcp::model::Tool::new(tool.name, description.unwrap_or_default(), Arc::new(schema))
+            .with_annotations(tool.annotations())
+    }
+
+    /// Takes and returns JSON text.
+    pub async fn run(&self, tool: &Entry, arguments: &str, caller: Caller) -> Result<String> {
+        let mut arguments = Arguments::parse(arguments, tool.schema())?;
+        if let Some(pinned) = &caller.pinned {
+            match arguments.text("agentName") {
+                Some(other) if other != *pinned => {
+                    return Err(Error::forbidden(format!("you are {pinned:?} and cannot use agentName {other:?}")));
+                }
+                _ if schema::requires(tool.schema(), "agentName") => arguments.set("agentName", pinned),
+                _ => {}
+            }
+        }
+        if tool.effect == Effect::Deletes && !caller.may_delete {
+            return Err(Error::forbidden(format!("{} needs a token made with --admin", tool.name)));
+        }
+        let _turn = self.order.turn(arguments.text("roomName")).await;
+        let call = Call { rooms: self.rooms.clone(), caller };
+        Ok(wire::to_json(&(tool.run)(&arguments, &call).await?))
+    }
+}
+
+/// `{"success": true}`, followed by the fields of a record.
+pub fn success(record: impl serde::Serialize) -> Value {
+    let mut fields = JsonObject::from_iter([("success".to_owned(), true.into())]);
+    if let Value::Object(more) = wire::to_value(record) {
+        fields.extend(more);
+    }
+    fields.into()
+}

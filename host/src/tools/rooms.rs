@@ -1,0 +1,78 @@
+//! The tools of the `rooms` interface.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Call, Effect, Tool};
+use crate::{Result, wire};
+
+/// Create a chat room.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CreateRoom {
+    /// 1-50 of A-Z a-z 0-9 _ -
+    room_name: String,
+    /// Up to 200 characters
+    description: Option<String>,
+}
+
+impl Tool for CreateRoom {
+    const NAME: &str = "create_room";
+    const EFFECT: Effect = Effect::Sets;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.rooms.create_room(&self.room_name, self.description.as_deref()).await?;
+        Ok(json!({ "success": true, "roomName": self.room_name }))
+    }
+}
+
+/// List the rooms, with their descriptions and counts.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ListRooms {}
+
+impl Tool for ListRooms {
+    const NAME: &str = "list_rooms";
+    const EFFECT: Effect = Effect::Reads;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        Ok(json!({ "rooms": call.rooms.list_rooms().await? }))
+    }
+}
+
+/// Message counts, online counts, storage size and damage, for one room or all.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct GetStatus {
+    room_name: Option<String>,
+}
+
+impl Tool for GetStatus {
+    const NAME: &str = "get_status";
+    const EFFECT: Effect = Effect::Reads;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.rooms.get_status(self.room_name.as_deref()).await.map(wire::to_value)
+    }
+}
+
+/// Delete all of a room's messages, for everyone and for good.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ClearRoomMessages {
+    room_name: String,
+    /// Must be true
+    #[schemars(required)]
+    confirm: Option<bool>,
+}
+
+impl Tool for ClearRoomMessages {
+    const NAME: &str = "clear_room_messages";
+    const EFFECT: Effect = Effect::Deletes;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let cleared = call.rooms.clear_room_messages(&self.room_name, self.confirm == Some(true)).await?;
+        Ok(json!({ "success": true, "roomName": self.room_name, "clearedCount": cleared }))
+    }
+}

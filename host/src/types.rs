@@ -1,0 +1,20 @@
+//! The records of the WIT. They never change; later releases add new ones.
+
+pub use crate::bindings::agent_rooms::messaging::types::Message;
+use crate::bindings::exports::agent_rooms::messaging as wit;
+pub use wit::messages::{Draft, Page, PageQuery, Receipt};
+pub use wit::rooms::{Room, RoomStatus, Status};
+
+impl Draft {
+    /// A plain message. Set more with `Draft { metadata, ..Draft::new(…) }`.
+    pub fn new(agent_name: &str, room_name: &str, message: &str) -> Self {
+        Self { agent_name: agent_name.into(), room_name: room_name.into(), message: message.into(), metadata: None }
+    }
+}
+
+impl PageQuery {
+    /// The newest 50 messages of a room.
+    pub fn new(room_name: &str) -> Self {
+        Self { room_name: room_name.into(), agent_name: None, limit: None, offset: None, mentions_only: None }
+    }
+}

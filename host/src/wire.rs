@@ -1,0 +1,36 @@
+//! WIT values as the JSON that tools return: camelCase keys, no nulls, and metadata as it was given.
+
+use serde::ser::{Error, Serialize, SerializeMap, Serializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+pub fn to_json(value: &Value) -> String {
+    serde_json::to_string(&Wire(value)).expect("the guest returns metadata that is JSON")
+}
+
+pub fn to_value(record: impl Serialize) -> Value {
+    serde_json::to_value(record).expect("WIT records have string keys")
+}
+
+struct Wire<'a>(&'a Value);
+
+impl Serialize for Wire<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let fields = match self.0 {
+            Value::Object(fields) => fields,
+            Value::Array(items) => return serializer.collect_seq(items.iter().map(Wire)),
+            scalar => return scalar.serialize(serializer),
+        };
+        let mut object = serializer.serialize_map(None)?;
+        for (key, value) in fields {
+            match value {
+                Value::Null => {}
+                Value::String(json) if key == "metadata" => {
+                    object.serialize_entry(key, serde_json::from_str::<&RawValue>(json).map_err(S::Error::custom)?)?;
+                }
+                _ => object.serialize_entry(&format_args!("{}", heck::AsLowerCamelCase(key)), &Wire(value))?,
+            }
+        }
+        object.end()
+    }
+}
