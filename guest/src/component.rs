@@ -34,7 +34,8 @@ macro_rules! forward {
 impl wit::rooms::Guest for Component {
     forward! { rooms:
         create_room(room_name: String, description: Option<String>) -> ();
-        list_rooms() -> Vec<wit::rooms::Room>;
+        adopt_rooms(json: Vec<u8>) -> ();
+        list_rooms(agent_name: Option<String>) -> Vec<wit::rooms::Room>;
         get_status(room_name: Option<String>) -> wit::rooms::Status;
         clear_room_messages(room_name: String, confirm: bool) -> u64;
     }
@@ -53,5 +54,25 @@ impl wit::messages::Guest for Component {
 
     fn extract_mentions(text: String) -> Vec<String> {
         crate::messages::extract_mentions(text)
+    }
+}
+
+impl wit::members::Guest for Component {
+    forward! { members:
+        enter_room(agent_name: String, room_name: String, profile: Option<wit::members::Profile>) -> Option<String>;
+        leave_room(agent_name: String, room_name: String) -> ();
+        list_room_users(room_name: String) -> wit::members::UserList;
+        keep_alive(agent_name: String) -> ();
+        sign_off(agent_name: String) -> ();
+    }
+}
+
+impl wit::delivery::Guest for Component {
+    forward! { delivery:
+        begin_wait(query: wit::delivery::UnreadQuery, timeout: Option<f64>) -> u64;
+        peek_unread(query: wit::delivery::UnreadQuery, waiting: bool) -> wit::delivery::Unread;
+        mark_read(token: String) -> ();
+        mark_unread(token: String) -> ();
+        end_wait(query: wit::delivery::UnreadQuery) -> wit::delivery::Silence;
     }
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use lru::LruCache;
 
 use crate::disk::Disk;
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::names::RoomName;
 use crate::room::{Room, RoomCache};
 use crate::settings::Settings;
@@ -19,11 +19,14 @@ pub struct Context {
     pub(crate) settings: Settings,
     rooms: RefCell<LruCache<RoomName, Rc<RoomCache>>>,
     step_started_ms: Cell<u64>,
+    /// Whose activity was last noted, and when.
+    pub(crate) last_activity: RefCell<(String, u64)>,
 }
 
 impl Context {
     pub fn new(disk: Box<dyn Disk>, settings: Settings) -> Self {
-        Self { disk, settings, rooms: RefCell::new(LruCache::new(CACHED_ROOMS)), step_started_ms: Cell::new(0) }
+        let rooms = RefCell::new(LruCache::new(CACHED_ROOMS));
+        Self { disk, settings, rooms, step_started_ms: Cell::new(0), last_activity: RefCell::default() }
     }
 
     /// Starts the time that this call may spend on long work.
@@ -68,6 +71,20 @@ impl Context {
             }
         }
         Ok(results)
+    }
+
+    /// Runs `work` in the named room, of which the agent must be a member, or else in all of its rooms.
+    pub(crate) fn in_rooms_of<T>(
+        &self,
+        agent: &str,
+        only: Option<&str>,
+        mut work: impl FnMut(&Room) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.in_rooms(only, |room| match room.has_member(agent)? {
+            true => work(room).map(Some),
+            false if only.is_some() => Err(Error::not_in_room(agent, room.name)),
+            false => Ok(None),
+        })
     }
 
     /// Whatever has the name of a room, be it one or not.

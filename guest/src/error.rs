@@ -23,6 +23,10 @@ impl Error {
         Self::new(ErrorKind::RoomNotFound, "ROOM_NOT_FOUND", message)
     }
 
+    pub(crate) fn not_in_room(agent: impl Display, room: impl Display) -> Self {
+        Self::other("AGENT_NOT_IN_ROOM", format!("Agent '{agent}' is not in room '{room}'. Enter it first."))
+    }
+
     pub(crate) fn storage(message: impl Display) -> Self {
         Self::new(ErrorKind::Storage, "STORAGE_ERROR", message)
     }

@@ -1,12 +1,13 @@
 //! A room's messages at one moment: the log, seen through its index.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use crate::disk::Access;
 use crate::error::{Error, Result};
 use crate::index::Index;
-use crate::index::entry::{Entry, MANY, addressee_hash, id_hash};
+use crate::index::entry::{Entry, MANY, addressee_hash, id_hash, sender_hash};
 use crate::index::summary::{Summary, chain_of};
 use crate::mentions::EVERYONE;
 use crate::record::Record;
@@ -102,6 +103,19 @@ impl<'a> History<'a> {
             Ok(None)
         };
         std::iter::from_fn(move || step().transpose())
+    }
+
+    /// How many messages each agent sent. Only a room with very many senders needs its index read.
+    pub fn count_sent_by<'n>(&self, agents: impl Iterator<Item = &'n String>) -> Result<Vec<u32>> {
+        let senders: Vec<_> = agents.map(|agent| sender_hash(agent)).collect();
+        if let Some(counts) = senders.iter().map(|sender| self.summary().sent_by(*sender)).collect() {
+            return Ok(counts);
+        }
+        let mut counts: HashMap<_, _> = senders.iter().map(|sender| (*sender, 0)).collect();
+        for place in 0..self.count() {
+            counts.entry(self.entry(place)?.sender).and_modify(|count| *count += 1);
+        }
+        Ok(senders.iter().map(|sender| counts[sender]).collect())
     }
 
     /// Numbers the records and stores them all. False means that the log has moved on.

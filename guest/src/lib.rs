@@ -2,20 +2,30 @@
 //!
 //! The rules reach the world only through [`disk::Disk`], so they also run natively, in tests.
 
+pub mod delivery;
 pub mod disk;
+pub mod members;
 pub mod messages;
 pub mod rooms;
 
+mod budget;
 mod context;
 mod creation;
 mod error;
 mod history;
+mod inbox;
 mod index;
+mod lookup;
 mod mentions;
 mod metadata;
 mod names;
+mod original;
+mod paging;
+mod position;
+mod presence;
 mod record;
 mod room;
+mod roster;
 mod settings;
 mod store;
 mod time;
@@ -32,5 +42,5 @@ pub use context::Context;
 pub use settings::Settings;
 
 mod bindings {
-    wit_bindgen::generate!({ path: "../wit", additional_derives: [PartialEq] });
+    wit_bindgen::generate!({ path: "../wit", additional_derives: [PartialEq, serde::Serialize] });
 }

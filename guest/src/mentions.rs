@@ -23,3 +23,8 @@ pub fn is_name_byte(byte: u8) -> bool {
 pub fn reaches(mention: &str, agent: &str) -> bool {
     mention.eq_ignore_ascii_case(agent) || mention.eq_ignore_ascii_case(EVERYONE)
 }
+
+/// Whether a mention can single out `agent`.
+pub fn can_name(agent: &str) -> bool {
+    agent.bytes().all(is_name_byte) && !agent.eq_ignore_ascii_case(EVERYONE)
+}

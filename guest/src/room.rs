@@ -1,6 +1,6 @@
 //! One room's directory, and what is remembered about it between calls.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::disk::Stat;
 use crate::error::{Error, Result};
 use crate::names::RoomName;
-use crate::{index, store, time};
+use crate::{inbox, index, roster, store, time};
 
 /// The version of `docs/storage.md` that this code reads and writes.
 pub const FORMAT: u32 = 1;
@@ -31,6 +31,10 @@ pub struct RoomCache {
     info: RefCell<(Option<Stat>, Info)>,
     pub messages: store::Memory,
     pub index: RefCell<index::Memory>,
+    pub roster: roster::Memory,
+    pub tally: Cell<Option<inbox::Tally>>,
+    /// The place of the last message that was found by its id.
+    pub last_found: Cell<u32>,
 }
 
 pub struct Room<'a> {

@@ -1,46 +1,69 @@
 //! Listing, measuring and clearing rooms.
 
+use std::collections::BTreeSet;
+
 use crate::context::Context;
 use crate::creation;
 use crate::error::{Error, Result};
-use crate::names::RoomName;
+use crate::names::{AgentName, RoomName};
 use crate::room::{FORMAT, Info, Room};
 use crate::wit::rooms::{self as wit, RoomStatus, Status};
-use crate::{time, validate};
+use crate::{members, original, time, validate};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
 pub fn create_room(cx: &Context, room_name: String, description: Option<String>) -> Result<()> {
     let name = RoomName::parse(&room_name)?;
-    validate::length("description", description.as_deref().unwrap_or_default(), 0..=MAX_DESCRIPTION_CHARS)?;
+    validate::optional_length("description", description.as_deref(), MAX_DESCRIPTION_CHARS)?;
     creation::create(cx, &name, &Info { format: FORMAT, description, created_at: Some(time::format(cx.disk.now_ms())) })
 }
 
-pub fn list_rooms(cx: &Context) -> Result<Vec<wit::Room>> {
+pub fn adopt_rooms(cx: &Context, json: Vec<u8>) -> Result<()> {
+    original::adopt_rooms(cx, &json)
+}
+
+pub fn list_rooms(cx: &Context, agent_name: Option<String>) -> Result<Vec<wit::Room>> {
+    let agent = agent_name.as_deref().map(AgentName::parse).transpose()?;
     cx.in_rooms(None, |room| {
+        if let Some(agent) = &agent
+            && !room.has_member(agent)?
+        {
+            return Ok(None);
+        }
+        let (count, last_seq) = room.read(|history| Ok((history.count(), history.summary().next_seq() - 1)))?;
         Ok(Some(wit::Room {
             name: room.name.to_string(),
             description: room.description(),
             created_at: room.created_at()?,
-            message_count: room.read(|history| Ok(history.count()))?.into(),
+            message_count: count.into(),
+            user_count: room.members()?.values().filter(|member| !member.left).count() as u32,
+            last_seq,
         }))
     })
 }
 
 pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
-    let rooms = cx.in_rooms(room_name.as_deref(), |room| status_of(room).map(Some))?;
+    let mut online = BTreeSet::new();
+    let rooms = cx.in_rooms(room_name.as_deref(), |room| {
+        let here = members::online(room)?;
+        let status = status_of(room, here.len() as u32)?;
+        online.extend(here);
+        Ok(Some(status))
+    })?;
     Ok(Status {
         total_rooms: rooms.len() as u32,
+        total_online_users: online.len() as u32,
         total_messages: rooms.iter().map(|room| room.total_messages).sum(),
         rooms,
     })
 }
 
-fn status_of(room: &Room) -> Result<RoomStatus> {
+fn status_of(room: &Room, online_users: u32) -> Result<RoomStatus> {
     room.read(|history| {
         let summary = history.summary();
         Ok(RoomStatus {
             name: room.name.to_string(),
+            online_users,
             total_messages: summary.count.into(),
             storage_size: history.log.stat.size,
             damaged_lines: (summary.damaged > 0).then_some(summary.damaged),

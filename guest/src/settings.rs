@@ -9,13 +9,14 @@ use crate::validate;
 pub struct Settings {
     pub max_message_chars: usize,
     pub sync: bool,
+    pub require_entry: bool,
     pub lock_timeout_ms: u64,
     pub step_ms: Option<u64>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { max_message_chars: 1000, sync: false, lock_timeout_ms: 5000, step_ms: None }
+        Self { max_message_chars: 1000, sync: false, require_entry: false, lock_timeout_ms: 5000, step_ms: None }
     }
 }
 
@@ -27,6 +28,7 @@ impl Settings {
                 "AGENT_COMM_MAX_MESSAGE_CHARS" => {
                     settings.max_message_chars = number(&name, &value, 1..=65_536)? as usize
                 }
+                "AGENT_COMM_REQUIRE_ENTRY" => settings.require_entry = switch(&name, &value)?,
                 "AGENT_COMM_SYNC" => settings.sync = switch(&name, &value)?,
                 "AGENT_COMM_LOCK_TIMEOUT" => settings.lock_timeout_ms = number(&name, &value, 0..=3_600_000)?,
                 "AGENT_COMM_STEP_MS" => settings.step_ms = Some(number(&name, &value, 0..=3_600_000)?),

@@ -24,6 +24,10 @@ pub fn length(field: &str, text: &str, range: RangeInclusive<usize>) -> Result<(
     }
 }
 
+pub fn optional_length(field: &str, text: Option<&str>, max_chars: usize) -> Result<()> {
+    length(field, text.unwrap_or_default(), 0..=max_chars)
+}
+
 /// A short text that is shown on one line.
 pub fn label(field: &str, text: &str, max_chars: usize) -> Result<()> {
     length(field, text, 1..=max_chars)?;

@@ -6,11 +6,11 @@ use crate::{ErrorKind, Result, Rooms};
 /// Each method repeats its call while the guest answers `busy`, letting other calls in between.
 macro_rules! exports {
     ($($interface:ident {$(
-        $(#[$doc:meta])* fn $name:ident = $call:ident($($argument:ident: $type:ty),*) -> $ok:ty;
+        $(#[$doc:meta])* $visibility:vis fn $name:ident = $call:ident($($argument:ident: $type:ty),*) -> $ok:ty;
     )*})*) => {
         impl Rooms {$($(
             $(#[$doc])*
-            pub async fn $name(&self, $($argument: $type),*) -> Result<$ok> {
+            $visibility async fn $name(&self, $($argument: $type),*) -> Result<$ok> {
                 loop {
                     let (turn, mut instance) = self.0.sandbox.enter().await?;
                     let outcome = instance.exports.$interface().$call(&mut instance.store, $($argument),*).await;
@@ -27,23 +27,46 @@ macro_rules! exports {
 exports! {
     agent_rooms_messaging_rooms {
         /// Makes a room. Of racing callers one wins.
-        fn create_room = call_create_room(room_name: &str, description: Option<&str>) -> ();
-        /// The rooms, by name.
-        fn list_rooms = call_list_rooms() -> Vec<Room>;
+        pub fn create_room = call_create_room(room_name: &str, description: Option<&str>) -> ();
+        pub(crate) fn adopt_rooms = call_adopt_rooms(json: &[u8]) -> ();
+        /// The rooms by name: all, or those that an agent is in.
+        pub fn list_rooms = call_list_rooms(agent_name: Option<&str>) -> Vec<Room>;
         /// The size and health of one room, or of all.
-        fn get_status = call_get_status(room_name: Option<&str>) -> Status;
+        pub fn get_status = call_get_status(room_name: Option<&str>) -> Status;
         /// Deletes a room's messages and returns how many there were.
-        fn clear_room_messages = call_clear_room_messages(room_name: &str, confirm: bool) -> u64;
+        pub fn clear_room_messages = call_clear_room_messages(room_name: &str, confirm: bool) -> u64;
         /// Fails if a setting is out of range.
-        fn check_settings = call_check_settings() -> ();
+        pub(crate) fn check_settings = call_check_settings() -> ();
     }
     agent_rooms_messaging_messages {
         /// Stores one message.
-        fn send_message = call_send_message(draft: &Draft) -> Receipt;
+        pub fn send_message = call_send_message(draft: &Draft) -> Receipt;
         /// Reads history, and moves no read position.
-        fn get_messages = call_get_messages(query: &PageQuery) -> Page;
+        pub fn get_messages = call_get_messages(query: &PageQuery) -> Page;
         /// How many messages a room holds.
-        fn get_message_count = call_get_message_count(room_name: &str) -> u64;
+        pub fn get_message_count = call_get_message_count(room_name: &str) -> u64;
+    }
+    agent_rooms_messaging_members {
+        /// Makes an agent a member. Returns a warning if its name cannot be @mentioned.
+        pub fn enter_room = call_enter_room(agent_name: &str, room_name: &str, profile: Option<&Profile>) -> Option<String>;
+        /// Ends a membership.
+        pub fn leave_room = call_leave_room(agent_name: &str, room_name: &str) -> ();
+        /// Who is in a room.
+        pub fn list_room_users = call_list_room_users(room_name: &str) -> UserList;
+        /// Keeps an agent online while it is silent. Call it every 5 seconds.
+        pub fn keep_alive = call_keep_alive(agent_name: &str) -> ();
+        /// Takes an agent that was kept alive offline.
+        pub fn sign_off = call_sign_off(agent_name: &str) -> ();
+    }
+    agent_rooms_messaging_delivery {
+        pub(crate) fn begin_wait = call_begin_wait(query: &UnreadQuery, timeout: Option<f64>) -> u64;
+        /// Looks at unread messages without consuming them. `waiting` shows an agent that finds none as waiting.
+        pub fn peek_unread = call_peek_unread(query: &UnreadQuery, waiting: bool) -> Unread;
+        /// Moves read positions past the messages that came with a token.
+        pub fn mark_read = call_mark_read(token: &str) -> ();
+        /// Takes [`Rooms::mark_read`] back.
+        pub fn mark_unread = call_mark_unread(token: &str) -> ();
+        pub(crate) fn end_wait = call_end_wait(query: &UnreadQuery) -> Silence;
     }
 }
 

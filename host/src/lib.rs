@@ -13,17 +13,22 @@ pub mod types;
 mod bindings;
 mod error;
 mod exports;
+mod heartbeat;
 mod mcp;
 mod options;
 mod platform;
+mod queues;
 mod rooms;
 mod sandbox;
 mod tools;
+mod wait;
+mod watch;
 mod wire;
 
 pub use error::{Error, ErrorKind, Result};
 pub use options::Options;
 pub use rooms::Rooms;
+pub use wait::Mail;
 
 /// The component that [`Rooms`] runs, for other hosts to run too.
 pub static COMPONENT: &[u8] = include_bytes!("../agent-rooms.wasm");

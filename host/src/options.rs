@@ -15,6 +15,10 @@ pub struct Options {
     pub sync: bool,
     /// How long a write may retry: 5 seconds.
     pub lock_timeout: Duration,
+    /// Refuse agents that never entered the room, instead of making them members: off.
+    pub require_entry: bool,
+    /// Wake waits by file events: on. Turn it off on network mounts, to look five times a second instead.
+    pub file_events: bool,
     /// How long one step of a call may run, beyond `lock_timeout`: 30 seconds.
     pub call_deadline: Duration,
     /// The cap on the component's memory: 512 MiB.
@@ -28,6 +32,8 @@ impl Default for Options {
         Self {
             max_message_chars: 1000,
             sync: false,
+            require_entry: false,
+            file_events: true,
             lock_timeout: Duration::from_secs(5),
             call_deadline: Duration::from_secs(30),
             memory_bytes: 512 << 20,
@@ -42,6 +48,7 @@ impl Options {
             ("AGENT_COMM_MAX_MESSAGE_CHARS", self.max_message_chars.to_string()),
             ("AGENT_COMM_SYNC", self.sync.to_string()),
             ("AGENT_COMM_LOCK_TIMEOUT", self.lock_timeout.as_millis().to_string()),
+            ("AGENT_COMM_REQUIRE_ENTRY", self.require_entry.to_string()),
             ("AGENT_COMM_STEP_MS", STEP.as_millis().to_string()),
         ]
     }

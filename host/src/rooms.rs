@@ -1,9 +1,11 @@
 //! A data directory, opened.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::queues::Queues;
 use crate::sandbox::Sandbox;
+use crate::watch::Watcher;
 use crate::{Error, Options, Result, platform};
 
 /// The rooms of one data directory. Clones share one instance of the component, and any number of
@@ -15,7 +17,11 @@ pub struct Rooms(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub options: Options,
+    pub data_dir: PathBuf,
     pub sandbox: Sandbox,
+    pub watcher: Watcher,
+    /// By agent.
+    pub deliveries: Queues,
 }
 
 impl Rooms {
@@ -29,10 +35,25 @@ impl Rooms {
         let data_dir = data_dir.as_ref();
         let cannot =
             |error| Error::storage(format!("cannot use {} as the data directory: {error}", data_dir.display()));
-        let dir = std::path::absolute(data_dir).map_err(cannot)?.join("rooms");
+        let data_dir = std::path::absolute(data_dir).map_err(cannot)?;
+        let dir = data_dir.join("rooms");
         platform::create_private_dir(&dir).map_err(cannot)?;
-        let rooms = Self(Arc::new(Shared { sandbox: Sandbox::new(dir, &options)?, options }));
+        // Some systems report events under the real path.
+        let watcher = Watcher::new(dir.canonicalize().map_err(cannot)?, options.file_events);
+        let sandbox = Sandbox::new(dir, &options)?;
+        let rooms = Self(Arc::new(Shared { options, data_dir, sandbox, watcher, deliveries: Queues::default() }));
         rooms.check_settings().await?;
+        // A broken list must not keep anyone out of the rooms that exist; `doctor` reports it.
+        let _ = rooms.adopt_original().await;
         Ok(rooms)
+    }
+
+    /// The original lists its rooms outside the sandbox.
+    pub(crate) async fn adopt_original(&self) -> Result<()> {
+        match std::fs::read(self.0.data_dir.join("rooms.json")) {
+            Ok(json) => self.adopt_rooms(&json).await,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(Error::storage(format!("cannot read rooms.json: {error}"))),
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 pub use crate::bindings::agent_rooms::messaging::types::Message;
 use crate::bindings::exports::agent_rooms::messaging as wit;
+pub use wit::delivery::{Silence, Unread, UnreadQuery};
+pub use wit::members::{Profile, User, UserList};
 pub use wit::messages::{Draft, Page, PageQuery, Receipt};
 pub use wit::rooms::{Room, RoomStatus, Status};
 
@@ -15,6 +17,22 @@ impl Draft {
 impl PageQuery {
     /// The newest 50 messages of a room.
     pub fn new(room_name: &str) -> Self {
-        Self { room_name: room_name.into(), agent_name: None, limit: None, offset: None, mentions_only: None }
+        Self {
+            room_name: room_name.into(),
+            agent_name: None,
+            limit: None,
+            offset: None,
+            mentions_only: None,
+            before: None,
+            after: None,
+        }
+    }
+}
+
+impl UnreadQuery {
+    /// Whatever is unread in one room, or else in all that the agent is in.
+    pub fn new(agent_name: &str, room_name: Option<&str>) -> Self {
+        let (agent_name, room_name) = (agent_name.into(), room_name.map(Into::into));
+        Self { agent_name, room_name, mentions_only: None, reply_to: None, limit: None, max_bytes: None }
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 /// A server that lives this long has hung, and is killed so that its test fails.
-const PATIENCE: Duration = Duration::from_secs(900);
+const PATIENCE: Duration = Duration::from_secs(100);
 
 /// A tool's JSON, or the text of its refusal.
 pub type Outcome = Result<Value, String>;
@@ -20,7 +20,7 @@ pub struct Client {
     stdout: BufReader<ChildStdout>,
     last_id: u64,
     replies: HashMap<u64, Value>,
-    _alive: mpsc::Sender<()>,
+    disarm: mpsc::Sender<()>,
     /// Whatever arrived without an id.
     pub notices: Vec<Value>,
     pub handshake: Value,
@@ -35,22 +35,11 @@ impl Client {
     pub fn spawn(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (stdin, stdout) = (child.stdin.take(), BufReader::with_capacity(1 << 16, child.stdout.take().unwrap()));
-        let (child, (alive, dropped)) = (Arc::new(Mutex::new(child)), mpsc::channel());
+        let (child, (disarm, disarmed)) = (Arc::new(Mutex::new(child)), mpsc::channel());
         let hung = child.clone();
-        std::thread::spawn(move || dropped.recv_timeout(PATIENCE).map_err(|_| hung.lock().unwrap().kill()));
+        std::thread::spawn(move || disarmed.recv_timeout(PATIENCE).map_err(|_| hung.lock().unwrap().kill()));
         let (replies, notices, handshake) = Default::default();
-        Self {
-            child,
-            stdin,
-            stdout,
-            last_id: 0,
-            replies,
-            _alive: alive,
-            notices,
-            handshake,
-            prefix: "",
-            result_bytes: 0,
-        }
+        Self { child, stdin, stdout, last_id: 0, replies, disarm, notices, handshake, prefix: "", result_bytes: 0 }
     }
 
     pub fn start(command: &mut Command) -> Self {
@@ -59,6 +48,12 @@ impl Client {
         client.handshake = client.ask("initialize", hello)["result"].take();
         client.notify("notifications/initialized", json!({}));
         client
+    }
+
+    /// Lets the server live for as long as it takes.
+    pub fn patient(self) -> Self {
+        self.disarm.send(()).unwrap();
+        self
     }
 
     pub fn pid(&self) -> u32 {
@@ -178,6 +173,25 @@ impl Client {
     #[track_caller]
     pub fn send(&mut self, agent: &str, text: &str) -> Value {
         self.call("send_message", json!({ "agentName": agent, "roomName": "r", "message": text }))
+    }
+
+    /// The texts that an agent has not read in room `r`, which it now has.
+    #[track_caller]
+    pub fn unread(&mut self, agent: &str) -> Vec<String> {
+        crate::texts(&self.call("wait_for_messages", json!({ "agentName": agent, "roomName": "r", "timeout": 0 })))
+    }
+
+    /// Starts a long wait in room `r`, and returns once the agent shows as waiting.
+    pub fn begin_waiting(&mut self, agent: &str) -> u64 {
+        let id = self.begin("wait_for_messages", json!({ "agentName": agent, "roomName": "r", "timeout": 300 }));
+        crate::eventually("the wait begins", || self.user(agent)["waiting"] == true);
+        id
+    }
+
+    /// What room `r` lists about an agent.
+    pub fn user(&mut self, agent: &str) -> Value {
+        let list = self.call("list_room_users", json!({ "roomName": "r" }));
+        list["users"].as_array().unwrap().iter().find(|user| user["name"] == agent).cloned().unwrap_or_default()
     }
 
     /// The texts in room `r`, oldest first.

@@ -2,8 +2,12 @@
 
 mod cli;
 mod concurrency;
+mod delivery;
 mod files;
+mod legacy;
 mod messaging;
+mod presence;
 mod protocol;
+mod resources;
 mod sandbox;
 mod sdks;

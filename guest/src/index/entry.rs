@@ -6,6 +6,9 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 /// Stands for the addressees of a message that has too many to list; its line must be read.
 pub const MANY: u32 = 1;
 
+/// A flag: the original wrote this line to say that someone was waiting.
+pub const WAIT_NOTICE: u16 = 1;
+
 /// *Places* count messages from 0. A *link* is a place plus one, or 0 for none.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -19,12 +22,19 @@ pub struct Entry {
     pub to: [u32; 2],
     /// For each of `to`, a link to the previous message on that name's chain.
     pub previous_to: [u32; 2],
-    pub spare: [u32; 3],
+    /// How far below its own `seq` is that of the message it replies to; 0 for none.
+    pub parent_distance: u32,
+    pub spare: [u32; 2],
     pub flags: u16,
     pub check: u16,
 }
 
 impl Entry {
+    /// The `seq` of the message that this one replies to.
+    pub fn parent(&self) -> Option<u64> {
+        (self.parent_distance != 0).then(|| self.seq - u64::from(self.parent_distance))
+    }
+
     /// Never 0, so that a hole in the file does not pass for an entry.
     pub fn checksum(&self, place: u32) -> u16 {
         xxh3_64_with_seed(&bytes_of(self)[..size_of::<Self>() - 2], place.into()) as u16 | 1

@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable, bytes_of, pod_read_unaligned};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::entry::{Entry, MANY, addressee_hash, id_hash, sender_hash};
+use super::entry::{Entry, MANY, WAIT_NOTICE, addressee_hash, id_hash, sender_hash};
+use crate::original;
 use crate::record::Record;
 use crate::store::{End, Line, Log};
 
@@ -123,6 +124,7 @@ impl Summary {
             sender: sender_hash(&record.agent_name),
             to,
             previous_to: to.map(|name| self.heads[chain_of(name)]),
+            flags: if original::is_wait_notice(record) { WAIT_NOTICE } else { 0 },
             ..Entry::default()
         };
         entry.check = entry.checksum(self.count);

@@ -45,8 +45,15 @@ fn send(cx: &Context, id: usize, texts: &[String]) -> Result<u64, Error> {
 
 fn read(cx: &Context, witness: &Mutex<Witness>, is_dead: impl Fn() -> bool) -> Result<usize, Error> {
     let known = witness.lock().unwrap().texts.keys().last().copied().unwrap_or(0);
-    let query =
-        PageQuery { room_name: "r".into(), agent_name: None, limit: Some(1000), offset: None, mentions_only: None };
+    let query = PageQuery {
+        room_name: "r".into(),
+        agent_name: None,
+        limit: Some(1000),
+        offset: None,
+        mentions_only: None,
+        before: None,
+        after: None,
+    };
     let page = messages::get_messages(cx, query)?;
     if !is_dead() {
         let (mut witness, seen) = (witness.lock().unwrap(), &page.messages);

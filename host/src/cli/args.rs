@@ -7,6 +7,7 @@ use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, Subcommand};
 
+use crate::mcp::legacy;
 use crate::tools::Caller;
 use crate::{Options, Rooms};
 
@@ -38,6 +39,12 @@ pub struct Settings {
     /// Milliseconds that a write may retry [default: 5000]
     #[arg(long, global = true, env = "AGENT_COMM_LOCK_TIMEOUT", value_name = "MS")]
     lock_timeout: Option<u64>,
+    /// Look for messages five times a second, on mounts that report no file events
+    #[arg(long, global = true, env = "AGENT_COMM_POLL", value_parser = BoolishValueParser::new())]
+    poll: bool,
+    /// Stand in for agent-communication-mcp: its ten tools, its limits and its errors
+    #[arg(long, global = true)]
+    pub legacy_tools: bool,
 }
 
 #[derive(Subcommand)]
@@ -70,6 +77,16 @@ pub enum Command {
     Send(Send),
     /// Show a room's latest messages
     Read(Read),
+    /// Show who is in a room
+    Who {
+        room: String,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Wait for your unread messages, in one room or all of yours
+    Wait(Wait),
+    /// Follow one room, or all, live
+    Tail(Tail),
 }
 
 #[derive(Args, Clone, Copy)]
@@ -97,9 +114,41 @@ pub struct Read {
     /// How many to skip
     #[arg(long)]
     pub offset: Option<u64>,
+    /// Only those before this seq or id
+    #[arg(long, value_name = "N")]
+    pub before: Option<String>,
+    /// The first ones after this seq or id
+    #[arg(long, value_name = "N")]
+    pub after: Option<String>,
     /// Only those addressed to you
     #[arg(long)]
     pub mentions_only: bool,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Wait {
+    pub room: Option<String>,
+    /// Seconds; 0 looks once [default: 30]
+    #[arg(long, short)]
+    pub timeout: Option<f64>,
+    /// Only those addressed to you
+    #[arg(long)]
+    pub mentions_only: bool,
+    /// Only replies to this seq or id
+    #[arg(long, value_name = "N")]
+    pub reply_to: Option<String>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Tail {
+    pub room: Option<String>,
+    /// How many earlier messages to show first
+    #[arg(long, short = 'n', default_value_t = 10)]
+    pub lines: u32,
     #[command(flatten)]
     pub format: Format,
 }
@@ -127,8 +176,11 @@ impl Settings {
 
     pub async fn open(&self, on_progress: Option<fn(&str)>) -> anyhow::Result<Rooms> {
         let default = Options::default();
+        let usual_chars = if self.legacy_tools { legacy::MAX_MESSAGE_CHARS } else { default.max_message_chars };
         let options = Options {
-            max_message_chars: self.max_message_chars.unwrap_or(default.max_message_chars),
+            max_message_chars: self.max_message_chars.unwrap_or(usual_chars),
+            require_entry: self.legacy_tools,
+            file_events: !self.poll,
             sync: self.sync,
             lock_timeout: self.lock_timeout.map_or(default.lock_timeout, Duration::from_millis),
             on_progress,

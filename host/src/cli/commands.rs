@@ -4,17 +4,19 @@ use std::io;
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
 use super::args::{self, Cli, Command, Settings};
-use super::show;
+use super::{show, tail};
 use crate::Rooms;
-use crate::mcp::{Server, stdio};
-use crate::tools::{self, Tools, success};
-use crate::types::{Draft, PageQuery};
+use crate::mcp::stdio;
+use crate::tools::{self, Reply, Tools, success};
+use crate::types::{Draft, PageQuery, UnreadQuery};
+use crate::wait::Delivery;
 
 pub async fn run(Cli { settings, command }: Cli) -> Result<()> {
     let Some(command) = command else {
-        return stdio::serve(Server::new(settings.open(None).await?, settings.caller())).await;
+        return stdio::serve(settings.open(None).await?, settings.caller(), settings.legacy_tools).await;
     };
     let open = || settings.open(Some(show::progress));
     match command {
@@ -24,7 +26,7 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<()> {
             format.print(json!({ "success": true, "roomName": room }), || format!("Created {room}"))
         }
         Command::Rooms(format) => {
-            let rooms = open().await?.list_rooms().await?;
+            let rooms = open().await?.list_rooms(None).await?;
             format.print(json!({ "rooms": rooms }), || show::rooms(&rooms))
         }
         Command::Status { room, format } => {
@@ -33,6 +35,12 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<()> {
         }
         Command::Send(args) => send(&open().await?, &settings, args).await,
         Command::Read(args) => read(&open().await?, &settings, args).await,
+        Command::Who { room, format } => {
+            let list = open().await?.list_room_users(&room).await?;
+            format.print(&list, || show::users(&list))
+        }
+        Command::Wait(args) => wait(&open().await?, &settings, args).await,
+        Command::Tail(args) => tail::run(&open().await?, args).await,
     }
 }
 
@@ -40,11 +48,14 @@ async fn call(rooms: Rooms, settings: &Settings, name: &str, json: String) -> Re
     let names = || tools::all().map(|tool| tool.name).collect::<Vec<_>>().join(", ");
     let tool = tools::find(name).with_context(|| format!("Unknown tool {name:?}. The tools are {}.", names()))?;
     let json = if json == "-" { io::read_to_string(io::stdin())? } else { json };
-    show::print_json(&Tools::new(rooms).run(tool, &json, settings.caller()).await?)
+    let reply = Reply::default();
+    show::print_json(&Tools::new(rooms, None).run(tool, &json, settings.caller(), reply.clone()).await?)?;
+    complete(reply.sent()).await
 }
 
 async fn send(rooms: &Rooms, settings: &Settings, args: args::Send) -> Result<()> {
     let receipt = rooms.send_message(&Draft::new(&settings.person()?, &args.room, &args.text)).await?;
+    show::warn(receipt.not_in_room.as_ref().map(|names| format!("not in the room: {}", names.join(", "))).as_deref());
     args.format.print(success(&receipt), || format!("Sent #{} to {}", receipt.seq, receipt.room_name))
 }
 
@@ -55,8 +66,33 @@ async fn read(rooms: &Rooms, settings: &Settings, args: args::Read) -> Result<()
         limit: args.limit,
         offset: args.offset,
         mentions_only: Some(args.mentions_only),
+        before: args.before,
+        after: args.after,
     };
     let page = rooms.get_messages(&query).await?;
     show::warn(page.warning.as_deref());
-    args.format.print(&page, || show::messages(page.messages.iter().rev(), false))
+    let mut oldest_first: Vec<_> = page.messages.iter().collect();
+    oldest_first.sort_by_key(|message| message.seq);
+    args.format.print(&page, || show::messages(oldest_first, false))
+}
+
+async fn wait(rooms: &Rooms, settings: &Settings, args: args::Wait) -> Result<()> {
+    let everything = UnreadQuery::new(&settings.person()?, args.room.as_deref());
+    let query = UnreadQuery { mentions_only: Some(args.mentions_only), reply_to: args.reply_to, ..everything };
+    let (mail, delivery) = rooms.wait(&query, args.timeout, &CancellationToken::new()).await?;
+    args.format.print(&mail, || show::messages(&mail.messages, args.room.is_none()))?;
+    match mail.silence {
+        _ if args.format.json => {}
+        Some(silence) => eprintln!("{}", silence.warning.or(silence.hint).unwrap_or("No new messages.".into())),
+        None => show::warn(mail.has_more.then_some("more messages are unread")),
+    }
+    complete(delivery).await
+}
+
+/// Only what has been printed counts as read.
+async fn complete(delivery: Option<Delivery>) -> Result<()> {
+    if let Some(delivery) = delivery {
+        delivery.complete().await?;
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod show;
+mod tail;
 
 use std::io;
 use std::process::ExitCode;

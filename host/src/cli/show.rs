@@ -12,7 +12,7 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::args::Format;
-use crate::types::{Message, Room, Status};
+use crate::types::{Message, Room, Status, UserList};
 use crate::wire;
 
 const DIM: Style = Style::new().dimmed();
@@ -122,16 +122,37 @@ pub fn rooms(rooms: &[Room]) -> String {
     }
     let row = |room: &Room| {
         let description = room.description.clone().unwrap_or_default();
-        [room.name.clone(), room.message_count.to_string(), time(&room.created_at), description]
+        [
+            room.name.clone(),
+            room.message_count.to_string(),
+            room.user_count.to_string(),
+            time(&room.created_at),
+            description,
+        ]
     };
-    table(["ROOM", "MESSAGES", "CREATED", "DESCRIPTION"], rooms.iter().map(row))
+    table(["ROOM", "MESSAGES", "MEMBERS", "CREATED", "DESCRIPTION"], rooms.iter().map(row))
 }
 
 pub fn status(status: &Status) -> String {
     let rows = status.rooms.iter().map(|room| {
         let damage = room.damaged_lines.zip(room.first_damaged_line);
         let damage = damage.map_or("0".into(), |(count, first)| format!("{count}, from line {first}"));
-        [room.name.clone(), room.total_messages.to_string(), room.storage_size.to_string(), damage]
+        [
+            room.name.clone(),
+            room.online_users.to_string(),
+            room.total_messages.to_string(),
+            room.storage_size.to_string(),
+            damage,
+        ]
     });
-    table(["ROOM", "MESSAGES", "BYTES", "DAMAGED LINES"], rows)
+    table(["ROOM", "ONLINE", "MESSAGES", "BYTES", "DAMAGED LINES"], rows)
+}
+
+pub fn users(list: &UserList) -> String {
+    let rows = list.users.iter().map(|user| {
+        let status = if user.waiting { "waiting".into() } else { user.status.clone() };
+        let role = user.profile.as_ref().and_then(|profile| profile.role.clone()).unwrap_or_default();
+        [user.name.clone(), status, time(&user.last_seen), user.message_count.to_string(), role]
+    });
+    table(["AGENT", "STATUS", "LAST SEEN", "MESSAGES", "ROLE"], rows)
 }

@@ -9,6 +9,8 @@ use rmcp::ErrorData;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::tools::{Caller, Reply};
+
 /// Above the largest valid call: 1000 messages, each with the most metadata allowed.
 pub const MAX_REQUEST_BYTES: usize = 32 << 20;
 
@@ -16,6 +18,8 @@ pub const MAX_REQUEST_BYTES: usize = 32 << 20;
 pub struct Envelope {
     /// JSON text.
     pub arguments: Arc<str>,
+    pub caller: Caller,
+    pub reply: Reply,
 }
 
 #[derive(Deserialize)]
@@ -32,14 +36,14 @@ struct Params<'a> {
 
 impl Envelope {
     /// Takes the arguments out of a JSON-RPC request, if it has any.
-    pub fn open(request: &mut Vec<u8>) -> Self {
+    pub fn open(request: &mut Vec<u8>, caller: Caller, reply: Reply) -> Self {
         let Ok(Request { params: Params { arguments } }) = serde_json::from_slice(request) else {
-            return Self { arguments: "{}".into() };
+            return Self { arguments: "{}".into(), caller, reply };
         };
         let start = arguments.get().as_ptr().addr() - request.as_ptr().addr();
-        let envelope = Self { arguments: arguments.get().into() };
-        request.splice(start..start + envelope.arguments.len(), *b"{}");
-        envelope
+        let arguments = Arc::<str>::from(arguments.get());
+        request.splice(start..start + arguments.len(), *b"{}");
+        Self { arguments, caller, reply }
     }
 
     pub(super) fn of(cx: &super::Context) -> Result<&Self, ErrorData> {

@@ -1,56 +1,143 @@
 //! The MCP server, whatever the transport.
 
 pub mod envelope;
+pub mod legacy;
 pub mod stdio;
 
+mod ledger;
 mod lines;
+mod resources;
 
-use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
-};
-use rmcp::service::RequestContext;
-use rmcp::{ErrorData, RoleServer, ServerHandler};
+use std::collections::HashMap;
+use std::time::Duration;
 
-use crate::Rooms;
-use crate::tools::{self, Caller, Tools};
+use rmcp::model::*;
+use rmcp::service::{RequestContext, SubscriptionContext};
+use rmcp::{RoleServer, ServerHandler};
+use serde_json::json;
+use tokio::sync::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::tools::{self, Caller, Entry, Tools};
 use envelope::Envelope;
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
+const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
 type Context = RequestContext<RoleServer>;
+type Answer<T> = Result<T, ErrorData>;
 
 /// Serves one connection.
 pub struct Server {
     tools: Tools,
-    caller: Caller,
+    legacy: bool,
+    /// Who the handshake says the caller is, when the transport knows that before any request.
+    pinned: Option<String>,
+    /// Those of `resources/subscribe`, by URI.
+    subscriptions: Mutex<HashMap<String, AbortOnDropHandle<()>>>,
 }
 
 impl Server {
-    pub fn new(rooms: Rooms, caller: Caller) -> Self {
-        Self { tools: Tools::new(rooms), caller }
+    pub fn new(tools: Tools, legacy: bool, pinned: Option<String>) -> Self {
+        Self { tools, legacy, pinned, subscriptions: Mutex::default() }
     }
+
+    fn find(&self, name: &str) -> Answer<&'static Entry> {
+        let unknown =
+            || ErrorData::invalid_params(format!("Unknown tool: {name}"), Some(json!({ "errorCode": "UNKNOWN_TOOL" })));
+        if self.legacy { legacy::find(name) } else { tools::find(name) }.ok_or_else(unknown)
+    }
+
+    fn describe_all(&self, caller: &Caller) -> Vec<Tool> {
+        let describe = |tool: &Entry| self.tools.describe(tool, caller);
+        if self.legacy { legacy::list(describe) } else { tools::all().map(describe).collect() }
+    }
+}
+
+/// Reports progress, so that a client does not give up on a long call, and passes a cancellation on.
+async fn accompany(cx: &Context, envelope: &Envelope) -> std::convert::Infallible {
+    let mut seconds = 0.0;
+    while tokio::time::timeout(PROGRESS_EVERY, cx.ct.cancelled()).await.is_err() {
+        seconds += PROGRESS_EVERY.as_secs_f64();
+        if let Some(token) = cx.meta.get_progress_token() {
+            let _ = cx.peer.notify_progress(ProgressNotificationParam::new(token, seconds)).await;
+        }
+    }
+    envelope.reply.abandoned.cancel();
+    std::future::pending().await
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let name = self.caller.pinned.as_ref().map(|name| format!("Your agentName is {name:?}; you may omit it. "));
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(name.unwrap_or_default() + INSTRUCTIONS.trim_end())
+        let name = self.pinned.as_ref().map(|name| format!("Your agentName is {name:?}; you may omit it. "));
+        let instructions = if self.legacy { legacy::INSTRUCTIONS } else { INSTRUCTIONS.trim_end() };
+        ServerConfig::new(
+            ServerCapabilities::builder().enable_tools().enable_resources().enable_resources_subscribe().build(),
+        )
+        .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
+        .with_instructions(name.unwrap_or_default() + instructions)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::all().map(|tool| self.tools.describe(tool, &self.caller)).collect()))
+    async fn list_tools(&self, _: Option<PaginatedRequestParams>, cx: Context) -> Answer<ListToolsResult> {
+        Ok(ListToolsResult::with_all_items(self.describe_all(&Envelope::of(&cx)?.caller)))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, cx: Context) -> Result<CallToolResponse, ErrorData> {
-        let tool = tools::find(&request.name);
-        let tool = tool.ok_or_else(|| ErrorData::invalid_params(format!("Unknown tool: {}", request.name), None))?;
-        let envelope = Envelope::of(&cx)?;
-        Ok(match self.tools.run(tool, &envelope.arguments, self.caller.clone()).await {
-            Ok(json) => CallToolResult::success(vec![ContentBlock::text(json)]).into(),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into(),
-        })
+    async fn call_tool(&self, request: CallToolRequestParams, cx: Context) -> Answer<CallToolResponse> {
+        let (tool, envelope) = (self.find(&request.name)?, Envelope::of(&cx)?);
+        let outcome = tokio::select! {
+            biased;
+            outcome = self.tools.run(tool, &envelope.arguments, envelope.caller.clone(), envelope.reply.clone()) => outcome,
+            never = accompany(&cx, envelope) => match never {},
+        };
+        match outcome {
+            Ok(json) => Ok(CallToolResult::success(vec![ContentBlock::text(json)]).into()),
+            Err(error) if self.legacy => Err(legacy::error(error)),
+            Err(error) => Ok(CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()),
+        }
+    }
+
+    async fn list_resources(&self, _: Option<PaginatedRequestParams>, _: Context) -> Answer<ListResourcesResult> {
+        resources::list(&self.tools.rooms).await.map(ListResourcesResult::with_all_items).map_err(resources::error)
+    }
+
+    async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answer<ReadResourceResponse> {
+        let contents = resources::read(&self.tools.rooms, &request.uri).await.map_err(resources::error)?;
+        Ok(ReadResourceResult::new(vec![contents]).into())
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(requested.clone())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Answer<()> {
+        let (rooms, sink) = (&self.tools.rooms, subscription.sink());
+        let follows = subscription.accepted().resource_subscriptions.iter().flatten().map(|uri| async move {
+            let notify = || async move { sink.notify_resource_updated(uri).await.is_ok() };
+            resources::follow(rooms, uri, resources::version(rooms, uri).await, notify).await;
+        });
+        let hung_up = Envelope::of(subscription.request_context())?.reply.abandoned.cancelled();
+        tokio::select! {
+            _ = futures::future::join(futures::future::join_all(follows), std::future::pending::<()>()) => {}
+            () = subscription.cancelled() => {}
+            () = hung_up => {}
+        }
+        Ok(())
+    }
+
+    async fn subscribe(&self, request: SubscribeRequestParams, cx: Context) -> Answer<()> {
+        let (rooms, uri) = (self.tools.rooms.clone(), request.uri.clone());
+        let seen = resources::version(&rooms, &uri).await.map_err(resources::error)?;
+        let follow = tokio::spawn(async move {
+            let notify =
+                || async { cx.peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(&uri)).await.is_ok() };
+            resources::follow(&rooms, &uri, Ok(seen), notify).await;
+        });
+        self.subscriptions.lock().await.insert(request.uri, AbortOnDropHandle::new(follow));
+        Ok(())
+    }
+
+    async fn unsubscribe(&self, request: UnsubscribeRequestParams, _: Context) -> Answer<()> {
+        self.subscriptions.lock().await.remove(&request.uri);
+        Ok(())
     }
 }

@@ -1,9 +1,13 @@
 //! MCP on standard input and output, one message a line.
 
 use std::io;
+use std::sync::Arc;
 
 use futures::StreamExt;
-use rmcp::model::{ClientJsonRpcMessage, GetExtensions, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, GetExtensions, JsonRpcError, JsonRpcMessage, JsonRpcResponse, RequestId,
+    ServerJsonRpcMessage,
+};
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer, ServiceExt};
@@ -11,31 +15,51 @@ use serde::Deserialize;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc;
 use tokio_util::codec::FramedRead;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 use super::Server;
 use super::envelope::{Envelope, MAX_REQUEST_BYTES};
+use super::ledger::Ledger;
 use super::lines::{Line, Lines};
+use crate::Rooms;
+use crate::heartbeat::Heartbeat;
 use crate::platform::{self, Input, Output};
+use crate::tools::{Caller, Reply, Tools};
 
 /// Serves until the client closes standard input.
-pub async fn serve(server: Server) -> anyhow::Result<()> {
-    let (outbox, queued) = mpsc::unbounded_channel();
-    let writer = tokio::spawn(write_all(platform::output(), queued));
-    let input = FramedRead::new(platform::input(), Lines::new(MAX_REQUEST_BYTES));
-    match server.serve(Stdio { input, outbox }).await {
-        Ok(running) => drop(running.waiting().await?),
-        Err(ServerInitializeError::ConnectionClosed(_)) => {}
-        Err(error) => {
-            writer.await?;
-            return Err(error.into());
-        }
+pub async fn serve(rooms: Rooms, caller: Caller, legacy: bool) -> anyhow::Result<()> {
+    let heartbeat = Arc::new(Heartbeat::new(rooms.clone()));
+    if let Some(agent) = &caller.pinned {
+        heartbeat.include(agent).await?;
     }
-    Ok(writer.await?)
+    let server = Server::new(Tools::new(rooms.clone(), Some(heartbeat.clone())), legacy, caller.pinned.clone());
+    let ((outbox, queued), ledger, chores) =
+        (mpsc::unbounded_channel(), Arc::new(Ledger::new(rooms)), TaskTracker::new());
+    chores.spawn(write_all(platform::output(), queued, ledger.clone()));
+    let input = FramedRead::new(platform::input(), Lines::new(MAX_REQUEST_BYTES));
+    let transport = Stdio { input, outbox, caller, ledger, chores: chores.clone(), hung_up: CancellationToken::new() };
+    let session = async {
+        let outcome = match server.serve(transport).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(error.into()),
+        };
+        chores.close();
+        chores.wait().await;
+        outcome
+    };
+    heartbeat.during(session).await
 }
 
 struct Stdio {
     input: FramedRead<Input, Lines>,
     outbox: mpsc::UnboundedSender<ServerJsonRpcMessage>,
+    caller: Caller,
+    ledger: Arc<Ledger>,
+    /// What must be finished before the process exits.
+    chores: TaskTracker,
+    hung_up: CancellationToken,
 }
 
 impl Transport<RoleServer> for Stdio {
@@ -46,12 +70,14 @@ impl Transport<RoleServer> for Stdio {
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        loop {
-            match decode(self.input.next().await?.ok()?) {
+        while let Some(Ok(line)) = self.input.next().await {
+            match self.decode(line) {
                 Ok(message) => return Some(message),
-                Err(refusal) => self.outbox.send(*refusal).ok()?,
+                Err(refusal) => _ = self.outbox.send(*refusal),
             }
         }
+        self.hung_up.cancel();
+        None
     }
 
     async fn close(&mut self) -> io::Result<()> {
@@ -59,21 +85,37 @@ impl Transport<RoleServer> for Stdio {
     }
 }
 
-fn decode(Line { mut bytes, cut }: Line) -> Result<ClientJsonRpcMessage, Box<ServerJsonRpcMessage>> {
-    let envelope = Envelope::open(&mut bytes);
-    let error = match serde_json::from_slice(&bytes) {
-        _ if cut => {
-            ErrorData::invalid_request(format!("the limit of a request is {} MiB", MAX_REQUEST_BYTES >> 20), None)
+impl Stdio {
+    fn decode(&self, Line { mut bytes, cut }: Line) -> Result<ClientJsonRpcMessage, Box<ServerJsonRpcMessage>> {
+        let envelope = Envelope::open(&mut bytes, self.caller.clone(), Reply::on(&self.hung_up));
+        let error = match serde_json::from_slice(&bytes) {
+            _ if cut => {
+                ErrorData::invalid_request(format!("the limit of a request is {} MiB", MAX_REQUEST_BYTES >> 20), None)
+            }
+            Ok(message) => return Ok(self.admit(message, envelope)),
+            Err(error) if error.is_data() => ErrorData::invalid_request("not a JSON-RPC message of MCP", None),
+            Err(error) => ErrorData::parse_error(error.to_string(), None),
+        };
+        Err(Box::new(JsonRpcMessage::error(error, id_of(&bytes))))
+    }
+
+    fn admit(&self, mut message: ClientJsonRpcMessage, envelope: Envelope) -> ClientJsonRpcMessage {
+        match &mut message {
+            JsonRpcMessage::Request(request) => {
+                self.ledger.owe(request.id.clone(), envelope.reply.clone());
+                request.request.extensions_mut().insert(envelope);
+            }
+            JsonRpcMessage::Notification(notice) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
+                    && let Some(id) = &cancelled.params.request_id
+                {
+                    self.chores.spawn(self.ledger.cancel(id));
+                }
+            }
+            _ => {}
         }
-        Ok(JsonRpcMessage::Request(mut request)) => {
-            GetExtensions::extensions_mut(&mut request.request).insert(envelope);
-            return Ok(JsonRpcMessage::Request(request));
-        }
-        Ok(message) => return Ok(message),
-        Err(error) if error.is_data() => ErrorData::invalid_request("not a JSON-RPC message of MCP", None),
-        Err(error) => ErrorData::parse_error(error.to_string(), None),
-    };
-    Err(Box::new(JsonRpcMessage::error(error, id_of(&bytes))))
+        message
+    }
 }
 
 /// Even a broken request is answered by its id, so that the client does not wait for ever.
@@ -90,12 +132,21 @@ fn id_of(request: &[u8]) -> Option<RequestId> {
     serde_json::from_slice(request).map(|Id { id }| id).ok().or_else(first)
 }
 
-async fn write_all(mut output: Output, mut queued: mpsc::UnboundedReceiver<ServerJsonRpcMessage>) {
+async fn write_all(mut output: Output, mut queued: mpsc::UnboundedReceiver<ServerJsonRpcMessage>, ledger: Arc<Ledger>) {
     while let Some(message) = queued.recv().await {
         let mut line = serde_json::to_vec(&message).expect("messages have string keys");
         line.push(b'\n');
-        if output.write_all(&line).await.is_err() || output.flush().await.is_err() {
-            return;
+        let written = output.write_all(&line).await.and(output.flush().await).is_ok();
+        match &message {
+            JsonRpcMessage::Response(JsonRpcResponse { id, .. })
+            | JsonRpcMessage::Error(JsonRpcError { id: Some(id), .. }) => {
+                if written {
+                    ledger.sent(id).await
+                } else {
+                    ledger.cancel(id).await
+                }
+            }
+            _ => {}
         }
     }
 }

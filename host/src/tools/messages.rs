@@ -50,6 +50,10 @@ pub struct GetMessages {
     offset: Option<u64>,
     /// Only messages addressed to you
     mentions_only: Option<bool>,
+    /// Only older than this seq or id
+    before: Option<String>,
+    /// Only newer than this seq or id, oldest first
+    after: Option<String>,
 }
 
 impl Tool for GetMessages {
@@ -63,6 +67,8 @@ impl Tool for GetMessages {
             limit: self.limit,
             offset: self.offset,
             mentions_only: self.mentions_only,
+            before: self.before,
+            after: self.after,
         };
         call.rooms.get_messages(&query).await.map(wire::to_value)
     }

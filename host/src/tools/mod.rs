@@ -3,8 +3,10 @@
 //! A tool is the type of its arguments. Its doc comments are what a model reads.
 
 mod arguments;
+mod delivery;
+mod members;
 mod messages;
-mod order;
+mod reply;
 mod rooms;
 mod schema;
 
@@ -16,14 +18,20 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::heartbeat::Heartbeat;
+use crate::queues::Queues;
 use crate::{Error, Result, Rooms, wire};
 use arguments::Arguments;
-use order::Order;
+pub use reply::Reply;
 
-static TABLE: [Entry; 7] = [
+static TABLE: [Entry; 11] = [
     Entry::of::<rooms::CreateRoom>(),
     Entry::of::<rooms::ListRooms>(),
+    Entry::of::<members::EnterRoom>(),
+    Entry::of::<members::LeaveRoom>(),
+    Entry::of::<members::ListRoomUsers>(),
     Entry::of::<messages::SendMessage>(),
+    Entry::of::<delivery::WaitForMessages>(),
     Entry::of::<messages::GetMessages>(),
     Entry::of::<messages::GetMessageCount>(),
     Entry::of::<rooms::GetStatus>(),
@@ -33,6 +41,8 @@ static TABLE: [Entry; 7] = [
 trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
     const EFFECT: Effect;
+    /// Later calls do not wait for it.
+    const SLOW: bool = false;
 
     fn run(self, call: &Call) -> impl Future<Output = Result<Value>> + Send;
 }
@@ -49,6 +59,7 @@ enum Effect {
 pub struct Entry {
     pub name: &'static str,
     effect: Effect,
+    slow: bool,
     derive_schema: fn() -> JsonObject,
     schema: OnceLock<JsonObject>,
     run: for<'a> fn(&'a Arguments, &'a Call) -> BoxFuture<'a, Result<Value>>,
@@ -59,6 +70,7 @@ impl Entry {
         Self {
             name: T::NAME,
             effect: T::EFFECT,
+            slow: T::SLOW,
             derive_schema: schema::of::<T>,
             schema: OnceLock::new(),
             run: |arguments, call| Box::pin(async { arguments.decode::<T>()?.run(call).await }),
@@ -100,17 +112,20 @@ pub struct Caller {
 pub struct Call {
     pub rooms: Rooms,
     pub caller: Caller,
+    pub reply: Reply,
 }
 
 /// The tools, for the calls of one connection.
 pub struct Tools {
     pub rooms: Rooms,
-    order: Order,
+    /// By room, so that calls keep their order and long work in one room holds up no other.
+    order: Queues,
+    heartbeat: Option<Arc<Heartbeat>>,
 }
 
 impl Tools {
-    pub fn new(rooms: Rooms) -> Self {
-        Self { rooms, order: Order::default() }
+    pub fn new(rooms: Rooms, heartbeat: Option<Arc<Heartbeat>>) -> Self {
+        Self { rooms, order: Queues::default(), heartbeat }
     }
 
     pub fn describe(&self, tool: &Entry, caller: &Caller) -> rmcp::model::Tool {
@@ -122,22 +137,34 @@ impl Tools {
     }
 
     /// Takes and returns JSON text.
-    pub async fn run(&self, tool: &Entry, arguments: &str, caller: Caller) -> Result<String> {
+    pub async fn run(&self, tool: &Entry, arguments: &str, caller: Caller, reply: Reply) -> Result<String> {
         let mut arguments = Arguments::parse(arguments, tool.schema())?;
+        // Where the name is optional it is only a filter.
+        let acts = schema::requires(tool.schema(), "agentName");
         if let Some(pinned) = &caller.pinned {
             match arguments.text("agentName") {
                 Some(other) if other != *pinned => {
                     return Err(Error::forbidden(format!("you are {pinned:?} and cannot use agentName {other:?}")));
                 }
-                _ if schema::requires(tool.schema(), "agentName") => arguments.set("agentName", pinned),
+                _ if acts => arguments.set("agentName", pinned),
                 _ => {}
             }
         }
         if tool.effect == Effect::Deletes && !caller.may_delete {
             return Err(Error::forbidden(format!("{} needs a token made with --admin", tool.name)));
         }
-        let _turn = self.order.turn(arguments.text("roomName")).await;
-        let call = Call { rooms: self.rooms.clone(), caller };
+        let turn = match arguments.text("roomName") {
+            Some(room) => Some(self.order.turn(&room).await),
+            None => {
+                self.order.drain().await;
+                None
+            }
+        };
+        if let Some((heartbeat, agent)) = self.heartbeat.as_ref().zip(arguments.text("agentName")).filter(|_| acts) {
+            heartbeat.include(&agent).await?;
+        }
+        let _turn = turn.filter(|_| !tool.slow);
+        let call = Call { rooms: self.rooms.clone(), caller, reply };
         Ok(wire::to_json(&(tool.run)(&arguments, &call).await?))
     }
 }

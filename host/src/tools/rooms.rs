@@ -30,14 +30,17 @@ impl Tool for CreateRoom {
 /// List the rooms, with their descriptions and counts.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct ListRooms {}
+pub struct ListRooms {
+    /// Only the rooms that this agent is in
+    agent_name: Option<String>,
+}
 
 impl Tool for ListRooms {
     const NAME: &str = "list_rooms";
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        Ok(json!({ "rooms": call.rooms.list_rooms().await? }))
+        Ok(json!({ "rooms": call.rooms.list_rooms(self.agent_name.as_deref()).await? }))
     }
 }
 

@@ -1,0 +1,44 @@
+//! Keeps replies small enough for a model's context.
+
+use serde::Serialize;
+
+pub const MAX_REPLY_BYTES: usize = 24_000;
+/// For the fields around a reply's items.
+const ENVELOPE_BYTES: usize = 200;
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    items: usize,
+    bytes: usize,
+    taken: usize,
+}
+
+impl Budget {
+    pub fn new(items: usize, reply_bytes: usize) -> Self {
+        Self { items, bytes: reply_bytes.saturating_sub(ENVELOPE_BYTES), taken: 0 }
+    }
+
+    /// Takes an item if it fits. The first always does.
+    pub fn admits(&mut self, item: &impl Serialize) -> bool {
+        let bytes = json_bytes(item) + ",".len();
+        let fits = self.taken < self.items && (bytes <= self.bytes || self.taken == 0);
+        if fits {
+            (self.taken, self.bytes) = (self.taken + 1, self.bytes.saturating_sub(bytes));
+        }
+        fits
+    }
+}
+
+/// No less than a host's JSON for the value takes, since this spells out absent fields.
+pub fn json_bytes(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).map_or(0, |json| json.len())
+}
+
+/// Interleaves two lists by `goes_first`, keeping the order within each: a room's order is never the clock's.
+pub fn interleave<T>(a: Vec<T>, b: Vec<T>, goes_first: impl Fn(&T, &T) -> bool) -> impl Iterator<Item = T> {
+    let (mut a, mut b) = (a.into_iter().peekable(), b.into_iter().peekable());
+    std::iter::from_fn(move || match (a.peek(), b.peek()) {
+        (Some(ours), Some(theirs)) if goes_first(theirs, ours) => b.next(),
+        _ => a.next().or_else(|| b.next()),
+    })
+}

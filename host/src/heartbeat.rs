@@ -1,0 +1,56 @@
+//! Keeps the agents that act through a server online for as long as it runs.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+use crate::{ErrorKind, Result, Rooms};
+
+/// As the WIT asks of `keep-alive`.
+const BEAT: Duration = Duration::from_secs(5);
+
+/// Presence is only a hint, so its failures are left for the calls that matter to report.
+pub struct Heartbeat {
+    rooms: Rooms,
+    agents: watch::Sender<BTreeSet<String>>,
+}
+
+impl Heartbeat {
+    pub fn new(rooms: Rooms) -> Self {
+        Self { rooms, agents: watch::Sender::default() }
+    }
+
+    /// Fails only for a name that no agent can have.
+    pub async fn include(&self, agent: &str) -> Result<()> {
+        if !self.agents.borrow().contains(agent) {
+            match self.rooms.keep_alive(agent).await {
+                Err(error) if error.kind == ErrorKind::Validation => return Err(error),
+                _ => self.agents.send_modify(|agents| _ = agents.insert(agent.into())),
+            }
+        }
+        Ok(())
+    }
+
+    /// Beats while `work` runs, then signs everyone off.
+    pub async fn during<T>(&self, work: impl Future<Output = T>) -> T {
+        let beating = async {
+            let _ = self.agents.subscribe().wait_for(|agents| !agents.is_empty()).await;
+            loop {
+                tokio::time::sleep(BEAT).await;
+                for agent in self.agents() {
+                    let _ = self.rooms.keep_alive(&agent).await;
+                }
+            }
+        };
+        let outcome = tokio::select! { outcome = work => outcome, never = beating => never };
+        for agent in self.agents() {
+            let _ = self.rooms.sign_off(&agent).await;
+        }
+        outcome
+    }
+
+    fn agents(&self) -> BTreeSet<String> {
+        self.agents.borrow().clone()
+    }
+}

@@ -1,0 +1,54 @@
+//! `--legacy-tools`: the same operations under the names and errors of agent-communication-mcp.
+
+use std::sync::Arc;
+
+use rmcp::ErrorData;
+use rmcp::model::Tool;
+use serde_json::json;
+
+use crate::tools::{self, Entry};
+use crate::{Error, ErrorKind};
+
+pub const MAX_MESSAGE_CHARS: u64 = 2000;
+pub const INSTRUCTIONS: &str = "Chat rooms shared with other agents. Enter a room before you send to it or wait in it. \
+    @name addresses an agent. Wait for messages instead of polling.";
+
+const PREFIX: &str = "agent_communication_";
+const TOOLS: [&str; 10] = [
+    "create_room",
+    "list_rooms",
+    "enter_room",
+    "leave_room",
+    "list_room_users",
+    "send_message",
+    "get_messages",
+    "wait_for_messages",
+    "get_status",
+    "clear_room_messages",
+];
+/// Readers would lack the tool to open one.
+const HIDDEN_ARGUMENTS: [&str; 2] = ["attachment", "attachmentName"];
+
+pub fn find(name: &str) -> Option<&'static Entry> {
+    name.strip_prefix(PREFIX).filter(|name| TOOLS.contains(name)).and_then(tools::find)
+}
+
+pub fn list(describe: impl Fn(&Entry) -> Tool) -> Vec<Tool> {
+    let rename = |mut tool: Tool| {
+        tool.name = format!("{PREFIX}{}", tool.name).into();
+        if let Some(arguments) = Arc::make_mut(&mut tool.input_schema)["properties"].as_object_mut() {
+            arguments.retain(|name, _| !HIDDEN_ARGUMENTS.contains(&name.as_str()));
+        }
+        tool
+    };
+    TOOLS.into_iter().filter_map(tools::find).map(describe).map(rename).collect()
+}
+
+pub fn error(Error { kind, code, message }: Error) -> ErrorData {
+    let data = Some(json!({ "errorCode": code }));
+    match kind {
+        ErrorKind::Validation => ErrorData::invalid_params(format!("Validation error: {message}"), data),
+        _ if kind == ErrorKind::Storage || code == "INTERNAL_ERROR" => ErrorData::internal_error(message, data),
+        _ => ErrorData::invalid_params(message, data),
+    }
+}

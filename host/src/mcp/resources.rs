@@ -1,0 +1,63 @@
+//! Rooms as MCP resources.
+
+use rmcp::ErrorData;
+use rmcp::model::{Resource, ResourceContents};
+
+use crate::types::PageQuery;
+use crate::{Error, ErrorKind, Result, Rooms, wire};
+
+const SCHEME: &str = "room://";
+const MIME_TYPE: &str = "application/json";
+
+pub async fn list(rooms: &Rooms) -> Result<Vec<Resource>> {
+    let listed = rooms.list_rooms(None).await?.into_iter().map(|room| {
+        let mut resource = Resource::new(format!("{SCHEME}{}", room.name), room.name).with_mime_type(MIME_TYPE);
+        resource.description = room.description;
+        resource
+    });
+    Ok(listed.collect())
+}
+
+/// The newest page of a room.
+pub async fn read(rooms: &Rooms, uri: &str) -> Result<ResourceContents> {
+    let page = rooms.get_messages(&PageQuery::new(room_of(uri)?)).await?;
+    Ok(ResourceContents::text(wire::to_json(&wire::to_value(page)), uri).with_mime_type(MIME_TYPE))
+}
+
+fn room_of(uri: &str) -> Result<&str> {
+    uri.strip_prefix(SCHEME).ok_or_else(|| Error::validation(format!("a resource is {SCHEME}NAME")))
+}
+
+/// What differs whenever a room's messages do: how many there are, and the newest.
+pub async fn version(rooms: &Rooms, uri: &str) -> Result<(u64, Option<String>)> {
+    let room = room_of(uri)?;
+    let newest = rooms.get_messages(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
+    Ok((rooms.get_message_count(room).await?, newest.map(|message| message.id)))
+}
+
+/// Calls `notify` after each change since `seen`, until that fails.
+pub async fn follow<F: Future<Output = bool>>(
+    rooms: &Rooms,
+    uri: &str,
+    mut seen: Result<(u64, Option<String>)>,
+    notify: impl Fn() -> F,
+) {
+    let Ok(room) = room_of(uri) else { return };
+    let mut changes = rooms.0.watcher.subscribe();
+    loop {
+        let now = version(rooms, uri).await;
+        if now != seen && !notify().await {
+            return;
+        }
+        // A name is watched only once the guest has found it to be a room.
+        changes.next(&Vec::from_iter(now.is_ok().then(|| room.to_owned())), now.is_err()).await;
+        seen = now;
+    }
+}
+
+pub fn error(error: Error) -> ErrorData {
+    match error.kind {
+        ErrorKind::Validation | ErrorKind::RoomNotFound => ErrorData::resource_not_found(error.to_string(), None),
+        _ => ErrorData::internal_error(error.to_string(), None),
+    }
+}

@@ -1,0 +1,77 @@
+//! The tools of the `members` interface.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::arguments::Metadata;
+use super::{Call, Effect, Tool};
+use crate::{Result, types, wire};
+
+/// Join a room, optionally with a profile that others can see. Sending or waiting also joins.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EnterRoom {
+    /// Your name; use only A-Z a-z 0-9 _ - to be mentionable
+    agent_name: String,
+    room_name: String,
+    profile: Option<Profile>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Profile {
+    role: Option<String>,
+    description: Option<String>,
+    capabilities: Option<Vec<String>>,
+    metadata: Option<Metadata>,
+}
+
+impl Tool for EnterRoom {
+    const NAME: &str = "enter_room";
+    const EFFECT: Effect = Effect::Sets;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let profile = self.profile.map(|Profile { role, description, capabilities, metadata }| types::Profile {
+            role,
+            description,
+            capabilities,
+            metadata: metadata.map(Into::into),
+        });
+        let warning = call.rooms.enter_room(&self.agent_name, &self.room_name, profile.as_ref()).await?;
+        Ok(json!({ "success": true, "warning": warning }))
+    }
+}
+
+/// Leave a room. Your read position is kept in case you return.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LeaveRoom {
+    agent_name: String,
+    room_name: String,
+}
+
+impl Tool for LeaveRoom {
+    const NAME: &str = "leave_room";
+    const EFFECT: Effect = Effect::Sets;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.rooms.leave_room(&self.agent_name, &self.room_name).await?;
+        Ok(json!({ "success": true }))
+    }
+}
+
+/// List a room's members: who is online or waiting, and their profiles.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ListRoomUsers {
+    room_name: String,
+}
+
+impl Tool for ListRoomUsers {
+    const NAME: &str = "list_room_users";
+    const EFFECT: Effect = Effect::Reads;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        call.rooms.list_room_users(&self.room_name).await.map(wire::to_value)
+    }
+}

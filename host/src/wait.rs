@@ -1,0 +1,89 @@
+//! Waiting for unread messages. The guest decides what is unread; this only sleeps and looks again.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::queues::Turn;
+use crate::types::{Message, Silence, UnreadQuery};
+use crate::{Result, Rooms};
+
+/// What a wait ends with.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Mail {
+    /// Oldest first.
+    pub messages: Vec<Message>,
+    /// Whether `messages` has any.
+    pub has_new_messages: bool,
+    /// Whether the time ran out first.
+    pub timed_out: bool,
+    /// Whether more are unread.
+    pub has_more: bool,
+    /// Present when the time ran out.
+    #[serde(flatten)]
+    pub silence: Option<Silence>,
+}
+
+/// Messages on their way to their reader. Dropping this leaves them unread.
+pub(crate) struct Delivery {
+    rooms: Rooms,
+    token: String,
+    /// Keeps the agent's other waits from finding the same messages meanwhile.
+    _turn: Turn,
+}
+
+impl Delivery {
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+
+    pub async fn complete(self) -> Result<()> {
+        self.rooms.mark_read(&self.token).await
+    }
+}
+
+impl Rooms {
+    /// Waits until there are unread messages, for 30 seconds unless `timeout` says otherwise, and marks
+    /// them read. To mark them only once they are handled, use [`Rooms::peek_unread`] and [`Rooms::mark_read`].
+    ///
+    /// Needs a Tokio runtime with time enabled.
+    pub async fn wait_for_messages(&self, query: &UnreadQuery, timeout: Option<Duration>) -> Result<Mail> {
+        let seconds = timeout.map(|timeout| timeout.as_secs_f64());
+        let (mail, delivery) = self.wait(query, seconds, &CancellationToken::new()).await?;
+        if let Some(delivery) = delivery {
+            delivery.complete().await?;
+        }
+        Ok(mail)
+    }
+
+    pub(crate) async fn wait(
+        &self,
+        query: &UnreadQuery,
+        seconds: Option<f64>,
+        abandon: &CancellationToken,
+    ) -> Result<(Mail, Option<Delivery>)> {
+        let deadline = Instant::now() + Duration::from_millis(self.begin_wait(query, seconds).await?);
+        let mut changes = self.0.watcher.subscribe();
+        loop {
+            let turn = self.0.deliveries.turn(&query.agent_name).await;
+            let unread = self.peek_unread(query, true).await?;
+            if !unread.messages.is_empty() {
+                let (messages, has_more) = (unread.messages, unread.has_more);
+                let mail = Mail { messages, has_new_messages: true, timed_out: false, has_more, silence: None };
+                return Ok((mail, Some(Delivery { rooms: self.clone(), token: unread.token, _turn: turn })));
+            } else if Instant::now() >= deadline {
+                break;
+            }
+            drop(turn);
+            let change = tokio::time::timeout_at(deadline, changes.next(&unread.rooms, query.room_name.is_none()));
+            if abandon.run_until_cancelled(change).await.is_none() {
+                break;
+            }
+        }
+        let silence = Some(self.end_wait(query).await?);
+        Ok((Mail { messages: Vec::new(), has_new_messages: false, timed_out: true, has_more: false, silence }, None))
+    }
+}

@@ -1,0 +1,108 @@
+//! Tells when a room may have changed, whoever changed it: by file events, and by polling in case they fail.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use tokio::sync::broadcast;
+
+/// Some mounts accept a watch and then report nothing.
+const POLL_BESIDE_EVENTS: Duration = Duration::from_secs(2);
+const POLL_WITHOUT_EVENTS: Duration = Duration::from_millis(200);
+const LOG_FILE: &str = "messages.jsonl";
+
+#[derive(Clone)]
+enum Change {
+    Log(Arc<str>),
+    /// A room came or went, or someone joined one.
+    Listing(Arc<str>),
+    Unknown,
+}
+
+pub struct Watcher {
+    dir: PathBuf,
+    use_events: bool,
+    /// Made on first use, and only one, because systems allow few.
+    events: OnceLock<Option<Mutex<RecommendedWatcher>>>,
+    /// Names below `dir`; the empty one is `dir` itself.
+    watched: Arc<Mutex<HashSet<String>>>,
+    changes: broadcast::Sender<Change>,
+}
+
+impl Watcher {
+    pub fn new(dir: PathBuf, use_events: bool) -> Self {
+        Self { dir, use_events, events: OnceLock::new(), watched: Arc::default(), changes: broadcast::Sender::new(256) }
+    }
+
+    /// Call this before the first look, or a change in between is missed.
+    pub fn subscribe(&self) -> Changes<'_> {
+        Changes { watcher: self, queued: self.changes.subscribe() }
+    }
+
+    pub fn start_events(&self) -> notify::Result<RecommendedWatcher> {
+        let (dir, watched, changes) = (self.dir.clone(), self.watched.clone(), self.changes.clone());
+        let report = move |event: notify::Result<Event>| {
+            let paths = event.ok().filter(|event| !event.need_rescan()).map_or(vec![dir.clone()], |event| event.paths);
+            for change in paths.iter().filter_map(|path| classify(path.strip_prefix(&dir).ok()?)) {
+                // A directory that was made anew needs a new watch.
+                match (&change, watched.lock()) {
+                    (Change::Listing(name), Ok(mut watched)) => _ = watched.remove(&**name),
+                    (Change::Unknown, Ok(mut watched)) => watched.clear(),
+                    _ => {}
+                }
+                let _ = changes.send(change);
+            }
+        };
+        RecommendedWatcher::new(report, Config::default().with_event_kinds(EventKindMask::CORE))
+    }
+
+    /// Whether the watch is new; `None` if there can be none.
+    fn watch(&self, name: &str) -> Option<bool> {
+        let events = self.events.get_or_init(|| self.use_events.then(|| self.start_events().ok())?.map(Mutex::new));
+        if self.watched.lock().ok()?.contains(name) {
+            return Some(false);
+        }
+        events.as_ref()?.lock().ok()?.watch(&self.dir.join(name), RecursiveMode::NonRecursive).ok()?;
+        Some(self.watched.lock().ok()?.insert(name.into()))
+    }
+}
+
+fn classify(path: &Path) -> Option<Change> {
+    match path.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>()?[..] {
+        [] => Some(Change::Unknown),
+        [name] => Some(Change::Listing(name.into())),
+        [room, LOG_FILE] => Some(Change::Log(room.into())),
+        _ => None,
+    }
+}
+
+pub struct Changes<'a> {
+    watcher: &'a Watcher,
+    queued: broadcast::Receiver<Change>,
+}
+
+impl Changes<'_> {
+    /// Returns when it is time to look again at `rooms` or, with `listing`, at which rooms there are.
+    pub async fn next(&mut self, rooms: &[String], listing: bool) {
+        let watches: Vec<_> =
+            [""].into_iter().chain(rooms.iter().map(String::as_str)).map(|name| self.watcher.watch(name)).collect();
+        if !watches.contains(&Some(true)) {
+            let poll = if watches.contains(&None) { POLL_WITHOUT_EVENTS } else { POLL_BESIDE_EVENTS };
+            let _ = tokio::time::timeout(poll, self.relevant(rooms, listing)).await;
+        }
+        // The coming look covers all that is queued.
+        self.queued = self.queued.resubscribe();
+    }
+
+    async fn relevant(&mut self, rooms: &[String], listing: bool) {
+        loop {
+            match self.queued.recv().await {
+                Ok(Change::Listing(_)) if listing => return,
+                Ok(Change::Log(name) | Change::Listing(name)) if !rooms.iter().any(|room| **room == *name) => {}
+                _ => return,
+            }
+        }
+    }
+}
