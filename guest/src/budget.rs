@@ -27,18 +27,23 @@ impl Budget {
         }
         fits
     }
+
+    /// Interleaves two lists, keeping the order within each, since a room's order is never the clock's.
+    /// Gives what fits, and one more if there is one.
+    pub fn merge<T: Serialize>(mut self, a: Vec<T>, b: Vec<T>, goes_first: impl Fn(&T, &T) -> bool) -> Vec<T> {
+        if a.is_empty() || b.is_empty() {
+            return if a.is_empty() { b } else { a };
+        }
+        let (mut a, mut b, mut fitted) = (a.into_iter().peekable(), b.into_iter().peekable(), true);
+        let merged = std::iter::from_fn(|| match (a.peek(), b.peek()) {
+            (Some(ours), Some(theirs)) if goes_first(theirs, ours) => b.next(),
+            _ => a.next().or_else(|| b.next()),
+        });
+        merged.take_while(|item| std::mem::replace(&mut fitted, self.admits(item))).collect()
+    }
 }
 
 /// No less than a host's JSON for the value takes, since this spells out absent fields.
 pub fn json_bytes(value: &impl Serialize) -> usize {
     serde_json::to_vec(value).map_or(0, |json| json.len())
-}
-
-/// Interleaves two lists by `goes_first`, keeping the order within each: a room's order is never the clock's.
-pub fn interleave<T>(a: Vec<T>, b: Vec<T>, goes_first: impl Fn(&T, &T) -> bool) -> impl Iterator<Item = T> {
-    let (mut a, mut b) = (a.into_iter().peekable(), b.into_iter().peekable());
-    std::iter::from_fn(move || match (a.peek(), b.peek()) {
-        (Some(ours), Some(theirs)) if goes_first(theirs, ours) => b.next(),
-        _ => a.next().or_else(|| b.next()),
-    })
 }

@@ -48,6 +48,7 @@ impl wit::rooms::Guest for Component {
 impl wit::messages::Guest for Component {
     forward! { messages:
         send_message(draft: wit::messages::Draft) -> wit::messages::Receipt;
+        send_messages(agent_name: String, room_name: String, messages: Vec<wit::messages::BatchItem>) -> wit::messages::BatchReceipt;
         get_messages(query: wit::messages::PageQuery) -> wit::messages::Page;
         get_message_count(room_name: String) -> u64;
     }
@@ -74,5 +75,18 @@ impl wit::delivery::Guest for Component {
         mark_read(token: String) -> ();
         mark_unread(token: String) -> ();
         end_wait(query: wit::delivery::UnreadQuery) -> wit::delivery::Silence;
+    }
+}
+
+impl wit::search::Guest for Component {
+    forward! { search:
+        search_messages(query: wit::search::SearchQuery) -> wit::search::SearchPage;
+    }
+}
+
+impl wit::transfer::Guest for Component {
+    forward! { transfer:
+        export_lines(room_name: String, after: u64) -> wit::transfer::Exported;
+        import_lines(room_name: String, lines: Vec<u8>) -> wit::transfer::Imported;
     }
 }

@@ -10,6 +10,7 @@ use crate::disk::Disk;
 use crate::error::{Error, ErrorKind, Result};
 use crate::names::RoomName;
 use crate::room::{Room, RoomCache};
+use crate::search::Search;
 use crate::settings::Settings;
 
 const CACHED_ROOMS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
@@ -19,6 +20,8 @@ pub struct Context {
     pub(crate) settings: Settings,
     rooms: RefCell<LruCache<RoomName, Rc<RoomCache>>>,
     step_started_ms: Cell<u64>,
+    /// Those that a step ended.
+    pub(crate) searches: RefCell<Vec<Search>>,
     /// Whose activity was last noted, and when.
     pub(crate) last_activity: RefCell<(String, u64)>,
 }
@@ -26,7 +29,14 @@ pub struct Context {
 impl Context {
     pub fn new(disk: Box<dyn Disk>, settings: Settings) -> Self {
         let rooms = RefCell::new(LruCache::new(CACHED_ROOMS));
-        Self { disk, settings, rooms, step_started_ms: Cell::new(0), last_activity: RefCell::default() }
+        Self {
+            disk,
+            settings,
+            rooms,
+            step_started_ms: Cell::new(0),
+            searches: RefCell::default(),
+            last_activity: RefCell::default(),
+        }
     }
 
     /// Starts the time that this call may spend on long work.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::budget::{self, Budget, MAX_REPLY_BYTES};
+use crate::budget::{Budget, MAX_REPLY_BYTES};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::inbox::{Filter, Inbox};
@@ -61,7 +61,8 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         let (next, filter, position) = peek_room(room, &agent, &query, budget)?;
         if !next.is_empty() {
             found.insert(room.name.to_string(), (filter, position));
-            messages = oldest_first(std::mem::take(&mut messages), next, budget);
+            let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
+            messages = budget.merge(std::mem::take(&mut messages), next, older);
         }
         Ok(room.name.to_string())
     })?;
@@ -103,15 +104,6 @@ fn peek_room(
             && inbox.next(Filter::Addressed, budget)?.starts_with(&next);
         Ok((next, if in_order { Filter::Addressed } else { filter }, inbox.position))
     })
-}
-
-/// Keeps what fits the budget, and one more.
-fn oldest_first(a: Vec<Message>, b: Vec<Message>, mut budget: Budget) -> Vec<Message> {
-    let mut fitted = true;
-    let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
-    budget::interleave(a, b, older)
-        .take_while(|message| std::mem::replace(&mut fitted, budget.admits(message)))
-        .collect()
 }
 
 fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a Message>) -> Position {

@@ -7,6 +7,8 @@ pub mod disk;
 pub mod members;
 pub mod messages;
 pub mod rooms;
+pub mod search;
+pub mod transfer;
 
 mod budget;
 mod context;

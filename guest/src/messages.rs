@@ -1,21 +1,26 @@
 //! Sending messages and reading history.
 
+use serde_json::value::RawValue;
+
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::inbox::Inbox;
 use crate::names::{AgentName, RoomName};
 pub use crate::paging::get_messages;
 use crate::record::Record;
 use crate::room::Room;
-use crate::wit::messages::{Draft, Receipt};
+use crate::wit::messages::{BatchItem, BatchReceipt, Draft, Receipt};
 use crate::{members, mentions, metadata, time, validate};
+
+const MAX_BATCH: usize = 1000;
 
 pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
     let agent = AgentName::parse(&draft.agent_name)?;
     let room = RoomName::parse(&draft.room_name)?;
-    check_text(cx, "message", &draft.message)?;
+    check_text(cx, &draft.message)?;
     let metadata = draft.metadata.map(|json| metadata::parse("metadata", &json)).transpose()?;
-    let mut record = [Record { metadata: metadata.as_deref(), ..compose(cx, &agent, &draft.message) }];
+    let now = time::format(cx.disk.now_ms());
+    let mut record = [compose(cx, &agent, &now, &draft.message, metadata.as_deref())];
     cx.in_room(&room, |room| {
         members::act_in(room, &agent)?;
         // The receipt is worked out first, so that nothing can fail once the message is stored.
@@ -37,6 +42,34 @@ pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
     })
 }
 
+pub fn send_messages(
+    cx: &Context,
+    agent_name: String,
+    room_name: String,
+    items: Vec<BatchItem>,
+) -> Result<BatchReceipt> {
+    let (agent, room) = (AgentName::parse(&agent_name)?, RoomName::parse(&room_name)?);
+    let count = validate::within("the number of messages", items.len(), 1..=MAX_BATCH)?;
+    let check = |(at, item): (usize, &BatchItem)| {
+        let metadata = || item.metadata.as_ref().map(|json| metadata::parse("metadata", json)).transpose();
+        let checked = check_text(cx, &item.message).and_then(|()| metadata());
+        checked.map_err(|error| Error::validation(format!("messages[{at}].{}", error.message)))
+    };
+    let metadata = items.iter().enumerate().map(check).collect::<Result<Vec<_>>>()?;
+    let now = time::format(cx.disk.now_ms());
+    let mut records: Vec<_> = items
+        .iter()
+        .zip(&metadata)
+        .map(|(item, metadata)| compose(cx, &agent, &now, &item.message, metadata.as_deref()))
+        .collect();
+    cx.in_room(&room, |room| {
+        members::act_in(room, &agent)?;
+        room.write(|history| Ok(history.append(&mut records)?.then_some(())))
+    })?;
+    let first_seq = records[0].seq.unwrap_or_default();
+    Ok(BatchReceipt { count: count as u32, first_seq, last_seq: first_seq + count as u64 - 1 })
+}
+
 /// The mentions that reach no member.
 fn unreached(room: &Room, record: &Record) -> Result<Vec<String>> {
     let members = room.members()?;
@@ -45,8 +78,8 @@ fn unreached(room: &Room, record: &Record) -> Result<Vec<String>> {
     Ok(record.mentions.iter().filter(|mention| !reaches_someone(mention)).map(|mention| mention.to_string()).collect())
 }
 
-fn check_text(cx: &Context, field: &str, text: &str) -> Result<()> {
-    validate::length(field, text, 1..=cx.settings.max_message_chars).map_err(|mut error| {
+fn check_text(cx: &Context, text: &str) -> Result<()> {
+    validate::length("message", text, 1..=cx.settings.max_message_chars).map_err(|mut error| {
         if !text.is_empty() {
             error.message +=
                 ". Send long text as an attachment, or raise --max-message-chars (AGENT_COMM_MAX_MESSAGE_CHARS).";
@@ -55,12 +88,19 @@ fn check_text(cx: &Context, field: &str, text: &str) -> Result<()> {
     })
 }
 
-fn compose<'a>(cx: &Context, agent: &'a AgentName, text: &'a str) -> Record<'a> {
+fn compose<'a>(
+    cx: &Context,
+    agent: &'a AgentName,
+    now: &'a str,
+    text: &'a str,
+    metadata: Option<&'a RawValue>,
+) -> Record<'a> {
     Record {
         id: cx.new_id().into(),
         agent_name: (**agent).into(),
         message: text.into(),
-        timestamp: time::format(cx.disk.now_ms()).into(),
+        timestamp: now.into(),
+        metadata,
         mentions: mentions::extract(text).into_iter().map(Into::into).collect(),
         ..Record::default()
     }

@@ -26,7 +26,11 @@ pub struct AgentName(String);
 
 impl AgentName {
     pub fn parse(name: &str) -> Result<Self> {
-        validate::label("agentName", name, MAX_NAME_CHARS)?;
+        Self::parse_as("agentName", name)
+    }
+
+    pub fn parse_as(field: &str, name: &str) -> Result<Self> {
+        validate::label(field, name, MAX_NAME_CHARS)?;
         Ok(Self(name.into()))
     }
 }

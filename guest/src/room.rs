@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::disk::Stat;
 use crate::error::{Error, Result};
 use crate::names::RoomName;
-use crate::{inbox, index, roster, store, time};
+use crate::{inbox, index, roster, store, time, transfer};
 
 /// The version of `docs/storage.md` that this code reads and writes.
 pub const FORMAT: u32 = 1;
@@ -31,6 +31,7 @@ pub struct RoomCache {
     info: RefCell<(Option<Stat>, Info)>,
     pub messages: store::Memory,
     pub index: RefCell<index::Memory>,
+    pub known_ids: RefCell<transfer::KnownIds>,
     pub roster: roster::Memory,
     pub tally: Cell<Option<inbox::Tally>>,
     /// The place of the last message that was found by its id.

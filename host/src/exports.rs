@@ -41,10 +41,22 @@ exports! {
     agent_rooms_messaging_messages {
         /// Stores one message.
         pub fn send_message = call_send_message(draft: &Draft) -> Receipt;
+        /// Stores up to 1000 messages with nothing between them: all, or none.
+        pub fn send_messages = call_send_messages(agent_name: &str, room_name: &str, messages: &[BatchItem]) -> BatchReceipt;
         /// Reads history, and moves no read position.
         pub fn get_messages = call_get_messages(query: &PageQuery) -> Page;
         /// How many messages a room holds.
         pub fn get_message_count = call_get_message_count(room_name: &str) -> u64;
+    }
+    agent_rooms_messaging_search {
+        /// Searches one room or all, newest first.
+        pub fn search_messages = call_search_messages(query: &SearchQuery) -> SearchPage;
+    }
+    agent_rooms_messaging_transfer {
+        /// The next piece of a room as JSON lines. Start with `after` 0.
+        pub fn export_lines = call_export_lines(room_name: &str, after: u64) -> Exported;
+        /// Appends the messages among whole lines, except those that the room has already.
+        pub fn import_lines = call_import_lines(room_name: &str, lines: &[u8]) -> Imported;
     }
     agent_rooms_messaging_members {
         /// Makes an agent a member. Returns a warning if its name cannot be @mentioned.

@@ -1,11 +1,13 @@
 //! The records of the WIT. They never change; later releases add new ones.
 
-pub use crate::bindings::agent_rooms::messaging::types::Message;
+pub use crate::bindings::agent_rooms::messaging::types::{DamagedLine, Message};
 use crate::bindings::exports::agent_rooms::messaging as wit;
 pub use wit::delivery::{Silence, Unread, UnreadQuery};
 pub use wit::members::{Profile, User, UserList};
-pub use wit::messages::{Draft, Page, PageQuery, Receipt};
+pub use wit::messages::{BatchItem, BatchReceipt, Draft, Page, PageQuery, Receipt};
 pub use wit::rooms::{Room, RoomStatus, Status};
+pub use wit::search::{SearchPage, SearchQuery};
+pub use wit::transfer::{Exported, Imported};
 
 impl Draft {
     /// A plain message. Set more with `Draft { metadata, ..Draft::new(…) }`.
@@ -34,5 +36,13 @@ impl UnreadQuery {
     pub fn new(agent_name: &str, room_name: Option<&str>) -> Self {
         let (agent_name, room_name) = (agent_name.into(), room_name.map(Into::into));
         Self { agent_name, room_name, mentions_only: None, reply_to: None, limit: None, max_bytes: None }
+    }
+}
+
+impl SearchQuery {
+    /// These words, in all rooms.
+    pub fn new(words: &str) -> Self {
+        let (room_name, sender, since, until, regex, limit, cursor) = Default::default();
+        Self { query: words.into(), room_name, sender, since, until, regex, limit, cursor }
     }
 }

@@ -12,7 +12,7 @@ mod window;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use lines::Line;
+pub use lines::{Line, MAX_LINE_BYTES};
 pub use log::{End, Log, Memory, Paths};
 pub use retry::retry;
 pub use slot::link;

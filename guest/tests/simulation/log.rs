@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use agent_rooms_guest::types::Error;
-use agent_rooms_guest::wit::messages::{Draft, PageQuery};
+use agent_rooms_guest::wit::messages::{BatchItem, PageQuery};
 use agent_rooms_guest::{Context, messages, rooms};
 
 use crate::disk::{Faults, World};
@@ -39,8 +39,8 @@ impl Witness {
 
 /// Returns the `seq` of the first text.
 fn send(cx: &Context, id: usize, texts: &[String]) -> Result<u64, Error> {
-    let draft = Draft { agent_name: id.to_string(), room_name: "r".into(), message: texts[0].clone(), metadata: None };
-    Ok(messages::send_message(cx, draft)?.seq)
+    let items = texts.iter().map(|text| BatchItem { message: text.clone(), metadata: None }).collect();
+    Ok(messages::send_messages(cx, id.to_string(), "r".into(), items)?.first_seq)
 }
 
 fn read(cx: &Context, witness: &Mutex<Witness>, is_dead: impl Fn() -> bool) -> Result<usize, Error> {
@@ -76,7 +76,7 @@ fn run(seed: u64, faults: Faults) -> (Vec<String>, bool) {
         for round in 0..3 {
             let result = match id {
                 ..=SENDERS => {
-                    let texts: Vec<_> = (0..1).rev().map(|left| format!("{id} round {round} left {left}")).collect();
+                    let texts: Vec<_> = (0..id).rev().map(|left| format!("{id} round {round} left {left}")).collect();
                     send(cx, id, &texts).map(|first| {
                         let acknowledged = texts.iter().zip(first..).filter(|_| !is_dead());
                         acknowledged.for_each(|(text, seq)| witness.lock().unwrap().saw(seq, text));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::BoolishValueParser;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::mcp::legacy;
 use crate::tools::Caller;
@@ -87,6 +87,20 @@ pub enum Command {
     Wait(Wait),
     /// Follow one room, or all, live
     Tail(Tail),
+    /// Search message text, newest first
+    Search(Search),
+    /// Write a room's messages to stdout
+    Export {
+        room: String,
+        #[arg(long, default_value = "jsonl")]
+        format: ExportFormat,
+    },
+    /// Add the messages of an export or a log to a room, except those it has
+    Import {
+        room: String,
+        /// - reads stdin
+        file: PathBuf,
+    },
 }
 
 #[derive(Args, Clone, Copy)]
@@ -151,6 +165,42 @@ pub struct Tail {
     pub lines: u32,
     #[command(flatten)]
     pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// Words that must all occur, in any letter case
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    /// Only this room
+    #[arg(long, short)]
+    pub room: Option<String>,
+    /// Only this sender
+    #[arg(long, value_name = "NAME")]
+    pub from: Option<String>,
+    /// Not before this date or time (UTC unless it has an offset)
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<String>,
+    /// Not after this date or time
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<String>,
+    /// Take the query as a regular expression
+    #[arg(long)]
+    pub regex: bool,
+    /// How many, up to 1000 [default: 50]
+    #[arg(long, short = 'n')]
+    pub limit: Option<u32>,
+    /// Continue an earlier search
+    #[arg(long)]
+    pub cursor: Option<String>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ExportFormat {
+    Jsonl,
+    Markdown,
 }
 
 impl Settings {

@@ -7,11 +7,11 @@ use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::args::{self, Cli, Command, Settings};
-use super::{show, tail};
+use super::{show, tail, transfer};
 use crate::Rooms;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
-use crate::types::{Draft, PageQuery, UnreadQuery};
+use crate::types::{Draft, PageQuery, SearchQuery, UnreadQuery};
 use crate::wait::Delivery;
 
 pub async fn run(Cli { settings, command }: Cli) -> Result<()> {
@@ -40,6 +40,9 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<()> {
             format.print(&list, || show::users(&list))
         }
         Command::Wait(args) => wait(&open().await?, &settings, args).await,
+        Command::Search(args) => search(&open().await?, args).await,
+        Command::Export { room, format } => transfer::export(&open().await?, &room, format).await,
+        Command::Import { room, file } => transfer::import(&open().await?, &room, &file).await,
         Command::Tail(args) => tail::run(&open().await?, args).await,
     }
 }
@@ -74,6 +77,27 @@ async fn read(rooms: &Rooms, settings: &Settings, args: args::Read) -> Result<()
     let mut oldest_first: Vec<_> = page.messages.iter().collect();
     oldest_first.sort_by_key(|message| message.seq);
     args.format.print(&page, || show::messages(oldest_first, false))
+}
+
+async fn search(rooms: &Rooms, args: args::Search) -> Result<()> {
+    let args::Search { query, room, from, since, until, regex, limit, cursor, format } = args;
+    let query = SearchQuery {
+        query: query.join(" "),
+        room_name: room,
+        sender: from,
+        since,
+        until,
+        regex: Some(regex),
+        limit,
+        cursor,
+    };
+    let page = rooms.search_messages(&query).await?;
+    show::warn(page.warning.as_deref());
+    format.print(&page, || show::messages(&page.messages, true))?;
+    if let Some(cursor) = page.cursor.filter(|_| !format.json) {
+        eprintln!("For older matches, add: --cursor {cursor}");
+    }
+    Ok(())
 }
 
 async fn wait(rooms: &Rooms, settings: &Settings, args: args::Wait) -> Result<()> {

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod show;
 mod tail;
+mod transfer;
 
 use std::io;
 use std::process::ExitCode;

@@ -35,9 +35,13 @@ pub fn print(text: &str) -> Result<()> {
     Ok(())
 }
 
+pub fn print_json(text: &str) -> Result<()> {
+    print(&json(text))
+}
+
 /// JSON allows some control characters in strings, but a terminal obeys them.
-pub fn print_json(json: &str) -> Result<()> {
-    print(&escape(json, |c| format!("\\u{:04x}", u32::from(c))))
+pub fn json(text: &str) -> String {
+    escape(text, |c| if c.is_ascii_whitespace() { " ".into() } else { format!("\\u{:04x}", u32::from(c)) })
 }
 
 pub fn warn(warning: Option<&str>) {
@@ -94,6 +98,10 @@ fn message(message: &Message, with_room: bool) -> String {
     let head = format!("{} {room}#{}", time(&message.timestamp), message.seq);
     let text = highlight(&block(&message.message, "    "), &message.mentions);
     format!("{DIM}{head}{DIM:#} {colour}{}{colour:#}: {text}", line(&message.agent_name))
+}
+
+pub fn remarks(_: &Message) -> String {
+    String::new()
 }
 
 fn highlight(text: &str, mentions: &[String]) -> String {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Metadata;
 use super::{Call, Effect, Tool, success};
-use crate::types::{Draft, PageQuery};
+use crate::types::{BatchItem, Draft, PageQuery};
 use crate::{Result, wire};
 
 /// Post a message. Write @name to address an agent, or @all for everyone.
@@ -34,6 +34,33 @@ impl Tool for SendMessage {
             metadata: self.metadata.map(Into::into),
         };
         call.rooms.send_message(&draft).await.map(success)
+    }
+}
+
+/// Post up to 1000 messages at once: all or none, with nothing between them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SendMessages {
+    agent_name: String,
+    room_name: String,
+    messages: Vec<Item>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Item {
+    #[schemars(length(max = 0))]
+    message: String,
+    metadata: Option<Metadata>,
+}
+
+impl Tool for SendMessages {
+    const NAME: &str = "send_messages";
+    const EFFECT: Effect = Effect::Adds;
+
+    async fn run(self, call: &Call) -> Result<Value> {
+        let item = |Item { message, metadata }| BatchItem { message, metadata: metadata.map(Into::into) };
+        let items: Vec<_> = self.messages.into_iter().map(item).collect();
+        call.rooms.send_messages(&self.agent_name, &self.room_name, &items).await.map(success)
     }
 }
 

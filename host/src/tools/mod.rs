@@ -9,6 +9,7 @@ mod messages;
 mod reply;
 mod rooms;
 mod schema;
+mod search;
 
 use std::sync::{Arc, OnceLock};
 
@@ -24,16 +25,18 @@ use crate::{Error, Result, Rooms, wire};
 use arguments::Arguments;
 pub use reply::Reply;
 
-static TABLE: [Entry; 11] = [
+static TABLE: [Entry; 13] = [
     Entry::of::<rooms::CreateRoom>(),
     Entry::of::<rooms::ListRooms>(),
     Entry::of::<members::EnterRoom>(),
     Entry::of::<members::LeaveRoom>(),
     Entry::of::<members::ListRoomUsers>(),
     Entry::of::<messages::SendMessage>(),
+    Entry::of::<messages::SendMessages>(),
     Entry::of::<delivery::WaitForMessages>(),
     Entry::of::<messages::GetMessages>(),
     Entry::of::<messages::GetMessageCount>(),
+    Entry::of::<search::SearchMessages>(),
     Entry::of::<rooms::GetStatus>(),
     Entry::of::<rooms::ClearRoomMessages>(),
 ];

@@ -1,0 +1,81 @@
+//! Export and import.
+
+use std::collections::HashSet;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::history::History;
+use crate::index::entry::id_hash;
+use crate::names::RoomName;
+use crate::record::Record;
+use crate::store::{self, MAX_LINE_BYTES};
+use crate::types::DamagedLine;
+use crate::wit::transfer::{Exported, Imported};
+
+const PIECE_BYTES: usize = 1 << 20;
+
+pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Exported> {
+    cx.in_room(&RoomName::parse(&room_name)?, |room| {
+        room.read(|history| {
+            let (mut places, mut lines, mut last_seq) =
+                (history.place_after(after)?..history.count(), Vec::new(), after);
+            while lines.len() < PIECE_BYTES
+                && let Some(place) = places.next()
+            {
+                let entry = history.entry(place)?;
+                lines.extend(
+                    history
+                        .with_record(&entry, |record| store::json_line(&Record { seq: Some(entry.seq), ..record }))?,
+                );
+                last_seq = entry.seq;
+            }
+            let lines = String::from_utf8(lines).expect("JSON is UTF-8");
+            Ok(Exported { lines, last_seq, has_more: !places.is_empty(), warning: history.damage_warning()? })
+        })
+    })
+}
+
+/// The hashes of a room's ids, kept between the pieces of an import.
+#[derive(Default)]
+pub struct KnownIds {
+    index_build: u64,
+    count: u32,
+    hashes: HashSet<u64>,
+}
+
+impl KnownIds {
+    fn catch_up(&mut self, history: &History) -> Result<()> {
+        if self.index_build != history.summary().build || self.count > history.count() {
+            *self = Self { index_build: history.summary().build, ..Self::default() };
+        }
+        while self.count < history.count() {
+            self.hashes.insert(history.entry(self.count)?.id);
+            self.count += 1;
+        }
+        Ok(())
+    }
+}
+
+pub fn import_lines(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<Imported> {
+    let (mut records, mut damaged, mut first_damaged) = (Vec::new(), 0, None);
+    for (line, number) in lines.split(|byte| *byte == b'\n').zip(1..) {
+        match Record::parse((line.len() < MAX_LINE_BYTES).then_some(line)) {
+            Ok(record) => records.extend(record),
+            Err(reason) => {
+                damaged += 1;
+                first_damaged.get_or_insert(DamagedLine { line: number, reason });
+            }
+        }
+    }
+    let added = cx.in_room(&RoomName::parse(&room_name)?, |room| {
+        room.write(|history| {
+            let (mut known, mut seen) = (room.cache.known_ids.borrow_mut(), HashSet::new());
+            known.catch_up(history)?;
+            let is_new =
+                |record: &&Record| !known.hashes.contains(&id_hash(&record.id)) && seen.insert(id_hash(&record.id));
+            let mut new: Vec<_> = records.iter().filter(is_new).cloned().collect();
+            Ok((new.is_empty() || history.append(&mut new)?).then_some(new.len()))
+        })
+    })?;
+    Ok(Imported { added: added as u32, duplicates: (records.len() - added) as u32, damaged, first_damaged })
+}

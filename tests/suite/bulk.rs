@@ -1,0 +1,74 @@
+//! Batches, export and import.
+
+use std::time::Duration;
+
+use agent_rooms_tests::*;
+
+fn batch(count: usize) -> Value {
+    let messages: Vec<_> = (0..count).map(|n| json!({ "message": format!("{n} {}", "x".repeat(900)) })).collect();
+    json!({ "agentName": "a", "roomName": "r", "messages": messages })
+}
+
+#[test]
+fn a_batch_is_stored_whole_or_not_at_all() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    assert_contains(server.refusal("send_messages", batch(1001)), &["1000"]);
+    let mut spoilt = batch(3);
+    spoilt["messages"][2]["message"] = "".into();
+    assert_contains(server.refusal("send_messages", spoilt), &["messages[2].message"]);
+    assert_eq!(
+        server.call("send_messages", batch(3)),
+        json!({ "success": true, "count": 3, "firstSeq": 1, "lastSeq": 3 })
+    );
+}
+
+#[test]
+fn a_batch_killed_midway_is_whole_or_absent() {
+    let (data, mut rng, arguments) = (Data::with_room(), fastrand::Rng::with_seed(1), batch(1000).to_string());
+    for _ in 0..30 {
+        let mut server = data.server();
+        server.begin("send_messages", &arguments);
+        std::thread::sleep(Duration::from_micros(rng.u64(..15_000)));
+        drop(server);
+        assert_eq!(
+            data.server().call("get_message_count", json!({ "roomName": "r" }))["count"].as_u64().unwrap() % 1000,
+            0
+        );
+    }
+    data.server().call("send_messages", &arguments);
+    assert!(
+        data.stored()
+            .iter()
+            .enumerate()
+            .all(|(n, message)| message["message"].as_str().unwrap().starts_with(&format!("{} ", n % 1000)))
+    );
+}
+
+#[test]
+fn an_export_imports_once_however_it_was_saved() {
+    let (from, to) = (Data::with_room(), Data::with_room());
+    let mut server = from.server();
+    (0..3).for_each(|_| drop(server.call("send_messages", batch(1000))));
+    server.call(
+        "send_message",
+        json!({ "agentName": "b", "roomName": "r", "message": "\u{9b}@a", "metadata": { "n": [1] } }),
+    );
+    let export = from.cli(&["export", "r"]);
+    to.write("saved.jsonl", format!("\u{feff}{}", export.trim_end().replace('\n', "\r\n")));
+    assert_contains(to.cli(&["import", "r", "saved.jsonl"]), &["Imported 3001"]);
+    assert_contains(stdout(&mut to.command(&["import", "r", "-"]), &export), &["Imported 0", "3001 were there"]);
+    assert_eq!(to.cli(&["export", "r"]), export);
+
+    let spoilt = format!("{export}{}\n{}{}", "x".repeat(20 << 20), line(1, "kept"), line(1, "repeated"));
+    assert_contains(refusal(&mut to.command(&["import", "r", "-"]), spoilt), &["line 3002", "16 MiB"]);
+    assert_eq!(pluck(&to.stored()[3001..].into(), "message"), json!(["kept"]));
+}
+
+#[test]
+fn markdown_keeps_users_text_as_text() {
+    let data = Data::with_room();
+    data.server().send("`<b>", "```\n<script>");
+    let markdown = data.cli(&["export", "r", "--format", "markdown"]);
+    assert_contains(markdown, &["# r\n", "**#1** `` `<b> at ", "\n````text\n```\n<script>\n````\n"]);
+}

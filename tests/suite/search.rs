@@ -1,0 +1,93 @@
+//! Search.
+
+use agent_rooms_tests::*;
+
+#[test]
+fn search_matches_decoded_text_in_any_case_and_nothing_else() {
+    let data = Data::with_room();
+    let plain = [r#"say "Hi" to C:\dir"#, "ÉCOLE Привет", "字句解析器が完成", "300 \u{212a}elvin", "tab\there"];
+    data.append(plain.iter().enumerate().map(|(n, text)| line(n, text)).collect::<String>());
+    data.append(r#"{"id":"e","agentName":"x","message":"\u0065scaped \u89e3\u6790 a\/b","timestamp":"","metadata":{"k":"hidden"}}"#);
+    let mut server = data.server();
+    for (query, seqs) in [
+        (r#""hi" c:\DIR"#, json!([1])),
+        ("école", json!([2])),
+        ("ПРИВЕТ", json!([2])),
+        ("解析", json!([6, 3])),
+        ("kelvin", json!([4])),
+        ("ESCAPED a/b", json!([6])),
+        ("hi kelvin", json!([])),
+        ("agentName", json!([])),
+        ("hidden", json!([])),
+        ("there", json!([])),
+        ("u0065", json!([])),
+    ] {
+        assert_eq!(
+            pluck(&server.call("search_messages", json!({ "query": query }))["messages"], "seq"),
+            seqs,
+            "{query}"
+        );
+    }
+    assert_eq!(texts(&server.call("search_messages", json!({ "query": r"^TAB\s\w+$", "regex": true }))), ["tab\there"]);
+    assert_contains(data.cli(&["search", "école", "привет"]), &["r#2 old: ÉCOLE"]);
+}
+
+#[test]
+fn search_filters_and_pages_across_rooms() {
+    let data = Data::empty();
+    for (room, first_day) in [("odd", 1), ("even", 2)] {
+        let on = |day: u32| {
+            let (timestamp, sender) = (format!("2024-01-{day:02}T12:00:00Z"), format!("a{}", day % 3));
+            format!(
+                "{}\n",
+                json!({ "id": day.to_string(), "agentName": sender, "message": "語".repeat(1000), "timestamp": timestamp })
+            )
+        };
+        data.write(&format!("rooms/{room}/messages.jsonl"), (first_day..=30).step_by(2).map(on).collect::<String>());
+    }
+    let mut server = data.server();
+    let mut days = |mut query: Value| {
+        let mut days = Vec::new();
+        loop {
+            let mut page = server.call("search_messages", &query);
+            assert!(page.to_string().len() <= 24_000);
+            days.extend(
+                page["messages"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|message| message["id"].as_str().unwrap().parse::<u32>().unwrap()),
+            );
+            if page["hasMore"] == false {
+                return days;
+            }
+            query["cursor"] = page["cursor"].take();
+        }
+    };
+    assert_eq!(days(json!({ "query": "語" })), (1..=30).rev().collect::<Vec<_>>());
+    assert_eq!(
+        days(json!({ "query": "語", "since": "2024-01-03T21:00+09:00", "until": "2024-01-05", "limit": 1 })),
+        [5, 4, 3]
+    );
+    assert_eq!(days(json!({ "query": "", "from": "a0", "roomName": "even" })), [30, 24, 18, 12, 6]);
+}
+
+#[test]
+fn unusable_searches_are_refused_by_name() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    for (query, cause) in [
+        (json!({ "query": " " }), "query"),
+        (json!({ "query": "x".repeat(1001) }), "1000"),
+        (json!({ "query": "x ".repeat(33) }), "32"),
+        (json!({ "query": "(", "regex": true }), "unclosed"),
+        (json!({ "query": r"(\w{100}){100}", "regex": true }), "size limit"),
+        (json!({ "query": "x", "since": "yesterday" }), "since"),
+        (json!({ "query": "x", "cursor": "?" }), "cursor"),
+    ] {
+        assert_contains(server.refusal("search_messages", query), &["VALIDATION_ERROR", cause]);
+    }
+    assert!(
+        server.refusal("search_messages", json!({ "query": "x", "roomName": "nope" })).starts_with("ROOM_NOT_FOUND")
+    );
+}
