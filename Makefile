@@ -8,7 +8,7 @@ BUILT_COMPONENT := $(TARGET_DIR)/wasm32-wasip2/component/agent_rooms_guest.wasm
 # Committed, so that installing needs no WASM target.
 COMPONENT := host/agent-rooms.wasm
 
-.PHONY: build demo test lint component compile-component check-component
+.PHONY: build bench demo test lint packages component compile-component check-component
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -16,16 +16,26 @@ build: component
 demo: build
 	@$(TARGET_DIR)/release/demo
 
-test: build tests/node_modules target/venv
+# make bench ARGS="send history 100000 --against node other/dist/index.js"
+bench: build
+	@$(TARGET_DIR)/release/bench $(ARGS)
+
+test: build packages tests/node_modules target/venv
 	cargo test $(CARGO_FLAGS)
 
-lint: tests/node_modules target/venv
+lint: packages tests/node_modules
 	cargo fmt --all --check
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
 	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 -- -D warnings
 	$(VENV)/ruff check --no-cache .
 	$(VENV)/ruff format --no-cache --check .
+	$(VENV)/mypy --strict --cache-dir target/mypy bindings/python/agent_rooms
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js .
+
+# Packing the JavaScript also checks its types.
+packages: component bindings/javascript/node_modules target/venv
+	cd bindings/javascript && npm pack --loglevel=warn --pack-destination ../../dist
+	$(VENV)/python -m pip wheel --quiet --no-deps --wheel-dir dist ./bindings/python
 
 component: compile-component
 	@cmp -s $(BUILT_COMPONENT) $(COMPONENT) || cp $(BUILT_COMPONENT) $(COMPONENT)

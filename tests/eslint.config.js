@@ -1,9 +1,11 @@
 import js from '@eslint/js';
 import globals from 'globals';
+import typescript from 'typescript-eslint';
 
 export default [
   { ignores: ['target/', 'dist/', '**/generated/'] },
   js.configs.recommended,
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
   { ignores: ['host/'], languageOptions: { globals: globals.node } },
   { files: ['host/**', 'tests/clients/browser.js'], languageOptions: { globals: globals.browser } },
 ];

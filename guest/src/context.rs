@@ -65,10 +65,12 @@ impl Context {
     }
 
     /// Runs `work` in the named room, or else in every room by name, and gathers what it gives.
+    /// One unreadable room must not hide the others, so `unreadable` says what to give for it.
     pub(crate) fn in_rooms<T>(
         &self,
         only: Option<&str>,
         mut work: impl FnMut(&Room) -> Result<Option<T>>,
+        unreadable: impl Fn(&RoomName, Error) -> Option<T>,
     ) -> Result<Vec<T>> {
         if let Some(name) = only {
             return Ok(self.in_room(&RoomName::parse(name)?, work)?.into_iter().collect());
@@ -77,24 +79,27 @@ impl Context {
         for name in self.room_names()? {
             match self.in_room(&name, &mut work) {
                 Err(error) if error.kind == ErrorKind::RoomNotFound => {}
+                Err(error) if error.kind == ErrorKind::Storage => results.extend(unreadable(&name, error)),
                 result => results.extend(result?),
             }
         }
         Ok(results)
     }
 
-    /// Runs `work` in the named room, of which the agent must be a member, or else in all of its rooms.
+    /// Runs `work` in the named room, of which the agent must be a member, or else in all of
+    /// its rooms that can be read.
     pub(crate) fn in_rooms_of<T>(
         &self,
         agent: &str,
         only: Option<&str>,
         mut work: impl FnMut(&Room) -> Result<T>,
     ) -> Result<Vec<T>> {
-        self.in_rooms(only, |room| match room.has_member(agent)? {
+        let if_member = |room: &Room| match room.has_member(agent)? {
             true => work(room).map(Some),
             false if only.is_some() => Err(Error::not_in_room(agent, room.name)),
             false => Ok(None),
-        })
+        };
+        self.in_rooms(only, if_member, |_, _| None)
     }
 
     /// Whatever has the name of a room, be it one or not.

@@ -38,10 +38,10 @@ mod component;
 #[cfg(target_arch = "wasm32")]
 mod wasi;
 
-pub use bindings::agent_rooms::messaging::types;
 pub use bindings::exports::agent_rooms::messaging as wit;
 pub use context::Context;
 pub use settings::Settings;
+pub use wit::types;
 
 mod bindings {
     wit_bindgen::generate!({ path: "../wit", additional_derives: [PartialEq, serde::Serialize] });

@@ -42,11 +42,13 @@ pub struct Room<'a> {
     pub cx: &'a Context,
     pub name: &'a RoomName,
     pub cache: &'a RoomCache,
+    /// One look at the roster's file is enough for one call.
+    pub roster_is_fresh: Cell<bool>,
 }
 
 impl<'a> Room<'a> {
     pub fn open(cx: &'a Context, name: &'a RoomName, cache: &'a RoomCache) -> Result<Self> {
-        let room = Self { cx, name, cache };
+        let room = Self { cx, name, cache, roster_is_fresh: Cell::new(false) };
         let path = room.path(INFO_FILE);
         let stat = cx.disk.stat(&path).ok();
         // A link that leaves the sandbox fails to resolve, and is no room either.

@@ -24,31 +24,50 @@ pub fn adopt_rooms(cx: &Context, json: Vec<u8>) -> Result<()> {
 
 pub fn list_rooms(cx: &Context, agent_name: Option<String>) -> Result<Vec<wit::Room>> {
     let agent = agent_name.as_deref().map(AgentName::parse).transpose()?;
-    cx.in_rooms(None, |room| {
-        if let Some(agent) = &agent
-            && !room.has_member(agent)?
-        {
-            return Ok(None);
-        }
-        let (count, last_seq) = room.read(|history| Ok((history.count(), history.summary().next_seq() - 1)))?;
-        Ok(Some(wit::Room {
-            name: room.name.to_string(),
-            description: room.description(),
-            created_at: room.created_at()?,
-            message_count: count.into(),
-            user_count: room.members()?.values().filter(|member| !member.left).count() as u32,
-            last_seq,
-        }))
+    let describe = |room: &Room| match &agent {
+        Some(agent) if !room.has_member(agent)? => Ok(None),
+        _ => listing_of(room).map(Some),
+    };
+    cx.in_rooms(None, describe, |name, error| {
+        let (description, created_at, message_count, user_count, last_seq) = Default::default();
+        let (name, warning) = (name.to_string(), Some(error.message));
+        Some(wit::Room { name, description, created_at, message_count, user_count, last_seq, warning })
+    })
+}
+
+fn listing_of(room: &Room) -> Result<wit::Room> {
+    let (count, last_seq) = room.read(|history| Ok((history.count(), history.summary().next_seq() - 1)))?;
+    Ok(wit::Room {
+        name: room.name.to_string(),
+        description: room.description(),
+        created_at: room.created_at()?,
+        message_count: count.into(),
+        user_count: room.members()?.values().filter(|member| !member.left).count() as u32,
+        last_seq,
+        warning: None,
     })
 }
 
 pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
     let mut online = BTreeSet::new();
-    let rooms = cx.in_rooms(room_name.as_deref(), |room| {
+    let measure = |room: &Room| {
         let here = members::online(room)?;
         let status = status_of(room, here.len() as u32)?;
         online.extend(here);
         Ok(Some(status))
+    };
+    let rooms = cx.in_rooms(room_name.as_deref(), measure, |name, error| {
+        let (online_users, total_messages, storage_size, damaged_lines, first_damaged_line) = Default::default();
+        let (name, warning) = (name.to_string(), Some(error.message));
+        Some(RoomStatus {
+            name,
+            online_users,
+            total_messages,
+            storage_size,
+            damaged_lines,
+            first_damaged_line,
+            warning,
+        })
     })?;
     Ok(Status {
         total_rooms: rooms.len() as u32,
@@ -68,6 +87,7 @@ fn status_of(room: &Room, online_users: u32) -> Result<RoomStatus> {
             storage_size: history.log.stat.size,
             damaged_lines: (summary.damaged > 0).then_some(summary.damaged),
             first_damaged_line: (summary.damaged > 0).then_some(summary.first_damaged_line),
+            warning: None,
         })
     })
 }

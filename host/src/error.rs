@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::bindings::agent_rooms::messaging::types;
+use crate::bindings::exports::agent_rooms::messaging::types;
 pub use types::ErrorKind;
 
 /// What every operation returns.

@@ -2,6 +2,24 @@
 //!
 //! The rules live in a WASI component. This crate runs it in a sandbox, and offers it as a library,
 //! an MCP server and a command line.
+//!
+//! ```
+//! use agent_rooms::Rooms;
+//! use agent_rooms::types::{Draft, PageQuery, UnreadQuery};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> agent_rooms::Result<()> {
+//! # let data_dir = tempfile::tempdir().unwrap();
+//! let rooms = Rooms::open(&data_dir).await?;
+//! rooms.create_room("dev", None).await?;
+//! let receipt = rooms.send_message(&Draft::new("alice", "dev", "@bob ready?")).await?;
+//! assert_eq!(receipt.mentions, ["bob"]);
+//!
+//! let mail = rooms.wait_for_messages(&UnreadQuery::new("bob", Some("dev")), None).await?;
+//! assert_eq!(mail.messages, rooms.get_messages(&PageQuery::new("dev")).await?.messages);
+//! # Ok(())
+//! # }
+//! ```
 
 #![warn(missing_docs)]
 

@@ -1,6 +1,5 @@
 //! The records of the WIT. They never change; later releases add new ones.
 
-pub use crate::bindings::agent_rooms::messaging::types::{DamagedLine, Message};
 use crate::bindings::exports::agent_rooms::messaging as wit;
 pub use wit::delivery::{Silence, Unread, UnreadQuery};
 pub use wit::members::{Profile, User, UserList};
@@ -8,6 +7,7 @@ pub use wit::messages::{BatchItem, BatchReceipt, Draft, Page, PageQuery, Receipt
 pub use wit::rooms::{Room, RoomStatus, Status};
 pub use wit::search::{SearchPage, SearchQuery};
 pub use wit::transfer::{Exported, Imported};
+pub use wit::types::{DamagedLine, Message};
 
 impl Draft {
     /// A plain message. Set more with `Draft { metadata, ..Draft::new(…) }`.

@@ -87,7 +87,9 @@ impl Room<'_> {
     pub fn members(&self) -> Result<Rc<Members>> {
         let (paths, memory) = (paths(self), &self.cache.roster);
         let mut snapshot = memory.read.borrow_mut();
-        if snapshot.stat.is_none() || snapshot.stat != found(self.cx.disk.stat(&paths.log))? {
+        if !self.roster_is_fresh.replace(true)
+            && (snapshot.stat.is_none() || snapshot.stat != found(self.cx.disk.stat(&paths.log))?)
+        {
             snapshot.catch_up(self, &mut Log::open(self.cx, &paths, &memory.log, Access::Read)?)?;
         }
         Ok(snapshot.members.clone())
@@ -100,6 +102,7 @@ impl Room<'_> {
     /// Stores what `decide` makes of the latest members, all or nothing, as if no one else were writing.
     pub fn change_members<T>(&self, mut decide: impl FnMut(&Members) -> Result<(Vec<Change>, T)>) -> Result<T> {
         let (paths, memory) = (paths(self), &self.cache.roster);
+        self.roster_is_fresh.set(false);
         store::retry(self.cx, &paths, || {
             let mut log = Log::open(self.cx, &paths, &memory.log, Access::Write)?;
             let mut snapshot = memory.read.borrow_mut();

@@ -83,6 +83,9 @@ impl Search {
         while let Some(name) = self.rooms_left.last().cloned() {
             match cx.in_room(&name, |room| room.read(|history| self.search_room(history))) {
                 Err(error) if error.kind == ErrorKind::RoomNotFound && self.query.room_name.is_none() => {}
+                Err(error) if error.kind == ErrorKind::Storage && self.query.room_name.is_none() => {
+                    self.warning = Some(error.message)
+                }
                 result => result?,
             }
             let (found, found_here) = (std::mem::take(&mut self.found), std::mem::take(&mut self.found_here));

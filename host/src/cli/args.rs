@@ -89,6 +89,11 @@ pub enum Command {
     Tail(Tail),
     /// Search message text, newest first
     Search(Search),
+    /// Write the WASI component, for other hosts to run
+    Component {
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
     /// Write a room's messages to stdout
     Export {
         room: String,

@@ -43,6 +43,9 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<()> {
         Command::Search(args) => search(&open().await?, args).await,
         Command::Export { room, format } => transfer::export(&open().await?, &room, format).await,
         Command::Import { room, file } => transfer::import(&open().await?, &room, &file).await,
+        Command::Component { out } => {
+            std::fs::write(&out, crate::COMPONENT).with_context(|| format!("cannot write {}", out.display()))
+        }
         Command::Tail(args) => tail::run(&open().await?, args).await,
     }
 }

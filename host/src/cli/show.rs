@@ -129,7 +129,7 @@ pub fn rooms(rooms: &[Room]) -> String {
         return "No rooms yet. Make one with: agent-rooms create ROOM".into();
     }
     let row = |room: &Room| {
-        let description = room.description.clone().unwrap_or_default();
+        let description = room.warning.clone().or(room.description.clone()).unwrap_or_default();
         [
             room.name.clone(),
             room.message_count.to_string(),
@@ -150,7 +150,7 @@ pub fn status(status: &Status) -> String {
             room.online_users.to_string(),
             room.total_messages.to_string(),
             room.storage_size.to_string(),
-            damage,
+            room.warning.clone().unwrap_or(damage),
         ]
     });
     table(["ROOM", "ONLINE", "MESSAGES", "BYTES", "DAMAGED LINES"], rows)

@@ -35,7 +35,13 @@ pub async fn run(rooms: &Rooms, args: Tail) -> Result<()> {
 async fn room_names(rooms: &Rooms, args: &Tail) -> Result<Vec<String>> {
     Ok(match &args.room {
         Some(room) => vec![room.clone()],
-        None => rooms.list_rooms(None).await?.into_iter().map(|room| room.name).collect(),
+        None => rooms
+            .list_rooms(None)
+            .await?
+            .into_iter()
+            .filter(|room| room.warning.is_none())
+            .map(|room| room.name)
+            .collect(),
     })
 }
 

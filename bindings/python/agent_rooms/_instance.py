@@ -1,0 +1,82 @@
+"""The component, with one directory."""
+
+import contextlib
+import functools
+import threading
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from wasmtime import Config, Engine, Store, WasiConfig, WasmtimeError, component
+
+from .errors import BY_KIND, AgentRoomsError, StorageError, ValidationError
+
+
+@functools.cache
+def _compiled() -> tuple[Engine, component.Component]:
+    config = Config()
+    # Compiling takes a second or two, so it is worth keeping where that is possible.
+    with contextlib.suppress(WasmtimeError):
+        config.cache = True
+    engine = Engine(config)
+    return engine, component.Component(engine, (resources.files(__package__) / "agent-rooms.wasm").read_bytes())
+
+
+class Instance:
+    def __init__(self, data_dir: Path, settings: dict[str, str]) -> None:
+        self.lock = threading.RLock()
+        self._rooms_dir = data_dir.absolute() / "rooms"
+        self._settings = settings
+        self._running: tuple[Store, component.Instance] | None = None
+        try:
+            self._rooms_dir.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._rooms_dir.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise StorageError("STORAGE_ERROR", str(error)) from error
+        self.call("rooms", "check-settings")
+        # Only a directory of agent-communication-mcp has this file, and a broken one must keep nobody out.
+        with contextlib.suppress(OSError, StorageError):
+            self.call("rooms", "adopt-rooms", (data_dir / "rooms.json").read_bytes())
+
+    def call(self, interface: str, name: str, *arguments: object) -> Any:
+        with self.lock:
+            # An instance that stops in mid-call is never put back.
+            (store, instance), self._running = self._running or self._start(), None
+            exports = instance.get_export_index(store, f"agent-rooms:messaging/{interface}@0.1.0")
+            index = instance.get_export_index(store, name, exports)
+            function = instance.get_func(store, index) if index else None
+            assert function, f"the component lacks {interface}.{name}"
+            try:
+                result = function(store, *arguments)
+            except (TypeError, ValueError) as error:
+                raise ValidationError(
+                    "VALIDATION_ERROR", f"an argument of {name} has the wrong type: {error}"
+                ) from error
+            except WasmtimeError as error:
+                raise AgentRoomsError("INTERNAL_ERROR", str(error)) from error
+            self._running = store, instance
+        # wasmtime tags a result only when both of its sides are records.
+        is_tagged = isinstance(result, component.Variant)
+        failed = result.tag == "err" if is_tagged else isinstance(result, component.Record)
+        value = result.payload if is_tagged else result
+        if failed:
+            raise BY_KIND.get(value.kind, AgentRoomsError)(value.code, value.message)
+        return value
+
+    def fingerprint(self, rooms: list[str]) -> dict[str, tuple[int, int]]:
+        """Differs once a wait on these rooms should look again."""
+        stats = {}
+        for file in [".joined", *(f"{room}/messages.jsonl" for room in rooms)]:
+            with contextlib.suppress(OSError):
+                stat = (self._rooms_dir / file).stat()
+                stats[file] = stat.st_size, stat.st_mtime_ns
+        return stats
+
+    def _start(self) -> tuple[Store, component.Instance]:
+        engine, compiled = _compiled()
+        wasi, store, linker = WasiConfig(), Store(engine), component.Linker(engine)
+        wasi.env = self._settings.items()
+        wasi.preopen_dir(str(self._rooms_dir), "/rooms")
+        store.set_wasi(wasi)
+        linker.add_wasip2()
+        return store, linker.instantiate(store, compiled)

@@ -1,0 +1,82 @@
+"""Hosts the component as a stock runtime would: a fresh instance for every call, and any preopen or none.
+
+Usage: bare_host.py COMPONENT DIRECTORY
+"""
+
+import sys
+
+from wasmtime import Engine, Store, WasiConfig
+from wasmtime.component import Component, Linker, Record, Variant
+
+engine = Engine()
+component = Component.from_file(engine, sys.argv[1])
+linker = Linker(engine)
+linker.add_wasip2()
+called = set()
+
+
+class Fields:
+    def __init__(self, **fields):
+        self.__dict__.update({name.replace("_", "-"): value for name, value in fields.items()})
+
+    def __getattr__(self, _):
+        return None
+
+
+def attempt(path, *arguments, preopens=("/data/anything",), writable=True):
+    store, wasi = Store(engine), WasiConfig()
+    for name in preopens:
+        wasi.preopen_dir(sys.argv[2], name, writable)
+    store.set_wasi(wasi)
+    interface, name = path.split(".")
+    index = component.get_export_index(name, component.get_export_index(f"agent-rooms:messaging/{interface}@0.1.0"))
+    result = linker.instantiate(store, component).get_func(store, index)(store, *arguments)
+    called.add(name)
+    if isinstance(result, Variant):
+        return result.tag, result.payload
+    return "err" if isinstance(result, Record) else "ok", result
+
+
+def call(path, *arguments):
+    tag, value = attempt(path, *arguments)
+    assert tag == "ok", f"{path}: {value.message}"
+    return value
+
+
+draft, query = Fields(agent_name="a", room_name="r", message="@b hello"), Fields(agent_name="b", room_name="r")
+call("rooms.check-settings")
+call("rooms.adopt-rooms", b'{"rooms": {"old": {}}}')
+call("rooms.create-room", "r", None)
+assert call("members.enter-room", "b", "r", None) is None
+call("members.keep-alive", "b")
+assert call("messages.send-message", draft).seq == 1
+assert call("messages.send-messages", "a", "r", [Fields(message="two")]).count == 1
+assert call("messages.get-messages", query).count == call("messages.get-message-count", "r") == 2
+assert call("messages.extract-mentions", "@a @b @a") == ["a", "b"]
+assert call("search.search-messages", Fields(query="HELLO")).count == 1
+assert call("delivery.begin-wait", query, 1.5) == 1500
+token = call("delivery.peek-unread", query, True).token
+call("delivery.mark-read", token)
+assert call("delivery.peek-unread", query, True).messages == []
+call("delivery.mark-unread", token)
+assert len(call("delivery.peek-unread", query, False).messages) == 2
+assert call("delivery.end-wait", query).warning is None
+assert call("transfer.import-lines", "old", call("transfer.export-lines", "r", 0).lines.encode()).added == 2
+call("members.sign-off", "b")
+call("members.leave-room", "b", "r")
+assert [user.status for user in call("members.list-room-users", "r").users] == ["online", "offline"]
+assert [room.name for room in call("rooms.list-rooms", None)] == ["old", "r"]
+assert call("rooms.clear-room-messages", "old", True) == 2
+assert getattr(call("rooms.get-status", None), "total-messages") == 2
+
+for access, cause in [
+    ({"preopens": ()}, "preopened 0"),
+    ({"preopens": ("/a", "/b")}, "/rooms"),
+    ({"writable": False}, "read-only"),
+]:
+    for write in [("messages.send-message", draft), ("rooms.create-room", "new", None)]:
+        tag, error = attempt(*write, **access)
+        assert (tag, error.kind) == ("err", "storage") and cause in error.message, error.message
+assert attempt("messages.get-messages", query, writable=False)[1].count == 2
+assert attempt("messages.get-message-count", "r", preopens=("/other", "/rooms")) == ("ok", 2)
+print("\n".join(sorted(called)))

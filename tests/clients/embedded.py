@@ -1,0 +1,40 @@
+"""Answers lines of [tool, arguments] through the Python package, on the data directory in the environment."""
+
+import dataclasses
+import json
+import os
+import re
+import sys
+
+from agent_rooms import AgentRoomsError, MessagingAPI, types
+
+BARE_RESULTS = {
+    "get_message_count": "count",
+    "clear_room_messages": "clearedCount",
+    "list_rooms": "rooms",
+    "release": "released",
+}
+
+
+def as_json(value):
+    if isinstance(value, list):
+        return [as_json(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {re.sub("_(.)", lambda m: m[1].upper(), name): as_json(field) for name, field in vars(value).items()}
+    return value
+
+
+api = MessagingAPI(os.environ["AGENT_COMM_DATA_DIR"])
+for line in sys.stdin.buffer:
+    tool, given = json.loads(line)
+    arguments = {re.sub("[A-Z]", r"_\g<0>", name).lower(): value for name, value in given.items()}
+    if "profile" in arguments:
+        arguments["profile"] = types.Profile(**arguments["profile"])
+    if "messages" in arguments:
+        arguments["messages"] = [types.BatchItem(**item) for item in arguments["messages"]]
+    try:
+        result = as_json(getattr(api, tool)(**arguments))
+        answer = {"result": {BARE_RESULTS[tool]: result} if tool in BARE_RESULTS else result}
+    except AgentRoomsError as error:
+        answer = {"error": str(error), "class": type(error).__name__}
+    print(json.dumps(answer), flush=True)

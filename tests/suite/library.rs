@@ -1,0 +1,100 @@
+//! The Rust library.
+
+use std::time::Duration;
+
+use agent_rooms::types::*;
+use agent_rooms::{Result, Rooms};
+use agent_rooms_tests::*;
+
+/// WIT records as the table of cases spells them.
+fn respell(value: Value) -> Value {
+    let camel = |name: &str| {
+        name.split('_')
+            .enumerate()
+            .map(|(n, word)| if n == 0 { word.into() } else { word[..1].to_uppercase() + &word[1..] })
+            .collect()
+    };
+    let field = |(name, value): (String, Value)| -> (String, Value) {
+        match value {
+            Value::String(json) if name == "metadata" => (name, serde_json::from_str(&json).unwrap()),
+            _ => (camel(&name), respell(value)),
+        }
+    };
+    match value {
+        Value::Object(fields) => fields.into_iter().map(field).collect(),
+        Value::Array(items) => items.into_iter().map(respell).collect(),
+        scalar => scalar,
+    }
+}
+
+async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
+    let text = |name: &str| given[name].as_str();
+    let owned = |name: &str| text(name).map(String::from).or(given[name].as_u64().map(|seq| seq.to_string()));
+    let metadata = |of: &Value| of.get("metadata").map(Value::to_string);
+    let (agent, room) = (text("agentName").unwrap_or_default(), text("roomName").unwrap_or_default());
+    let (limit, mentions_only) = (given["limit"].as_u64().map(|limit| limit as u32), given["mentionsOnly"].as_bool());
+    Ok(match tool {
+        "create_room" => json!(rooms.create_room(room, text("description")).await?),
+        "list_rooms" => json!({ "rooms": rooms.list_rooms(None).await? }),
+        "get_status" => json!(rooms.get_status(None).await?),
+        "clear_room_messages" => {
+            json!({ "clearedCount": rooms.clear_room_messages(room, given["confirm"] == true).await? })
+        }
+        "enter_room" => {
+            let (role, metadata) = (given["profile"]["role"].as_str().map(Into::into), metadata(&given["profile"]));
+            json!(
+                rooms
+                    .enter_room(agent, room, Some(&Profile { role, description: None, capabilities: None, metadata }))
+                    .await?
+            )
+        }
+        "leave_room" => json!(rooms.leave_room(agent, room).await?),
+        "list_room_users" => json!(rooms.list_room_users(room).await?),
+        "send_message" => {
+            let draft = Draft { metadata: metadata(given), ..Draft::new(agent, room, text("message").unwrap()) };
+            json!(rooms.send_message(&draft).await?)
+        }
+        "send_messages" => {
+            let item = |item: &Value| BatchItem {
+                message: item["message"].as_str().unwrap().into(),
+                metadata: metadata(item),
+            };
+            json!(
+                rooms
+                    .send_messages(
+                        agent,
+                        room,
+                        &given["messages"].as_array().unwrap().iter().map(item).collect::<Vec<_>>()
+                    )
+                    .await?
+            )
+        }
+        "get_messages" => {
+            let (agent_name, offset, before, after) =
+                (owned("agentName"), given["offset"].as_u64(), owned("before"), owned("after"));
+            let query = PageQuery { room_name: room.into(), agent_name, limit, offset, mentions_only, before, after };
+            json!(rooms.get_messages(&query).await?)
+        }
+        "get_message_count" => json!({ "count": rooms.get_message_count(room).await? }),
+        "search_messages" => json!(rooms.search_messages(&SearchQuery::new(text("query").unwrap())).await?),
+        "wait_for_messages" => {
+            let query = UnreadQuery {
+                limit,
+                mentions_only,
+                reply_to: owned("replyTo"),
+                ..UnreadQuery::new(agent, text("roomName"))
+            };
+            json!(rooms.wait_for_messages(&query, given["timeout"].as_f64().map(Duration::from_secs_f64)).await?)
+        }
+        _ => panic!("no case should call {tool}"),
+    })
+}
+
+#[test]
+fn the_cases_pass_through_rust() {
+    let (data, runtime) = (Data::empty(), tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap());
+    let rooms = runtime.block_on(Rooms::open(data.dir())).unwrap();
+    crate::embedding::assert_passes_the_cases(|tool, arguments| {
+        runtime.block_on(call(&rooms, tool, arguments)).map(respell).map_err(|error| error.to_string())
+    });
+}
