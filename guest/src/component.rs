@@ -90,3 +90,13 @@ impl wit::transfer::Guest for Component {
         import_lines(room_name: String, lines: Vec<u8>) -> wit::transfer::Imported;
     }
 }
+
+impl wit::teamwork::Guest for Component {
+    forward! { teamwork:
+        claim(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> wit::teamwork::ClaimOutcome;
+        release(agent_name: String, room_name: String, keys: Option<Vec<String>>) -> Vec<String>;
+        read_attachment(room_name: String, message: String, offset: Option<u32>, limit: Option<u32>) -> wit::teamwork::AttachmentPage;
+        list_requests(room_name: String) -> Vec<wit::teamwork::Excerpt>;
+        catch_up(agent_name: String, room_name: Option<String>) -> wit::teamwork::Digest;
+    }
+}

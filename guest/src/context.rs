@@ -55,12 +55,12 @@ impl Context {
     pub(crate) fn in_room<T>(&self, name: &RoomName, mut work: impl FnMut(&Room) -> Result<T>) -> Result<T> {
         let cache = self.rooms.borrow_mut().get_or_insert_ref(name, Rc::default).clone();
         let room = Room::open(self, name, &cache)?;
-        match work(&room) {
-            Err(error) if error.is_stale_index() => {
-                room.drop_index();
-                work(&room)
+        let mut retried = false;
+        loop {
+            match work(&room) {
+                Err(error) if error.is_stale_index() && !std::mem::replace(&mut retried, true) => room.drop_index(),
+                result => return result,
             }
-            result => result,
         }
     }
 
@@ -72,12 +72,10 @@ impl Context {
         mut work: impl FnMut(&Room) -> Result<Option<T>>,
         unreadable: impl Fn(&RoomName, Error) -> Option<T>,
     ) -> Result<Vec<T>> {
-        if let Some(name) = only {
-            return Ok(self.in_room(&RoomName::parse(name)?, work)?.into_iter().collect());
-        }
         let mut results = Vec::new();
-        for name in self.room_names()? {
+        for name in self.one_or_all_rooms(only)? {
             match self.in_room(&name, &mut work) {
+                Err(error) if only.is_some() => return Err(error),
                 Err(error) if error.kind == ErrorKind::RoomNotFound => {}
                 Err(error) if error.kind == ErrorKind::Storage => results.extend(unreadable(&name, error)),
                 result => results.extend(result?),
@@ -102,10 +100,14 @@ impl Context {
         self.in_rooms(only, if_member, |_, _| None)
     }
 
-    /// Whatever has the name of a room, be it one or not.
-    pub(crate) fn room_names(&self) -> Result<Vec<RoomName>> {
+    /// The name given, or else whatever has the name of a room, be it one or not.
+    pub(crate) fn one_or_all_rooms(&self, only: Option<&str>) -> Result<Vec<RoomName>> {
+        if let Some(name) = only {
+            return Ok(vec![RoomName::parse(name)?]);
+        }
         let mut names = self.disk.list(".")?;
-        names.sort_by_cached_key(|name| (name.to_ascii_lowercase(), name.clone()));
+        let lower = |byte: u8| byte.to_ascii_lowercase();
+        names.sort_unstable_by(|a, b| a.bytes().map(lower).cmp(b.bytes().map(lower)).then(a.cmp(b)));
         Ok(names.iter().filter_map(|name| RoomName::parse(name).ok()).collect())
     }
 

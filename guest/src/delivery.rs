@@ -1,6 +1,6 @@
 //! Handing members their unread messages.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ const MAX_WAITING_AGENTS: usize = 50;
 #[derive(Deserialize, Serialize)]
 struct Token {
     agent: String,
-    rooms: BTreeMap<String, Advance>,
+    rooms: Vec<(String, Advance)>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -56,11 +56,11 @@ pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Res
 
 pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Unread> {
     let (agent, mut budget) = parse(&query)?;
-    let (mut messages, mut found) = (Vec::new(), BTreeMap::new());
+    let (mut messages, mut found) = (Vec::new(), Vec::new());
     let rooms = cx.in_rooms_of(&agent, query.room_name.as_deref(), |room| {
         let (next, filter, position) = peek_room(room, &agent, &query, budget)?;
         if !next.is_empty() {
-            found.insert(room.name.to_string(), (filter, position));
+            found.push((room.name.to_string(), filter, position));
             let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
             messages = budget.merge(std::mem::take(&mut messages), next, older);
         }
@@ -72,7 +72,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         presence::note_activity(cx, &agent);
         rooms.iter().for_each(|room| presence::set_waiting(cx, room, &agent, messages.is_empty()));
     }
-    let advances = found.into_iter().map(|(room, (filter, from))| {
+    let advances = found.into_iter().map(|(room, filter, from)| {
         let by = handed_over(filter, messages.iter().filter(|message| message.room_name == room));
         (room, Advance { from, by })
     });

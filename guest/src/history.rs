@@ -13,7 +13,8 @@ use crate::mentions::EVERYONE;
 use crate::record::Record;
 use crate::room::Room;
 use crate::store::{self, Log, Paths, Window};
-use crate::types::Message;
+use crate::teamwork::attachments;
+use crate::types::{Attachment, Message};
 
 pub struct History<'a> {
     pub room: &'a Room<'a>,
@@ -57,11 +58,14 @@ impl<'a> History<'a> {
     }
 
     pub fn with_record<T>(&self, entry: &Entry, read: impl FnOnce(Record) -> T) -> Result<T> {
-        let mut window = self.window.borrow_mut();
-        match Record::parse(window.read(self.log.file()?, entry.offset, entry.len as usize)?) {
+        // Taken out, so that `read` may read other records.
+        let mut window = self.window.take();
+        let result = match Record::parse(window.read(self.log.file()?, entry.offset, entry.len as usize)?) {
             Ok(Some(record)) if id_hash(&record.id) == entry.id => Ok(read(record)),
             _ => Err(Error::stale_index()),
-        }
+        };
+        self.window.replace(window);
+        result
     }
 
     pub fn message(&self, entry: &Entry) -> Result<Message> {
@@ -74,6 +78,13 @@ impl<'a> History<'a> {
             timestamp: record.timestamp.into(),
             mentions: record.mentions.into_iter().map(Into::into).collect(),
             metadata: record.metadata.map(|json| json.get().into()),
+            reply_to: entry.parent(),
+            expects_reply: record.expects_reply.then_some(true),
+            attachment: record.attachment.map(|stored| Attachment {
+                name: stored.name,
+                bytes: stored.bytes,
+                lines: stored.lines,
+            }),
         })
     }
 
@@ -122,6 +133,7 @@ impl<'a> History<'a> {
     pub fn append(&mut self, records: &mut [Record]) -> Result<bool> {
         for (record, seq) in records.iter_mut().zip(self.summary().next_seq()..) {
             record.seq = Some(seq);
+            attachments::store(self, record)?;
         }
         let lines: Vec<_> = records.iter().map(store::json_line).collect();
         let stored = self.log.append(self.summary().end(), &lines)?;

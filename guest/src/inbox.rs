@@ -120,6 +120,15 @@ impl<'h> Inbox<'h> {
         self.save(Some(&self.position), &self.position.merged(&passed)).map(|()| true)
     }
 
+    /// How many messages are unread. All before the newest 10,000 are taken to be.
+    pub fn count_all(&self) -> Result<u32> {
+        let (first, end) = (self.history.place_after(self.position.all_seq())?, self.history.count());
+        let counted_from = first.max(end.saturating_sub(MAX_COUNTED as u32));
+        (counted_from..end).try_fold(counted_from - first, |count, place| {
+            Ok(count + u32::from(self.is_unread(&self.history.entry(place)?)?))
+        })
+    }
+
     /// How many unread messages are addressed to the member.
     pub fn count_addressed(&self) -> Result<u32> {
         let (summary, cache) = (self.history.summary(), &self.history.room.cache.tally);

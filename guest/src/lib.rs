@@ -8,6 +8,7 @@ pub mod members;
 pub mod messages;
 pub mod rooms;
 pub mod search;
+pub mod teamwork;
 pub mod transfer;
 
 mod budget;

@@ -8,6 +8,7 @@ use crate::position::Position;
 use crate::presence::{self, Presence};
 use crate::room::Room;
 use crate::roster::member::{Change, Profile};
+use crate::teamwork::claims;
 use crate::wit::members::{self as wit, User, UserList};
 use crate::{mentions, metadata, time, validate};
 
@@ -78,7 +79,7 @@ pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result
     let agent = AgentName::parse(&agent_name)?;
     cx.in_room(&RoomName::parse(&room_name)?, |room| {
         room.change_members(|members| match members.contains_key(&*agent) {
-            true => Ok((vec![Change { left: Some(true), ..Change::to(&agent) }], ())),
+            true => Ok((vec![Change { left: Some(true), claims: Some(Vec::new()), ..Change::to(&agent) }], ())),
             false => Err(Error::not_in_room(&agent, room.name)),
         })
     })
@@ -103,6 +104,7 @@ pub fn list_room_users(cx: &Context, room_name: String) -> Result<UserList> {
                     time::format(presence.acted_ms)
                 },
                 message_count: count.into(),
+                claims: Some(claims::held_by(cx, name, member)).filter(|held| !held.is_empty()),
                 profile: member.profile.clone().map(|Profile { role, description, capabilities, metadata }| {
                     wit::Profile { role, description, capabilities, metadata: metadata.map(|json| json.get().into()) }
                 }),

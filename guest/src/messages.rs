@@ -4,41 +4,82 @@ use serde_json::value::RawValue;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::history::History;
 use crate::inbox::Inbox;
+use crate::index::entry::{Entry, key_hash};
 use crate::names::{AgentName, RoomName};
 pub use crate::paging::get_messages;
 use crate::record::Record;
-use crate::room::Room;
+use crate::teamwork::attachments;
 use crate::wit::messages::{BatchItem, BatchReceipt, Draft, Receipt};
 use crate::{members, mentions, metadata, time, validate};
 
 const MAX_BATCH: usize = 1000;
+const MAX_KEY_CHARS: usize = 200;
+/// In this many of the newest messages.
+const KEYS_REMEMBERED: usize = 10_000;
 
 pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
-    let agent = AgentName::parse(&draft.agent_name)?;
-    let room = RoomName::parse(&draft.room_name)?;
+    let (agent, room) = (AgentName::parse(&draft.agent_name)?, RoomName::parse(&draft.room_name)?);
     check_text(cx, &draft.message)?;
     let metadata = draft.metadata.map(|json| metadata::parse("metadata", &json)).transpose()?;
+    draft.idempotency_key.iter().try_for_each(|key| validate::length("idempotencyKey", key, 1..=MAX_KEY_CHARS))?;
     let now = time::format(cx.disk.now_ms());
-    let mut record = [compose(cx, &agent, &now, &draft.message, metadata.as_deref())];
+    let mut record = Record {
+        expects_reply: draft.expects_reply == Some(true),
+        idempotency_key: draft.idempotency_key,
+        attachment: attachments::parse(draft.attachment, draft.attachment_name)?,
+        ..compose(cx, &agent, &now, &draft.message, metadata.as_deref())
+    };
     cx.in_room(&room, |room| {
         members::act_in(room, &agent)?;
-        // The receipt is worked out first, so that nothing can fail once the message is stored.
-        let not_in_room = unreached(room, &record[0])?;
-        let unread = room.write(|history| {
-            let unread = Inbox::open(history, &agent)?.count_addressed()?;
-            Ok(history.append(&mut record)?.then_some(unread))
-        })?;
-        let [record] = record.clone();
-        Ok(Receipt {
-            message_id: record.id.into(),
-            seq: record.seq.unwrap_or_default(),
-            room_name: room.name.to_string(),
-            timestamp: record.timestamp.into(),
-            mentions: record.mentions.into_iter().map(Into::into).collect(),
-            not_in_room: (!not_in_room.is_empty()).then_some(not_in_room),
-            unread: (unread > 0).then_some(unread),
-        })
+        room.write(|history| try_send(history, &mut record, draft.reply_to.as_deref()))
+    })
+}
+
+/// The receipt is worked out first, so that nothing can fail once the message is stored.
+fn try_send(history: &mut History, record: &mut Record, reply_to: Option<&str>) -> Result<Option<Receipt>> {
+    if let Some(first) = find_repeated(history, record)? {
+        record.attachment.iter().for_each(|unneeded| attachments::discard(history.room, unneeded));
+        let receipt = history.with_record(&first, |stored| receipt(history, &stored, first.seq))??;
+        return Ok(Some(Receipt { replayed: Some(true), ..receipt }));
+    }
+    if let Some(parent) = reply_to.map(|reference| history.find("replyTo", reference)).transpose()? {
+        record.reply_to = Some(parent.seq);
+        record.reply_to_agent = Some(history.with_record(&parent, |parent| parent.agent_name.into())?);
+    }
+    let receipt = receipt(history, record, history.summary().next_seq())?;
+    Ok(history.append(std::slice::from_mut(record))?.then_some(receipt))
+}
+
+fn find_repeated(history: &History, record: &Record) -> Result<Option<Entry>> {
+    let Some(hash) = record.idempotency_key.as_deref().map(key_hash) else { return Ok(None) };
+    let is_same =
+        |other: Record| (&other.agent_name, &other.idempotency_key) == (&record.agent_name, &record.idempotency_key);
+    for place in (0..history.count()).rev().take(KEYS_REMEMBERED) {
+        let entry = history.entry(place)?;
+        if entry.key == hash && history.with_record(&entry, is_same)? {
+            return Ok(Some(entry));
+        }
+    }
+    Ok(None)
+}
+
+fn receipt(history: &History, record: &Record, seq: u64) -> Result<Receipt> {
+    let members = history.room.members()?;
+    let reaches_someone =
+        |mention: &str| members.iter().any(|(name, member)| !member.left && mentions::reaches(mention, name));
+    let mentions: Vec<_> = record.mentions.iter().map(|mention| mention.to_string()).collect();
+    let not_in_room: Vec<_> = mentions.iter().filter(|mention| !reaches_someone(mention)).cloned().collect();
+    Ok(Receipt {
+        message_id: record.id.to_string(),
+        seq,
+        room_name: history.room.name.to_string(),
+        timestamp: record.timestamp.to_string(),
+        mentions,
+        not_in_room: Some(not_in_room).filter(|names| !names.is_empty()),
+        unread: Some(Inbox::open(history, &record.agent_name)?.count_addressed()?).filter(|count| *count > 0),
+        replayed: None,
     })
 }
 
@@ -68,14 +109,6 @@ pub fn send_messages(
     })?;
     let first_seq = records[0].seq.unwrap_or_default();
     Ok(BatchReceipt { count: count as u32, first_seq, last_seq: first_seq + count as u64 - 1 })
-}
-
-/// The mentions that reach no member.
-fn unreached(room: &Room, record: &Record) -> Result<Vec<String>> {
-    let members = room.members()?;
-    let reaches_someone =
-        |mention: &str| members.iter().any(|(name, member)| !member.left && mentions::reaches(mention, name));
-    Ok(record.mentions.iter().filter(|mention| !reaches_someone(mention)).map(|mention| mention.to_string()).collect())
 }
 
 fn check_text(cx: &Context, text: &str) -> Result<()> {

@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::history::{Addressee, History};
 use crate::index::entry::Entry;
 use crate::names::{AgentName, RoomName};
+use crate::teamwork::threads;
 use crate::validate;
 use crate::wit::messages::{Page, PageQuery};
 
@@ -49,12 +50,20 @@ fn select<'h>(history: &'h History, query: &PageQuery, addressee: Option<&'h Add
     let before = query.before.as_ref().map(|before| history.bound("before", before)).transpose()?;
     let last_seq = before.map_or(u64::MAX, |seq| seq.saturating_sub(1));
     let places = after.map_or(Ok(0), |seq| history.place_after(seq))?..history.place_after(last_seq)?;
-    let Some(agent) = addressee else { return Ok(walk(history, places, after.is_some(), offset)) };
-    let entries: Entries = if query.after.is_some() || query.before.is_some() {
+    let oldest_first = after.is_some();
+    let entries: Entries = match (&query.thread, addressee) {
+        (None, None) => return Ok(walk(history, places, oldest_first, offset)),
+        (None, Some(agent)) if after.or(before).is_none() => Box::new(history.addressed_to(agent)),
         // A chain can be entered only at its newest end, so paging along it would take ever longer.
-        Box::new(only_addressed(history, walk(history, places, after.is_some(), 0), agent))
-    } else {
-        Box::new(history.addressed_to(agent))
+        (None, _) => only_addressed(history, walk(history, places, oldest_first, 0), addressee),
+        (Some(any), _) => {
+            let mut thread = threads::thread(history, history.find("thread", any)?)?;
+            thread.retain(|entry| after.is_none_or(|after| entry.seq > after) && entry.seq <= last_seq);
+            if !oldest_first {
+                thread.reverse();
+            }
+            only_addressed(history, Box::new(thread.into_iter().map(Ok)), addressee)
+        }
     };
     // Unlike `skip`, this keeps errors.
     Ok(Box::new(entries.enumerate().filter(move |(at, entry)| *at >= offset || entry.is_err()).map(|(_, entry)| entry)))
@@ -67,12 +76,8 @@ fn walk<'h>(history: &'h History, places: Range<u32>, oldest_first: bool, offset
     }
 }
 
-fn only_addressed<'h>(
-    history: &'h History,
-    entries: Entries<'h>,
-    agent: &'h Addressee,
-) -> impl Iterator<Item = Result<Entry>> + 'h {
-    let keep =
-        |entry: Result<Entry>| entry.and_then(|entry| Ok(history.is_addressed_to(&entry, agent)?.then_some(entry)));
-    entries.map(keep).filter_map(Result::transpose)
+fn only_addressed<'h>(history: &'h History, entries: Entries<'h>, agent: Option<&'h Addressee>) -> Entries<'h> {
+    let Some(agent) = agent else { return entries };
+    let keep = |entry: Entry| Ok(history.is_addressed_to(&entry, agent)?.then_some(entry));
+    Box::new(entries.filter_map(move |entry| entry.and_then(keep).transpose()))
 }

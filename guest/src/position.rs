@@ -11,7 +11,7 @@ use crate::time;
 use crate::types::Message;
 
 /// How many earlier messages a new member finds unread.
-const BACKLOG: u32 = 50;
+pub const BACKLOG: u32 = 50;
 /// Beyond this, the oldest messages that were read out of order count as unread again.
 const MAX_SINGLES: usize = 1000;
 

@@ -8,8 +8,8 @@ use crate::context::Context;
 use crate::disk::Access;
 use crate::error::Result;
 
-/// A server beats every 5 seconds, so one that has missed two is taken to have died.
-const BEAT_OVERDUE_MS: u64 = 10_000;
+const BEAT_MS: u64 = 5000;
+const BEAT_OVERDUE_MS: u64 = 2 * BEAT_MS;
 const SERVED_ONLINE_MS: u64 = 25_000;
 const SERVERLESS_ONLINE_MS: u64 = 300_000;
 const WAITING_MS: u64 = 10_000;
@@ -32,6 +32,15 @@ impl Presence {
     fn is_served(&self) -> bool {
         let served_until = if self.signed_off_ms == 0 { self.beat_ms + BEAT_OVERDUE_MS } else { self.signed_off_ms };
         self.beat_ms != 0 && self.acted_ms <= served_until
+    }
+
+    /// Until when the agent's server is known to have run, to within half a beat. `None` if it has none.
+    pub fn server_last_lived_ms(&self) -> Option<u64> {
+        self.is_served().then_some(if self.signed_off_ms == 0 {
+            self.beat_ms + BEAT_MS / 2
+        } else {
+            self.signed_off_ms
+        })
     }
 
     pub fn is_online(&self, now_ms: u64) -> bool {

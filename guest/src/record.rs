@@ -24,6 +24,36 @@ pub struct Record<'a> {
     pub metadata: Option<&'a RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seq: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_to: Option<u64>,
+    /// Kept here so that a line alone says whom it addresses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_to_agent: Option<String>,
+    /// Only in exports, because an import gives new `seq`s.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reply_to_id: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub expects_reply: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub idempotency_key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<Attachment>,
+    /// Only in exports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attachment_text: Option<String>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Attachment {
+    pub name: String,
+    pub bytes: u32,
+    pub lines: u32,
+    /// Its name in the room's `attachments/`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// Only on its way to that file.
+    #[serde(skip)]
+    pub text: Option<String>,
 }
 
 /// A line as found. Optional keys are decoded apart, so that an odd value does not hide the message.
@@ -38,6 +68,13 @@ struct Found<'a> {
     mentions: Option<&'a RawValue>,
     metadata: Option<&'a RawValue>,
     seq: Option<&'a RawValue>,
+    reply_to: Option<&'a RawValue>,
+    reply_to_agent: Option<&'a RawValue>,
+    reply_to_id: Option<&'a RawValue>,
+    expects_reply: Option<&'a RawValue>,
+    idempotency_key: Option<&'a RawValue>,
+    attachment: Option<&'a RawValue>,
+    attachment_text: Option<&'a RawValue>,
 }
 
 impl<'a> Record<'a> {
@@ -68,12 +105,19 @@ impl<'a> Record<'a> {
             mentions,
             metadata: found.metadata,
             seq: decode(found.seq).filter(|seq| *seq < MAX_SEQ),
+            reply_to: decode(found.reply_to),
+            reply_to_agent: decode(found.reply_to_agent),
+            reply_to_id: decode(found.reply_to_id),
+            idempotency_key: decode(found.idempotency_key),
+            attachment: decode(found.attachment),
+            attachment_text: decode(found.attachment_text),
+            expects_reply: decode(found.expects_reply) == Some(true),
         }))
     }
 
     /// The names that this message is addressed to.
     pub fn addressees(&self) -> impl Iterator<Item = &str> {
-        self.mentions.iter().map(AsRef::as_ref)
+        self.mentions.iter().map(AsRef::as_ref).chain(self.reply_to_agent.as_deref())
     }
 
     pub fn is_addressed_to(&self, agent: &str) -> bool {

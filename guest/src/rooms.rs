@@ -7,6 +7,7 @@ use crate::creation;
 use crate::error::{Error, Result};
 use crate::names::{AgentName, RoomName};
 use crate::room::{FORMAT, Info, Room};
+use crate::teamwork::attachments;
 use crate::wit::rooms::{self as wit, RoomStatus, Status};
 use crate::{members, original, time, validate};
 
@@ -99,7 +100,9 @@ pub fn clear_room_messages(cx: &Context, room_name: String, confirm: bool) -> Re
                 "Confirmation required for clearing room messages: set confirm to true. This cannot be undone.";
             return Err(Error::other("CONFIRMATION_REQUIRED", message));
         }
-        let cleared = room.write(|history| Ok(history.clear()?.then_some(history.count())))?;
+        let (cleared, generation) =
+            room.write(|history| Ok(history.clear()?.then_some((history.count(), history.log.generation()))))?;
+        attachments::discard_up_to(room, generation);
         cx.disk.discard(&room.path(crate::index::INDEX_FILE));
         Ok(cleared.into())
     })

@@ -1,14 +1,15 @@
 //! Export and import.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::context::Context;
 use crate::error::Result;
 use crate::history::History;
-use crate::index::entry::id_hash;
+use crate::index::entry::{Entry, id_hash};
 use crate::names::RoomName;
 use crate::record::Record;
 use crate::store::{self, MAX_LINE_BYTES};
+use crate::teamwork::attachments;
 use crate::types::DamagedLine;
 use crate::wit::transfer::{Exported, Imported};
 
@@ -23,16 +24,26 @@ pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Expor
                 && let Some(place) = places.next()
             {
                 let entry = history.entry(place)?;
-                lines.extend(
-                    history
-                        .with_record(&entry, |record| store::json_line(&Record { seq: Some(entry.seq), ..record }))?,
-                );
+                lines.extend(history.with_record(&entry, |record| export(history, &entry, record))??);
                 last_seq = entry.seq;
             }
             let lines = String::from_utf8(lines).expect("JSON is UTF-8");
             Ok(Exported { lines, last_seq, has_more: !places.is_empty(), warning: history.damage_warning()? })
         })
     })
+}
+
+/// A line that needs nothing else of its room.
+fn export(history: &History, entry: &Entry, mut record: Record) -> Result<Vec<u8>> {
+    record.seq = Some(entry.seq);
+    if let Some(parent) = entry.parent().map(|seq| history.find_seq(seq)).transpose()?.flatten() {
+        record.reply_to_id = Some(history.with_record(&parent, |parent| parent.id.into())?);
+    }
+    if let Some(attachment) = &mut record.attachment {
+        record.attachment_text = attachments::load(history.room, attachment)?;
+        attachment.file = None;
+    }
+    Ok(store::json_line(&record))
 }
 
 /// The hashes of a room's ids, kept between the pieces of an import.
@@ -74,8 +85,28 @@ pub fn import_lines(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<I
             let is_new =
                 |record: &&Record| !known.hashes.contains(&id_hash(&record.id)) && seen.insert(id_hash(&record.id));
             let mut new: Vec<_> = records.iter().filter(is_new).cloned().collect();
+            adapt(history, &known, &mut new)?;
             Ok((new.is_empty() || history.append(&mut new)?).then_some(new.len()))
         })
     })?;
     Ok(Imported { added: added as u32, duplicates: (records.len() - added) as u32, damaged, first_damaged })
+}
+
+/// Points replies at the `seq`s that their messages have here, and readies attachments to be stored.
+fn adapt(history: &History, known: &KnownIds, records: &mut [Record]) -> Result<()> {
+    let (mut by_id, mut by_old_seq) = (BTreeMap::new(), BTreeMap::new());
+    for (record, seq) in records.iter_mut().zip(history.summary().next_seq()..) {
+        record.reply_to = match record.reply_to_id.take() {
+            Some(id) if known.hashes.contains(&id_hash(&id)) => history.find_id(&id)?.map(|parent| parent.seq),
+            Some(id) => by_id.get(&id_hash(&id)).copied(),
+            None => record.reply_to.and_then(|old| by_old_seq.get(&old).copied()),
+        };
+        by_id.insert(id_hash(&record.id), seq);
+        by_old_seq.extend(record.seq.map(|old| (old, seq)));
+        let text = record.attachment_text.take();
+        if let Some(attachment) = &mut record.attachment {
+            (attachment.file, attachment.text) = (None, text);
+        }
+    }
+    Ok(())
 }

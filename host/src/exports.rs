@@ -48,6 +48,18 @@ exports! {
         /// How many messages a room holds.
         pub fn get_message_count = call_get_message_count(room_name: &str) -> u64;
     }
+    agent_rooms_messaging_teamwork {
+        /// Claims tasks or paths, all or none, for `ttl` seconds.
+        pub fn claim = call_claim(agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> ClaimOutcome;
+        /// Ends some claims of an agent, or all, and returns their keys.
+        pub fn release = call_release(agent_name: &str, room_name: &str, keys: Option<&[String]>) -> Vec<String>;
+        /// Lines of the attachment of a message, which is given by its `seq` or id.
+        pub fn read_attachment = call_read_attachment(room_name: &str, message: &str, offset: Option<u32>, limit: Option<u32>) -> AttachmentPage;
+        /// A room's open requests, newest first.
+        pub fn list_requests = call_list_requests(room_name: &str) -> Vec<Excerpt>;
+        /// What an agent needs to resume, in one room or in all of its rooms.
+        pub fn catch_up = call_catch_up(agent_name: &str, room_name: Option<&str>) -> Digest;
+    }
     agent_rooms_messaging_search {
         /// Searches one room or all, newest first.
         pub fn search_messages = call_search_messages(query: &SearchQuery) -> SearchPage;

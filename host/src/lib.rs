@@ -29,6 +29,7 @@ pub mod types;
 
 #[allow(missing_docs, reason = "generated")]
 mod bindings;
+mod clients;
 mod error;
 mod exports;
 mod heartbeat;

@@ -6,13 +6,24 @@ pub use wit::members::{Profile, User, UserList};
 pub use wit::messages::{BatchItem, BatchReceipt, Draft, Page, PageQuery, Receipt};
 pub use wit::rooms::{Room, RoomStatus, Status};
 pub use wit::search::{SearchPage, SearchQuery};
+pub use wit::teamwork::{AttachmentPage, ClaimOutcome, Digest, Excerpt, RoomDigest};
 pub use wit::transfer::{Exported, Imported};
-pub use wit::types::{DamagedLine, Message};
+pub use wit::types::{Attachment, DamagedLine, HeldClaim, Message};
 
 impl Draft {
     /// A plain message. Set more with `Draft { metadata, ..Draft::new(…) }`.
     pub fn new(agent_name: &str, room_name: &str, message: &str) -> Self {
-        Self { agent_name: agent_name.into(), room_name: room_name.into(), message: message.into(), metadata: None }
+        Self {
+            agent_name: agent_name.into(),
+            room_name: room_name.into(),
+            message: message.into(),
+            metadata: None,
+            reply_to: None,
+            expects_reply: None,
+            idempotency_key: None,
+            attachment: None,
+            attachment_name: None,
+        }
     }
 }
 
@@ -27,6 +38,7 @@ impl PageQuery {
             mentions_only: None,
             before: None,
             after: None,
+            thread: None,
         }
     }
 }

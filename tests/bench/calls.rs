@@ -91,3 +91,13 @@ pub fn batches(subject: &Subject, figures: &mut Figures) {
         figures.add("Batches of 1000, messages/s", 1e6 / ms);
     }
 }
+
+pub fn hook(subject: &Subject, figures: &mut Figures) {
+    if subject.is_ours {
+        let data = subject.data();
+        subject.member(&data, "bob").send("alice", "not for bob");
+        let event = json!({ "session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Bash" }).to_string();
+        let run = || assert_eq!(stdout(&mut data.command(&["--agent", "bob", "hook", "claude"]), &event), "");
+        figures.add("A hook with nothing to say, ms", median(51, || timed(run).1));
+    }
+}

@@ -11,13 +11,14 @@ use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 8] = [
+const GROUPS: [(&str, Group); 9] = [
     ("start", calls::start),
     ("send", calls::send),
     ("writers", calls::writers),
     ("wake", calls::wake),
     ("idle", calls::idle),
     ("batches", calls::batches),
+    ("hook", calls::hook),
     ("history", history::reads),
     ("rooms", history::many_rooms),
 ];

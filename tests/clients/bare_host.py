@@ -62,11 +62,17 @@ call("delivery.mark-unread", token)
 assert len(call("delivery.peek-unread", query, False).messages) == 2
 assert call("delivery.end-wait", query).warning is None
 assert call("transfer.import-lines", "old", call("transfer.export-lines", "r", 0).lines.encode()).added == 2
+assert call("teamwork.claim", "b", "r", ["T1"], None, None).granted
+assert call("teamwork.release", "b", "r", None) == ["T1"]
+call("messages.send-message", Fields(agent_name="a", room_name="old", message="@b", expects_reply=True, attachment="x"))
+assert call("teamwork.read-attachment", "old", "3", None, None).text == "x"
+assert [request.seq for request in call("teamwork.list-requests", "old")] == [3]
+assert call("teamwork.catch-up", "b", None).rooms[0].unread == 2
 call("members.sign-off", "b")
 call("members.leave-room", "b", "r")
 assert [user.status for user in call("members.list-room-users", "r").users] == ["online", "offline"]
 assert [room.name for room in call("rooms.list-rooms", None)] == ["old", "r"]
-assert call("rooms.clear-room-messages", "old", True) == 2
+assert call("rooms.clear-room-messages", "old", True) == 3
 assert getattr(call("rooms.get-status", None), "total-messages") == 2
 
 for access, cause in [

@@ -33,7 +33,15 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
     let metadata = |of: &Value| of.get("metadata").map(Value::to_string);
     let (agent, room) = (text("agentName").unwrap_or_default(), text("roomName").unwrap_or_default());
     let (limit, mentions_only) = (given["limit"].as_u64().map(|limit| limit as u32), given["mentionsOnly"].as_bool());
+    let small = |name: &str| given[name].as_u64().map(|number| number as u32);
+    let keys: Vec<String> = serde_json::from_value(given["keys"].clone()).unwrap_or_default();
     Ok(match tool {
+        "claim" => json!(rooms.claim(agent, room, &keys, small("ttl"), text("note")).await?),
+        "release" => json!({ "released": rooms.release(agent, room, Some(&keys)).await? }),
+        "read_attachment" => {
+            json!(rooms.read_attachment(room, &owned("message").unwrap(), small("offset"), limit).await?)
+        }
+        "catch_up" => json!(rooms.catch_up(agent, None).await?),
         "create_room" => json!(rooms.create_room(room, text("description")).await?),
         "list_rooms" => json!({ "rooms": rooms.list_rooms(None).await? }),
         "get_status" => json!(rooms.get_status(None).await?),
@@ -51,7 +59,15 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
         "leave_room" => json!(rooms.leave_room(agent, room).await?),
         "list_room_users" => json!(rooms.list_room_users(room).await?),
         "send_message" => {
-            let draft = Draft { metadata: metadata(given), ..Draft::new(agent, room, text("message").unwrap()) };
+            let draft = Draft {
+                metadata: metadata(given),
+                reply_to: owned("replyTo"),
+                expects_reply: given["expectsReply"].as_bool(),
+                idempotency_key: owned("idempotencyKey"),
+                attachment: owned("attachment"),
+                attachment_name: owned("attachmentName"),
+                ..Draft::new(agent, room, text("message").unwrap())
+            };
             json!(rooms.send_message(&draft).await?)
         }
         "send_messages" => {
@@ -72,7 +88,16 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
         "get_messages" => {
             let (agent_name, offset, before, after) =
                 (owned("agentName"), given["offset"].as_u64(), owned("before"), owned("after"));
-            let query = PageQuery { room_name: room.into(), agent_name, limit, offset, mentions_only, before, after };
+            let query = PageQuery {
+                room_name: room.into(),
+                agent_name,
+                limit,
+                offset,
+                mentions_only,
+                before,
+                after,
+                thread: owned("thread"),
+            };
             json!(rooms.get_messages(&query).await?)
         }
         "get_message_count" => json!({ "count": rooms.get_message_count(room).await? }),

@@ -37,10 +37,12 @@ function whole(value: unknown): number {
 const LOWERINGS: Record<string, (value: never) => unknown> = {
   metadata: (value) => JSON.stringify(value),
   limit: whole,
+  ttl: whole,
   offset: (value) => BigInt(whole(value)),
   before: String,
   after: String,
   replyTo: String,
+  thread: String,
   profile: (profile) => lower(profile),
   messages: (items: Params<{ message: string }>[]) => items.map((item) => lower(item, 'message')),
 };

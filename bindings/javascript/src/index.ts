@@ -1,13 +1,14 @@
 // Every rule is in the component, and its WIT documents each operation. This only converts and waits.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lift, lower, type Lifted, type Params } from './convert.js';
+import { lift, lower, type Lifted, type MessageRef, type Params } from './convert.js';
 import { Instance, type Options } from './instance.js';
 import type * as delivery from './interfaces/agent-rooms-messaging-delivery.js';
 import type * as members from './interfaces/agent-rooms-messaging-members.js';
 import type * as messages from './interfaces/agent-rooms-messaging-messages.js';
 import type * as rooms from './interfaces/agent-rooms-messaging-rooms.js';
 import type * as search from './interfaces/agent-rooms-messaging-search.js';
+import type * as teamwork from './interfaces/agent-rooms-messaging-teamwork.js';
 
 export { AgentRoomsError, RoomNotFoundError, StorageError, ValidationError } from './errors.js';
 export type { MessageRef, Metadata } from './convert.js';
@@ -94,6 +95,28 @@ export class MessagingAPI {
 
   async listRoomUsers({ roomName }: { roomName: string }): Promise<Lifted<members.UserList>> {
     return lift(this.#instance.call(({ members }) => members.listRoomUsers(roomName)));
+  }
+
+  async claim(params: InRoom & { keys: string[]; ttl?: number; note?: string }): Promise<teamwork.ClaimOutcome> {
+    const { agentName, roomName, keys, ttl, note } = lower<typeof params>(params, 'agentName', 'roomName', 'keys');
+    return lift(this.#instance.call(({ teamwork }) => teamwork.claim(agentName, roomName, keys, ttl, note)));
+  }
+
+  async release({ agentName, roomName, keys }: InRoom & { keys?: string[] }): Promise<{ released: string[] }> {
+    return { released: this.#instance.call(({ teamwork }) => teamwork.release(agentName, roomName, keys)) };
+  }
+
+  async readAttachment(params: { roomName: string; message: MessageRef; offset?: number; limit?: number }): Promise<teamwork.AttachmentPage> {
+    const { roomName, message, offset = 0, limit } = lower<typeof params>(params, 'roomName', 'message');
+    return lift(this.#instance.call(({ teamwork }) => teamwork.readAttachment(roomName, String(message), Number(offset), limit)));
+  }
+
+  async listRequests({ roomName }: { roomName: string }): Promise<{ requests: Lifted<teamwork.Excerpt>[] }> {
+    return { requests: lift(this.#instance.call(({ teamwork }) => teamwork.listRequests(roomName))) };
+  }
+
+  async catchUp({ agentName, roomName }: { agentName: string; roomName?: string }): Promise<Lifted<teamwork.Digest>> {
+    return lift(this.#instance.call(({ teamwork }) => teamwork.catchUp(agentName, roomName)));
   }
 
   /** Waits for unread messages and marks them read. A wait that is aborted consumes nothing. */

@@ -41,9 +41,29 @@ class MessagingAPI:
         return lift(int, self._call("rooms", "clear-room-messages", room_name, confirm))
 
     def send_message(
-        self, agent_name: str, room_name: str, message: str, *, metadata: t.Metadata | None = None
+        self,
+        agent_name: str,
+        room_name: str,
+        message: str,
+        *,
+        metadata: t.Metadata | None = None,
+        reply_to: t.MessageRef | None = None,
+        expects_reply: bool = False,
+        idempotency_key: str | None = None,
+        attachment: str | None = None,
+        attachment_name: str | None = None,
     ) -> t.Receipt:
-        draft = record(agent_name=agent_name, room_name=room_name, message=message, metadata=metadata)
+        draft = record(
+            agent_name=agent_name,
+            room_name=room_name,
+            message=message,
+            metadata=metadata,
+            reply_to=reply_to,
+            expects_reply=expects_reply,
+            idempotency_key=idempotency_key,
+            attachment=attachment,
+            attachment_name=attachment_name,
+        )
         return lift(t.Receipt, self._call("messages", "send-message", draft))
 
     def send_messages(self, agent_name: str, room_name: str, messages: list[t.BatchItem]) -> t.BatchReceipt:
@@ -61,6 +81,7 @@ class MessagingAPI:
         mentions_only: bool = False,
         before: t.MessageRef | None = None,
         after: t.MessageRef | None = None,
+        thread: t.MessageRef | None = None,
     ) -> t.Page:
         query = record(
             room_name=room_name,
@@ -70,6 +91,7 @@ class MessagingAPI:
             mentions_only=mentions_only,
             before=before,
             after=after,
+            thread=thread,
         )
         return lift(t.Page, self._call("messages", "get-messages", query))
 
@@ -113,6 +135,28 @@ class MessagingAPI:
 
     def list_room_users(self, room_name: str) -> t.UserList:
         return lift(t.UserList, self._call("members", "list-room-users", room_name))
+
+    def claim(
+        self, agent_name: str, room_name: str, keys: list[str], *, ttl: int | None = None, note: str | None = None
+    ) -> t.ClaimOutcome:
+        return lift(
+            t.ClaimOutcome, self._call("teamwork", "claim", agent_name, room_name, keys, lower("ttl", ttl), note)
+        )
+
+    def release(self, agent_name: str, room_name: str, keys: list[str] | None = None) -> list[str]:
+        return lift(list[str], self._call("teamwork", "release", agent_name, room_name, keys))
+
+    def read_attachment(
+        self, room_name: str, message: t.MessageRef, *, offset: int | None = None, limit: int | None = None
+    ) -> t.AttachmentPage:
+        lines = lower("offset", offset), lower("limit", limit)
+        return lift(t.AttachmentPage, self._call("teamwork", "read-attachment", room_name, str(message), *lines))
+
+    def list_requests(self, room_name: str) -> list[t.Excerpt]:
+        return lift(list[t.Excerpt], self._call("teamwork", "list-requests", room_name))
+
+    def catch_up(self, agent_name: str, room_name: str | None = None) -> t.Digest:
+        return lift(t.Digest, self._call("teamwork", "catch-up", agent_name, room_name))
 
     def wait_for_messages(
         self,

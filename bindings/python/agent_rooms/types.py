@@ -9,6 +9,21 @@ MessageRef = int | str
 
 
 @dataclass(frozen=True)
+class Attachment:
+    name: str
+    bytes: int
+    lines: int
+
+
+@dataclass(frozen=True)
+class HeldClaim:
+    key: str
+    held_by: str
+    expires_at: str
+    note: str | None
+
+
+@dataclass(frozen=True)
 class Message:
     id: str
     seq: int
@@ -18,6 +33,9 @@ class Message:
     timestamp: str
     mentions: list[str]
     metadata: Metadata | None
+    reply_to: int | None
+    expects_reply: bool | None
+    attachment: Attachment | None
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,7 @@ class Receipt:
     mentions: list[str]
     not_in_room: list[str] | None
     unread: int | None
+    replayed: bool | None
 
 
 @dataclass(frozen=True)
@@ -121,6 +140,7 @@ class User:
     last_seen: str
     message_count: int
     profile: Profile | None
+    claims: list[HeldClaim] | None
 
 
 @dataclass(frozen=True)
@@ -128,3 +148,45 @@ class UserList:
     room_name: str
     users: list[User]
     online_count: int
+
+
+@dataclass(frozen=True)
+class ClaimOutcome:
+    granted: bool
+    conflicts: list[HeldClaim] | None
+
+
+@dataclass(frozen=True)
+class AttachmentPage:
+    name: str
+    text: str
+    total_lines: int
+    has_more: bool
+    next_offset: int | None
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    seq: int
+    agent_name: str
+    message: str
+    timestamp: str
+    attachment: Attachment | None
+    waiting_for: list[str] | None
+
+
+@dataclass(frozen=True)
+class RoomDigest:
+    room_name: str
+    unread: int
+    addressed: list[Excerpt]
+    requests_to_you: list[Excerpt]
+    requests_from_you: list[Excerpt]
+    claims: list[HeldClaim]
+    online: list[str]
+
+
+@dataclass(frozen=True)
+class Digest:
+    rooms: list[RoomDigest]
+    truncated: bool

@@ -9,6 +9,9 @@ pub const MANY: u32 = 1;
 /// A flag: the original wrote this line to say that someone was waiting.
 pub const WAIT_NOTICE: u16 = 1;
 
+/// A flag: the message expects a reply.
+pub const REQUEST: u16 = 2;
+
 /// *Places* count messages from 0. A *link* is a place plus one, or 0 for none.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -24,7 +27,10 @@ pub struct Entry {
     pub previous_to: [u32; 2],
     /// How far below its own `seq` is that of the message it replies to; 0 for none.
     pub parent_distance: u32,
-    pub spare: [u32; 2],
+    /// On a request or a reply, a link to the one before.
+    pub previous_threaded: u32,
+    /// The hash of its idempotency key; 0 for none.
+    pub key: u32,
     pub flags: u16,
     pub check: u16,
 }
@@ -47,6 +53,10 @@ pub fn id_hash(id: &str) -> u64 {
 
 pub fn sender_hash(agent: &str) -> u32 {
     (xxh3_64(agent.as_bytes()) as u32).max(MANY + 1)
+}
+
+pub fn key_hash(key: &str) -> u32 {
+    sender_hash(key)
 }
 
 pub fn addressee_hash(name: &str) -> u32 {

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable, bytes_of, pod_read_unaligned};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::entry::{Entry, MANY, WAIT_NOTICE, addressee_hash, id_hash, sender_hash};
+use super::entry::{Entry, MANY, REQUEST, WAIT_NOTICE, addressee_hash, id_hash, key_hash, sender_hash};
 use crate::original;
 use crate::record::Record;
 use crate::store::{End, Line, Log};
@@ -36,7 +36,8 @@ pub struct Summary {
     pub first_damaged_line: u64,
     pub first_damaged_offset: u64,
     pub count: u32,
-    pub spare: u32,
+    /// A link to the newest request or reply.
+    pub threaded_head: u32,
     /// Links to the newest message of each chain. Names share a chain when their hashes collide.
     heads: [u32; CHAINS],
     /// Hash and message count of the first senders.
@@ -124,11 +125,21 @@ impl Summary {
             sender: sender_hash(&record.agent_name),
             to,
             previous_to: to.map(|name| self.heads[chain_of(name)]),
-            flags: if original::is_wait_notice(record) { WAIT_NOTICE } else { 0 },
-            ..Entry::default()
+            parent_distance: record
+                .reply_to
+                .and_then(|seq| self.last_seq.checked_sub(seq)?.try_into().ok())
+                .unwrap_or(0),
+            previous_threaded: self.threaded_head,
+            key: record.idempotency_key.as_deref().map_or(0, key_hash),
+            flags: (u16::from(original::is_wait_notice(record)) * WAIT_NOTICE)
+                | (u16::from(record.expects_reply) * REQUEST),
+            check: 0,
         };
         entry.check = entry.checksum(self.count);
         self.count += 1;
+        if entry.parent_distance != 0 || record.expects_reply {
+            self.threaded_head = self.count;
+        }
         for name in to.into_iter().filter(|name| *name != 0) {
             self.heads[chain_of(name)] = self.count;
         }

@@ -13,6 +13,17 @@ pub struct Member {
     pub profile: Option<Profile>,
     /// Absent for a member of the original that never read anything.
     pub position: Option<Position>,
+    /// Some may have ended.
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Claim {
+    pub key: String,
+    pub expires_ms: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -40,6 +51,8 @@ pub struct Change {
     pub profile: Option<Profile>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claims: Option<Vec<Claim>>,
 }
 
 impl Change {
@@ -48,8 +61,15 @@ impl Change {
     }
 
     pub fn whole(name: &str, member: &Member) -> Self {
-        let Member { joined_at, left, profile, position } = member.clone();
-        Self { name: name.into(), joined_at: Some(joined_at), left: Some(left), profile, position }
+        let Member { joined_at, left, profile, position, claims } = member.clone();
+        Self {
+            name: name.into(),
+            joined_at: Some(joined_at),
+            left: Some(left),
+            profile,
+            position,
+            claims: Some(claims),
+        }
     }
 
     pub fn apply(self, members: &mut Members) {
@@ -59,6 +79,7 @@ impl Change {
             left: self.left.unwrap_or(old.left),
             profile: self.profile.or(old.profile),
             position: self.position.or(old.position),
+            claims: self.claims.unwrap_or(old.claims),
         };
         members.insert(self.name, new);
     }

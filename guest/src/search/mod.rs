@@ -65,10 +65,7 @@ impl Search {
             matcher: Matcher::new(&query)?,
             budget,
             cursor: cursor.ok_or_else(|| Error::validation("cursor is not one that a search gave"))?,
-            rooms_left: query
-                .room_name
-                .as_ref()
-                .map_or_else(|| cx.room_names(), |name| Ok(vec![RoomName::parse(name)?]))?,
+            rooms_left: cx.one_or_all_rooms(query.room_name.as_deref())?,
             below_seq: u64::MAX,
             found_here: Vec::new(),
             room_budget: budget,

@@ -20,7 +20,7 @@ impl Prefilter {
     pub fn new(words: &[&str]) -> Option<Self> {
         let pieces = words.iter().flat_map(|word| word.split(|c| !is_predictable(c))).filter(|piece| !piece.is_empty());
         let mut pieces: Vec<_> = pieces.map(str::to_ascii_lowercase).collect();
-        pieces.sort_by_key(|piece| std::cmp::Reverse(piece.len()));
+        pieces.sort_unstable_by_key(|piece| std::cmp::Reverse(piece.len()));
         let lookalikes = LOOKALIKES.iter().filter(|(letter, _)| pieces.iter().any(|piece| piece.contains(*letter)));
         let disguises = lookalikes.map(|(_, other)| *other).chain(["\\u"]).map(finder).collect();
         let pieces: Vec<_> = pieces.iter().map(|piece| finder(piece)).collect();

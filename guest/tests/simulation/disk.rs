@@ -44,6 +44,10 @@ impl State {
         self.faults.crash.is_some_and(|(victim, at)| victim == process && self.operations.get(&process) >= Some(&at))
     }
 
+    pub fn pass_seconds(&mut self, seconds: u64) {
+        self.step += seconds * 8000;
+    }
+
     fn now_ms(&self) -> u64 {
         1_700_000_000_000 + self.step / 8
     }

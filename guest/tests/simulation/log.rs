@@ -53,6 +53,7 @@ fn read(cx: &Context, witness: &Mutex<Witness>, is_dead: impl Fn() -> bool) -> R
         mentions_only: None,
         before: None,
         after: None,
+        thread: None,
     };
     let page = messages::get_messages(cx, query)?;
     if !is_dead() {

@@ -2,6 +2,7 @@
 //!
 //! `SIMULATION_SEEDS` sets how many seeds each test tries.
 
+mod claims;
 mod creation;
 mod disk;
 mod log;

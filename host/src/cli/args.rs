@@ -1,15 +1,11 @@
-//! Flags and subcommands. The doc comments are the help text.
+//! Subcommands. The doc comments are the help text.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use anyhow::Context;
-use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::mcp::legacy;
-use crate::tools::Caller;
-use crate::{Options, Rooms};
+use super::settings::Settings;
+use crate::clients::Client;
 
 /// Chat rooms for AI coding agents. With no command, an MCP server on stdio.
 #[derive(Parser)]
@@ -19,32 +15,6 @@ pub struct Cli {
     pub settings: Settings,
     #[command(subcommand)]
     pub command: Option<Command>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Settings")]
-pub struct Settings {
-    /// Where rooms/ is kept [default: ~/.agent-communication-mcp]
-    #[arg(long, global = true, env = "AGENT_COMM_DATA_DIR", value_name = "DIR")]
-    pub data_dir: Option<String>,
-    /// Act as this agent, and refuse any other name
-    #[arg(long, global = true, env = "AGENT_COMM_AGENT_NAME", value_name = "NAME")]
-    agent: Option<String>,
-    /// The longest message that can be sent, up to 65536 [default: 1000]
-    #[arg(long, global = true, env = "AGENT_COMM_MAX_MESSAGE_CHARS", value_name = "N")]
-    max_message_chars: Option<u64>,
-    /// Flush each write to the disk, so that it survives a power loss
-    #[arg(long, global = true, env = "AGENT_COMM_SYNC", value_parser = BoolishValueParser::new())]
-    sync: bool,
-    /// Milliseconds that a write may retry [default: 5000]
-    #[arg(long, global = true, env = "AGENT_COMM_LOCK_TIMEOUT", value_name = "MS")]
-    lock_timeout: Option<u64>,
-    /// Look for messages five times a second, on mounts that report no file events
-    #[arg(long, global = true, env = "AGENT_COMM_POLL", value_parser = BoolishValueParser::new())]
-    poll: bool,
-    /// Stand in for agent-communication-mcp: its ten tools, its limits and its errors
-    #[arg(long, global = true)]
-    pub legacy_tools: bool,
 }
 
 #[derive(Subcommand)]
@@ -89,6 +59,15 @@ pub enum Command {
     Tail(Tail),
     /// Search message text, newest first
     Search(Search),
+    /// Register the server and its hooks with a coding agent, in the current project
+    Setup(Setup),
+    /// What those hooks run; reads the event's JSON from stdin
+    Hook {
+        client: Client,
+        /// Wait beside an idle Claude Code session, and wake it when a message comes
+        #[arg(long)]
+        watch: bool,
+    },
     /// Write the WASI component, for other hosts to run
     Component {
         #[arg(long, value_name = "FILE")]
@@ -120,6 +99,15 @@ pub struct Send {
     pub room: String,
     #[arg(allow_hyphen_values = true)]
     pub text: String,
+    /// Attach a text file of up to 1 MiB; - reads stdin
+    #[arg(long, value_name = "FILE")]
+    pub attach: Option<PathBuf>,
+    /// Answer the message with this seq or id
+    #[arg(long, value_name = "N")]
+    pub reply_to: Option<String>,
+    /// Keep it open until those it addresses have replied
+    #[arg(long)]
+    pub expects_reply: bool,
     #[command(flatten)]
     pub format: Format,
 }
@@ -136,6 +124,12 @@ pub struct Read {
     /// Only those before this seq or id
     #[arg(long, value_name = "N")]
     pub before: Option<String>,
+    /// Only the thread of this seq or id
+    #[arg(long, value_name = "N")]
+    pub thread: Option<String>,
+    /// Print the attachment of this seq or id instead
+    #[arg(long, value_name = "N")]
+    pub attachment: Option<String>,
     /// The first ones after this seq or id
     #[arg(long, value_name = "N")]
     pub after: Option<String>,
@@ -208,39 +202,13 @@ pub enum ExportFormat {
     Markdown,
 }
 
-impl Settings {
-    /// Client configurations pass through no shell, so `~` is expanded here.
-    pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
-        let dir = self.data_dir.as_deref().filter(|dir| !dir.is_empty()).unwrap_or("~/.agent-communication-mcp");
-        match std::path::Path::new(dir).strip_prefix("~") {
-            Ok(below) => Ok(std::env::home_dir().context("there is no home directory; set --data-dir")?.join(below)),
-            Err(_) => Ok(dir.into()),
-        }
-    }
-
-    pub fn caller(&self) -> Caller {
-        Caller { pinned: self.agent.clone().filter(|name| !name.is_empty()), may_delete: true }
-    }
-
-    /// The name under which a person at the command line acts.
-    pub fn person(&self) -> anyhow::Result<String> {
-        let login = || ["USER", "USERNAME", "LOGNAME"].iter().find_map(|name| std::env::var(name).ok());
-        let name = self.caller().pinned.or_else(login).or_else(|| whoami::username().ok());
-        name.context("your login name is unknown; give a name with --agent")
-    }
-
-    pub async fn open(&self, on_progress: Option<fn(&str)>) -> anyhow::Result<Rooms> {
-        let default = Options::default();
-        let usual_chars = if self.legacy_tools { legacy::MAX_MESSAGE_CHARS } else { default.max_message_chars };
-        let options = Options {
-            max_message_chars: self.max_message_chars.unwrap_or(usual_chars),
-            require_entry: self.legacy_tools,
-            file_events: !self.poll,
-            sync: self.sync,
-            lock_timeout: self.lock_timeout.map_or(default.lock_timeout, Duration::from_millis),
-            on_progress,
-            ..default
-        };
-        Ok(Rooms::open_with(self.data_dir()?, options).await?)
-    }
+#[derive(Args)]
+pub struct Setup {
+    pub client: Client,
+    /// Show the files as they would be, and change nothing
+    #[arg(long)]
+    pub print: bool,
+    /// Take the server and the hooks out again
+    #[arg(long)]
+    pub remove: bool,
 }

@@ -1,22 +1,28 @@
 //! What each subcommand does.
 
-use std::io;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
-use super::args::{self, Cli, Command, Settings};
-use super::{show, tail, transfer};
+use super::args::{self, Cli, Command};
+use super::settings::Settings;
+use super::{clients, show, tail, transfer};
 use crate::Rooms;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
 use crate::types::{Draft, PageQuery, SearchQuery, UnreadQuery};
 use crate::wait::Delivery;
 
-pub async fn run(Cli { settings, command }: Cli) -> Result<()> {
+const ENOUGH_TO_REFUSE_BYTES: u64 = 2 << 20;
+
+pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
     let Some(command) = command else {
-        return stdio::serve(settings.open(None).await?, settings.caller(), settings.legacy_tools).await;
+        stdio::serve(settings.open(None).await?, settings.caller(), settings.legacy_tools).await?;
+        return Ok(ExitCode::SUCCESS);
     };
     let open = || settings.open(Some(show::progress));
     match command {
@@ -47,7 +53,10 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<()> {
             std::fs::write(&out, crate::COMPONENT).with_context(|| format!("cannot write {}", out.display()))
         }
         Command::Tail(args) => tail::run(&open().await?, args).await,
-    }
+        Command::Setup(args) => clients::setup(&settings, args),
+        Command::Hook { client, watch } => return Ok(clients::hook(&settings, client, watch).await),
+    }?;
+    Ok(ExitCode::SUCCESS)
 }
 
 async fn call(rooms: Rooms, settings: &Settings, name: &str, json: String) -> Result<()> {
@@ -60,12 +69,51 @@ async fn call(rooms: Rooms, settings: &Settings, name: &str, json: String) -> Re
 }
 
 async fn send(rooms: &Rooms, settings: &Settings, args: args::Send) -> Result<()> {
-    let receipt = rooms.send_message(&Draft::new(&settings.person()?, &args.room, &args.text)).await?;
+    let draft = Draft {
+        reply_to: args.reply_to,
+        expects_reply: Some(args.expects_reply),
+        attachment: args.attach.as_deref().map(read_attached).transpose()?,
+        attachment_name: args
+            .attach
+            .as_deref()
+            .and_then(Path::file_name)
+            .filter(|name| *name != "-")
+            .map(|name| name.display().to_string()),
+        ..Draft::new(&settings.person()?, &args.room, &args.text)
+    };
+    show::warn((draft.attachment.as_deref() == Some("")).then_some("the attachment is empty, so none is sent"));
+    let receipt = rooms.send_message(&draft).await?;
     show::warn(receipt.not_in_room.as_ref().map(|names| format!("not in the room: {}", names.join(", "))).as_deref());
     args.format.print(success(&receipt), || format!("Sent #{} to {}", receipt.seq, receipt.room_name))
 }
 
+/// Reads enough for the guest to see that it is too much.
+fn read_attached(path: &Path) -> Result<String> {
+    let read = |source: &mut dyn Read| io::read_to_string(source.take(ENOUGH_TO_REFUSE_BYTES));
+    let text = if path == "-" {
+        read(&mut io::stdin())
+    } else {
+        std::fs::File::open(path).and_then(|mut file| read(&mut file))
+    };
+    text.with_context(|| format!("cannot attach {}, which must be UTF-8 text of up to 1 MiB", path.display()))
+}
+
+/// Exactly as it was sent, unless it goes to a terminal.
+async fn print_attachment(rooms: &Rooms, room: &str, message: &str) -> Result<()> {
+    let mut offset = Some(0);
+    while offset.is_some() {
+        let page = rooms.read_attachment(room, message, offset, None).await?;
+        let text = if io::stdout().is_terminal() { show::block(&page.text, "") + "\n" } else { page.text };
+        io::stdout().write_all(text.as_bytes())?;
+        offset = page.next_offset;
+    }
+    Ok(io::stdout().flush()?)
+}
+
 async fn read(rooms: &Rooms, settings: &Settings, args: args::Read) -> Result<()> {
+    if let Some(message) = &args.attachment {
+        return print_attachment(rooms, &args.room, message).await;
+    }
     let query = PageQuery {
         room_name: args.room,
         agent_name: args.mentions_only.then(|| settings.person()).transpose()?,
@@ -74,6 +122,7 @@ async fn read(rooms: &Rooms, settings: &Settings, args: args::Read) -> Result<()
         mentions_only: Some(args.mentions_only),
         before: args.before,
         after: args.after,
+        thread: args.thread,
     };
     let page = rooms.get_messages(&query).await?;
     show::warn(page.warning.as_deref());

@@ -1,7 +1,9 @@
 //! The command line.
 
 mod args;
+mod clients;
 mod commands;
+mod settings;
 mod show;
 mod tail;
 mod transfer;
@@ -16,7 +18,11 @@ use args::Cli;
 
 pub fn main() -> ExitCode {
     platform::prepare_process();
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && clients::is_hook_call() => return clients::excuse(&error.into()),
+        Err(error) => error.exit(),
+    };
     let result = tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
         let result = runtime.block_on(commands::run(cli));
         // A read of the terminal cannot be interrupted, and must not keep the process alive.
@@ -24,14 +30,11 @@ pub fn main() -> ExitCode {
         result
     });
     show::progress("");
-    match result.unwrap_or_else(|error| Err(error.into())) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) => {
-            ExitCode::SUCCESS
+    result.unwrap_or_else(|error| Err(error.into())).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
         }
-        Err(error) => {
-            eprintln!("{}", show::block(&format!("{error:#}"), ""));
-            ExitCode::FAILURE
-        }
-    }
+        eprintln!("{}", show::block(&format!("{error:#}"), ""));
+        ExitCode::FAILURE
+    })
 }

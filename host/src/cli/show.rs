@@ -97,11 +97,16 @@ fn message(message: &Message, with_room: bool) -> String {
     let room = if with_room { &message.room_name } else { "" };
     let head = format!("{} {room}#{}", time(&message.timestamp), message.seq);
     let text = highlight(&block(&message.message, "    "), &message.mentions);
-    format!("{DIM}{head}{DIM:#} {colour}{}{colour:#}: {text}", line(&message.agent_name))
+    format!("{DIM}{head}{DIM:#} {colour}{}{colour:#}{}: {text}", line(&message.agent_name), remarks(message))
 }
 
-pub fn remarks(_: &Message) -> String {
-    String::new()
+/// What a message is besides its text.
+pub fn remarks(message: &Message) -> String {
+    let reply = message.reply_to.map(|seq| format!(" (reply to #{seq})"));
+    let request = message.expects_reply.map(|_| " (expects a reply)".into());
+    let attached =
+        message.attachment.as_ref().map(|file| format!(" (attached: {}, {} lines)", line(&file.name), file.lines));
+    [reply, request, attached].into_iter().flatten().collect()
 }
 
 fn highlight(text: &str, mentions: &[String]) -> String {
@@ -159,8 +164,9 @@ pub fn status(status: &Status) -> String {
 pub fn users(list: &UserList) -> String {
     let rows = list.users.iter().map(|user| {
         let status = if user.waiting { "waiting".into() } else { user.status.clone() };
+        let claims: Vec<_> = user.claims.iter().flatten().map(|claim| claim.key.as_str()).collect();
         let role = user.profile.as_ref().and_then(|profile| profile.role.clone()).unwrap_or_default();
-        [user.name.clone(), status, time(&user.last_seen), user.message_count.to_string(), role]
+        [user.name.clone(), status, time(&user.last_seen), user.message_count.to_string(), role, claims.join(", ")]
     });
-    table(["AGENT", "STATUS", "LAST SEEN", "MESSAGES", "ROLE"], rows)
+    table(["AGENT", "STATUS", "LAST SEEN", "MESSAGES", "ROLE", "CLAIMS"], rows)
 }

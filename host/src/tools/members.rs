@@ -60,7 +60,7 @@ impl Tool for LeaveRoom {
     }
 }
 
-/// List a room's members: who is online or waiting, and their profiles.
+/// List a room's members: who is online or waiting, their profiles and their claims.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ListRoomUsers {

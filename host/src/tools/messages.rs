@@ -20,6 +20,15 @@ pub struct SendMessage {
     message: String,
     /// Any JSON object, up to 16 KiB
     metadata: Option<Metadata>,
+    /// The seq or id of the message you answer; this addresses its sender
+    reply_to: Option<String>,
+    /// Keep this open as a request until each agent it mentions has replied
+    expects_reply: Option<bool>,
+    /// Makes a retry safe: the same key never posts twice
+    idempotency_key: Option<String>,
+    /// Long text such as a diff, up to 1 MiB; readers fetch it only if they need it
+    attachment: Option<String>,
+    attachment_name: Option<String>,
 }
 
 impl Tool for SendMessage {
@@ -32,6 +41,11 @@ impl Tool for SendMessage {
             room_name: self.room_name,
             message: self.message,
             metadata: self.metadata.map(Into::into),
+            reply_to: self.reply_to,
+            expects_reply: self.expects_reply,
+            idempotency_key: self.idempotency_key,
+            attachment: self.attachment,
+            attachment_name: self.attachment_name,
         };
         call.rooms.send_message(&draft).await.map(success)
     }
@@ -81,6 +95,8 @@ pub struct GetMessages {
     before: Option<String>,
     /// Only newer than this seq or id, oldest first
     after: Option<String>,
+    /// Only the thread of this seq or id
+    thread: Option<String>,
 }
 
 impl Tool for GetMessages {
@@ -96,6 +112,7 @@ impl Tool for GetMessages {
             mentions_only: self.mentions_only,
             before: self.before,
             after: self.after,
+            thread: self.thread,
         };
         call.rooms.get_messages(&query).await.map(wire::to_value)
     }

@@ -10,6 +10,7 @@ mod reply;
 mod rooms;
 mod schema;
 mod search;
+mod teamwork;
 
 use std::sync::{Arc, OnceLock};
 
@@ -25,7 +26,7 @@ use crate::{Error, Result, Rooms, wire};
 use arguments::Arguments;
 pub use reply::Reply;
 
-static TABLE: [Entry; 13] = [
+static TABLE: [Entry; 17] = [
     Entry::of::<rooms::CreateRoom>(),
     Entry::of::<rooms::ListRooms>(),
     Entry::of::<members::EnterRoom>(),
@@ -37,6 +38,10 @@ static TABLE: [Entry; 13] = [
     Entry::of::<messages::GetMessages>(),
     Entry::of::<messages::GetMessageCount>(),
     Entry::of::<search::SearchMessages>(),
+    Entry::of::<teamwork::ReadAttachment>(),
+    Entry::of::<teamwork::Claim>(),
+    Entry::of::<teamwork::Release>(),
+    Entry::of::<teamwork::CatchUp>(),
     Entry::of::<rooms::GetStatus>(),
     Entry::of::<rooms::ClearRoomMessages>(),
 ];
@@ -82,6 +87,11 @@ impl Entry {
 
     fn schema(&self) -> &JsonObject {
         self.schema.get_or_init(self.derive_schema)
+    }
+
+    /// Whether `agentName` is the caller's own. Where it is optional, it is only a filter.
+    pub fn acts(&self) -> bool {
+        schema::requires(self.schema(), "agentName")
     }
 
     fn annotations(&self) -> ToolAnnotations {
@@ -142,8 +152,7 @@ impl Tools {
     /// Takes and returns JSON text.
     pub async fn run(&self, tool: &Entry, arguments: &str, caller: Caller, reply: Reply) -> Result<String> {
         let mut arguments = Arguments::parse(arguments, tool.schema())?;
-        // Where the name is optional it is only a filter.
-        let acts = schema::requires(tool.schema(), "agentName");
+        let acts = tool.acts();
         if let Some(pinned) = &caller.pinned {
             match arguments.text("agentName") {
                 Some(other) if other != *pinned => {

@@ -60,7 +60,7 @@ impl Tool for GetStatus {
     }
 }
 
-/// Delete all of a room's messages, for everyone and for good.
+/// Delete all of a room's messages and attachments, for everyone and for good.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ClearRoomMessages {

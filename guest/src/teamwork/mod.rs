@@ -1,0 +1,11 @@
+//! Sharing out work, and picking it up again.
+
+pub(crate) mod attachments;
+pub(crate) mod claims;
+mod digest;
+pub(crate) mod threads;
+
+pub use attachments::read_attachment;
+pub use claims::{claim, release};
+pub use digest::catch_up;
+pub use threads::list_requests;

@@ -1,0 +1,90 @@
+//! Claims and presence, on a clock that can be wound forward.
+
+use std::sync::Mutex;
+
+use agent_rooms_guest::{Context, members, rooms, teamwork};
+
+use crate::disk::World;
+use crate::{random_faults, seeds};
+
+fn with_room(seed: u64) -> (World, Context) {
+    let world = World::new(seed);
+    let cx = world.alone();
+    rooms::create_room(&cx, "r".into(), None).unwrap();
+    (world, cx)
+}
+
+fn claim(cx: &Context, agent: &str, key: &str) -> bool {
+    teamwork::claim(cx, agent.into(), "r".into(), vec![key.into()], None, None).unwrap().granted
+}
+
+/// Whether an agent is online, and how many claims it holds.
+fn standing(cx: &Context, agent: &str) -> (bool, usize) {
+    let user =
+        members::list_room_users(cx, "r".into()).unwrap().users.into_iter().find(|user| user.name == agent).unwrap();
+    (user.status == "online", user.claims.unwrap_or_default().len())
+}
+
+#[test]
+fn a_key_has_one_holder_under_faults_and_while_the_roster_is_rewritten() {
+    let mut rewritten = 0;
+    for seed in seeds() {
+        let ((world, cx), winners) = (with_room(seed), Mutex::new(Vec::new()));
+        // Long notes make the roster outgrow its limit during the race.
+        let (note, ballast) = (Some("語".repeat(200)), |id| (0..8).map(move |n| format!("own-{id}-{n}")));
+        world.race(3, random_faults(seed, 3), |id, cx| {
+            for key in (0..8).map(|n| format!("T{n}")) {
+                let keys = ballast(id).chain([key.clone()]).collect();
+                let outcome = teamwork::claim(cx, id.to_string(), "r".into(), keys, None, note.clone());
+                if outcome.is_ok_and(|outcome| outcome.granted) && !world.state().is_dead(id) {
+                    winners.lock().unwrap().push((key, id.to_string()));
+                }
+                let _ = teamwork::claim(cx, id.to_string(), "r".into(), ballast(id).collect(), None, note.clone());
+            }
+        });
+        assert!(claim(&cx, "late", "free"));
+        let users = members::list_room_users(&cx, "r".into()).unwrap().users;
+        let held: Vec<_> =
+            users.into_iter().flat_map(|user| user.claims).flatten().map(|claim| (claim.key, claim.held_by)).collect();
+        assert!(held.iter().all(|(key, _)| held.iter().filter(|(other, _)| other == key).count() == 1), "seed {seed}");
+        assert!(winners.into_inner().unwrap().iter().all(|won| held.contains(won)), "seed {seed}");
+        rewritten += u64::from(world.state().names.contains_key("r/.state/members.generation"));
+    }
+    assert!(rewritten > seeds().end / 2);
+}
+
+#[test]
+fn twelve_silent_minutes_keep_presence_and_claims_and_a_death_ends_both() {
+    let (world, cx) = with_room(0);
+    let (beat, pass) =
+        (|| members::keep_alive(&cx, "a".into()).unwrap(), |seconds| world.state().pass_seconds(seconds));
+    beat();
+    assert!(claim(&cx, "a", "T1"));
+    for _ in 0..12 * 12 {
+        pass(5);
+        beat();
+    }
+    assert_eq!(standing(&cx, "a"), (true, 1));
+    pass(29);
+    assert_eq!(standing(&cx, "a"), (false, 1));
+    pass(30);
+    beat();
+    assert_eq!(standing(&cx, "a"), (true, 1), "it came back in time");
+    pass(59);
+    assert!(!claim(&cx, "b", "T1"));
+    pass(4);
+    assert!(claim(&cx, "b", "T1"));
+    beat();
+    assert_eq!([standing(&cx, "a"), standing(&cx, "b")], [(true, 0), (true, 1)]);
+}
+
+#[test]
+fn without_a_server_presence_lasts_five_minutes_and_claims_their_ttl() {
+    let (world, cx) = with_room(0);
+    assert!(claim(&cx, "a", "T1"));
+    let standing_after = |seconds| {
+        world.state().pass_seconds(seconds);
+        standing(&cx, "a")
+    };
+    assert_eq!([299, 2, 1498, 2].map(standing_after), [(true, 1), (false, 1), (false, 1), (false, 0)]);
+}
