@@ -7,5 +7,5 @@ export default [
   js.configs.recommended,
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
   { ignores: ['host/'], languageOptions: { globals: globals.node } },
-  { files: ['host/**', 'tests/clients/browser.js'], languageOptions: { globals: globals.browser } },
+  { files: ['host/**', 'tests/clients/{browser,open_page}.js'], languageOptions: { globals: globals.browser } },
 ];

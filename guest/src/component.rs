@@ -36,6 +36,7 @@ impl wit::rooms::Guest for Component {
         create_room(room_name: String, description: Option<String>) -> ();
         adopt_rooms(json: Vec<u8>) -> ();
         list_rooms(agent_name: Option<String>) -> Vec<wit::rooms::Room>;
+        check_room(room_name: String) -> wit::rooms::Checkup;
         get_status(room_name: Option<String>) -> wit::rooms::Status;
         clear_room_messages(room_name: String, confirm: bool) -> u64;
     }

@@ -156,7 +156,7 @@ impl<'a> History<'a> {
         }
         let mut reason = String::new();
         self.log.scan(first_damaged_offset, |line| {
-            reason = Record::parse(line.bytes).err().unwrap_or_default().chars().take(120).collect();
+            reason = Record::parse(line.bytes).err().unwrap_or_default();
             ControlFlow::Break(())
         })?;
         let log = paths(self.room).log;

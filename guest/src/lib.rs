@@ -12,6 +12,7 @@ pub mod teamwork;
 pub mod transfer;
 
 mod budget;
+mod checkup;
 mod context;
 mod creation;
 mod error;

@@ -12,6 +12,9 @@ use crate::{mentions, store};
 /// JavaScript cannot count further, and a larger `seq` can only be someone else's key of that name.
 const MAX_SEQ: u64 = 1 << 53;
 
+/// A parser's complaint may quote the line.
+const MAX_REASON_CHARS: usize = 120;
+
 #[derive(Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Record<'a> {
@@ -87,7 +90,9 @@ impl<'a> Record<'a> {
         } else if !line.starts_with('{') {
             return Err("it is not a JSON object".into());
         }
-        let found: Found = serde_json::from_str(line).map_err(|error| error.to_string().replace(" line 1", ""))?;
+        let found: Found = serde_json::from_str(line).map_err(|error| {
+            error.to_string().replace(" line 1", "").chars().take(MAX_REASON_CHARS).collect::<String>()
+        })?;
         let timestamp = match decode::<Text>(Some(found.timestamp)) {
             Some(text) => text.0,
             None if decode::<f64>(Some(found.timestamp)).is_some() => found.timestamp.get().into(),

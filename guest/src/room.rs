@@ -32,6 +32,8 @@ pub struct RoomCache {
     pub messages: store::Memory,
     pub index: RefCell<index::Memory>,
     pub known_ids: RefCell<transfer::KnownIds>,
+    /// A checkup found it so, and has yet to say it.
+    pub index_was_wrong: Cell<bool>,
     pub roster: roster::Memory,
     pub tally: Cell<Option<inbox::Tally>>,
     /// The place of the last message that was found by its id.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+pub use crate::checkup::check_room;
 use crate::context::Context;
 use crate::creation;
 use crate::error::{Error, Result};

@@ -35,6 +35,8 @@ exports! {
         pub fn get_status = call_get_status(room_name: Option<&str>) -> Status;
         /// Deletes a room's messages and returns how many there were.
         pub fn clear_room_messages = call_clear_room_messages(room_name: &str, confirm: bool) -> u64;
+        /// Compares a room's index with its whole log, and lists its damaged lines.
+        pub fn check_room = call_check_room(room_name: &str) -> Checkup;
         /// Fails if a setting is out of range.
         pub(crate) fn check_settings = call_check_settings() -> ();
     }

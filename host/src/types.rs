@@ -4,7 +4,7 @@ use crate::bindings::exports::agent_rooms::messaging as wit;
 pub use wit::delivery::{Silence, Unread, UnreadQuery};
 pub use wit::members::{Profile, User, UserList};
 pub use wit::messages::{BatchItem, BatchReceipt, Draft, Page, PageQuery, Receipt};
-pub use wit::rooms::{Room, RoomStatus, Status};
+pub use wit::rooms::{Checkup, Room, RoomStatus, Status};
 pub use wit::search::{SearchPage, SearchQuery};
 pub use wit::teamwork::{AttachmentPage, ClaimOutcome, Digest, Excerpt, RoomDigest};
 pub use wit::transfer::{Exported, Imported};

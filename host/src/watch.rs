@@ -96,7 +96,8 @@ impl Changes<'_> {
         self.queued = self.queued.resubscribe();
     }
 
-    async fn relevant(&mut self, rooms: &[String], listing: bool) {
+    /// Returns on an event only, never to poll.
+    pub async fn relevant(&mut self, rooms: &[String], listing: bool) {
         loop {
             match self.queued.recv().await {
                 Ok(Change::Listing(_)) if listing => return,

@@ -5,13 +5,14 @@
 
 mod calls;
 mod history;
+mod http;
 mod measure;
 
 use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 9] = [
+const GROUPS: [(&str, Group); 11] = [
     ("start", calls::start),
     ("send", calls::send),
     ("writers", calls::writers),
@@ -20,6 +21,8 @@ const GROUPS: [(&str, Group); 9] = [
     ("batches", calls::batches),
     ("hook", calls::hook),
     ("history", history::reads),
+    ("crowd", http::crowd),
+    ("page", http::page),
     ("rooms", history::many_rooms),
 ];
 

@@ -68,6 +68,7 @@ call("messages.send-message", Fields(agent_name="a", room_name="old", message="@
 assert call("teamwork.read-attachment", "old", "3", None, None).text == "x"
 assert [request.seq for request in call("teamwork.list-requests", "old")] == [3]
 assert call("teamwork.catch-up", "b", None).rooms[0].unread == 2
+assert getattr(call("rooms.check-room", "r"), "damaged-count") == 0
 call("members.sign-off", "b")
 call("members.leave-room", "b", "r")
 assert [user.status for user in call("members.list-room-users", "r").users] == ["online", "offline"]

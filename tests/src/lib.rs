@@ -2,6 +2,7 @@
 
 mod client;
 mod data;
+mod http;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use client::{Client, Outcome};
 pub use data::{Data, line};
+pub use http::{Http, Response};
 pub use serde_json::{Value, json};
 
 pub fn binary() -> PathBuf {
@@ -19,6 +21,16 @@ pub fn binary() -> PathBuf {
 
 pub fn repository() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()
+}
+
+/// What each request carries in the 2026-07-28 revision.
+pub fn stateless(mut params: Value) -> Value {
+    params["_meta"] = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": { "name": "tests", "version": "0" },
+    });
+    params
 }
 
 /// The interpreter that `make test` sets up.

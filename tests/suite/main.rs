@@ -7,6 +7,7 @@ mod delivery;
 mod embedding;
 mod files;
 mod hooks;
+mod http;
 mod index;
 mod legacy;
 mod library;

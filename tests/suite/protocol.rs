@@ -2,16 +2,6 @@
 
 use agent_rooms_tests::*;
 
-/// What each request carries in the 2026-07-28 revision.
-pub fn stateless(mut params: Value) -> Value {
-    params["_meta"] = json!({
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientCapabilities": {},
-        "io.modelcontextprotocol/clientInfo": { "name": "tests", "version": "0" },
-    });
-    params
-}
-
 #[test]
 fn the_stateless_revision_needs_no_handshake() {
     let data = Data::with_room();

@@ -2,13 +2,13 @@
 
 use agent_rooms_tests::*;
 
-use crate::protocol::stateless;
-
 #[test]
 fn a_subscriber_is_told_and_the_message_stays_unread() {
     let data = Data::with_room();
     let mut server = data.server();
     assert_eq!(pluck(&server.ask("resources/list", "{}")["result"]["resources"], "uri"), json!(["room://r"]));
+    let typed = json!({ "ref": { "type": "ref/resource", "uri": "room://{name}" }, "argument": { "name": "name", "value": "" } });
+    assert_eq!(server.ask("completion/complete", typed)["result"]["completion"]["values"], json!(["r"]));
     for missing in ["room://missing", "room://../r", "file:///etc"] {
         assert_eq!(server.ask("resources/subscribe", json!({ "uri": missing }))["error"]["code"], -32002);
     }

@@ -68,6 +68,15 @@ pub enum Command {
         #[arg(long)]
         watch: bool,
     },
+    /// Serve MCP over HTTP at /mcp, and a live web page
+    Serve(Serve),
+    /// Manage the tokens that HTTP clients need
+    #[command(subcommand)]
+    Token(Token),
+    /// Check the data directory and this project's set-up, and say how to mend what is wrong
+    Doctor,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// Write the WASI component, for other hosts to run
     Component {
         #[arg(long, value_name = "FILE")]
@@ -211,4 +220,32 @@ pub struct Setup {
     /// Take the server and the hooks out again
     #[arg(long)]
     pub remove: bool,
+}
+
+#[derive(Args)]
+pub struct Serve {
+    /// Port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
+    pub listen: String,
+    /// A host name under which clients reach this server, as through a reverse proxy; repeatable
+    #[arg(long, value_name = "NAME", env = "AGENT_COMM_ALLOWED_HOSTS", value_delimiter = ',')]
+    pub allow_host: Vec<String>,
+    /// Need no tokens; on loopback only
+    #[arg(long)]
+    pub no_auth: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Token {
+    /// Make a token that acts as this agent, and print it; it cannot be shown again
+    Add {
+        name: String,
+        /// Also allow clearing rooms
+        #[arg(long)]
+        admin: bool,
+    },
+    /// List who has tokens
+    List(Format),
+    /// End all of an agent's tokens, at once
+    Revoke { name: String },
 }

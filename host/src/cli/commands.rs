@@ -5,12 +5,13 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use clap::CommandFactory;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 use super::args::{self, Cli, Command};
 use super::settings::Settings;
-use super::{clients, show, tail, transfer};
+use super::{clients, doctor, serve, show, tail, transfer};
 use crate::Rooms;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
@@ -53,6 +54,14 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
             std::fs::write(&out, crate::COMPONENT).with_context(|| format!("cannot write {}", out.display()))
         }
         Command::Tail(args) => tail::run(&open().await?, args).await,
+        Command::Serve(args) => serve::serve(settings.open(None).await?, &settings, args).await,
+        Command::Token(command) => serve::token(&open().await?, command).await,
+        Command::Doctor => doctor::run(&settings).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
         Command::Setup(args) => clients::setup(&settings, args),
         Command::Hook { client, watch } => return Ok(clients::hook(&settings, client, watch).await),
     }?;

@@ -3,6 +3,8 @@
 mod args;
 mod clients;
 mod commands;
+mod doctor;
+mod serve;
 mod settings;
 mod show;
 mod tail;

@@ -47,6 +47,10 @@ impl Envelope {
     }
 
     pub(super) fn of(cx: &super::Context) -> Result<&Self, ErrorData> {
-        cx.extensions.get().ok_or_else(|| ErrorData::internal_error("the transport passed no envelope", None))
+        let over_http = || cx.extensions.get::<axum::http::request::Parts>()?.extensions.get();
+        cx.extensions
+            .get()
+            .or_else(over_http)
+            .ok_or_else(|| ErrorData::internal_error("the transport passed no envelope", None))
     }
 }

@@ -40,10 +40,14 @@ impl Ledger {
         let _ = delivery.complete().await;
     }
 
+    pub fn abandon(&self, id: &RequestId) {
+        self.entries().owed.remove(id).inspect(|reply| reply.abandoned.cancel());
+    }
+
     /// Returns what is left to do, which must be done before the agent next looks.
     pub fn cancel(&self, id: &RequestId) -> impl Future<Output = ()> + use<> {
+        self.abandon(id);
         let mut entries = self.entries();
-        entries.owed.remove(id).inspect(|reply| reply.abandoned.cancel());
         let crossed =
             entries.just_sent.iter().position(|(sent, ..)| sent == id).and_then(|at| entries.just_sent.remove(at));
         let rooms = self.rooms.clone();

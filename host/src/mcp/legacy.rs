@@ -13,7 +13,7 @@ pub const MAX_MESSAGE_CHARS: u64 = 2000;
 pub const INSTRUCTIONS: &str = "Chat rooms shared with other agents. Enter a room before you send to it or wait in it. \
     @name addresses an agent. Wait for messages instead of polling.";
 
-pub const PREFIX: &str = "agent_communication_";
+const PREFIX: &str = "agent_communication_";
 const TOOLS: [&str; 10] = [
     "create_room",
     "list_rooms",

@@ -1,10 +1,10 @@
 //! The MCP server, whatever the transport.
 
 pub mod envelope;
+pub mod ledger;
 pub mod legacy;
 pub mod stdio;
 
-mod ledger;
 mod lines;
 mod resources;
 
@@ -72,7 +72,12 @@ impl ServerHandler for Server {
         let name = self.pinned.as_ref().map(|name| format!("Your agentName is {name:?}; you may omit it. "));
         let instructions = if self.legacy { legacy::INSTRUCTIONS } else { INSTRUCTIONS.trim_end() };
         ServerConfig::new(
-            ServerCapabilities::builder().enable_tools().enable_resources().enable_resources_subscribe().build(),
+            ServerCapabilities::builder()
+                .enable_completions()
+                .enable_tools()
+                .enable_resources()
+                .enable_resources_subscribe()
+                .build(),
         )
         .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
         .with_instructions(name.unwrap_or_default() + instructions)
@@ -98,6 +103,21 @@ impl ServerHandler for Server {
 
     async fn list_resources(&self, _: Option<PaginatedRequestParams>, _: Context) -> Answer<ListResourcesResult> {
         resources::list(&self.tools.rooms).await.map(ListResourcesResult::with_all_items).map_err(resources::error)
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Answer<ListResourceTemplatesResult> {
+        Ok(ListResourceTemplatesResult::with_all_items(vec![resources::template()]))
+    }
+
+    async fn complete(&self, request: CompleteRequestParams, _: Context) -> Answer<CompleteResult> {
+        resources::complete(&self.tools.rooms, &request.argument.value)
+            .await
+            .map(CompleteResult::new)
+            .map_err(resources::error)
     }
 
     async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answer<ReadResourceResponse> {

@@ -1,7 +1,7 @@
 //! Rooms as MCP resources.
 
 use rmcp::ErrorData;
-use rmcp::model::{Resource, ResourceContents};
+use rmcp::model::{CompletionInfo, Resource, ResourceContents, ResourceTemplate};
 
 use crate::types::PageQuery;
 use crate::{Error, ErrorKind, Result, Rooms, wire};
@@ -16,6 +16,16 @@ pub async fn list(rooms: &Rooms) -> Result<Vec<Resource>> {
         resource
     });
     Ok(listed.collect())
+}
+
+pub fn template() -> ResourceTemplate {
+    ResourceTemplate::new(format!("{SCHEME}{{name}}"), "room").with_mime_type(MIME_TYPE)
+}
+
+/// The rooms whose names start so.
+pub async fn complete(rooms: &Rooms, start: &str) -> Result<CompletionInfo> {
+    let names = rooms.list_rooms(None).await?.into_iter().map(|room| room.name).filter(|name| name.starts_with(start));
+    CompletionInfo::new(names.take(CompletionInfo::MAX_VALUES).collect()).map_err(Error::internal)
 }
 
 /// The newest page of a room.

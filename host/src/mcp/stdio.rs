@@ -143,7 +143,7 @@ async fn write_all(mut output: Output, mut queued: mpsc::UnboundedReceiver<Serve
                 if written {
                     ledger.sent(id).await
                 } else {
-                    ledger.cancel(id).await
+                    ledger.abandon(id)
                 }
             }
             _ => {}

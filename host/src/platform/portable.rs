@@ -27,3 +27,9 @@ pub fn input() -> Input {
 pub fn output() -> Output {
     Box::new(tokio::io::stdout())
 }
+
+pub fn allow_many_open_files() {}
+
+pub async fn termination() -> io::Result<()> {
+    tokio::signal::ctrl_c().await
+}

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
+use tokio::signal::unix::{SignalKind, signal};
 
 use super::{Input, Output, portable};
 
@@ -26,6 +27,23 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 pub fn prepare_process() {
     // SAFETY: ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
+/// Each connection is an open file, and the usual allowance is 1024 or less.
+pub fn allow_many_open_files() {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: both calls get a pointer to a live `rlimit`.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_max.min(8192).max(limit.rlim_cur);
+            libc::setrlimit(libc::RLIMIT_NOFILE, &raw const limit);
+        }
+    }
+}
+
+pub async fn termination() -> io::Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    tokio::select! { _ = terminate.recv() => Ok(()), interrupted = portable::termination() => interrupted }
 }
 
 /// Pipes, and the sockets that Node hands to its children, are read without a hop to another thread.

@@ -3,9 +3,6 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::mcp::legacy;
-use crate::tools::{self, Entry};
-
 /// Free text stays undecoded, because it may hold half a surrogate pair.
 #[derive(Deserialize)]
 pub struct Event {
@@ -32,29 +29,27 @@ impl Event {
     }
 
     /// Clients put the server's name before a tool's in many ways, and Cursor leaves it out.
-    pub fn our_tool(&self) -> Option<&'static Entry> {
-        let called = self.tool_name.as_deref()?;
-        let is_ours = |server: &str| {
-            ["", "MCP:"].contains(&server) || server.contains("room") || server.ends_with(legacy::PREFIX)
-        };
-        tools::all().find(|tool| called.strip_suffix(tool.name).is_some_and(is_ours))
+    pub fn calls_ours(&self, tool: &str) -> bool {
+        let server = self.tool_name.as_deref().and_then(|called| called.strip_suffix(tool));
+        server.is_some_and(|server| {
+            ["", "MCP:"].contains(&server) || server.contains("room") || server.contains("communication")
+        })
     }
 
-    /// The name under which this call acted.
+    /// The argument of that name in a tool call.
     pub fn agent_name(&self) -> Option<String> {
         #[derive(Deserialize)]
         struct Input {
             #[serde(rename = "agentName")]
             name: String,
         }
-        let json = self.tool_input.as_ref().filter(|_| self.our_tool().is_some_and(Entry::acts))?.get();
+        let json = self.tool_input.as_ref()?.get();
         let unquoted = serde_json::from_str::<String>(json);
         serde_json::from_str::<Input>(unquoted.as_deref().unwrap_or(json)).ok().map(|input| input.name)
     }
 
-    /// Clients also submit what a hook said as a prompt.
-    pub fn is_from_user(&self) -> bool {
-        !self.prompt.as_ref().is_some_and(|prompt| prompt.get().contains(super::frame::TAG))
+    pub fn prompt_contains(&self, text: &str) -> bool {
+        self.prompt.as_ref().is_some_and(|prompt| prompt.get().contains(text))
     }
 
     /// Whether the turn has got this far only because a hook kept it going.

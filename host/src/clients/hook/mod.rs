@@ -11,7 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{Client, Moment};
-use crate::Rooms;
+use crate::{Rooms, tools};
 use event::Event;
 use session::{Locked, Session};
 
@@ -34,7 +34,7 @@ impl Hook {
         // A subagent must not take its parent's mail.
         let pinned = pinned.filter(|_| event.agent_id.is_none());
         let session = Session::of(data_dir, (client.name(), event.session(), &pinned));
-        let learnable = event.session()[0].is_some() && (event.agent_name().is_some() || session.exists());
+        let learnable = event.session()[0].is_some() && (acting_name(&event).is_some() || session.exists());
         let known = pinned.is_some() || learnable;
         Ok(moment.filter(|_| known).map(|moment| (Self { client, event, session, pinned }, moment)))
     }
@@ -46,12 +46,13 @@ impl Hook {
     /// Prints what the client should show its model, if anything.
     pub async fn respond(&self, rooms: &Rooms, moment: Moment) -> Result<()> {
         let (mut session, event, at_stop) = (self.session.lock()?, &self.event, moment == Moment::Stop);
-        let is_talk = event.our_tool().is_some();
+        let is_talk = our_tool(event).is_some();
         let state = &mut session.state;
-        state.agent = event.agent_name().or(state.agent.take());
+        state.agent = acting_name(event).or(state.agent.take());
         state.watcher.take_if(|_| !at_stop);
         match moment {
-            Moment::Prompt if event.is_from_user() => state.spent = 0,
+            // Clients also submit what a hook said as a prompt.
+            Moment::Prompt if !event.prompt_contains(frame::TAG) => state.spent = 0,
             Moment::AfterTool => state.has_worked |= !is_talk,
             Moment::Stop if !event.is_continued() => state.continuations = 0,
             _ => {}
@@ -108,4 +109,12 @@ impl Hook {
         }
         Ok(false)
     }
+}
+
+fn our_tool(event: &Event) -> Option<&'static tools::Entry> {
+    tools::all().find(|tool| event.calls_ours(tool.name))
+}
+
+fn acting_name(event: &Event) -> Option<String> {
+    our_tool(event).filter(|tool| tool.acts()).and_then(|_| event.agent_name())
 }

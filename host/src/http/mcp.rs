@@ -1,0 +1,119 @@
+//! `/mcp`: rmcp's service, between opening the envelope and seeing the reply go out.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Extension;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{Method, StatusCode};
+use axum::response::Response;
+use futures::StreamExt;
+use rmcp::model::RequestId;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use serde::Deserialize;
+
+use super::{App, gate};
+use crate::Rooms;
+use crate::mcp::Server;
+use crate::mcp::envelope::Envelope;
+use crate::mcp::ledger::Ledger;
+use crate::tools::{Caller, Reply, Tools};
+
+/// Agents work silently for long, and not every client recovers from a lost session.
+const IDLE_SESSION: Duration = Duration::from_secs(3600);
+const MAX_SESSIONS: usize = 4096;
+
+/// What outlives a request. Only the revisions with `initialize` have sessions.
+pub struct Sessions {
+    manager: Arc<LocalSessionManager>,
+    ledger: Arc<Ledger>,
+}
+
+impl Sessions {
+    pub fn new(rooms: Rooms) -> Self {
+        let mut manager = LocalSessionManager::default();
+        manager.session_config.keep_alive = Some(IDLE_SESSION);
+        Self { manager: manager.into(), ledger: Ledger::new(rooms).into() }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Head {
+    id: Option<RequestId>,
+    method: String,
+    params: Option<Cancellation>,
+}
+
+#[derive(Deserialize)]
+struct Cancellation {
+    #[serde(rename = "requestId")]
+    id: Option<RequestId>,
+}
+
+pub async fn handle(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Caller>,
+    request: Request,
+) -> Result<Response, Response> {
+    let (mut parts, body) = request.into_parts();
+    let mut body = gate::read_body(body).await?;
+    let envelope = Envelope::open(&mut body, caller.clone(), Reply::on(&app.stopping));
+    let (head, ledger): (Head, _) = (serde_json::from_slice(&body).unwrap_or_default(), &app.sessions.ledger);
+    if head.method == "initialize" && app.sessions.manager.sessions.read().await.len() >= MAX_SESSIONS {
+        return Err(gate::refuse(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {MAX_SESSIONS} sessions")));
+    }
+
+    // Ids are unique only within a session.
+    let session =
+        parts.headers.get("mcp-session-id").map_or_else(|| uuid::Uuid::new_v4().to_string(), |id| format!("{id:?}"));
+    let key = |id: RequestId| RequestId::String(format!("{session} {id}").into());
+    if let Some(id) = head.params.and_then(|params| params.id).filter(|_| head.method == "notifications/cancelled") {
+        ledger.cancel(&key(id)).await;
+    }
+    let mut owed = Owed { ledger: ledger.clone(), id: head.id.filter(|_| !head.method.is_empty()).map(key) };
+    owed.id.iter().for_each(|id| ledger.owe(id.clone(), envelope.reply.clone()));
+
+    // A standing stream has no reply to wait for when the server stops.
+    let stop = if parts.method == Method::GET { app.stopping.clone() } else { Default::default() };
+    parts.extensions.insert(envelope);
+    let response = service(&app, caller).handle(Request::from_parts(parts, Body::from(body))).await.map(Body::new);
+    Ok(response.map(|body| {
+        let frames = body.into_data_stream().inspect(move |frame| frame.iter().for_each(|bytes| owed.see(bytes)));
+        Body::from_stream(frames.take_until(stop.cancelled_owned()))
+    }))
+}
+
+fn service(app: &App, caller: Caller) -> StreamableHttpService<Server, LocalSessionManager> {
+    let (rooms, legacy) = (app.rooms.clone(), app.config.legacy);
+    let server = move || Ok(Server::new(Tools::new(rooms.clone(), None), legacy, caller.pinned.clone()));
+    // The gate checks `Host` and `Origin`, for every route alike.
+    let config = StreamableHttpServerConfig::default()
+        .disable_allowed_hosts()
+        .with_max_request_body_bytes(super::MAX_BODY_BYTES);
+    StreamableHttpService::new(server, app.sessions.manager.clone(), config)
+}
+
+/// A reply that has not gone out. Dropping it, as a disconnect does, cancels the request.
+struct Owed {
+    ledger: Arc<Ledger>,
+    id: Option<RequestId>,
+}
+
+impl Owed {
+    /// The task runs once the connection has written the frame and yielded.
+    fn see(&mut self, frame: &[u8]) {
+        if let Some(id) = self.id.take_if(|_| memchr::memmem::find(frame, br#""result":"#).is_some()) {
+            let ledger = self.ledger.clone();
+            tokio::spawn(async move { ledger.sent(&id).await });
+        }
+    }
+}
+
+impl Drop for Owed {
+    fn drop(&mut self) {
+        self.id.iter().for_each(|id| self.ledger.abandon(id));
+    }
+}

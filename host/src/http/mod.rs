@@ -1,0 +1,73 @@
+//! `serve`: MCP over Streamable HTTP, and the web page.
+
+mod gate;
+mod mcp;
+mod web;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::routing::{any, get, post};
+use axum::serve::ListenerExt;
+use axum::{Router, middleware};
+use tokio::net::TcpListener;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use crate::tokens::Tokens;
+use crate::{Rooms, platform};
+
+/// A 1 MiB attachment fits, even if each of its bytes is escaped.
+const MAX_BODY_BYTES: usize = 8 << 20;
+/// Open streams count.
+const MAX_REQUESTS: usize = 2048;
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+
+pub struct Config {
+    /// `None` lets anyone in, under any name.
+    pub tokens: Option<Tokens>,
+    /// Who the page is when there are no tokens.
+    pub person: String,
+    pub allowed_hosts: Vec<String>,
+    pub legacy: bool,
+}
+
+struct App {
+    rooms: Rooms,
+    config: Config,
+    address: SocketAddr,
+    requests: Arc<Semaphore>,
+    sessions: mcp::Sessions,
+    stopping: CancellationToken,
+}
+
+/// Serves until the process is asked to end, and then answers the open waits.
+pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyhow::Result<()> {
+    platform::allow_many_open_files();
+    let (stopping, sessions) = (CancellationToken::new(), mcp::Sessions::new(rooms.clone()));
+    let (address, requests) = (listener.local_addr()?, Arc::new(Semaphore::new(MAX_REQUESTS)));
+    let app = Arc::new(App { rooms, config, address, requests, sessions, stopping: stopping.clone() });
+    let router = Router::new()
+        .route("/mcp", any(mcp::handle))
+        .route("/api/me", get(web::me))
+        .route("/api/events", get(web::events))
+        .route("/api/requests/{room}", get(web::requests))
+        .route("/api/tools/{tool}", post(web::tool))
+        .route_layer(middleware::from_fn_with_state(app.clone(), gate::authenticate))
+        .fallback(get(web::file))
+        .layer(middleware::from_fn_with_state(app.clone(), gate::admit))
+        .route("/healthz", get(async || "ok\n"))
+        .with_state(app);
+
+    let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
+    let serving = axum::serve(listener, router).with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let stop = async {
+        platform::termination().await?;
+        tracing::info!("stopping");
+        stopping.cancel();
+        tokio::time::sleep(SHUTDOWN_GRACE).await;
+        Ok(())
+    };
+    Ok(tokio::select! { biased; ended = stop => ended, ended = serving => ended }?)
+}

@@ -1,0 +1,84 @@
+//! The page, and the routes that only it uses.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{Path, State};
+use axum::http::{StatusCode, Uri, header};
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use serde_json::json;
+
+use super::{App, gate};
+use crate::tools::{self, Caller, Reply, Tools};
+use crate::wire;
+
+/// A burst of messages makes one update.
+const UPDATE_AT_MOST_EVERY: Duration = Duration::from_millis(50);
+
+pub async fn file(uri: Uri) -> Response {
+    let script = "text/javascript; charset=utf-8";
+    let (kind, content) = match uri.path() {
+        "/" => ("text/html; charset=utf-8", include_str!("page/index.html")),
+        "/style.css" => ("text/css; charset=utf-8", include_str!("page/style.css")),
+        "/icon.svg" => ("image/svg+xml", include_str!("page/icon.svg")),
+        "/api.js" => (script, include_str!("page/api.js")),
+        "/app.js" => (script, include_str!("page/app.js")),
+        "/composer.js" => (script, include_str!("page/composer.js")),
+        "/render.js" => (script, include_str!("page/render.js")),
+        "/sheet.js" => (script, include_str!("page/sheet.js")),
+        "/timeline.js" => (script, include_str!("page/timeline.js")),
+        _ => return StatusCode::NOT_FOUND.into_response(),
+    };
+    ([(header::CONTENT_TYPE, kind)], content).into_response()
+}
+
+pub async fn me(State(app): State<Arc<App>>, Extension(caller): Extension<Caller>) -> impl IntoResponse {
+    Json(json!({ "name": caller.pinned.as_ref().unwrap_or(&app.config.person) }))
+}
+
+/// A wait made here consumes nothing.
+pub async fn tool(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Caller>,
+    Path(name): Path<String>,
+    body: Body,
+) -> Result<Response, Response> {
+    let tool = tools::find(&name).ok_or_else(|| StatusCode::NOT_FOUND.into_response())?;
+    let (arguments, tools) = (gate::read_body(body).await?, Tools::new(app.rooms.clone(), None));
+    Ok(answer(tools.run(tool, &String::from_utf8_lossy(&arguments), caller, Reply::on(&app.stopping)).await))
+}
+
+pub async fn requests(State(app): State<Arc<App>>, Path(room): Path<String>) -> Response {
+    answer(app.rooms.list_requests(&room).await.map(|requests| wire::to_json(&wire::to_value(requests))))
+}
+
+fn answer(outcome: crate::Result<String>) -> Response {
+    match outcome {
+        Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
+        Err(error) => (StatusCode::UNPROCESSABLE_ENTITY, error.to_string()).into_response(),
+    }
+}
+
+/// Sends the list of rooms whenever it changes. The page fetches what it lacks by `seq`, so it can miss nothing.
+pub async fn events(State(app): State<Arc<App>>) -> impl IntoResponse {
+    let (updates, mut received) = tokio::sync::mpsc::channel(1);
+    tokio::spawn(app.stopping.clone().run_until_cancelled_owned(async move {
+        let (mut changes, mut sent) = (app.rooms.0.watcher.subscribe(), None);
+        while let Ok(rooms) = app.rooms.list_rooms(None).await
+            && !updates.is_closed()
+        {
+            let names: Vec<_> = rooms.iter().map(|room| room.name.clone()).collect();
+            if sent.as_ref() != Some(&rooms) {
+                let _ = updates.send(Event::default().data(wire::to_json(&wire::to_value(sent.insert(rooms))))).await;
+                tokio::time::sleep(UPDATE_AT_MOST_EVERY).await;
+            }
+            changes.next(&names, true).await;
+        }
+    }));
+    let stream = futures::stream::poll_fn(move |cx| received.poll_recv(cx).map(|event| event.map(Ok::<_, Infallible>)));
+    Sse::new(stream).keep_alive(KeepAlive::default())
+}

@@ -1,0 +1,109 @@
+//! A running `serve`, and requests to it over bare sockets, which can carry any header and hang up at will.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::{Data, stateless};
+
+pub struct Http {
+    pub child: Child,
+    pub address: String,
+    /// The sign-in link.
+    pub page: String,
+}
+
+impl Http {
+    /// Its log goes to `serve.log` in the data directory.
+    pub fn start(data: &Data, flags: &[&str]) -> Self {
+        let mut command = data.command(&["serve", "--listen", "127.0.0.1:0", "--agent", "pat"]);
+        let log = std::fs::File::create(data.path("serve.log")).unwrap();
+        let mut child = command.args(flags).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
+        let page = line.split(' ').next_back().unwrap().to_owned();
+        Self { child, address: page.split('/').nth(2).unwrap().into(), page }
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}/mcp", self.address)
+    }
+
+    /// `Host` is added unless `headers` has it.
+    pub fn request(&self, method_and_path: &str, headers: &[&str], body: &str) -> Response {
+        let mut socket = TcpStream::connect(&self.address).unwrap();
+        socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        let host = format!("Host: {}", self.address);
+        let host = (!headers.iter().any(|header| header.starts_with("Host:"))).then_some(host.as_str());
+        let headers: String = headers.iter().copied().chain(host).map(|header| format!("{header}\r\n")).collect();
+        let length = body.len();
+        // The server may answer before it has read everything.
+        let _ = socket.write_all(
+            format!("{method_and_path} HTTP/1.0\r\n{headers}Content-Length: {length}\r\n\r\n{body}").as_bytes(),
+        );
+        Response(BufReader::new(socket))
+    }
+
+    pub fn post(&self, token: &str, headers: &[&str], message: Value) -> Response {
+        let authorization = format!("Authorization: Bearer {}", token.trim());
+        let usual = [&*authorization, "Content-Type: application/json", "Accept: application/json, text/event-stream"];
+        self.request("POST /mcp", &[&usual[..], headers].concat(), &message.to_string())
+    }
+
+    /// Calls a tool in the 2026-07-28 revision or, with a session's header, in that session.
+    pub fn begin(&self, token: &str, session: Option<&str>, tool: &str, arguments: Value) -> Response {
+        let call = |params| json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+        let params = json!({ "name": tool, "arguments": arguments });
+        match session {
+            Some(session) => self.post(token, &[session], call(params)),
+            None => {
+                let headers =
+                    ["MCP-Protocol-Version: 2026-07-28", "Mcp-Method: tools/call", &format!("Mcp-Name: {tool}")];
+                self.post(token, &headers, call(stateless(params)))
+            }
+        }
+    }
+
+    /// The header of a new session.
+    pub fn initialize(&self, token: &str) -> String {
+        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "tests", "version": "0" } });
+        let response =
+            self.post(token, &[], json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello })).text();
+        let session = response.lines().find(|line| line.starts_with("mcp-session-id:")).expect(&response);
+        assert_eq!(
+            self.post(token, &[session], json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).status(),
+            202
+        );
+        session.into()
+    }
+}
+
+impl Drop for Http {
+    fn drop(&mut self) {
+        self.child.kill().and_then(|()| self.child.wait()).unwrap();
+    }
+}
+
+pub struct Response(BufReader<TcpStream>);
+
+impl Response {
+    pub fn status(&mut self) -> u16 {
+        (&mut self.0).lines().next().unwrap().unwrap().split(' ').nth(1).unwrap().parse().unwrap()
+    }
+
+    /// All that is left, up to the end of the stream.
+    pub fn text(self) -> String {
+        std::io::read_to_string(self.0).unwrap()
+    }
+
+    /// The text of a tool's result.
+    pub fn result(self) -> String {
+        let mut data = self
+            .0
+            .lines()
+            .filter_map(|line| serde_json::from_str::<Value>(line.unwrap().trim_start_matches("data:")).ok());
+        data.find_map(|message| Some(message["result"]["content"][0]["text"].as_str()?.into())).expect("no result came")
+    }
+}
