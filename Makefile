@@ -7,8 +7,9 @@ CARGO_FLAGS := --locked --release --workspace
 BUILT_COMPONENT := $(TARGET_DIR)/wasm32-wasip2/component/agent_rooms_guest.wasm
 # Committed, so that installing needs no WASM target.
 COMPONENT := host/agent-rooms.wasm
+COMPONENT_FLAGS := -Ctarget-feature=+simd128 -Clink-arg=--compress-relocations
 
-.PHONY: build bench demo test lint packages component compile-component check-component
+.PHONY: build bench conformance demo fuzz soak test lint check-package packages component compile-component check-component
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -23,10 +24,35 @@ bench: build
 test: build packages tests/node_modules target/venv
 	cargo test $(CARGO_FLAGS)
 
+soak: build
+	@$(TARGET_DIR)/release/soak $(ARGS)
+
+# Needs Node 22 or later.
+conformance: build tests/conformance/node_modules
+	@$(TARGET_DIR)/release/conformance
+
+# Needs cargo-fuzz. The code is safe Rust, so no sanitizer is used and stable Rust will do.
+fuzz:
+	for target in files hook_event; do \
+		mkdir -p tests/fuzz/corpus/$$target && \
+		cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none $$target -- -dict=tests/fuzz/words.dict -timeout=10 -max_total_time=$(or $(ARGS),120) || exit; \
+	done
+
+# What `cargo package` makes must build by itself, with no guest source and no WASM target.
+check-package:
+	cargo package --locked --allow-dirty --no-verify --package agent-rooms
+	rm -rf target/unpacked && mkdir -p target/unpacked
+	tar -xmzf $(TARGET_DIR)/package/agent-rooms-*.crate --strip-components=1 -C target/unpacked
+	printf '\n[workspace]\n' >> target/unpacked/Cargo.toml
+	cargo install --locked --path target/unpacked --root target/unpacked --target-dir target/install
+	target/unpacked/bin/agent-rooms --data-dir target/unpacked/data create works
+
 lint: packages tests/node_modules
 	cargo fmt --all --check
+	rustfmt --edition 2024 --check tests/fuzz/*.rs
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
 	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 -- -D warnings
+	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 	$(VENV)/ruff check --no-cache .
 	$(VENV)/ruff format --no-cache --check .
 	$(VENV)/mypy --strict --cache-dir target/mypy bindings/python/agent_rooms
@@ -48,7 +74,7 @@ check-component: compile-component
 compile-component:
 	@test -d "$$(rustc --print target-libdir --target wasm32-wasip2)" || rustup target add wasm32-wasip2
 	@cargo fetch --locked --target wasm32-wasip2
-	CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS="-Ctarget-feature=+simd128 $$(printf -- '--remap-path-prefix=%s=/crates ' $(CARGO_HOME)/registry/src/*)" \
+	CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS="$(COMPONENT_FLAGS) $$(printf -- '--remap-path-prefix=%s=/crates ' $(CARGO_HOME)/registry/src/*)" \
 		cargo build --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component
 
 %/node_modules: %/package-lock.json

@@ -51,6 +51,7 @@ pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Res
     if let Some(room) = &query.room_name {
         cx.in_room(&RoomName::parse(room)?, |room| members::act_in(room, &agent))?;
     }
+    presence::note_activity(cx, &agent);
     Ok((seconds * 1000.0) as u64)
 }
 
@@ -68,8 +69,10 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     })?;
     let fitting = messages.iter().take_while(|message| budget.admits(message)).count();
     let has_more = !messages.split_off(fitting).is_empty();
-    if waiting {
+    if waiting && messages.is_empty() {
         presence::note_activity(cx, &agent);
+    }
+    if waiting {
         rooms.iter().for_each(|room| presence::set_waiting(cx, room, &agent, messages.is_empty()));
     }
     let advances = found.into_iter().map(|(room, filter, from)| {

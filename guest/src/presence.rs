@@ -72,12 +72,9 @@ pub fn is_waiting(cx: &Context, room: &str, agent: &str) -> bool {
     cx.disk.now_ms() < since_ms + WAITING_MS
 }
 
+/// The file stays, because making and removing one costs more than all the rest of a wait.
 pub fn set_waiting(cx: &Context, room: &str, agent: &str, waiting: bool) {
-    if waiting {
-        let _ = write_times(cx, &waiting_file(room, agent), 0, &[cx.disk.now_ms()]);
-    } else {
-        cx.disk.discard(&waiting_file(room, agent));
-    }
+    let _ = write_times(cx, &waiting_file(room, agent), 0, &[if waiting { cx.disk.now_ms() } else { 0 }]);
 }
 
 fn waiting_file(room: &str, agent: &str) -> String {

@@ -43,8 +43,10 @@ impl Tokens {
         let token = format!("ar_{}{}", uuid::Uuid::new_v4().simple(), uuid::Uuid::new_v4().simple());
         platform::create_private_dir(&self.0)?;
         fs::write(self.file(&token), serde_json::to_vec(grant)?)?;
-        let sign_ins = self.list()?.into_iter().rev().filter(|(_, grant)| grant.sign_in);
-        sign_ins.skip(SIGN_IN_TOKENS_KEPT).try_for_each(|(file, _)| fs::remove_file(file))?;
+        if grant.sign_in {
+            let sign_ins = self.list()?.into_iter().rev().filter(|(_, grant)| grant.sign_in);
+            sign_ins.skip(SIGN_IN_TOKENS_KEPT).try_for_each(|(file, _)| fs::remove_file(file))?;
+        }
         Ok(token)
     }
 

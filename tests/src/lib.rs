@@ -13,6 +13,10 @@ pub use data::{Data, line};
 pub use http::{Http, Response};
 pub use serde_json::{Value, json};
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct RustExamples;
+
 pub fn binary() -> PathBuf {
     let name = format!("agent-rooms{}", std::env::consts::EXE_SUFFIX);
     let this = std::env::current_exe().unwrap();

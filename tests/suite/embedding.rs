@@ -9,7 +9,7 @@ use agent_rooms_tests::*;
 use crate::packages::Installed;
 
 /// Whether `actual` has all that `expected` names. `null` stands for absent.
-fn covers(actual: &Value, expected: &Value) -> bool {
+pub fn covers(actual: &Value, expected: &Value) -> bool {
     match (expected, actual) {
         (Value::Object(fields), _) => fields.iter().all(|(name, field)| covers(&actual[name], field)),
         (Value::Array(expected), Value::Array(actual)) => {

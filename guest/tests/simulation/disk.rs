@@ -40,6 +40,14 @@ impl State {
         &self.files[self.names[path]].0
     }
 
+    /// Changes any one file, as another program would a second later.
+    pub fn edit(&mut self, which: u8, change: impl FnOnce(&mut Vec<u8>)) {
+        self.pass_seconds(1);
+        let file = self.names.values().cycle().nth(which.into()).copied().unwrap();
+        change(&mut self.files[file].0);
+        self.files[file].1 = self.now_ms();
+    }
+
     pub fn is_dead(&self, process: usize) -> bool {
         self.faults.crash.is_some_and(|(victim, at)| victim == process && self.operations.get(&process) >= Some(&at))
     }

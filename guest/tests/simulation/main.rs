@@ -6,6 +6,7 @@ mod claims;
 mod creation;
 mod disk;
 mod log;
+mod vandal;
 
 use disk::Faults;
 
@@ -21,5 +22,17 @@ fn random_faults(seed: u64, processes: usize) -> Faults {
         crash: rng.bool().then(|| (rng.usize(1..=processes), rng.u64(1..300))),
         full: if rng.bool() { full_from..full_from + rng.u64(..400) } else { 0..0 },
         link_replaces: false,
+    }
+}
+
+#[test]
+fn a_room_survives_any_edits_to_its_files() {
+    let pieces = ["", "\n", "\"", "9", "18446744073709551615", "null", "}", "\0", ",\"batchBytes\":9}\n", "\\ud83d"];
+    for seed in 0..seeds().end * 10 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut edit =
+            || (rng.u8(..), rng.u16(..), rng.u8(..) >> rng.u8(..8), pieces[rng.usize(..pieces.len())].into());
+        let edits: Vec<vandal::Edit> = (0..=seed % 6).map(|_| edit()).collect();
+        assert!(std::panic::catch_unwind(|| vandal::assert_survives(&edits)).is_ok(), "seed {seed}");
     }
 }

@@ -103,11 +103,14 @@ struct Owed {
 }
 
 impl Owed {
-    /// The task runs once the connection has written the frame and yielded.
+    /// The task lets this frame, and those of other agents woken with it, be written first.
     fn see(&mut self, frame: &[u8]) {
         if let Some(id) = self.id.take_if(|_| memchr::memmem::find(frame, br#""result":"#).is_some()) {
             let ledger = self.ledger.clone();
-            tokio::spawn(async move { ledger.sent(&id).await });
+            tokio::spawn(async move {
+                tokio::task::yield_now().await;
+                ledger.sent(&id).await;
+            });
         }
     }
 }

@@ -1,0 +1,36 @@
+"""Prints what a component imports, and the full type of each function that it exports."""
+
+import sys
+
+from wasmtime import Engine
+from wasmtime import component as c
+
+
+def spell(kind):
+    if isinstance(kind, c.RecordType):
+        return "{" + ", ".join(f"{name}: {spell(field)}" for name, field in kind.fields) + "}"
+    if isinstance(kind, c.ListType):
+        return f"list<{spell(kind.element)}>"
+    if isinstance(kind, c.OptionType):
+        return f"option<{spell(kind.payload)}>"
+    if isinstance(kind, c.ResultType):
+        return f"result<{spell(kind.ok)}, {spell(kind.err)}>"
+    if isinstance(kind, c.EnumType):
+        return " | ".join(kind.names)
+    return "_" if kind is None else type(kind).__name__.lower()
+
+
+def items(externs):
+    return sorted((name, getattr(extern, "ty", extern)) for name, extern in externs.items())
+
+
+engine = Engine()
+surface = c.Component.from_file(engine, sys.argv[1]).type
+for name, _ in items(surface.imports(engine)):
+    # Hosts take any 0.2 version of WASI for any other.
+    print("import", name.rsplit(".", 1)[0])
+for interface, instance in items(surface.exports(engine)):
+    for name, function in items(instance.exports(engine)):
+        if isinstance(function, c.FuncType):
+            parameters = ", ".join(f"{parameter}: {spell(kind)}" for parameter, kind in function.params)
+            print(f"export {interface}#{name}({parameters}) -> {spell(function.result)}")

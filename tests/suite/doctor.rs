@@ -1,0 +1,48 @@
+//! `doctor` and `completions`.
+
+use agent_rooms_tests::*;
+
+#[test]
+fn doctor_passes_a_sound_setup() {
+    let data = Data::with_room();
+    data.cli(&["send", "r", "m"]);
+    data.cli(&["setup", "claude"]);
+    assert_contains(
+        data.cli(&["doctor"]),
+        &["hard links: work", "file events: work", "the index is sound", "claude: the server and the hooks"],
+    );
+    assert_contains(data.cli(&["completions", "bash"]), &["--legacy-tools"]);
+}
+
+#[test]
+fn doctor_names_each_problem_and_its_remedy() {
+    let data = Data::with_room();
+    data.append(line(1, "m") + "null\n" + &line(2, "m") + "{\n");
+    data.write("rooms.json", "{");
+    data.cli(&["setup", "codex"]);
+    std::fs::remove_file(data.path(".codex/hooks.json")).unwrap();
+    let output = run(&mut data.command(&["doctor"]), "");
+    assert_eq!(output.status.code(), Some(1));
+    let findings = [
+        "2 damaged",
+        "line 2: ",
+        "line 4: ",
+        "Mend or delete",
+        "PROBLEM  rooms.json",
+        "hooks.json lacks",
+        "Run: agent-rooms setup codex",
+    ];
+    assert_contains(String::from_utf8(output.stdout).unwrap(), &findings);
+}
+
+#[test]
+fn doctor_rebuilds_an_index_that_an_edit_slipped_past() {
+    let data = Data::with_room();
+    data.append(line(0, "@ann") + &line(1, &"x".repeat(5000)));
+    data.cli(&["status"]);
+    let modified = data.log().metadata().unwrap().modified().unwrap();
+    std::fs::write(data.log(), data.read("rooms/r/messages.jsonl").replace("@ann", "@bob")).unwrap();
+    std::fs::File::options().write(true).open(data.log()).unwrap().set_modified(modified).unwrap();
+    assert_contains(data.cli(&["doctor"]), &["has been rebuilt"]);
+    assert_contains(data.cli(&["--agent", "bob", "read", "r", "--mentions-only"]), &["@bob"]);
+}
