@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 pub const MAX_REPLY_BYTES: usize = 24_000;
-/// For the fields around a reply's items.
-const ENVELOPE_BYTES: usize = 200;
+/// For the fields around a reply's items, a warning among them.
+const ENVELOPE_BYTES: usize = 600;
 
 #[derive(Clone, Copy)]
 pub struct Budget {

@@ -70,7 +70,7 @@ impl Context {
         &self,
         only: Option<&str>,
         mut work: impl FnMut(&Room) -> Result<Option<T>>,
-        unreadable: impl Fn(&RoomName, Error) -> Option<T>,
+        mut unreadable: impl FnMut(&RoomName, Error) -> Option<T>,
     ) -> Result<Vec<T>> {
         let mut results = Vec::new();
         for name in self.one_or_all_rooms(only)? {
@@ -84,20 +84,25 @@ impl Context {
         Ok(results)
     }
 
-    /// Runs `work` in the named room, of which the agent must be a member, or else in all of
-    /// its rooms that can be read.
+    /// Runs `work` in the named room, of which the agent must be a member, or else in all of its rooms.
+    /// Also gives a warning if a room had to be passed over.
     pub(crate) fn in_rooms_of<T>(
         &self,
         agent: &str,
         only: Option<&str>,
         mut work: impl FnMut(&Room) -> Result<T>,
-    ) -> Result<Vec<T>> {
+    ) -> Result<(Vec<T>, Option<String>)> {
         let if_member = |room: &Room| match room.has_member(agent)? {
             true => work(room).map(Some),
             false if only.is_some() => Err(Error::not_in_room(agent, room.name)),
             false => Ok(None),
         };
-        self.in_rooms(only, if_member, |_, _| None)
+        let mut warning = None;
+        let results = self.in_rooms(only, if_member, |name, error| {
+            warning = Some(format!("Passed over room '{name}': {}", error.message));
+            None
+        })?;
+        Ok((results, warning))
     }
 
     /// The name given, or else whatever has the name of a room, be it one or not.

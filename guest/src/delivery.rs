@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::budget::{Budget, MAX_REPLY_BYTES};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::history::History;
 use crate::inbox::{Filter, Inbox};
 use crate::names::{AgentName, RoomName};
 use crate::position::{Mark, Position};
@@ -58,8 +59,12 @@ pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Res
 pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Unread> {
     let (agent, mut budget) = parse(&query)?;
     let (mut messages, mut found) = (Vec::new(), Vec::new());
-    let rooms = cx.in_rooms_of(&agent, query.room_name.as_deref(), |room| {
-        let (next, filter, position) = peek_room(room, &agent, &query, budget)?;
+    let mut damage = None;
+    let (rooms, unreadable) = cx.in_rooms_of(&agent, query.room_name.as_deref(), |room| {
+        let (next, filter, position) = room.read(|history| {
+            damage = damage.take().or(history.damage_warning()?);
+            peek_room(history, &agent, &query, budget)
+        })?;
         if !next.is_empty() {
             found.push((room.name.to_string(), filter, position));
             let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
@@ -83,30 +88,34 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         agent: query.agent_name,
         rooms: advances.filter(|(_, advance)| advance.by != Position::default()).collect(),
     };
-    Ok(Unread { token: serde_json::to_string(&token).unwrap_or_default(), messages, has_more, rooms })
+    Ok(Unread {
+        token: serde_json::to_string(&token).unwrap_or_default(),
+        messages,
+        has_more,
+        rooms,
+        warning: unreadable.or(damage),
+    })
 }
 
 /// The next messages, the filter under which they are the oldest unread, and the position before them.
 fn peek_room(
-    room: &Room,
+    history: &History,
     agent: &str,
     query: &UnreadQuery,
     budget: Budget,
 ) -> Result<(Vec<Message>, Filter, Position)> {
-    room.read(|history| {
-        let filter = match &query.reply_to {
-            Some(parent) => Filter::RepliesTo(history.find("replyTo", parent)?.seq),
-            None if query.mentions_only == Some(true) => Filter::Addressed,
-            None => Filter::All,
-        };
-        let inbox = Inbox::open(history, agent)?;
-        let next = inbox.next(filter, budget)?;
-        // Usually the awaited replies are simply the next addressed messages, which a position says in less.
-        let in_order = matches!(filter, Filter::RepliesTo(_))
-            && !next.is_empty()
-            && inbox.next(Filter::Addressed, budget)?.starts_with(&next);
-        Ok((next, if in_order { Filter::Addressed } else { filter }, inbox.position))
-    })
+    let filter = match &query.reply_to {
+        Some(parent) => Filter::RepliesTo(history.find("replyTo", parent)?.seq),
+        None if query.mentions_only == Some(true) => Filter::Addressed,
+        None => Filter::All,
+    };
+    let inbox = Inbox::open(history, agent)?;
+    let next = inbox.next(filter, budget)?;
+    // Usually the awaited replies are simply the next addressed messages, which a position says in less.
+    let in_order = matches!(filter, Filter::RepliesTo(_))
+        && !next.is_empty()
+        && inbox.next(Filter::Addressed, budget)?.starts_with(&next);
+    Ok((next, if in_order { Filter::Addressed } else { filter }, inbox.position))
 }
 
 fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a Message>) -> Position {
@@ -118,11 +127,14 @@ fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a Message>) 
 }
 
 pub fn mark_read(cx: &Context, token: String) -> Result<()> {
-    move_positions(cx, &token, |stored, advance| stored.merged(&advance.by))
+    // If earlier messages were taken back meanwhile, moving on would jump over them.
+    move_positions(cx, &token, |stored, advance| {
+        if stored.is_behind(&advance.from) { stored.clone() } else { stored.merged(&advance.by) }
+    })
 }
 
 pub fn mark_unread(cx: &Context, token: String) -> Result<()> {
-    move_positions(cx, &token, |_, advance| advance.from.clone())
+    move_positions(cx, &token, |stored, advance| stored.common(&advance.from))
 }
 
 fn move_positions(cx: &Context, token: &str, moved: impl Fn(&Position, &Advance) -> Position) -> Result<()> {
@@ -145,7 +157,7 @@ fn move_positions(cx: &Context, token: &str, moved: impl Fn(&Position, &Advance)
 pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
     let (agent, _) = parse(&query)?;
     let (mut waiting, mut stuck) = (BTreeSet::new(), true);
-    let rooms = cx.in_rooms_of(&agent, query.room_name.as_deref(), |room| {
+    let (rooms, unreadable) = cx.in_rooms_of(&agent, query.room_name.as_deref(), |room| {
         presence::set_waiting(cx, room.name, &agent, false);
         let online = members::online(room)?;
         let others = online.iter().filter(|name| **name != *agent);
@@ -158,7 +170,8 @@ pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
     Ok(Silence {
         warning: (stuck && !waiting.is_empty()).then(|| deadlock.into()),
         waiting_agents: (!waiting.is_empty()).then(|| waiting.into_iter().take(MAX_WAITING_AGENTS).collect()),
-        hint: rooms.is_empty().then(|| "You are in no room. Enter one, or give roomName.".into()),
+        hint: (rooms.is_empty() && unreadable.is_none())
+            .then(|| "You are in no room. Enter one, or give roomName.".into()),
     })
 }
 

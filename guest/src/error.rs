@@ -18,8 +18,10 @@ impl Error {
         Self::new(ErrorKind::Validation, "VALIDATION_ERROR", message)
     }
 
-    pub(crate) fn room_not_found(room: impl Display) -> Self {
-        let message = format!("Room '{room}' not found. Check the list of rooms, or create it.");
+    pub(crate) fn room_not_found(room: impl Display, in_other_case: Option<String>) -> Self {
+        let advice = in_other_case
+            .map_or("Check the list of rooms, or create it.".into(), |twin| format!("Did you mean '{twin}'?"));
+        let message = format!("Room '{room}' not found. {advice}");
         Self::new(ErrorKind::RoomNotFound, "ROOM_NOT_FOUND", message)
     }
 

@@ -77,7 +77,7 @@ impl<'a> History<'a> {
             message: record.message.into(),
             timestamp: record.timestamp.into(),
             mentions: record.mentions.into_iter().map(Into::into).collect(),
-            metadata: record.metadata.map(|json| json.get().into()),
+            metadata: record.metadata.map(|json| json.get()).filter(|json| json.starts_with('{')).map(Into::into),
             reply_to: entry.parent(),
             expects_reply: record.expects_reply.then_some(true),
             attachment: record.attachment.map(|stored| Attachment {

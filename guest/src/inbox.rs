@@ -47,7 +47,8 @@ impl<'h> Inbox<'h> {
             None => Position::on_joining(history, position::count_before(history, &joined_at)?)?,
         };
         let inbox = Self { history, agent, addressee: Addressee::new(agent), position };
-        if stored.as_ref() != Some(&inbox.position) {
+        // An editor may be in the middle of saving an empty log.
+        if stored.as_ref() != Some(&inbox.position) && history.count() > 0 {
             inbox.save(stored.as_ref(), &inbox.position)?;
         }
         Ok(inbox)

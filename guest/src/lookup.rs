@@ -34,11 +34,11 @@ impl History<'_> {
         Ok(entry.filter(|entry| entry.seq == seq))
     }
 
-    /// Ids have no order, so this may read the whole index. It goes on from the last one found, as paging does.
+    /// Ids have no order, so this may read the whole index. It looks near the last one found first, for paging.
     pub fn find_id(&self, id: &str) -> Result<Option<Entry>> {
         let (hash, last_found) = (id_hash(id), &self.room.cache.last_found);
         let recent = self.count().saturating_sub(RECENT);
-        let resume = (last_found.get() + 1).min(recent);
+        let resume = last_found.get().saturating_add(RECENT).min(recent);
         for place in [recent..self.count(), 0..resume, resume..recent].into_iter().flat_map(Iterator::rev) {
             let entry = self.entry(place)?;
             if entry.id == hash {

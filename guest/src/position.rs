@@ -74,6 +74,21 @@ impl Position {
         Self { all, addressed, singles }
     }
 
+    /// What both have read.
+    pub fn common(&self, other: &Self) -> Self {
+        let earlier = |a: &Option<Mark>, b: &Option<Mark>| {
+            a.iter().zip(b).map(|(a, b)| if a.seq <= b.seq { a } else { b }).next().cloned()
+        };
+        let addressed = |position: &Self| position.addressed.clone().or(position.all.clone());
+        let mut singles = self.singles.clone();
+        singles.retain(|seq, _| other.singles.contains_key(seq) || *seq <= other.all_seq());
+        Self { all: earlier(&self.all, &other.all), addressed: earlier(&addressed(self), &addressed(other)), singles }
+    }
+
+    pub fn is_behind(&self, other: &Self) -> bool {
+        self.all_seq() < other.all_seq() || self.addressed_seq() < other.addressed_seq()
+    }
+
     /// The same position in the log as it now is.
     pub fn rebased(&self, history: &History) -> Result<Self> {
         let rebase = |mark: &Option<Mark>| mark.as_ref().map_or(Ok(None), |mark| mark.rebased(history));
@@ -98,8 +113,22 @@ impl Mark {
         }
         match history.find_id(&self.id)? {
             Some(entry) => Ok(Some(Self { seq: entry.seq, ..self.clone() })),
-            None => Self::before(history, count_before(history, &self.at)?),
+            None => Self::before(history, self.count_surely_read(history)?),
         }
+    }
+
+    /// For a mark whose message is gone. An older message that we did not number may be new to the log,
+    /// so as many of those count as unread as would for a new member.
+    fn count_surely_read(&self, history: &History) -> Result<u32> {
+        let numbered_before = self.seq.checked_sub(1).map_or(Ok(u32::MAX), |seq| history.place_after(seq))?;
+        let older = count_before(history, &self.at)?.min(numbered_before);
+        let least = older.saturating_sub(BACKLOG);
+        for place in (least..older).rev() {
+            if history.with_record(&history.entry(place)?, |record| record.seq.is_some_and(|seq| seq < self.seq))? {
+                return Ok(place + 1);
+            }
+        }
+        Ok(least)
     }
 }
 

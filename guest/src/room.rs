@@ -55,7 +55,13 @@ impl<'a> Room<'a> {
         let stat = cx.disk.stat(&path).ok();
         // A link that leaves the sandbox fails to resolve, and is no room either.
         if stat.is_none() && !cx.disk.stat(name).is_ok_and(|dir| dir.is_dir) {
-            return Err(Error::room_not_found(name));
+            let twin = cx
+                .disk
+                .list(".")
+                .unwrap_or_default()
+                .into_iter()
+                .find(|other| other != &**name && other.eq_ignore_ascii_case(name));
+            return Err(Error::room_not_found(name, twin));
         }
         if cache.info.borrow().0 != stat {
             cache.info.replace((stat, store::read_json(cx, &path)?.unwrap_or_default()));

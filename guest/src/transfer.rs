@@ -1,6 +1,6 @@
 //! Export and import.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use crate::context::Context;
 use crate::error::Result;
@@ -78,31 +78,52 @@ pub fn import_lines(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<I
             }
         }
     }
-    let added = cx.in_room(&RoomName::parse(&room_name)?, |room| {
+    name_parents(&mut records);
+    let (added, missing_attachments) = cx.in_room(&RoomName::parse(&room_name)?, |room| {
         room.write(|history| {
             let (mut known, mut seen) = (room.cache.known_ids.borrow_mut(), HashSet::new());
             known.catch_up(history)?;
             let is_new =
                 |record: &&Record| !known.hashes.contains(&id_hash(&record.id)) && seen.insert(id_hash(&record.id));
             let mut new: Vec<_> = records.iter().filter(is_new).cloned().collect();
+            let missing =
+                new.iter().filter(|record| record.attachment.is_some() && record.attachment_text.is_none()).count();
             adapt(history, &known, &mut new)?;
-            Ok((new.is_empty() || history.append(&mut new)?).then_some(new.len()))
+            Ok((new.is_empty() || history.append(&mut new)?).then_some((new.len(), missing as u32)))
         })
     })?;
-    Ok(Imported { added: added as u32, duplicates: (records.len() - added) as u32, damaged, first_damaged })
+    Ok(Imported {
+        added: added as u32,
+        missing_attachments,
+        duplicates: (records.len() - added) as u32,
+        damaged,
+        first_damaged,
+    })
+}
+
+/// A plain log names the message answered only by its `seq`.
+fn name_parents(records: &mut [Record]) {
+    let mut ids = HashMap::new();
+    for record in records {
+        record.reply_to_id = record.reply_to_id.take().or_else(|| ids.get(&record.reply_to?).map(ToString::to_string));
+        ids.extend(record.seq.map(|seq| (seq, record.id.clone())));
+    }
 }
 
 /// Points replies at the `seq`s that their messages have here, and readies attachments to be stored.
 fn adapt(history: &History, known: &KnownIds, records: &mut [Record]) -> Result<()> {
-    let (mut by_id, mut by_old_seq) = (BTreeMap::new(), BTreeMap::new());
+    let parents = records.iter().filter_map(|record| record.reply_to_id.as_deref().map(id_hash));
+    let mut sought: HashSet<_> = parents.filter(|id| known.hashes.contains(id)).collect();
+    let (mut seqs, mut places) = (HashMap::new(), 0..history.count());
+    while !sought.is_empty()
+        && let Some(place) = places.next_back()
+    {
+        let entry = history.entry(place)?;
+        seqs.extend(sought.take(&entry.id).map(|id| (id, entry.seq)));
+    }
     for (record, seq) in records.iter_mut().zip(history.summary().next_seq()..) {
-        record.reply_to = match record.reply_to_id.take() {
-            Some(id) if known.hashes.contains(&id_hash(&id)) => history.find_id(&id)?.map(|parent| parent.seq),
-            Some(id) => by_id.get(&id_hash(&id)).copied(),
-            None => record.reply_to.and_then(|old| by_old_seq.get(&old).copied()),
-        };
-        by_id.insert(id_hash(&record.id), seq);
-        by_old_seq.extend(record.seq.map(|old| (old, seq)));
+        record.reply_to = record.reply_to_id.take().and_then(|id| seqs.get(&id_hash(&id)).copied());
+        seqs.insert(id_hash(&record.id), seq);
         let text = record.attachment_text.take();
         if let Some(attachment) = &mut record.attachment {
             (attachment.file, attachment.text) = (None, text);

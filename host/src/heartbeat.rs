@@ -32,6 +32,10 @@ impl Heartbeat {
         Ok(())
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.agents.borrow().is_empty()
+    }
+
     /// Beats while `work` runs, then signs everyone off.
     pub async fn during<T>(&self, work: impl Future<Output = T>) -> T {
         let beating = async {

@@ -38,6 +38,7 @@ mod mcp;
 mod options;
 mod platform;
 mod queues;
+mod reading;
 mod rooms;
 mod sandbox;
 mod tokens;

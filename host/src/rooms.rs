@@ -21,7 +21,7 @@ pub(crate) struct Shared {
     pub sandbox: Sandbox,
     pub watcher: Watcher,
     /// By agent.
-    pub deliveries: Queues,
+    pub readers: Queues,
 }
 
 impl Rooms {
@@ -41,7 +41,7 @@ impl Rooms {
         // Some systems report events under the real path.
         let watcher = Watcher::new(dir.canonicalize().map_err(cannot)?, options.file_events);
         let sandbox = Sandbox::new(dir, &options)?;
-        let rooms = Self(Arc::new(Shared { options, data_dir, sandbox, watcher, deliveries: Queues::default() }));
+        let rooms = Self(Arc::new(Shared { options, data_dir, sandbox, watcher, readers: Queues::default() }));
         rooms.check_settings().await?;
         // A broken list must not keep anyone out of the rooms that exist; `doctor` reports it.
         let _ = rooms.adopt_original().await;

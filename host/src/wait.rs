@@ -6,8 +6,8 @@ use serde::Serialize;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::queues::Turn;
-use crate::types::{Message, Silence, UnreadQuery};
+use crate::reading::ReadingTurn;
+use crate::types::{Message, Silence, Unread, UnreadQuery};
 use crate::{Result, Rooms};
 
 /// What a wait ends with.
@@ -22,6 +22,8 @@ pub struct Mail {
     pub timed_out: bool,
     /// Whether more are unread.
     pub has_more: bool,
+    /// Present when a room cannot be read, or its log has lines that are not messages.
+    pub storage_warning: Option<String>,
     /// Present when the time ran out.
     #[serde(flatten)]
     pub silence: Option<Silence>,
@@ -32,7 +34,7 @@ pub(crate) struct Delivery {
     rooms: Rooms,
     token: String,
     /// Keeps the agent's other waits from finding the same messages meanwhile.
-    _turn: Turn,
+    _turn: ReadingTurn,
 }
 
 impl Delivery {
@@ -67,23 +69,40 @@ impl Rooms {
     ) -> Result<(Mail, Option<Delivery>)> {
         let deadline = Instant::now() + Duration::from_millis(self.begin_wait(query, seconds).await?);
         let mut changes = self.0.watcher.subscribe();
-        loop {
-            let turn = self.0.deliveries.turn(&query.agent_name).await;
+        let storage_warning = loop {
+            let turn = self.reading_turn(&query.agent_name).await;
             let unread = self.peek_unread(query, true).await?;
             if !unread.messages.is_empty() {
-                let (messages, has_more) = (unread.messages, unread.has_more);
-                let mail = Mail { messages, has_new_messages: true, timed_out: false, has_more, silence: None };
-                return Ok((mail, Some(Delivery { rooms: self.clone(), token: unread.token, _turn: turn })));
+                let Unread { messages, has_more, token, warning: storage_warning, .. } = unread;
+                let mail = Mail {
+                    messages,
+                    has_new_messages: true,
+                    timed_out: false,
+                    has_more,
+                    storage_warning,
+                    silence: None,
+                };
+                return Ok((mail, Some(Delivery { rooms: self.clone(), token, _turn: turn })));
             } else if Instant::now() >= deadline {
-                break;
+                break unread.warning;
             }
             drop(turn);
             let change = tokio::time::timeout_at(deadline, changes.next(&unread.rooms, query.room_name.is_none()));
             if abandon.run_until_cancelled(change).await.is_none() {
-                break;
+                break unread.warning;
             }
-        }
+        };
         let silence = Some(self.end_wait(query).await?);
-        Ok((Mail { messages: Vec::new(), has_new_messages: false, timed_out: true, has_more: false, silence }, None))
+        Ok((
+            Mail {
+                messages: Vec::new(),
+                has_new_messages: false,
+                timed_out: true,
+                has_more: false,
+                storage_warning,
+                silence,
+            },
+            None,
+        ))
     }
 }

@@ -17,6 +17,9 @@ fn a_batch_is_stored_whole_or_not_at_all() {
     let mut spoilt = batch(3);
     spoilt["messages"][2]["message"] = "".into();
     assert_contains(server.refusal("send_messages", spoilt), &["messages[2].message"]);
+    let mut with_attachment = batch(3);
+    with_attachment["messages"][1]["attachment"] = "must not vanish".into();
+    assert_contains(server.refusal("send_messages", with_attachment), &["messages[1]", "send_message"]);
     assert_eq!(
         server.call("send_messages", batch(3)),
         json!({ "success": true, "count": 3, "firstSeq": 1, "lastSeq": 3 })
@@ -63,6 +66,17 @@ fn an_export_imports_once_however_it_was_saved() {
     let spoilt = format!("{export}{}\n{}{}", "x".repeat(20 << 20), line(1, "kept"), line(1, "repeated"));
     assert_contains(refusal(&mut to.command(&["import", "r", "-"]), spoilt), &["line 3002", "16 MiB"]);
     assert_eq!(pluck(&to.stored()[3001..].into(), "message"), json!(["kept"]));
+}
+
+#[test]
+fn importing_a_grown_log_again_keeps_its_replies() {
+    let (from, to) = (Data::with_room(), Data::with_room());
+    to.cli(&["send", "r", "shifts the numbers"]);
+    for send in [&["send", "r", "question"][..], &["send", "r", "answer", "--reply-to", "1"]] {
+        from.cli(send);
+        stdout(to.command(&["import", "r"]).arg(from.log()), "");
+    }
+    assert_eq!(pluck(&to.stored().into(), "replyTo"), json!([null, null, 2]));
 }
 
 #[test]

@@ -8,7 +8,7 @@ fn a_person_creates_sends_and_reads() {
     assert_contains(data.cli(&["rooms"]), &["No rooms yet"]);
     data.cli(&["create", "r", "--description", "Parser work"]);
     assert_contains(stdout(data.command(&["send", "r", "- hi @bob"]).env("USER", "pat"), ""), &["#1"]);
-    data.cli(&["--agent", "bob", "send", "r", "hello"]);
+    stdout(data.command(&["--agent", "bob", "send", "r", "-"]).env("AGENT_COMM_MAX_MESSAGE_CHARS", ""), "hello\n");
     let read = data.cli(&["read", "r"]);
     assert_eq!(read.lines().map(|line| &line[20..]).collect::<Vec<_>>(), ["#1 pat: - hi @bob", "#2 bob: hello"]);
     assert_contains(data.cli(&["rooms"]), &["ROOM", "Parser work"]);

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+use agent_rooms::types::UnreadQuery;
 use agent_rooms_tests::*;
 
 const NONE: [&str; 0] = [];
@@ -68,6 +69,66 @@ fn a_cancelled_wait_consumes_nothing() {
         bob.notify("notifications/cancelled", json!({ "requestId": wait }));
         sent_first.unwrap_or_else(|| alice.send("alice", &text));
         assert_eq!(bob.unread("bob"), [text]);
+    }
+}
+
+#[tokio::test]
+async fn taking_deliveries_back_in_any_order_skips_nothing() {
+    let data = Data::with_room();
+    data.append(line(1, "one") + &line(2, "two"));
+    let rooms = agent_rooms::Rooms::open(data.dir()).await.unwrap();
+    rooms.enter_room("bob", "r", None).await.unwrap();
+    let query = UnreadQuery { limit: Some(1), ..UnreadQuery::new("bob", None) };
+    let first = rooms.peek_unread(&query, false).await.unwrap().token;
+    rooms.mark_read(&first).await.unwrap();
+    let second = rooms.peek_unread(&query, false).await.unwrap().token;
+    rooms.mark_unread(&first).await.unwrap();
+    rooms.mark_read(&second).await.unwrap();
+    rooms.mark_unread(&second).await.unwrap();
+    assert_eq!(data.server().unread("bob"), ["one", "two"]);
+}
+
+#[test]
+fn processes_that_wait_under_one_name_share_no_message() {
+    let data = Data::with_room();
+    data.server().unread("bob");
+    data.append((0..300).map(|n| line(n, &n.to_string())).collect::<String>());
+    let got = race(4, |_, start| {
+        let (mut server, query) = (data.server(), json!({ "agentName": "bob", "limit": 1, "timeout": 0 }));
+        start.wait();
+        std::iter::from_fn(|| texts(&server.call("wait_for_messages", &query)).pop()).count()
+    });
+    assert_eq!(got.iter().sum::<usize>(), 300);
+}
+
+#[test]
+fn odd_edits_skip_nothing_and_trouble_is_reported() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    server.send("alice", "one");
+    server.send("alice", "two");
+    server.unread("bob");
+    let read = data.read("rooms/r/messages.jsonl");
+    std::fs::write(data.log(), "").unwrap();
+    server.unread("bob");
+    std::fs::write(data.log(), &read).unwrap();
+    assert_eq!(server.unread("bob"), NONE, "an editor saved it in two steps");
+
+    stdout(&mut data.command(&["import", "r", "-"]), (0..60).map(|n| line(n, "dated long ago")).collect::<String>());
+    let log = data.read("rooms/r/messages.jsonl");
+    std::fs::write(data.log(), log.replace(read.lines().nth(1).unwrap(), "damage")).unwrap();
+    let mail = server.call("wait_for_messages", json!({ "agentName": "bob", "limit": 100 }));
+    assert!(
+        texts(&mail).ends_with(&vec!["dated long ago".into(); 60])
+            && mail["storageWarning"].to_string().contains("line 2")
+    );
+
+    server.call("clear_room_messages", json!({ "roomName": "r", "confirm": true }));
+    data.append(&read);
+    assert_eq!(server.unread("bob"), ["one", "two"]);
+    data.write("rooms/r/room.json", r#"{"format":2}"#);
+    for tool in ["wait_for_messages", "catch_up"] {
+        assert_contains(server.call(tool, json!({ "agentName": "bob", "timeout": 0 })).to_string(), &["upgrade"]);
     }
 }
 
@@ -163,12 +224,21 @@ fn read_positions_survive_clears_and_other_programs() {
     assert_eq!(server.unread("bob").len(), 3);
     std::fs::write(data.log(), line(2, "two") + &line(3, "three") + &line(4, "renumbered")).unwrap();
     assert_eq!(server.unread("bob"), ["renumbered"]);
+    std::fs::write(data.log(), line(5, "older, yet new").replace("2024", "2020")).unwrap();
+    assert_eq!(server.unread("bob"), ["older, yet new"]);
     std::fs::remove_file(data.log()).unwrap();
     server.send("alice", "after removal");
     assert_eq!(server.unread("bob"), ["after removal"]);
     server.call("clear_room_messages", json!({ "roomName": "r", "confirm": true }));
     server.send("alice", "after clearing");
     assert_eq!(server.unread("bob"), ["after clearing"]);
+    let kept = data.read("rooms/r/messages.jsonl");
+    std::thread::sleep(std::time::Duration::from_millis(2));
+    server.send("alice", "deleted once read");
+    server.unread("bob");
+    std::fs::write(data.log(), kept).unwrap();
+    server.send("alice", "in its place");
+    assert_eq!(server.unread("bob"), ["in its place"]);
 }
 
 #[test]

@@ -11,6 +11,10 @@ fn doctor_passes_a_sound_setup() {
         data.cli(&["doctor"]),
         &["hard links: work", "file events: work", "the index is sound", "claude: the server and the hooks"],
     );
+    assert_contains(
+        String::from_utf8(run(&mut data.command(&["doctor", "--data-dir", "other"]), "").stdout).unwrap(),
+        &["other settings"],
+    );
     assert_contains(data.cli(&["completions", "bash"]), &["--legacy-tools"]);
 }
 

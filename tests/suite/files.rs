@@ -39,8 +39,9 @@ fn ordinary_ways_of_saving_a_log_read_like_the_clean_one() {
 fn odd_values_are_returned_as_stored_and_in_file_order() {
     let data = Data::with_room();
     data.append(r#"{"id":"a","agentName":"x","message":"cut \ud83d!","timestamp":"2030-01-01 19:00+09:00"}"#);
-    data.append("\n{\"id\":\"b\",\"agentName\":\"x\",\"message\":\"later\",\"timestamp\":1704103200}\n");
+    data.append("\n{\"id\":\"b\",\"agentName\":\"x\",\"message\":\"later\",\"timestamp\":1704103200,\"metadata\":5}\n");
     let page = data.server().call("get_messages", json!({ "roomName": "r" }));
+    assert!(page["messages"][0].get("metadata").is_none());
     assert_eq!(texts(&page), ["later", "cut \u{fffd}!"]);
     assert_eq!(pluck(&page["messages"], "timestamp"), json!(["1704103200", "2030-01-01 19:00+09:00"]));
 }

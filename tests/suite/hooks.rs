@@ -102,7 +102,11 @@ fn sessions_of_one_config_each_get_their_own_mail() {
     let (data, mut server) = with_bob();
     server.unread("ann");
     hook(&data, "claude", event("t", "PostToolUse", our_call("ann")));
-    for (tool, name) in [("mcp__slack__send_message", "ann"), ("mcp__agent-rooms__get_messages", "ann")] {
+    for (tool, name) in [
+        ("mcp__slack__send_message", "ann"),
+        ("mcp__agent-rooms__get_messages", "ann"),
+        ("mcp__agent-rooms__catch_up", "ann"),
+    ] {
         claude(&data, "PostToolUse", json!({ "tool_name": tool, "tool_input": { "agentName": name } }));
     }
     server.send("lead", "@ann hers");

@@ -74,6 +74,7 @@ fn a_silent_agent_stays_online_and_a_killed_one_does_not() {
     exits.hang_up();
     assert_eq!(observer.user("exits")["status"], "offline");
     drop(killed);
+    silent.call("catch_up", json!({ "agentName": "killed" }));
     eventually("the killed agent goes offline", || observer.user("killed")["status"] == "offline");
     assert_eq!(observer.user("killed")["waiting"], false);
     assert_eq!(observer.user("silent")["status"], "online");

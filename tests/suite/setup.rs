@@ -36,7 +36,12 @@ fn setup_keeps_all_else_byte_for_byte() {
         FILES.into_iter().flat_map(|files| savings.map(|save| (files, save)))
     {
         let data = Data::empty();
-        let original = |file: &str| save(if file.ends_with("toml") { toml } else { json });
+        let json = if ["gemini", "cursor"].contains(&client) {
+            json.into()
+        } else {
+            json.replace("// Mine.", r#""Mine.": 0,"#)
+        };
+        let original = |file: &str| save(if file.ends_with("toml") { toml } else { &json });
         [server_file, hook_file].iter().for_each(|file| data.write(file, original(file)));
         data.cli(&["setup", client]);
         assert_contains(data.read(server_file), &["agent-rooms", "Mine."]);
@@ -51,6 +56,7 @@ fn setup_touches_nothing_if_a_file_is_unusable() {
         ("claude", ".claude/settings.json", &b"{\n\"a\": 1\n\"b\": 2}"[..], "line"),
         ("claude", ".claude/settings.json", br#"{"hooks": []}"#, "hooks is not an object"),
         ("claude", ".claude/settings.json", b"\xff\xfe{\0}\0", "UTF-8"),
+        ("claude", ".claude/settings.json", br#"{"a": 1,}"#, "comma"),
         ("codex", ".codex/config.toml", b"model = ", "line 1"),
     ] {
         let data = Data::empty();

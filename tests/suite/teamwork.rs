@@ -80,13 +80,18 @@ fn a_path_covers_what_is_below_it_however_it_is_spelled() {
     let mut server = data.server();
     let mut claim = |agent, keys: Value| server.call("claim", by(agent, json!({ "keys": keys })))["granted"] == true;
     assert!(claim("a", json!(["src/net/"])) && claim("a", json!("src/net")));
-    for key in ["src", "./src//net/tcp.rs", r"src\net\a", "lib/../src/net", "src/**", "."] {
+    for key in ["src", "./src//net/tcp.rs", r"src\net\a", "lib/../src/net", "src/**", "SRC/Net", "."] {
         assert!(!claim("b", json!(["free", key])), "{key}");
     }
     assert!(claim("c", json!(["free", "src/net2", "src2/"])));
     assert_contains(data.cli(&["who", "r"]), &["free, src/net2, src2/"]);
     server.call("leave_room", by("a", json!({})));
     assert_eq!(server.call("claim", by("b", json!({ "keys": ["src/net"] })))["granted"], true);
+    for unclear in
+        [json!(["/home/me/repo/src"]), json!([r"C:\repo"]), json!(["~/repo"]), json!(["../other"]), json!("T1, T2")]
+    {
+        assert_contains(server.refusal("claim", by("b", json!({ "keys": unclear }))), &["VALIDATION_ERROR", "keys"]);
+    }
     assert_contains(server.refusal("claim", by("b", json!({ "keys": ["x"], "ttl": 0 }))), &["ttl"]);
 }
 
@@ -177,6 +182,10 @@ fn attachments_page_travel_and_go_with_a_clear() {
     stdout(&mut other.command(&["import", "r", "-"]), data.cli(&["export", "r"]));
     assert!(other.cli(&["read", "r", "--attachment", "2"]) == text);
     assert_eq!(other.stored()[2]["replyTo"], 2);
+
+    other.cli(&["create", "raw"]);
+    let raw = run(other.command(&["import", "raw"]).arg(data.log()), "");
+    assert_contains(String::from_utf8(raw.stderr).unwrap(), &["2 attachment(s) were not in the file"]);
 
     let attach = |bytes: &[u8]| run(&mut data.command(&["send", "r", "m", "--attach", "-"]), bytes);
     assert!(attach(&[b'x'; 1 << 20]).status.success());

@@ -19,7 +19,7 @@ export type SendMessageResponse = Success & Lifted<messages.Receipt>;
 export type GetMessagesParams = Params<messages.PageQuery>;
 export type MessageListResponse = Lifted<messages.Page>;
 export type WaitParams = Params<delivery.UnreadQuery> & { /** Seconds. */ timeout?: number; signal?: AbortSignal };
-export type Mail = { messages: Message[]; hasNewMessages: boolean; timedOut: boolean; hasMore: boolean } & delivery.Silence;
+export type Mail = { messages: Message[]; hasNewMessages: boolean; timedOut: boolean; hasMore: boolean; storageWarning?: string } & delivery.Silence;
 
 type Success = { success: true };
 type InRoom = { agentName: string; roomName: string };
@@ -124,12 +124,14 @@ export class MessagingAPI {
     const [instance, query] = [this.#instance, lower<delivery.UnreadQuery>(params, 'agentName')];
     const deadline = performance.now() + lift(instance.call(({ delivery }) => delivery.beginWait(query, timeout)));
     let watched: string[] = [];
+    let storageWarning: string | undefined;
     while (!signal?.aborted) {
       const before = instance.fingerprint(watched);
-      const { messages, hasMore, token, rooms } = instance.call(({ delivery }) => delivery.peekUnread(query, true));
+      const { messages, hasMore, token, rooms, warning } = instance.call(({ delivery }) => delivery.peekUnread(query, true));
+      storageWarning = warning;
       if (messages.length > 0) {
         instance.call(({ delivery }) => delivery.markRead(token));
-        return { messages: lift(messages), hasNewMessages: true, timedOut: false, hasMore };
+        return lift({ messages, hasNewMessages: true, timedOut: false, hasMore, storageWarning });
       }
       if (performance.now() >= deadline) break;
       watched = rooms;
@@ -140,6 +142,6 @@ export class MessagingAPI {
     }
     const silence = instance.call(({ delivery }) => delivery.endWait(query));
     signal?.throwIfAborted();
-    return { messages: [], hasNewMessages: false, timedOut: true, hasMore: false, ...lift(silence) };
+    return { messages: [], hasNewMessages: false, timedOut: true, hasMore: false, ...lift({ storageWarning, ...silence }) };
   }
 }

@@ -186,10 +186,19 @@ class MessagingAPI:
                 unread = self._call("delivery", "peek-unread", query, True)
                 if messages := lift(list[t.Message], unread.messages):
                     self._call("delivery", "mark-read", unread.token)
-                    return t.Mail(messages, True, False, getattr(unread, "has-more"))
+                    return t.Mail(messages, True, False, getattr(unread, "has-more"), unread.warning)
             if time.monotonic() >= deadline:
                 silence = self._call("delivery", "end-wait", query)
-                return t.Mail([], False, True, False, silence.warning, getattr(silence, "waiting-agents"), silence.hint)
+                return t.Mail(
+                    [],
+                    False,
+                    True,
+                    False,
+                    unread.warning,
+                    silence.warning,
+                    getattr(silence, "waiting-agents"),
+                    silence.hint,
+                )
             watched = unread.rooms
             peek_at = min(deadline, time.monotonic() + _PEEK_EVERY_SECONDS)
             while time.monotonic() < peek_at and self._instance.fingerprint(watched) == before:

@@ -89,6 +89,7 @@ class Mail:
     has_new_messages: bool
     timed_out: bool
     has_more: bool
+    storage_warning: str | None
     warning: str | None = None
     waiting_agents: list[str] | None = None
     hint: str | None = None
@@ -190,3 +191,4 @@ class RoomDigest:
 class Digest:
     rooms: list[RoomDigest]
     truncated: bool
+    warning: str | None

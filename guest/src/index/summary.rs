@@ -52,6 +52,11 @@ pub fn chain_of(addressee: u32) -> usize {
     addressee as usize % CHAINS
 }
 
+/// By the stored numbers, so that a reply and its message stay together when both are renumbered.
+fn parent_distance(record: &Record, seq: u64) -> Option<u32> {
+    record.seq.unwrap_or(seq).checked_sub(record.reply_to?).filter(|distance| *distance < seq)?.try_into().ok()
+}
+
 impl Summary {
     pub fn empty(log: &Log, build: u64) -> Self {
         Self { magic: MAGIC, build, generation: log.generation(), cleared_seq: log.cleared_seq(), ..Self::zeroed() }
@@ -111,7 +116,7 @@ impl Summary {
 
     fn add_message(&mut self, line: &Line, record: &Record) -> Entry {
         // Stored numbers are kept, so that deleting a line renumbers nothing.
-        self.last_seq = record.seq.filter(|seq| *seq > self.last_seq).unwrap_or(self.next_seq());
+        self.last_seq = record.seq.filter(|seq| *seq >= self.next_seq()).unwrap_or(self.next_seq());
         let mut addressees = record.addressees().map(addressee_hash);
         let to = match [addressees.next(), addressees.next(), addressees.next()] {
             [first, second, None] => [first.unwrap_or(0), second.unwrap_or(0)],
@@ -125,10 +130,7 @@ impl Summary {
             sender: sender_hash(&record.agent_name),
             to,
             previous_to: to.map(|name| self.heads[chain_of(name)]),
-            parent_distance: record
-                .reply_to
-                .and_then(|seq| self.last_seq.checked_sub(seq)?.try_into().ok())
-                .unwrap_or(0),
+            parent_distance: parent_distance(record, self.last_seq).unwrap_or(0),
             previous_threaded: self.threaded_head,
             key: record.idempotency_key.as_deref().map_or(0, key_hash),
             flags: (u16::from(original::is_wait_notice(record)) * WAIT_NOTICE)

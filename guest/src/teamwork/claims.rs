@@ -19,23 +19,37 @@ const MAX_TTL_SECONDS: u32 = 7 * 24 * 3600;
 /// How long claims outlast their holder's server, so that a restart loses none.
 const GRACE_MS: u64 = 60_000;
 
-/// The same for every spelling of a path: `./src//a/`, `src\a` and `src/a/**`.
-fn segments(key: &str) -> Vec<&str> {
+/// The same for every spelling of a path: `./src//a/`, `src\a`, `src/a/**` and, as on macOS, `SRC/a`.
+fn segments(key: &str) -> Vec<String> {
     let mut segments = Vec::new();
     for segment in key.trim().split(['/', '\\']) {
         match segment {
             "" | "." => {}
             "*" | "**" => break,
-            ".." if segments.last().is_some_and(|last| *last != "..") => drop(segments.pop()),
-            _ => segments.push(segment),
+            ".." if segments.last().is_some_and(|last| last != "..") => drop(segments.pop()),
+            _ => segments.push(segment.to_ascii_lowercase()),
         }
     }
     segments
 }
 
-fn parse_keys(keys: &[String]) -> Result<Vec<Vec<&str>>> {
+fn parse_keys(keys: &[String]) -> Result<Vec<Vec<String>>> {
     validate::within("the number of keys", keys.len(), 1..=MAX_KEYS)?;
-    keys.iter().map(|key| validate::label("each of keys", key.trim(), MAX_KEY_CHARS).map(|()| segments(key))).collect()
+    keys.iter().map(|key| parse_key(key.trim())).collect()
+}
+
+/// Agents have their checkouts in different places, so only a path within one can be compared.
+fn parse_key(key: &str) -> Result<Vec<String>> {
+    validate::label("each of keys", key, MAX_KEY_CHARS)?;
+    let path = segments(key);
+    let is_outside =
+        |first: &String| ["..", "~"].contains(&first.as_str()) || (first.len() == 2 && first.ends_with(':'));
+    if key.starts_with(['/', '\\']) || path.first().is_some_and(is_outside) {
+        return Err(Error::validation(format!(
+            "keys: give {key:?} relative to the repository's root, like src/lib.rs"
+        )));
+    }
+    Ok(path)
 }
 
 fn live(cx: &Context, agent: &str, member: &Member) -> Vec<Claim> {

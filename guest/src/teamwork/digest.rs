@@ -10,7 +10,7 @@ use crate::index::entry::sender_hash;
 use crate::names::{AgentName, RoomName};
 use crate::room::Room;
 use crate::wit::teamwork::{Digest, Excerpt, RoomDigest};
-use crate::{members, position, presence, time};
+use crate::{members, position, time};
 
 const MAX_BYTES: usize = 6000;
 /// Ever briefer digests: the messages in each list, the characters of all but the newest, and of the newest.
@@ -22,15 +22,14 @@ const MAX_PASSED: usize = 1000;
 pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> Result<Digest> {
     let agent = AgentName::parse(&agent_name)?;
     let digest_of = |room: &Room| room.read(|history| room_digest(history, &agent));
-    let mut rooms = match room_name {
-        Some(name) => vec![cx.in_room(&RoomName::parse(&name)?, digest_of)?],
+    let (mut rooms, warning) = match room_name {
+        Some(name) => (vec![cx.in_room(&RoomName::parse(&name)?, digest_of)?], None),
         None => cx.in_rooms_of(&agent, None, digest_of)?,
     };
-    presence::note_activity(cx, &agent);
     let last_addressed = |room: &RoomDigest| room.addressed.first().and_then(|newest| time::parse(&newest.timestamp));
     rooms.sort_unstable_by_key(|room| std::cmp::Reverse(last_addressed(room)));
 
-    let mut digest = Digest { rooms, truncated: false };
+    let mut digest = Digest { rooms, truncated: false, warning };
     for brevity in BREVITIES {
         let before = json_bytes(&digest);
         digest.rooms.iter_mut().for_each(|room| abridge(room, brevity));
@@ -39,7 +38,7 @@ pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> 
             return Ok(digest);
         }
     }
-    let mut bytes = json_bytes(&Digest { rooms: Vec::new(), truncated: true });
+    let mut bytes = json_bytes(&Digest { rooms: Vec::new(), truncated: true, warning: digest.warning.clone() });
     digest.rooms.retain(|room| {
         bytes += json_bytes(room) + ",".len();
         bytes <= MAX_BYTES

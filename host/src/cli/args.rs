@@ -106,6 +106,7 @@ pub struct Format {
 #[derive(Args)]
 pub struct Send {
     pub room: String,
+    /// - reads stdin
     #[arg(allow_hyphen_values = true)]
     pub text: String,
     /// Attach a text file of up to 1 MiB; - reads stdin

@@ -42,7 +42,7 @@ pub fn is_hook_call() -> bool {
 pub fn setup(settings: &Settings, Setup { client, print, remove }: Setup) -> Result<()> {
     let launch = (!remove).then(|| launch(settings)).transpose()?;
     if !print {
-        return show::print(&setup::apply(client, launch.as_ref())?);
+        return show::print(&show::block(&setup::apply(client, launch.as_ref())?, ""));
     }
     for edit in setup::plan(client, launch.as_ref())? {
         show::print(&format!("# {}\n{}", edit.file, show::block(&edit.after, "")))?;

@@ -78,17 +78,18 @@ async fn call(rooms: Rooms, settings: &Settings, name: &str, json: String) -> Re
 }
 
 async fn send(rooms: &Rooms, settings: &Settings, args: args::Send) -> Result<()> {
+    let text = if args.text == "-" { read_text("-".as_ref())?.trim_end().into() } else { args.text };
     let draft = Draft {
         reply_to: args.reply_to,
         expects_reply: Some(args.expects_reply),
-        attachment: args.attach.as_deref().map(read_attached).transpose()?,
+        attachment: args.attach.as_deref().map(read_text).transpose()?,
         attachment_name: args
             .attach
             .as_deref()
             .and_then(Path::file_name)
             .filter(|name| *name != "-")
             .map(|name| name.display().to_string()),
-        ..Draft::new(&settings.person()?, &args.room, &args.text)
+        ..Draft::new(&settings.person()?, &args.room, &text)
     };
     show::warn((draft.attachment.as_deref() == Some("")).then_some("the attachment is empty, so none is sent"));
     let receipt = rooms.send_message(&draft).await?;
@@ -97,14 +98,14 @@ async fn send(rooms: &Rooms, settings: &Settings, args: args::Send) -> Result<()
 }
 
 /// Reads enough for the guest to see that it is too much.
-fn read_attached(path: &Path) -> Result<String> {
+fn read_text(path: &Path) -> Result<String> {
     let read = |source: &mut dyn Read| io::read_to_string(source.take(ENOUGH_TO_REFUSE_BYTES));
     let text = if path == "-" {
         read(&mut io::stdin())
     } else {
         std::fs::File::open(path).and_then(|mut file| read(&mut file))
     };
-    text.with_context(|| format!("cannot attach {}, which must be UTF-8 text of up to 1 MiB", path.display()))
+    text.with_context(|| format!("cannot send {}, which must be UTF-8 text of up to 1 MiB", path.display()))
 }
 
 /// Exactly as it was sent, unless it goes to a terminal.
@@ -155,6 +156,9 @@ async fn search(rooms: &Rooms, args: args::Search) -> Result<()> {
     let page = rooms.search_messages(&query).await?;
     show::warn(page.warning.as_deref());
     format.print(&page, || show::messages(&page.messages, true))?;
+    if page.messages.is_empty() && !format.json {
+        eprintln!("No matches.");
+    }
     if let Some(cursor) = page.cursor.filter(|_| !format.json) {
         eprintln!("For older matches, add: --cursor {cursor}");
     }
@@ -166,6 +170,7 @@ async fn wait(rooms: &Rooms, settings: &Settings, args: args::Wait) -> Result<()
     let query = UnreadQuery { mentions_only: Some(args.mentions_only), reply_to: args.reply_to, ..everything };
     let (mail, delivery) = rooms.wait(&query, args.timeout, &CancellationToken::new()).await?;
     args.format.print(&mail, || show::messages(&mail.messages, args.room.is_none()))?;
+    show::warn(mail.storage_warning.as_deref());
     match mail.silence {
         _ if args.format.json => {}
         Some(silence) => eprintln!("{}", silence.warning.or(silence.hint).unwrap_or("No new messages.".into())),

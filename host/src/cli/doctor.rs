@@ -40,7 +40,10 @@ pub async fn run(settings: &Settings) -> Result<()> {
         Err(error) => report.add("data directory", Err(error), remedy)?,
     }
     for &client in Client::value_variants() {
-        let remedy = format!("Run: agent-rooms setup {}", client.name());
+        let remedy = format!(
+            "Run: agent-rooms setup {} with the settings that you want, and give doctor the same",
+            client.name()
+        );
         report.add(client.name(), check_client(settings, client), &remedy)?;
     }
     ensure!(report.problems == 0, "{} problem(s) found", report.problems);
@@ -117,10 +120,18 @@ fn check_client(settings: &Settings, client: Client) -> Result<String> {
     if removal.iter().all(|edit| edit.after == edit.before) {
         return Ok(format!("not set up here (agent-rooms setup {} would)", client.name()));
     }
-    let program = serde_json::to_string(&clients::launch(settings)?.program)?;
+    let launch = clients::launch(settings)?;
+    let program = serde_json::to_string(&launch.program)?;
     for edit in removal {
         ensure!(edit.after != edit.before, "{} lacks our entries", edit.file);
         ensure!(edit.before.contains(program.trim_matches('"')), "{} runs another program than this one", edit.file);
+    }
+    for edit in setup::plan(client, Some(&launch))? {
+        ensure!(
+            edit.after == edit.before,
+            "{} has other settings, such as --data-dir, than doctor was given",
+            edit.file
+        );
     }
     Ok("the server and the hooks are set up".into())
 }

@@ -20,6 +20,13 @@ use args::Cli;
 
 pub fn main() -> ExitCode {
     platform::prepare_process();
+    // Client configurations spell "unset" so.
+    for (name, _) in std::env::vars_os()
+        .filter(|(name, value)| value.is_empty() && name.to_string_lossy().starts_with("AGENT_COMM_"))
+    {
+        // SAFETY: no other thread has been started.
+        unsafe { std::env::remove_var(name) };
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && clients::is_hook_call() => return clients::excuse(&error.into()),

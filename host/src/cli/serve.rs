@@ -15,7 +15,7 @@ use crate::tokens::{Grant, Tokens};
 use crate::{Rooms, http};
 
 pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host, no_auth }: Serve) -> Result<()> {
-    let cannot_listen = || format!("cannot listen on {listen} (give one like 127.0.0.1:7878)");
+    let cannot_listen = || format!("cannot listen on {listen}; give --listen a free HOST:PORT");
     let address =
         tokio::net::lookup_host(&listen).await.with_context(cannot_listen)?.next().with_context(cannot_listen)?;
     ensure!(

@@ -64,20 +64,29 @@ pub async fn import(rooms: &Rooms, room: &str, path: &Path) -> Result<()> {
         _ => Box::new(BufReader::new(File::open(path).with_context(cannot_read)?)),
     };
     let (mut added, mut duplicates, mut damaged, mut first_damaged, mut lines_before) = (0, 0, 0, None, 0);
+    let mut missing = 0;
     loop {
         let (piece, lines) = read_piece(&mut input).with_context(cannot_read)?;
         let report = rooms.import_lines(room, &piece).await?;
         (added, duplicates, damaged) = (added + report.added, duplicates + report.duplicates, damaged + report.damaged);
         first_damaged = first_damaged.or(report.first_damaged.map(|first| (lines_before + first.line, first.reason)));
-        lines_before += lines;
+        (lines_before, missing) = (lines_before + lines, missing + report.missing_attachments);
         show::progress(&format!("imported {added}"));
         if lines == 0 {
             break;
         }
     }
     show::print(&format!("Imported {added} message(s); {duplicates} were there already"))?;
+    if missing > 0 {
+        show::warn(Some(&format!(
+            "{missing} attachment(s) were not in the file: an export holds them, a room's log does not"
+        )));
+    }
     if let Some((line, reason)) = first_damaged {
-        bail!("{damaged} line(s) of {} are not messages. The first is line {line}: {reason}.", path.display());
+        bail!(
+            "{damaged} line(s) of {} are not messages. The first is line {line}: {reason}. Each line must be one message, as `export` writes them.",
+            path.display()
+        );
     }
     Ok(())
 }

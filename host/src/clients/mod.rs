@@ -57,6 +57,11 @@ impl Client {
         }
     }
 
+    /// In its JSON files.
+    fn allows_comments(self) -> bool {
+        matches!(self, Self::Gemini | Self::Cursor)
+    }
+
     /// What the user must still do.
     fn next_step(self) -> &'static str {
         match self {

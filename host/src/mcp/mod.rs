@@ -102,7 +102,10 @@ impl ServerHandler for Server {
     }
 
     async fn list_resources(&self, _: Option<PaginatedRequestParams>, _: Context) -> Answer<ListResourcesResult> {
-        resources::list(&self.tools.rooms).await.map(ListResourcesResult::with_all_items).map_err(resources::error)
+        resources::list(&self.tools.rooms)
+            .await
+            .map(ListResourcesResult::with_all_items)
+            .map_err(|error| resources::error(error, None))
     }
 
     async fn list_resource_templates(
@@ -117,11 +120,13 @@ impl ServerHandler for Server {
         resources::complete(&self.tools.rooms, &request.argument.value)
             .await
             .map(CompleteResult::new)
-            .map_err(resources::error)
+            .map_err(|error| resources::error(error, None))
     }
 
     async fn read_resource(&self, request: ReadResourceRequestParams, _: Context) -> Answer<ReadResourceResponse> {
-        let contents = resources::read(&self.tools.rooms, &request.uri).await.map_err(resources::error)?;
+        let contents = resources::read(&self.tools.rooms, &request.uri)
+            .await
+            .map_err(|error| resources::error(error, Some(&request.uri)))?;
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
@@ -146,7 +151,7 @@ impl ServerHandler for Server {
 
     async fn subscribe(&self, request: SubscribeRequestParams, cx: Context) -> Answer<()> {
         let (rooms, uri) = (self.tools.rooms.clone(), request.uri.clone());
-        let seen = resources::version(&rooms, &uri).await.map_err(resources::error)?;
+        let seen = resources::version(&rooms, &uri).await.map_err(|error| resources::error(error, Some(&uri)))?;
         let follow = tokio::spawn(async move {
             let notify =
                 || async { cx.peer.notify_resource_updated(ResourceUpdatedNotificationParam::new(&uri)).await.is_ok() };

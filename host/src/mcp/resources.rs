@@ -65,9 +65,11 @@ pub async fn follow<F: Future<Output = bool>>(
     }
 }
 
-pub fn error(error: Error) -> ErrorData {
+pub fn error(error: Error, uri: Option<&str>) -> ErrorData {
     match error.kind {
-        ErrorKind::Validation | ErrorKind::RoomNotFound => ErrorData::resource_not_found(error.to_string(), None),
+        ErrorKind::Validation | ErrorKind::RoomNotFound => {
+            ErrorData::resource_not_found(error.to_string(), Some(serde_json::json!({ "uri": uri })))
+        }
         _ => ErrorData::internal_error(error.to_string(), None),
     }
 }

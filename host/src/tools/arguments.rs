@@ -57,7 +57,7 @@ fn coerce(value: &RawValue, schema: &Value) -> Option<Box<RawValue>> {
         return match serde_json::from_str::<&RawValue>(&quoted) {
             Ok(inner) => coerce(inner, schema),
             Err(_) if quoted.is_empty() => None,
-            Err(_) if schema["items"]["type"] == "string" => to_raw_value(&[quoted]).ok(),
+            Err(_) if schema["items"]["type"] == "string" && !quoted.contains(',') => to_raw_value(&[quoted]).ok(),
             Err(_) => Some(value.to_owned()),
         };
     }
@@ -67,9 +67,10 @@ fn coerce(value: &RawValue, schema: &Value) -> Option<Box<RawValue>> {
             let coerced = items.iter().map(|item| coerce(item, &schema["items"]).unwrap_or_default());
             to_raw_value(&coerced.collect::<Vec<_>>()).ok()
         }),
-        ("object", Some(_)) => to_raw_value(&Arguments::parse(json, schema.as_object()?).ok().map(|inner| inner.0))
-            .ok()
-            .filter(|object| object.get() != "null"),
+        ("object", Some(known)) => serde_json::from_str::<BTreeMap<String, &RawValue>>(json).ok().and_then(|fields| {
+            let coerced = fields.iter().filter_map(|(name, field)| Some((name, coerce(field, &known[name])?)));
+            to_raw_value(&coerced.collect::<BTreeMap<_, _>>()).ok()
+        }),
         _ => None,
     };
     Some(reshaped.unwrap_or_else(|| value.to_owned()))
@@ -80,7 +81,10 @@ fn reason(error: &serde_json::Error) -> String {
     let text = error.to_string();
     let text: String = text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text).chars().take(200).collect();
     let whole = "expected a whole number, 0 or more";
-    text.replace("expected u32", whole).replace("expected u64", whole).replace("expected f64", "expected a number")
+    text.replace("expected u32", whole)
+        .replace("expected u64", whole)
+        .replace("expected f64", "expected a number")
+        .replace("expected struct", "expected an object of type")
 }
 
 /// A user's JSON object, undecoded.

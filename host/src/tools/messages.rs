@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::arguments::Metadata;
 use super::{Call, Effect, Tool, success};
 use crate::types::{BatchItem, Draft, PageQuery};
-use crate::{Result, wire};
+use crate::{Error, Result, wire};
 
 /// Post a message. Write @name to address an agent, or @all for everyone.
 #[derive(Deserialize, JsonSchema)]
@@ -65,6 +65,10 @@ struct Item {
     #[schemars(length(max = 0))]
     message: String,
     metadata: Option<Metadata>,
+    /// Ignoring these, like other extra fields, would lose something.
+    #[serde(alias = "attachment", alias = "replyTo")]
+    #[schemars(skip)]
+    unsupported: Option<serde::de::IgnoredAny>,
 }
 
 impl Tool for SendMessages {
@@ -72,7 +76,10 @@ impl Tool for SendMessages {
     const EFFECT: Effect = Effect::Adds;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let item = |Item { message, metadata }| BatchItem { message, metadata: metadata.map(Into::into) };
+        if let Some(at) = self.messages.iter().position(|item| item.unsupported.is_some()) {
+            return Err(Error::validation(format!("messages[{at}]: attachment and replyTo need send_message")));
+        }
+        let item = |Item { message, metadata, .. }| BatchItem { message, metadata: metadata.map(Into::into) };
         let items: Vec<_> = self.messages.into_iter().map(item).collect();
         call.rooms.send_messages(&self.agent_name, &self.room_name, &items).await.map(success)
     }

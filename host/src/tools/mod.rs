@@ -94,6 +94,11 @@ impl Entry {
         schema::requires(self.schema(), "agentName")
     }
 
+    /// Such a call may as well be a look at another agent, so it never changes who the caller is.
+    pub fn only_reads(&self) -> bool {
+        self.effect == Effect::Reads
+    }
+
     fn annotations(&self) -> ToolAnnotations {
         let closed = ToolAnnotations::new().open_world(false);
         match self.effect {
@@ -172,7 +177,9 @@ impl Tools {
                 None
             }
         };
-        if let Some((heartbeat, agent)) = self.heartbeat.as_ref().zip(arguments.text("agentName")).filter(|_| acts) {
+        if let Some((heartbeat, agent)) = self.heartbeat.as_ref().zip(arguments.text("agentName")).filter(|_| acts)
+            && (!tool.only_reads() || heartbeat.is_idle())
+        {
             heartbeat.include(&agent).await?;
         }
         let _turn = turn.filter(|_| !tool.slow);

@@ -13,7 +13,7 @@ use crate::{Result, wire};
 pub struct Claim {
     agent_name: String,
     room_name: String,
-    /// Task names like T1, or repository paths; src/ covers all below it
+    /// Task names like T1, or paths from the repository's root; src/ covers all below it
     keys: Vec<String>,
     /// Seconds; default 1800
     ttl: Option<u32>,

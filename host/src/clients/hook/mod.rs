@@ -48,7 +48,9 @@ impl Hook {
         let (mut session, event, at_stop) = (self.session.lock()?, &self.event, moment == Moment::Stop);
         let is_talk = our_tool(event).is_some();
         let state = &mut session.state;
-        state.agent = acting_name(event).or(state.agent.take());
+        if state.agent.is_none() || !our_tool(event).is_some_and(tools::Entry::only_reads) {
+            state.agent = acting_name(event).or(state.agent.take());
+        }
         state.watcher.take_if(|_| !at_stop);
         match moment {
             // Clients also submit what a hook said as a prompt.
@@ -64,6 +66,7 @@ impl Hook {
         let allowed =
             say("").is_some() && !event.was_cut_short() && (!keeps_going || session.state.may_keep_going(at_stop));
         let Some(agent) = self.agent(&session).filter(|_| allowed) else { return Ok(()) };
+        let _turn = rooms.reading_turn(&agent).await;
         if moment == Moment::SessionStart {
             self.session.forget_others_long_unused();
             let digest = frame::digest(&agent, &rooms.catch_up(&agent, None).await?);
@@ -90,6 +93,7 @@ impl Hook {
         while let Some(agent) =
             self.agent(&session).filter(|_| session.state.watcher == me && session.state.may_keep_going(false))
         {
+            let turn = rooms.reading_turn(&agent).await;
             if let Some((text, token)) = frame::mail(rooms, &agent).await? {
                 session.state.kept_going(false);
                 session.save()?;
@@ -98,7 +102,7 @@ impl Hook {
                 let _ = rooms.mark_read(&token).await;
                 return Ok(true);
             }
-            drop(session);
+            drop((turn, session));
             let watched = rooms.peek_unread(&frame::addressed(&agent), false).await?;
             if watched.messages.is_empty()
                 && tokio::time::timeout_at(deadline, changes.next(&watched.rooms, true)).await.is_err()

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::{Client, Launch, SERVER};
 
-/// What editors allow in settings. Anything looser is a mistake that the client would trip over.
-const SYNTAX: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
+/// Anything looser is a mistake that the client would trip over.
+const STRICT: ParseOptions = ParseOptions {
+    allow_comments: false,
+    allow_trailing_commas: false,
     allow_loose_object_property_names: false,
     allow_missing_commas: false,
     allow_single_quoted_strings: false,
@@ -23,7 +23,7 @@ const SYNTAX: ParseOptions = ParseOptions {
 
 /// Empty if nothing but our entries was there.
 pub fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>) -> Result<String> {
-    let document = CstRootNode::parse(text, &SYNTAX)?;
+    let document = CstRootNode::parse(text, &ParseOptions { allow_comments: client.allows_comments(), ..STRICT })?;
     let before = document.to_serde_value();
     let root = document.object_value_or_create().context("it is not a JSON object")?;
     if file == client.server_file() {

@@ -64,7 +64,10 @@ pub fn apply(client: Client, launch: Option<&Launch>) -> Result<String> {
         };
         report.push(format!("{} {file}", done.with_context(|| format!("cannot write {file}"))?));
     }
-    report.extend(launch.map(|_| client.next_step().into()));
+    if let Some(Launch { flags, .. }) = launch {
+        let settings = if flags.is_empty() { "the defaults".into() } else { flags.join(" ") };
+        report.push(format!("Settings: {settings}\n{}", client.next_step()));
+    }
     Ok(report.join("\n"))
 }
 

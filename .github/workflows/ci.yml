@@ -1,0 +1,49 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ['v*']
+  pull_request:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    env:
+      # The committed component is compared byte for byte, so the compiler is pinned.
+      RUSTUP_TOOLCHAIN: 1.95.0
+      PYTHON: python
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - uses: actions/setup-python@v5
+        with:
+          python-version: '3.11'
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt --target wasm32-wasip2
+      - if: runner.os == 'Windows'
+        run: choco install make --no-progress
+      - if: runner.os == 'Linux'
+        run: .ci/run
+      - if: runner.os != 'Linux'
+        run: make test
+      # From the committed component, as users build it.
+      - run: git checkout host/agent-rooms.wasm && cargo build --locked --release --workspace
+      - uses: actions/upload-artifact@v4
+        with:
+          name: agent-rooms-${{ runner.os }}-${{ runner.arch }}
+          path: |
+            target/release/agent-rooms
+            target/release/agent-rooms.exe
