@@ -35,7 +35,7 @@ conformance: build tests/conformance/node_modules
 fuzz:
 	for target in files hook_event; do \
 		mkdir -p tests/fuzz/corpus/$$target && \
-		cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none $$target -- -dict=tests/fuzz/words.dict -timeout=10 -max_total_time=$(or $(ARGS),120) || exit; \
+		cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none $$target -- -dict=tests/fuzz/words.dict -max_len=400 -len_control=0 -timeout=10 -max_total_time=$(or $(ARGS),120) || exit; \
 	done
 
 # What `cargo package` makes must build by itself, with no guest source and no WASM target.

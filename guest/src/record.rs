@@ -109,8 +109,8 @@ impl<'a> Record<'a> {
             timestamp,
             mentions,
             metadata: found.metadata,
-            seq: decode(found.seq).filter(|seq| *seq < MAX_SEQ),
-            reply_to: decode(found.reply_to),
+            seq: decode_seq(found.seq),
+            reply_to: decode_seq(found.reply_to),
             reply_to_agent: decode(found.reply_to_agent),
             reply_to_id: decode(found.reply_to_id),
             idempotency_key: decode(found.idempotency_key),
@@ -128,6 +128,12 @@ impl<'a> Record<'a> {
     pub fn is_addressed_to(&self, agent: &str) -> bool {
         self.addressees().any(|name| mentions::reaches(name, agent))
     }
+}
+
+/// Tools for tables save a whole number as `1.0` or `"1"`.
+fn decode_seq(value: Option<&RawValue>) -> Option<u64> {
+    let number = value?.get().trim_matches('"');
+    number.strip_suffix(".0").unwrap_or(number).parse().ok().filter(|seq| *seq < MAX_SEQ)
 }
 
 fn decode<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> {

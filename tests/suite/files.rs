@@ -47,6 +47,20 @@ fn odd_values_are_returned_as_stored_and_in_file_order() {
 }
 
 #[test]
+fn numbers_survive_tools_for_tables() {
+    let data = Data::with_room();
+    data.append(
+        line(1, "m").replace('}', r#","seq":7.0,"replyTo":null}"#)
+            + &line(2, "m").replace('}', r#","seq":"9","replyTo":7.0}"#),
+    );
+    let page = data.server().call("get_messages", json!({ "roomName": "r" }));
+    assert_eq!(
+        [pluck(&page["messages"], "seq"), pluck(&page["messages"], "replyTo")],
+        [json!([9, 7]), json!([7, null])]
+    );
+}
+
+#[test]
 fn damage_is_skipped_reported_and_kept() {
     let huge = "x".repeat(100 << 20);
     let damage: [&[u8]; 6] = [b"null", b"{}", b"[1]", b"\xff\xfe\0", br#"{"id":"torn","agentNa"#, huge.as_bytes()];

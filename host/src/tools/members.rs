@@ -8,7 +8,7 @@ use super::arguments::Metadata;
 use super::{Call, Effect, Tool};
 use crate::{Result, types, wire};
 
-/// Join a room, optionally with a profile that others can see. Sending or waiting also joins.
+/// Join a room, optionally with a profile that others can see.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EnterRoom {
