@@ -1,5 +1,6 @@
 //! WIT values as the JSON that tools return: camelCase keys, no nulls, and metadata as it was given.
 
+use heck::ToLowerCamelCase;
 use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -28,7 +29,8 @@ impl Serialize for Wire<'_> {
                 Value::String(json) if key == "metadata" => {
                     object.serialize_entry(key, serde_json::from_str::<&RawValue>(json).map_err(S::Error::custom)?)?;
                 }
-                _ => object.serialize_entry(&format_args!("{}", heck::AsLowerCamelCase(key)), &Wire(value))?,
+                _ if key.contains('_') => object.serialize_entry(&key.to_lower_camel_case(), &Wire(value))?,
+                _ => object.serialize_entry(key, &Wire(value))?,
             }
         }
         object.end()

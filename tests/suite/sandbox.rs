@@ -73,3 +73,15 @@ async fn a_call_that_passes_the_deadline_fails_alone() {
     };
     assert_recovers(hurry, &"@a".repeat(100 << 20), "deadline").await;
 }
+
+#[tokio::test]
+async fn one_process_can_have_several_directories_open_and_close_any() {
+    let directories = [(); 3].map(|()| Data::with_room());
+    let first = Rooms::open(directories[0].dir()).await.unwrap();
+    let second = Rooms::open(directories[1].dir()).await.unwrap();
+    first.send_message(&Draft::new("a", "r", "one")).await.unwrap();
+    drop(first);
+    for rooms in [second, Rooms::open(directories[2].dir()).await.unwrap()] {
+        assert_eq!(rooms.send_message(&Draft::new("a", "r", "one")).await.unwrap().seq, 1);
+    }
+}

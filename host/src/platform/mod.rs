@@ -10,5 +10,7 @@ pub use portable::*;
 #[cfg(unix)]
 pub use unix::*;
 
+/// Makes code that is embedded as data runnable where it lies.
+pub type CodeInPlace = std::sync::Arc<dyn wasmtime::CustomCodeMemory>;
 pub type Input = Box<dyn tokio::io::AsyncRead + Send + Unpin>;
 pub type Output = Box<dyn tokio::io::AsyncWrite + Send + Unpin>;

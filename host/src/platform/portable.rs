@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::SystemTime;
 use std::{fs, io};
 
-use super::{Input, Output};
+use super::{CodeInPlace, Input, Output};
 
 /// Tells a directory from a later one of the same name.
 pub type FileId = Option<SystemTime>;
@@ -19,6 +19,10 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 }
 
 pub fn prepare_process() {}
+
+pub fn code_in_place() -> Option<CodeInPlace> {
+    None
+}
 
 pub fn input() -> Input {
     Box::new(tokio::io::stdin())

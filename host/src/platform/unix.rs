@@ -10,7 +10,7 @@ use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{Input, Output, portable};
+use super::{CodeInPlace, Input, Output, portable};
 
 /// Tells a directory from a later one of the same name.
 pub type FileId = (u64, u64);
@@ -27,6 +27,32 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 pub fn prepare_process() {
     // SAFETY: ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
+/// Elsewhere pages may be larger, or the system may run only signed code from a program's file.
+pub fn code_in_place() -> Option<CodeInPlace> {
+    cfg!(all(target_os = "linux", target_arch = "x86_64")).then(|| std::sync::Arc::new(ExecutablePages) as CodeInPlace)
+}
+
+struct ExecutablePages;
+
+impl wasmtime::CustomCodeMemory for ExecutablePages {
+    fn required_alignment(&self) -> usize {
+        4096
+    }
+
+    fn publish_executable(&self, code: *const u8, len: usize) -> wasmtime::Result<()> {
+        // SAFETY: wasmtime passes whole pages of its code, which stay readable and were never writable.
+        match unsafe { libc::mprotect(code.cast_mut().cast(), len, libc::PROT_READ | libc::PROT_EXEC) } {
+            0 => Ok(()),
+            _ => Err(io::Error::last_os_error().into()),
+        }
+    }
+
+    /// The pages are never put to another use.
+    fn unpublish_executable(&self, _: *const u8, _: usize) -> wasmtime::Result<()> {
+        Ok(())
+    }
 }
 
 /// Each connection is an open file, and the usual allowance is 1024 or less.

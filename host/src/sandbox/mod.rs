@@ -1,21 +1,20 @@
 //! Runs the component with one directory, a clock and randomness, and nothing else.
 
+mod code;
 mod config;
 mod watchdog;
 
 use std::path::PathBuf;
 
 use tokio::sync::{Mutex, MutexGuard};
-use wasmtime::component::{Component, Linker, ResourceTable};
-use wasmtime::{Engine, Store, StoreLimits, StoreLimitsBuilder, Trap};
+use wasmtime::component::{Linker, ResourceTable};
+use wasmtime::{Store, StoreLimits, StoreLimitsBuilder, Trap};
 use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
 use crate::bindings::{AgentRooms, AgentRoomsPre};
 use crate::platform::{self, FileId};
 use crate::{Error, Options, Result};
 use watchdog::{DEADLINE_TICKS, Watchdog};
-
-static COMPILED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.cwasm"));
 
 pub struct State {
     wasi: WasiCtx,
@@ -46,9 +45,8 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new(dir: PathBuf, options: &Options) -> Result<Self> {
-        let engine = Engine::new(&config::config())?;
-        // SAFETY: the build script made these bytes with the same wasmtime and the same settings.
-        let component = unsafe { Component::deserialize(&engine, COMPILED) }?;
+        let component = code::load()?;
+        let engine = component.engine().clone();
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
         Ok(Self {
