@@ -9,7 +9,7 @@ BUILT_COMPONENT := $(TARGET_DIR)/wasm32-wasip2/component/agent_rooms_guest.wasm
 COMPONENT := host/agent-rooms.wasm
 COMPONENT_FLAGS := -Ctarget-feature=+simd128 -Clink-arg=--compress-relocations
 
-.PHONY: build bench conformance demo fuzz soak test lint check-package packages component compile-component check-component
+.PHONY: build bench conformance demo fuzz soak test test-clients lint check-package packages component compile-component check-component
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -23,6 +23,10 @@ bench: build
 
 test: build packages tests/node_modules target/venv
 	cargo test $(CARGO_FLAGS)
+
+# make test-clients ARGS="codex wait_once --keep /tmp/kept"
+test-clients: build tests/live/node_modules
+	$(PYTHON) -B tests/live/run.py --binary $(TARGET_DIR)/release/agent-rooms $(ARGS)
 
 soak: build
 	@$(TARGET_DIR)/release/soak $(ARGS)

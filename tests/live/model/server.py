@@ -1,0 +1,87 @@
+"""A scripted stand-in for a model, on loopback, which records what it is shown."""
+
+from __future__ import annotations
+
+import json
+import threading
+import time
+from collections import deque
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from model.dialects import DIALECTS
+from model.script import Request, Step
+
+
+class Model:
+    """Plays `script`; once that has run out, it ends every turn at once."""
+
+    def __init__(self, log: Path) -> None:
+        self.script: deque[Step] = deque()
+        #: Those of the main loop; side requests are only logged.
+        self.requests: list[Request] = []
+        #: When it last ended a turn with no steps left, by `time.monotonic`.
+        self.finished_at: float | None = None
+        self._has_searched = False
+        self._log = log
+        self._lock = threading.Lock()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, daemon=True).start()
+
+    def play(self, *steps: Step) -> None:
+        self.finished_at = None
+        self.script.extend(steps)
+
+    def saw(self, text: str) -> int:
+        """How often `text` is in the latest request, which repeats the whole conversation."""
+        return self.requests[-1].conversation().count(text) if self.requests else 0
+
+    def _next_step(self, request: Request) -> Step:
+        if not self.script:
+            return Step()
+        search = None if self._has_searched else request.search_for(self.script[0])
+        self._has_searched = search is not None
+        return search or self.script.popleft()
+
+    def _answer(self, request: Request) -> str | None:
+        route = request.path.partition("?")[0]
+        dialect = next((dialect for suffix, dialect in DIALECTS.items() if route.endswith(suffix)), None)
+        step = Step()
+        with self._lock:
+            with self._log.open("a") as log:
+                print(json.dumps({"path": request.path, "body": request.body}), file=log)
+            if dialect and request.is_main():
+                self.requests.append(request)
+                step = self._next_step(request)
+        if dialect is None:
+            return None
+        if step.before:
+            step.before()
+        if request.is_main():
+            self.finished_at = None if step.tool or self.script else time.monotonic()
+        return "".join(
+            (f"event: {kind}\n" if kind else "") + f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n"
+            for kind, data in dialect(request, step)
+        )
+
+    def _handler(self) -> type[BaseHTTPRequestHandler]:
+        answer = self._answer
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                stream = answer(Request(self.path, json.loads(body or b"{}")))
+                if stream is None:
+                    self.send_error(404)
+                    return
+                self.send_response(200)
+                self.send_header("Content-Type", "text/event-stream")
+                self.send_header("Content-Length", str(len(stream.encode())))
+                self.end_headers()
+                self.wfile.write(stream.encode())
+
+            def log_message(self, format: str, *args: object) -> None:
+                pass
+
+        return Handler

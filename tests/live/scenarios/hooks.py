@@ -1,0 +1,67 @@
+"""Mail that comes unasked."""
+
+from __future__ import annotations
+
+import time
+
+from model.script import Step
+from scenarios.steps import expect_kept, expect_once, mailing
+from stage import MAIL, expect, until
+from vendors.client import Client
+
+
+def session_start(client: Client) -> None:
+    """Mail from before the session is in its first request."""
+    client.mail()
+    client.run()
+    expect(MAIL in client.model.requests[0].conversation(), "the first request lacks the message")
+    expect(client.model.saw("yourAgentName"), "the model was not shown its catch_up")
+
+
+def after_tool(client: Client) -> None:
+    client.run(mailing(client, client.shell("true")), client.shell("echo again"))
+    expect(MAIL in client.model.requests[1].conversation(), "the request after the tool lacks the message")
+    expect_once(client)
+
+
+def after_failed_tool(client: Client) -> None:
+    client.run(mailing(client, client.failing_tool()), client.shell("echo again"))
+    expect_once(client)
+    expect(MAIL in client.model.requests[1].conversation(), "the message came only after the next tool that worked")
+
+
+def stop(client: Client) -> None:
+    client.run(mailing(client, Step()))
+    expect_once(client)
+
+
+def stop_interactive(client: Client) -> None:
+    """In Claude Code our two Stop hooks race for the message, so run this several times."""
+    client.open()
+    client.type("Go.", mailing(client, Step()))
+    until(lambda: client.model.saw(MAIL), 15)
+    time.sleep(3)
+    expect_once(client)
+
+
+def idle(client: Client) -> None:
+    client.open()
+    client.type("Go.", Step())
+    time.sleep(5)
+    client.mail()
+    until(lambda: client.model.saw(MAIL), 15)
+    time.sleep(3)
+    expect_once(client)
+
+
+def idle_unprompted(client: Client) -> None:
+    """The session has been opened, and nothing typed."""
+    client.open()
+    client.mail()
+    expect(until(lambda: client.model.saw(MAIL), 15), "it did not wake")
+
+
+def never_lost(client: Client) -> None:
+    """Another client's hooks need not deliver mail, but must not swallow it."""
+    client.run(mailing(client, client.shell("true")))
+    expect_kept(client)

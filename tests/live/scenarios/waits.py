@@ -1,0 +1,52 @@
+"""Waits that end, and waits that the client walks away from."""
+
+from __future__ import annotations
+
+import time
+
+from model.script import Step
+from scenarios.steps import expect_kept, expect_once, is_waiting, mail_and_linger, mailing, wait
+from stage import expect, until
+from vendors.client import Client
+
+
+def wait_once(client: Client) -> None:
+    """A message that one wait returned is not returned by the next."""
+    client.run(mailing(client, wait(2)), wait(2))
+    expect_once(client)
+
+
+def wait_timeout(client: Client) -> None:
+    """The client gives up on a wait."""
+    client.set_tool_timeout(5)
+    then = client.shell("true")
+    then.before = lambda: mail_and_linger(client)
+    client.run(wait(25), then)
+    expect(not client.model.saw("hasNewMessages"), "the client did not give up")
+    expect_kept(client)
+
+
+def wait_escape(client: Client) -> None:
+    """The user interrupts a wait."""
+    client.open()
+    client.type("Go.", wait(50))
+    expect(until(lambda: is_waiting(client), 20), "the wait never began")
+    client.press(*client.interrupt, pause=0.25)
+    time.sleep(3)
+    mail_and_linger(client)
+    expect(not client.model.saw("hasNewMessages"), "the wait was not interrupted")
+    client.type("Carry on.", Step())
+    time.sleep(3)
+    expect_kept(client)
+
+
+def wait_abandoned(client: Client) -> None:
+    """Codex hands control back after 30 s of a script, and the model ends its turn with the wait still running."""
+    client.open()
+    client.type("Go.", wait(120), Step())
+    expect(client.model.saw("Script running"), "the script did not yield")
+    time.sleep(3)
+    mail_and_linger(client)
+    client.type("Carry on.", Step())
+    time.sleep(3)
+    expect_kept(client)

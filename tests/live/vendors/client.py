@@ -1,0 +1,134 @@
+"""Driving a client, with or without a terminal."""
+
+from __future__ import annotations
+
+import json
+import shlex
+import subprocess
+import time
+from pathlib import Path
+from typing import ClassVar
+
+from model.script import Json, Step
+from model.server import Model
+from stage import MAIL, PATIENCE, ROOM, Stage, expect, until
+
+DUMMY_KEY = "made-up-key-for-the-stand-in"
+
+
+#: A headless client must exit this many seconds after its last answer.
+LINGERING = 10.0
+
+
+class Client:
+    """One agent. Subclasses hold all that differs between clients."""
+
+    label: ClassVar[str]
+    #: What a first interactive start asks, in order, with the keys that agree.
+    dialogs: ClassVar[dict[str, list[str]]] = {}
+    #: On the screen once it takes a prompt.
+    ready: ClassVar[str]
+    interrupt: ClassVar[tuple[str, ...]] = ("Escape",)
+
+    def __init__(self, stage: Stage, name: str = "alice") -> None:
+        self.stage, self.name, self.lingered = stage, name, False
+        self.model = Model(stage.root / f"{name}.requests.jsonl")
+        self.env = stage.env | {"AGENT_COMM_AGENT_NAME": name}
+        stage.call("enter_room", agentName=name)
+        self.configure()
+
+    def configure(self) -> None:
+        """Runs `setup`, and points the client at the stand-in."""
+        raise NotImplementedError
+
+    def headless(self, prompt: str, session: str | None = None) -> list[str]:
+        raise NotImplementedError
+
+    def interactive(self) -> list[str]:
+        raise NotImplementedError
+
+    def session_id(self, output: str) -> str:
+        raise NotImplementedError
+
+    def shell(self, command: str) -> Step:
+        raise NotImplementedError
+
+    def failing_tool(self) -> Step:
+        raise NotImplementedError
+
+    def write(self, path: Path) -> Step:
+        raise NotImplementedError
+
+    def set_tool_timeout(self, seconds: int) -> None:
+        raise NotImplementedError
+
+    def deny_edits(self, reason: str) -> None:
+        """Installs a pre-tool hook of our own, which keeps its input in denied.json."""
+        raise NotImplementedError
+
+    def denying_hook(self, output: Json) -> Json:
+        seen = shlex.quote(str(self.stage.root / "denied.json"))
+        return {"type": "command", "command": f"cat > {seen}; echo {shlex.quote(json.dumps(output))}"}
+
+    def mail(self, text: str = MAIL) -> None:
+        self.stage.rooms("--agent", "boss", "send", ROOM, f"@{self.name} {text}")
+
+    def is_unread(self, text: str = MAIL) -> bool:
+        """Looking takes the message."""
+        return text in json.dumps(self.stage.call("wait_for_messages", agentName=self.name, timeout=1))
+
+    def launch(self, prompt: str = "Go.", session: str | None = None) -> subprocess.Popen[bytes]:
+        command, base = self.headless(prompt, session), self.stage.root / self.name
+        with base.with_suffix(".out").open("w") as out, base.with_suffix(".err").open("w") as err:
+            return subprocess.Popen(
+                command, cwd=self.stage.project, env=self.env, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+            )
+
+    def finish(self, process: subprocess.Popen[bytes]) -> str:
+        """Ends a client that lingers after its last turn, so that only `headless_exit` fails for that."""
+
+        def lingers() -> bool:
+            return self.model.finished_at is not None and time.monotonic() > self.model.finished_at + LINGERING
+
+        base = self.stage.root / self.name
+        expect(until(lambda: process.poll() is not None or lingers(), 3 * PATIENCE), "never finished")
+        expect(not process.poll(), f"exit {process.returncode}: {base.with_suffix('.err').read_text()[-300:]!r}")
+        self.lingered = process.poll() is None
+        process.terminate()
+        until(lambda: process.poll() is not None, LINGERING)
+        return base.with_suffix(".out").read_text()
+
+    def run(self, *steps: Step, prompt: str = "Go.", session: str | None = None) -> str:
+        self.model.play(*steps)
+        return self.finish(self.launch(prompt, session))
+
+    def screen(self) -> str:
+        screen = self.stage.tmux("capture-pane", "-p", "-t", self.name)
+        (self.stage.root / f"{self.name}.screen").write_text(screen)
+        return screen
+
+    def await_screen(self, text: str) -> None:
+        expect(until(lambda: text in self.screen()), f"never showed {text!r}")
+        time.sleep(2)
+
+    def press(self, *keys: str, pause: float = 0.7) -> None:
+        for key in keys:
+            self.stage.tmux("send-keys", "-t", self.name, key)
+            time.sleep(pause)
+
+    def open(self, *, first: bool = True) -> None:
+        """Starts an interactive session, and agrees to what it asks."""
+        command = ["env", "-i", *(f"{key}={value}" for key, value in self.env.items()), *self.interactive()]
+        self.stage.tmux("new-session", "-d", "-s", self.name, "-x", "160", "-y", "50", shlex.join(command))
+
+        for question, keys in self.dialogs.items() if first else ():
+            self.await_screen(question)
+            self.press(*keys)
+        self.await_screen(self.ready)
+        time.sleep(3)
+
+    def type(self, prompt: str, *steps: Step) -> None:
+        """Submits a prompt, and returns when the last step has been asked for."""
+        self.model.play(*steps)
+        self.press(prompt, "Enter")
+        expect(until(lambda: self.screen() and not self.model.script), "did not get through the script")

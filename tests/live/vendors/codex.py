@@ -1,0 +1,76 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import ClassVar
+
+from model.script import Step
+from stage import merge
+from vendors.client import DUMMY_KEY, Client
+
+
+class Codex(Client):
+    """With its default model, which calls tools from scripts."""
+
+    label = "codex"
+    choice_of_model = ""
+    dialogs: ClassVar = {"Trust and continue": ["Enter"], "Trust all and continue": ["Down", "Enter"]}
+    ready = "for shortcuts"
+
+    def configure(self) -> None:
+        self.stage.rooms("setup", "codex")
+        self.env["STAND_IN_KEY"] = DUMMY_KEY
+        (self.stage.home / ".codex").mkdir(exist_ok=True)
+        (self.stage.home / ".codex/config.toml").write_text(f"""\
+{self.choice_of_model}
+model_provider = "stand-in"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features = {{ daemon_updates = false, plugins = false, apps = false }}
+
+[model_providers.stand-in]
+name = "stand-in"
+base_url = "{self.model.url}/v1"
+env_key = "STAND_IN_KEY"
+wire_api = "responses"
+""")
+
+    def headless(self, prompt: str, session: str | None = None) -> list[str]:
+        flags = ["--json", "--trust", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
+        return ["codex", "exec", *flags, *(["resume", session] if session else []), prompt]
+
+    def interactive(self) -> list[str]:
+        return ["codex"]
+
+    def session_id(self, output: str) -> str:
+        return str(json.loads(output.splitlines()[0])["thread_id"])
+
+    def shell(self, command: str) -> Step:
+        return Step("exec_command", {"cmd": command})
+
+    def failing_tool(self) -> Step:
+        return self.shell("false")
+
+    def write(self, path: Path) -> Step:
+        relative = path.relative_to(self.stage.project)
+        return Step("apply_patch", f"*** Begin Patch\n*** Add File: {relative}\n+new\n*** End Patch\n")
+
+    def set_tool_timeout(self, seconds: int) -> None:
+        with (self.stage.project / ".codex/config.toml").open("a") as config:
+            print(f"tool_timeout_sec = {seconds}", file=config)
+
+    def deny_edits(self, reason: str) -> None:
+        verdict = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+        entry = {"matcher": "apply_patch", "hooks": [self.denying_hook({"hookSpecificOutput": verdict})]}
+        merge(self.stage.project / ".codex/hooks.json", {"hooks": {"PreToolUse": [entry]}})
+
+
+class CodexDirect(Codex):
+    """With an older model, which calls tools directly."""
+
+    label = "codex-direct"
+    choice_of_model = 'model = "gpt-5.5"'
+    dialogs = Codex.dialogs | {"Use existing model": ["Down", "Enter"]}
