@@ -12,6 +12,7 @@ use crate::inbox::{Filter, Inbox};
 use crate::names::{AgentName, RoomName};
 use crate::position::{Mark, Position};
 use crate::room::Room;
+use crate::roster::Members;
 use crate::roster::member::Change;
 use crate::types::Message;
 use crate::wit::delivery::{Silence, Unread, UnreadQuery};
@@ -61,9 +62,10 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     let (mut messages, mut found) = (Vec::new(), Vec::new());
     let mut damage = None;
     let (rooms, unreadable) = cx.in_rooms_of(&agent, query.room_name.as_deref(), |room| {
+        let members = room.members()?;
         let (next, filter, position) = room.read(|history| {
             damage = damage.take().or(history.damage_warning()?);
-            peek_room(history, &agent, &query, budget)
+            peek_room(history, &members, &agent, &query, budget)
         })?;
         if !next.is_empty() {
             found.push((room.name.to_string(), filter, position));
@@ -100,6 +102,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
 /// The next messages, the filter under which they are the oldest unread, and the position before them.
 fn peek_room(
     history: &History,
+    members: &Members,
     agent: &str,
     query: &UnreadQuery,
     budget: Budget,
@@ -109,7 +112,7 @@ fn peek_room(
         None if query.mentions_only == Some(true) => Filter::Addressed,
         None => Filter::All,
     };
-    let inbox = Inbox::open(history, agent)?;
+    let inbox = Inbox::open(history, members, agent)?;
     let next = inbox.next(filter, budget)?;
     // Usually the awaited replies are simply the next addressed messages, which a position says in less.
     let in_order = matches!(filter, Filter::RepliesTo(_))
@@ -176,9 +179,10 @@ pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
 }
 
 fn anyone_has_mail(room: &Room, agents: &[String]) -> Result<bool> {
+    let members = room.members()?;
     room.read(|history| {
         for agent in agents {
-            if !Inbox::open(history, agent)?.next(Filter::All, Budget::new(0, 0))?.is_empty() {
+            if !Inbox::open(history, &members, agent)?.next(Filter::All, Budget::new(0, 0))?.is_empty() {
                 return Ok(true);
             }
         }

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::history::{Addressee, History};
 use crate::index::entry::{Entry, WAIT_NOTICE, sender_hash};
 use crate::position::{self, Mark, Position};
+use crate::roster::Members;
 use crate::roster::member::Change;
 use crate::types::Message;
 
@@ -38,9 +39,10 @@ pub struct Inbox<'h> {
 }
 
 impl<'h> Inbox<'h> {
-    pub fn open(history: &'h History<'h>, agent: &'h str) -> Result<Self> {
-        let member =
-            history.room.members()?.get(agent).map(|member| (member.position.clone(), member.joined_at.clone()));
+    /// `members` must have been read before `history`. A newer position would name a message that is not
+    /// there yet, and be taken for one whose message was deleted.
+    pub fn open(history: &'h History<'h>, members: &Members, agent: &'h str) -> Result<Self> {
+        let member = members.get(agent).map(|member| (member.position.clone(), member.joined_at.clone()));
         let (stored, joined_at) = member.ok_or_else(|| Error::not_in_room(agent, history.room.name))?;
         let position = match &stored {
             Some(position) => position.rebased(history)?,

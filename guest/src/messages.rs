@@ -10,6 +10,7 @@ use crate::index::entry::{Entry, key_hash};
 use crate::names::{AgentName, RoomName};
 pub use crate::paging::get_messages;
 use crate::record::Record;
+use crate::roster::Members;
 use crate::teamwork::attachments;
 use crate::wit::messages::{BatchItem, BatchReceipt, Draft, Receipt};
 use crate::{members, mentions, metadata, time, validate};
@@ -33,22 +34,23 @@ pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
     };
     cx.in_room(&room, |room| {
         members::act_in(room, &agent)?;
-        room.write(|history| try_send(history, &mut record, draft.reply_to.as_deref()))
+        let members = room.members()?;
+        room.write(|history| try_send(history, &members, &mut record, draft.reply_to.as_deref()))
     })
 }
 
 /// The receipt is worked out first, so that nothing can fail once the message is stored.
-fn try_send(history: &mut History, record: &mut Record, reply_to: Option<&str>) -> Result<Option<Receipt>> {
+fn try_send(history: &mut History, members: &Members, record: &mut Record, reply_to: Option<&str>) -> Result<Option<Receipt>> {
     if let Some(first) = find_repeated(history, record)? {
         record.attachment.iter().for_each(|unneeded| attachments::discard(history.room, unneeded));
-        let receipt = history.with_record(&first, |stored| receipt(history, &stored, first.seq))??;
+        let receipt = history.with_record(&first, |stored| receipt(history, members, &stored, first.seq))??;
         return Ok(Some(Receipt { replayed: Some(true), ..receipt }));
     }
     if let Some(parent) = reply_to.map(|reference| history.find("replyTo", reference)).transpose()? {
         record.reply_to = Some(parent.seq);
         record.reply_to_agent = Some(history.with_record(&parent, |parent| parent.agent_name.into())?);
     }
-    let receipt = receipt(history, record, history.summary().next_seq())?;
+    let receipt = receipt(history, members, record, history.summary().next_seq())?;
     Ok(history.append(std::slice::from_mut(record))?.then_some(receipt))
 }
 
@@ -65,8 +67,7 @@ fn find_repeated(history: &History, record: &Record) -> Result<Option<Entry>> {
     Ok(None)
 }
 
-fn receipt(history: &History, record: &Record, seq: u64) -> Result<Receipt> {
-    let members = history.room.members()?;
+fn receipt(history: &History, members: &Members, record: &Record, seq: u64) -> Result<Receipt> {
     let reaches_someone =
         |mention: &str| members.iter().any(|(name, member)| !member.left && mentions::reaches(mention, name));
     let mentions: Vec<_> = record.mentions.iter().map(|mention| mention.to_string()).collect();
@@ -78,7 +79,7 @@ fn receipt(history: &History, record: &Record, seq: u64) -> Result<Receipt> {
         timestamp: record.timestamp.to_string(),
         mentions,
         not_in_room: Some(not_in_room).filter(|names| !names.is_empty()),
-        unread: Some(Inbox::open(history, &record.agent_name)?.count_addressed()?).filter(|count| *count > 0),
+        unread: Some(Inbox::open(history, members, &record.agent_name)?.count_addressed()?).filter(|count| *count > 0),
         replayed: None,
     })
 }

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use agent_rooms::types::UnreadQuery;
 use agent_rooms_tests::*;
@@ -99,6 +100,25 @@ fn processes_that_wait_under_one_name_share_no_message() {
         std::iter::from_fn(|| texts(&server.call("wait_for_messages", &query)).pop()).count()
     });
     assert_eq!(got.iter().sum::<usize>(), 300);
+}
+
+#[test]
+fn catching_up_beside_a_wait_repeats_nothing() {
+    let (data, done) = (Data::with_room(), AtomicBool::new(false));
+    data.server().unread("bob");
+    let got = race(3, |n, _| {
+        let (mut server, mut got) = (data.server(), Vec::new());
+        while n > 0 && !done.load(Ordering::SeqCst) {
+            server.call("catch_up", json!({ "agentName": "bob", "roomName": "r" }));
+        }
+        for round in (0..1500).filter(|_| n == 0) {
+            server.send("alice", &round.to_string());
+            got.extend(server.unread("bob"));
+        }
+        done.store(true, Ordering::SeqCst);
+        got
+    });
+    assert_eq!(got[0].len(), 1500);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::inbox::Inbox;
 use crate::index::entry::sender_hash;
 use crate::names::{AgentName, RoomName};
 use crate::room::Room;
+use crate::roster::Members;
 use crate::wit::teamwork::{Digest, Excerpt, RoomDigest};
 use crate::{members, position, time};
 
@@ -21,7 +22,10 @@ const MAX_PASSED: usize = 1000;
 
 pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> Result<Digest> {
     let agent = AgentName::parse(&agent_name)?;
-    let digest_of = |room: &Room| room.read(|history| room_digest(history, &agent));
+    let digest_of = |room: &Room| {
+        let members = room.members()?;
+        room.read(|history| room_digest(history, &members, &agent))
+    };
     let (mut rooms, warning) = match room_name {
         Some(name) => (vec![cx.in_room(&RoomName::parse(&name)?, digest_of)?], None),
         None => cx.in_rooms_of(&agent, None, digest_of)?,
@@ -46,7 +50,7 @@ pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> 
     Ok(Digest { truncated: true, ..digest })
 }
 
-fn room_digest(history: &History, agent: &str) -> Result<RoomDigest> {
+fn room_digest(history: &History, members: &Members, agent: &str) -> Result<RoomDigest> {
     let (room, (most, _, max_chars), addressee) = (history.room, BREVITIES[0], Addressee::new(agent));
     let from_others = history
         .addressed_to(&addressee)
@@ -58,14 +62,13 @@ fn room_digest(history: &History, agent: &str) -> Result<RoomDigest> {
         threads::open_requests(history, max_chars)?.into_iter().partition(|request| request.agent_name == agent);
     requests_to_you
         .retain_mut(|request| request.waiting_for.take().iter().flatten().any(|name| name.eq_ignore_ascii_case(agent)));
-    let members = room.members()?;
     let (own, others): (Vec<_>, Vec<_>) = members.iter().partition(|(name, _)| *name == agent);
     Ok(RoomDigest {
         room_name: room.name.to_string(),
         unread: if own.is_empty() {
             history.count().min(position::BACKLOG)
         } else {
-            Inbox::open(history, agent)?.count_all()?
+            Inbox::open(history, members, agent)?.count_all()?
         },
         addressed,
         requests_to_you,
