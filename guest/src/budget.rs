@@ -1,6 +1,11 @@
 //! Keeps replies small enough for a model's context.
 
+use std::ops::Range;
+
 use serde::Serialize;
+
+use crate::error::Result;
+use crate::validate;
 
 pub const MAX_REPLY_BYTES: usize = 24_000;
 /// For the fields around a reply's items, a warning among them.
@@ -40,6 +45,29 @@ impl Budget {
             _ => a.next().or_else(|| b.next()),
         });
         merged.take_while(|item| std::mem::replace(&mut fitted, self.admits(item))).collect()
+    }
+}
+
+/// The part of a list that `limit` and `offset` ask for. Without either it is the whole list.
+pub struct Slice {
+    wanted: Option<Range<usize>>,
+    seen: usize,
+}
+
+impl Slice {
+    pub fn new(limit: Option<u32>, offset: Option<u32>) -> Result<Self> {
+        let (start, len) = (offset.unwrap_or(0) as usize, validate::page_limit(limit)?);
+        Ok(Self { wanted: limit.or(offset).map(|_| start..start.saturating_add(len)), seen: 0 })
+    }
+
+    pub fn takes_next(&mut self) -> bool {
+        self.seen += 1;
+        self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&(self.seen - 1)))
+    }
+
+    /// `None` for the whole list.
+    pub fn has_more(&self) -> Option<bool> {
+        self.wanted.as_ref().map(|wanted| self.seen > wanted.end)
     }
 }
 

@@ -36,6 +36,7 @@ impl wit::rooms::Guest for Component {
         create_room(room_name: String, description: Option<String>) -> ();
         adopt_rooms(json: Vec<u8>) -> ();
         list_rooms(agent_name: Option<String>) -> Vec<wit::rooms::Room>;
+        list_rooms_v2(agent_name: Option<String>, limit: Option<u32>, offset: Option<u32>) -> wit::rooms::RoomList;
         check_room(room_name: String) -> wit::rooms::Checkup;
         get_status(room_name: Option<String>) -> wit::rooms::Status;
         clear_room_messages(room_name: String, confirm: bool) -> u64;
@@ -50,6 +51,8 @@ impl wit::messages::Guest for Component {
     forward! { messages:
         send_message(draft: wit::messages::Draft) -> wit::messages::Receipt;
         send_messages(agent_name: String, room_name: String, messages: Vec<wit::messages::BatchItem>) -> wit::messages::BatchReceipt;
+        send_message_v2(draft: wit::messages::Draft) -> wit::messages::ReceiptV2;
+        send_messages_v2(agent_name: String, room_name: String, messages: Vec<wit::messages::BatchItemV2>) -> wit::messages::BatchReceipt;
         get_messages(query: wit::messages::PageQuery) -> wit::messages::Page;
         get_message_count(room_name: String) -> u64;
     }
@@ -64,6 +67,7 @@ impl wit::members::Guest for Component {
         enter_room(agent_name: String, room_name: String, profile: Option<wit::members::Profile>) -> Option<String>;
         leave_room(agent_name: String, room_name: String) -> ();
         list_room_users(room_name: String) -> wit::members::UserList;
+        list_room_users_v2(room_name: String, limit: Option<u32>, offset: Option<u32>) -> wit::members::UserListV2;
         keep_alive(agent_name: String) -> ();
         sign_off(agent_name: String) -> ();
     }
@@ -95,6 +99,7 @@ impl wit::transfer::Guest for Component {
 impl wit::teamwork::Guest for Component {
     forward! { teamwork:
         claim(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> wit::teamwork::ClaimOutcome;
+        claim_v2(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> wit::teamwork::ClaimOutcomeV2;
         release(agent_name: String, room_name: String, keys: Option<Vec<String>>) -> Vec<String>;
         read_attachment(room_name: String, message: String, offset: Option<u32>, limit: Option<u32>) -> wit::teamwork::AttachmentPage;
         list_requests(room_name: String) -> Vec<wit::teamwork::Excerpt>;

@@ -70,13 +70,13 @@ impl<'a> History<'a> {
 
     pub fn message(&self, entry: &Entry) -> Result<Message> {
         self.with_record(entry, |record| Message {
+            mentions: record.shown_mentions(),
             id: record.id.into(),
             seq: entry.seq,
             agent_name: record.agent_name.into(),
             room_name: self.room.name.to_string(),
             message: record.message.into(),
             timestamp: record.timestamp.into(),
-            mentions: record.mentions.into_iter().map(Into::into).collect(),
             metadata: record.metadata.map(|json| json.get()).filter(|json| json.starts_with('{')).map(Into::into),
             reply_to: entry.parent(),
             expects_reply: record.expects_reply.then_some(true),

@@ -11,6 +11,7 @@ pub mod search;
 pub mod teamwork;
 pub mod transfer;
 
+mod addressing;
 mod budget;
 mod checkup;
 mod context;

@@ -1,15 +1,16 @@
 //! Entering, leaving, and who is there.
 
+use crate::budget::Slice;
 use crate::context::Context;
 use crate::disk::Access;
 use crate::error::{Error, Result};
 use crate::names::{AgentName, RoomName};
-use crate::position::Position;
+use crate::position::{Mark, Position};
 use crate::presence::{self, Presence};
 use crate::room::Room;
 use crate::roster::member::{Change, Profile};
 use crate::teamwork::claims;
-use crate::wit::members::{self as wit, User, UserList};
+use crate::wit::members::{self as wit, User, UserList, UserListV2};
 use crate::{mentions, metadata, time, validate};
 
 const MAX_PHRASE_CHARS: usize = 200;
@@ -29,7 +30,7 @@ pub fn enter_room(
     cx.in_room(&RoomName::parse(&room_name)?, |room| join(room, &agent, profile.as_ref()))?;
     presence::note_activity(cx, &agent);
     Ok((!mentions::can_name(&agent)).then(|| {
-        format!("{agent_name:?} cannot be @mentioned on its own: use only A-Z, a-z, 0-9, _ and -, and not \"all\".")
+        format!("{agent_name:?} cannot be @mentioned on its own: use only letters, digits, _ and -, and not \"all\".")
     }))
 }
 
@@ -56,13 +57,20 @@ pub(crate) fn act_in(room: &Room, agent: &AgentName) -> Result<()> {
 }
 
 fn join(room: &Room, agent: &str, profile: Option<&Profile>) -> Result<()> {
-    let position = room.read(|history| Position::on_joining(history, history.count()))?;
+    let (position, newest) = room.read(|history| {
+        Ok((Position::on_joining(history, history.count())?, Mark::before(history, history.count())?))
+    })?;
+    // Times tell who was a member when a message was sent, so a join must not share the newest one's.
+    let newest_ms = newest.and_then(|newest| time::parse(&newest.at));
+    while newest_ms == Some(room.cx.disk.now_ms() as i64) {
+        room.cx.disk.pause();
+    }
     let joined = room.change_members(|members| {
         let member = members.get(agent);
         let joins = member.is_none_or(|member| member.left);
         let change = Change {
-            joined_at: member.is_none().then(|| time::format(room.cx.disk.now_ms())),
-            position: member.is_none().then(|| position.clone()),
+            joined_at: joins.then(|| time::format(room.cx.disk.now_ms())),
+            position: (joins && member.is_none_or(|member| member.position.is_none())).then(|| position.clone()),
             left: Some(false),
             profile: profile.cloned(),
             ..Change::to(agent)
@@ -86,14 +94,27 @@ pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result
 }
 
 pub fn list_room_users(cx: &Context, room_name: String) -> Result<UserList> {
+    let UserListV2 { room_name, users, online_count, .. } = list_room_users_v2(cx, room_name, None, None)?;
+    Ok(UserList { room_name, users, online_count })
+}
+
+pub fn list_room_users_v2(
+    cx: &Context,
+    room_name: String,
+    limit: Option<u32>,
+    offset: Option<u32>,
+) -> Result<UserListV2> {
     cx.in_room(&RoomName::parse(&room_name)?, |room| {
-        let (members, now_ms) = (room.members()?, cx.disk.now_ms());
+        let (members, now_ms, mut slice) = (room.members()?, cx.disk.now_ms(), Slice::new(limit, offset)?);
         let counts = room.read(|history| history.count_sent_by(members.keys()))?;
-        let mut list = UserList { room_name: room_name.clone(), users: Vec::new(), online_count: 0 };
+        let mut list = UserListV2 { room_name: room_name.clone(), users: Vec::new(), online_count: 0, has_more: None };
         for ((name, member), count) in members.iter().zip(counts) {
             let presence = Presence::read(cx, name);
             let online = !member.left && presence.is_online(now_ms);
             list.online_count += u32::from(online);
+            if !slice.takes_next() {
+                continue;
+            }
             list.users.push(User {
                 name: name.clone(),
                 status: if online { "online" } else { "offline" }.into(),
@@ -110,7 +131,7 @@ pub fn list_room_users(cx: &Context, room_name: String) -> Result<UserList> {
                 }),
             });
         }
-        Ok(list)
+        Ok(UserListV2 { has_more: slice.has_more(), ..list })
     })
 }
 

@@ -37,6 +37,9 @@ pub struct Record<'a> {
     pub reply_to_id: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub expects_reply: bool,
+    /// On a request: those it names who were no members then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_in_room: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,6 +78,7 @@ struct Found<'a> {
     reply_to_agent: Option<&'a RawValue>,
     reply_to_id: Option<&'a RawValue>,
     expects_reply: Option<&'a RawValue>,
+    not_in_room: Option<&'a RawValue>,
     idempotency_key: Option<&'a RawValue>,
     attachment: Option<&'a RawValue>,
     attachment_text: Option<&'a RawValue>,
@@ -113,6 +117,7 @@ impl<'a> Record<'a> {
             reply_to: decode_seq(found.reply_to),
             reply_to_agent: decode(found.reply_to_agent),
             reply_to_id: decode(found.reply_to_id),
+            not_in_room: decode(found.not_in_room),
             idempotency_key: decode(found.idempotency_key),
             attachment: decode(found.attachment),
             attachment_text: decode(found.attachment_text),
@@ -123,6 +128,11 @@ impl<'a> Record<'a> {
     /// The names that this message is addressed to.
     pub fn addressees(&self) -> impl Iterator<Item = &str> {
         self.mentions.iter().map(AsRef::as_ref).chain(self.reply_to_agent.as_deref())
+    }
+
+    pub fn shown_mentions(&self) -> Vec<String> {
+        let stored = self.mentions.iter().map(AsRef::as_ref).collect();
+        mentions::shown(&self.message, stored).into_iter().map(Into::into).collect()
     }
 
     pub fn is_addressed_to(&self, agent: &str) -> bool {

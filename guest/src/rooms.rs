@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use crate::budget::Slice;
 pub use crate::checkup::check_room;
 use crate::context::Context;
 use crate::creation;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::names::{AgentName, RoomName};
 use crate::room::{FORMAT, Info, Room};
 use crate::teamwork::attachments;
-use crate::wit::rooms::{self as wit, RoomStatus, Status};
+use crate::wit::rooms::{self as wit, RoomList, RoomStatus, Status};
 use crate::{members, original, time, validate};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
@@ -25,16 +26,40 @@ pub fn adopt_rooms(cx: &Context, json: Vec<u8>) -> Result<()> {
 }
 
 pub fn list_rooms(cx: &Context, agent_name: Option<String>) -> Result<Vec<wit::Room>> {
-    let agent = agent_name.as_deref().map(AgentName::parse).transpose()?;
-    let describe = |room: &Room| match &agent {
-        Some(agent) if !room.has_member(agent)? => Ok(None),
-        _ => listing_of(room).map(Some),
-    };
-    cx.in_rooms(None, describe, |name, error| {
-        let (description, created_at, message_count, user_count, last_seq) = Default::default();
-        let (name, warning) = (name.to_string(), Some(error.message));
-        Some(wit::Room { name, description, created_at, message_count, user_count, last_seq, warning })
-    })
+    Ok(list_rooms_v2(cx, agent_name, None, None)?.rooms)
+}
+
+pub fn list_rooms_v2(
+    cx: &Context,
+    agent_name: Option<String>,
+    limit: Option<u32>,
+    offset: Option<u32>,
+) -> Result<RoomList> {
+    let (agent, mut slice) = (agent_name.as_deref().map(AgentName::parse).transpose()?, Slice::new(limit, offset)?);
+    let mut rooms = Vec::new();
+    for name in cx.one_or_all_rooms(None)? {
+        let is_listed = |room: &Room| agent.as_ref().map_or(Ok(true), |agent| room.has_member(agent));
+        match cx.in_room(&name, is_listed) {
+            Ok(false) => continue,
+            Err(error) if error.kind == ErrorKind::RoomNotFound => continue,
+            _ if !slice.takes_next() => {}
+            listed => match listed.and_then(|_| cx.in_room(&name, listing_of)) {
+                Err(error) if error.kind == ErrorKind::RoomNotFound => {}
+                Err(error) if error.kind == ErrorKind::Storage => rooms.push(unreadable(&name, error)),
+                listing => rooms.push(listing?),
+            },
+        }
+        if slice.has_more() == Some(true) {
+            break;
+        }
+    }
+    Ok(RoomList { rooms, has_more: slice.has_more() })
+}
+
+fn unreadable(name: &RoomName, error: Error) -> wit::Room {
+    let (description, created_at, message_count, user_count, last_seq) = Default::default();
+    let (name, warning) = (name.to_string(), Some(error.message));
+    wit::Room { name, description, created_at, message_count, user_count, last_seq, warning }
 }
 
 fn listing_of(room: &Room) -> Result<wit::Room> {

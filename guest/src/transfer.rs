@@ -124,6 +124,8 @@ fn adapt(history: &History, known: &KnownIds, records: &mut [Record]) -> Result<
     for (record, seq) in records.iter_mut().zip(history.summary().next_seq()..) {
         record.reply_to = record.reply_to_id.take().and_then(|id| seqs.get(&id_hash(&id)).copied());
         seqs.insert(id_hash(&record.id), seq);
+        // It tells of the members of another room.
+        record.not_in_room = None;
         let text = record.attachment_text.take();
         if let Some(attachment) = &mut record.attachment {
             (attachment.file, attachment.text) = (None, text);

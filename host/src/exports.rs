@@ -31,6 +31,8 @@ exports! {
         pub(crate) fn adopt_rooms = call_adopt_rooms(json: &[u8]) -> ();
         /// The rooms by name: all, or those that an agent is in.
         pub fn list_rooms = call_list_rooms(agent_name: Option<&str>) -> Vec<Room>;
+        /// Like [`Rooms::list_rooms`], a page at a time.
+        pub fn list_rooms_v2 = call_list_rooms_v2(agent_name: Option<&str>, limit: Option<u32>, offset: Option<u32>) -> RoomList;
         /// The size and health of one room, or of all.
         pub fn get_status = call_get_status(room_name: Option<&str>) -> Status;
         /// Deletes a room's messages and returns how many there were.
@@ -45,6 +47,10 @@ exports! {
         pub fn send_message = call_send_message(draft: &Draft) -> Receipt;
         /// Stores up to 1000 messages with nothing between them: all, or none.
         pub fn send_messages = call_send_messages(agent_name: &str, room_name: &str, messages: &[BatchItem]) -> BatchReceipt;
+        /// Like [`Rooms::send_message`], and tells which addressees are offline.
+        pub fn send_message_v2 = call_send_message_v2(draft: &Draft) -> ReceiptV2;
+        /// Like [`Rooms::send_messages`], with replies and requests.
+        pub fn send_messages_v2 = call_send_messages_v2(agent_name: &str, room_name: &str, messages: &[BatchItemV2]) -> BatchReceipt;
         /// Reads history, and moves no read position.
         pub fn get_messages = call_get_messages(query: &PageQuery) -> Page;
         /// How many messages a room holds.
@@ -53,6 +59,8 @@ exports! {
     agent_rooms_messaging_teamwork {
         /// Claims tasks or paths, all or none, for `ttl` seconds.
         pub fn claim = call_claim(agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> ClaimOutcome;
+        /// Like [`Rooms::claim`], and tells which holders are offline.
+        pub fn claim_v2 = call_claim_v2(agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> ClaimOutcomeV2;
         /// Ends some claims of an agent, or all, and returns their keys.
         pub fn release = call_release(agent_name: &str, room_name: &str, keys: Option<&[String]>) -> Vec<String>;
         /// Lines of the attachment of a message, which is given by its `seq` or id.
@@ -79,6 +87,8 @@ exports! {
         pub fn leave_room = call_leave_room(agent_name: &str, room_name: &str) -> ();
         /// Who is in a room.
         pub fn list_room_users = call_list_room_users(room_name: &str) -> UserList;
+        /// Like [`Rooms::list_room_users`], a page at a time.
+        pub fn list_room_users_v2 = call_list_room_users_v2(room_name: &str, limit: Option<u32>, offset: Option<u32>) -> UserListV2;
         /// Keeps an agent online while it is silent. Call it every 5 seconds.
         pub fn keep_alive = call_keep_alive(agent_name: &str) -> ();
         /// Takes an agent that was kept alive offline.

@@ -2,11 +2,11 @@
 
 use crate::bindings::exports::agent_rooms::messaging as wit;
 pub use wit::delivery::{Silence, Unread, UnreadQuery};
-pub use wit::members::{Profile, User, UserList};
-pub use wit::messages::{BatchItem, BatchReceipt, Draft, Page, PageQuery, Receipt};
-pub use wit::rooms::{Checkup, Room, RoomStatus, Status};
+pub use wit::members::{Profile, User, UserList, UserListV2};
+pub use wit::messages::{BatchItem, BatchItemV2, BatchReceipt, Draft, Page, PageQuery, Receipt, ReceiptV2};
+pub use wit::rooms::{Checkup, Room, RoomList, RoomStatus, Status};
 pub use wit::search::{SearchPage, SearchQuery};
-pub use wit::teamwork::{AttachmentPage, ClaimOutcome, Digest, Excerpt, RoomDigest};
+pub use wit::teamwork::{AttachmentPage, ClaimOutcome, ClaimOutcomeV2, Conflict, Digest, Excerpt, RoomDigest};
 pub use wit::transfer::{Exported, Imported};
 pub use wit::types::{Attachment, DamagedLine, HeldClaim, Message};
 

@@ -6,7 +6,13 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 pub fn to_json(value: &Value) -> String {
-    serde_json::to_string(&Wire(value)).expect("the guest returns metadata that is JSON")
+    one_line(serde_json::to_string(&Wire(value)).expect("the guest returns metadata that is JSON"))
+}
+
+/// JSON allows some characters in a string at which some readers end a line.
+pub fn one_line(json: String) -> String {
+    let escape = |json: String, c: char| json.replace(c, &format!("\\u{:04x}", u32::from(c)));
+    if json.is_ascii() { json } else { ['\u{85}', '\u{2028}', '\u{2029}'].into_iter().fold(json, escape) }
 }
 
 pub fn to_value(record: impl Serialize) -> Value {

@@ -74,7 +74,12 @@ call("members.leave-room", "b", "r")
 assert [user.status for user in call("members.list-room-users", "r").users] == ["online", "offline"]
 assert [room.name for room in call("rooms.list-rooms", None)] == ["old", "r"]
 assert call("rooms.clear-room-messages", "old", True) == 3
-assert getattr(call("rooms.get-status", None), "total-messages") == 2
+assert call("messages.send-message-v2", Fields(agent_name="a", room_name="old", message="@c")).offline is None
+assert call("messages.send-messages-v2", "a", "old", [Fields(message="yes", reply_to="4")]).count == 1
+assert call("teamwork.claim-v2", "a", "old", ["T1"], None, None).granted
+assert [room.name for room in call("rooms.list-rooms-v2", None, 1, 1).rooms] == ["r"]
+assert getattr(call("members.list-room-users-v2", "r", 1, None), "has-more")
+assert getattr(call("rooms.get-status", None), "total-messages") == 4
 
 for access, cause in [
     ({"preopens": ()}, "preopened 0"),

@@ -24,14 +24,18 @@ def as_json(value):
     return value
 
 
+def snake_case(fields):
+    return {re.sub("[A-Z]", r"_\g<0>", name).lower(): value for name, value in fields.items()}
+
+
 api = MessagingAPI(os.environ["AGENT_COMM_DATA_DIR"])
 for line in sys.stdin.buffer:
     tool, given = json.loads(line)
-    arguments = {re.sub("[A-Z]", r"_\g<0>", name).lower(): value for name, value in given.items()}
+    arguments = snake_case(given)
     if "profile" in arguments:
         arguments["profile"] = types.Profile(**arguments["profile"])
     if "messages" in arguments:
-        arguments["messages"] = [types.BatchItem(**item) for item in arguments["messages"]]
+        arguments["messages"] = [types.BatchItem(**snake_case(item)) for item in arguments["messages"]]
     try:
         result = as_json(getattr(api, tool)(**arguments))
         answer = {"result": {BARE_RESULTS[tool]: result} if tool in BARE_RESULTS else result}

@@ -36,7 +36,7 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
     let small = |name: &str| given[name].as_u64().map(|number| number as u32);
     let keys: Vec<String> = serde_json::from_value(given["keys"].clone()).unwrap_or_default();
     Ok(match tool {
-        "claim" => json!(rooms.claim(agent, room, &keys, small("ttl"), text("note")).await?),
+        "claim" => json!(rooms.claim_v2(agent, room, &keys, small("ttl"), text("note")).await?),
         "release" => json!({ "released": rooms.release(agent, room, Some(&keys)).await? }),
         "read_attachment" => {
             json!(rooms.read_attachment(room, &owned("message").unwrap(), small("offset"), limit).await?)
@@ -57,7 +57,7 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
             )
         }
         "leave_room" => json!(rooms.leave_room(agent, room).await?),
-        "list_room_users" => json!(rooms.list_room_users(room).await?),
+        "list_room_users" => json!(rooms.list_room_users_v2(room, limit, small("offset")).await?),
         "send_message" => {
             let draft = Draft {
                 metadata: metadata(given),
@@ -68,16 +68,18 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
                 attachment_name: owned("attachmentName"),
                 ..Draft::new(agent, room, text("message").unwrap())
             };
-            json!(rooms.send_message(&draft).await?)
+            json!(rooms.send_message_v2(&draft).await?)
         }
         "send_messages" => {
-            let item = |item: &Value| BatchItem {
+            let item = |item: &Value| BatchItemV2 {
+                reply_to: item.get("replyTo").map(Value::to_string),
+                expects_reply: item["expectsReply"].as_bool(),
                 message: item["message"].as_str().unwrap().into(),
                 metadata: metadata(item),
             };
             json!(
                 rooms
-                    .send_messages(
+                    .send_messages_v2(
                         agent,
                         room,
                         &given["messages"].as_array().unwrap().iter().map(item).collect::<Vec<_>>()

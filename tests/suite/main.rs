@@ -1,5 +1,7 @@
 //! Black-box tests of the real binary and the real component.
 
+mod addressing;
+mod arguments;
 mod bulk;
 mod cli;
 mod concurrency;

@@ -26,38 +26,6 @@ fn schemas_are_small_and_flat() {
 }
 
 #[test]
-fn arguments_are_accepted_as_clients_send_them() {
-    let data = Data::with_room();
-    let mut server = data.server();
-    let draft = json!({ "agentName": "a", "roomName": "r", "message": "null", "metadata": "{\"n\": 1}", "wait_for_previous": true });
-    server.call("send_message", draft);
-    server.call("send_message", json!({ "agentName": "a", "roomName": "r", "message": 42, "metadata": "null" }));
-    let query = json!({ "roomName": "r", "limit": "1", "offset": 1.0, "mentionsOnly": "false", "agentName": null });
-    let page = server.call("get_messages", query);
-    assert_eq!((texts(&page), &page["messages"][0]["metadata"]), (vec!["null".into()], &json!({ "n": 1 })));
-    for params in [json!({ "name": "list_rooms" }), json!({ "name": "list_rooms", "arguments": null })] {
-        assert_contains(server.ask("tools/call", params)["result"]["content"].to_string(), &["messageCount"]);
-    }
-}
-
-#[test]
-fn wrong_arguments_name_their_field() {
-    let data = Data::with_room();
-    let mut server = data.server();
-    for (arguments, field) in [
-        (json!({}), "roomName"),
-        (json!({ "roomName": ["r"] }), "roomName"),
-        (json!({ "roomName": "r", "limit": "many" }), "limit"),
-        (json!({ "roomName": "r", "offset": -1 }), "offset"),
-        (json!({ "roomName": "r", "mentionsOnly": 7 }), "mentionsOnly"),
-        (json!([]), "arguments"),
-    ] {
-        assert_contains(server.refusal("get_messages", arguments), &["VALIDATION_ERROR", field]);
-    }
-    assert_eq!(server.ask("tools/call", json!({ "name": "nope" }))["error"]["code"], -32602);
-}
-
-#[test]
 fn bad_lines_are_answered_and_the_server_lives_on() {
     let data = Data::with_room();
     let mut server = data.server();

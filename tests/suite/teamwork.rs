@@ -92,7 +92,7 @@ fn a_path_covers_what_is_below_it_however_it_is_spelled() {
     {
         assert_contains(server.refusal("claim", by("b", json!({ "keys": unclear }))), &["VALIDATION_ERROR", "keys"]);
     }
-    assert_contains(server.refusal("claim", by("b", json!({ "keys": ["x"], "ttl": 0 }))), &["ttl"]);
+    assert_contains(server.refusal("claim", by("b", json!({ "keys": ["x"], "ttl": -1 }))), &["ttl"]);
 }
 
 #[test]

@@ -15,13 +15,14 @@ export type { MessageRef, Metadata } from './convert.js';
 export type { Options };
 export type Message = Lifted<messages.Message>;
 export type SendMessageParams = Params<messages.Draft>;
-export type SendMessageResponse = Success & Lifted<messages.Receipt>;
+export type SendMessageResponse = Success & Lifted<messages.ReceiptV2>;
 export type GetMessagesParams = Params<messages.PageQuery>;
 export type MessageListResponse = Lifted<messages.Page>;
 export type WaitParams = Params<delivery.UnreadQuery> & { /** Seconds. */ timeout?: number; signal?: AbortSignal };
 export type Mail = { messages: Message[]; hasNewMessages: boolean; timedOut: boolean; hasMore: boolean; storageWarning?: string } & delivery.Silence;
 
 type Success = { success: true };
+type Paged = { limit?: number; offset?: number };
 type InRoom = { agentName: string; roomName: string };
 
 const STAT_EVERY_MS = 20;
@@ -42,8 +43,9 @@ export class MessagingAPI {
     return { success: true, roomName };
   }
 
-  async listRooms({ agentName }: { agentName?: string } = {}): Promise<{ rooms: Lifted<rooms.Room>[] }> {
-    return { rooms: lift(this.#instance.call(({ rooms }) => rooms.listRooms(agentName))) };
+  async listRooms(params: { agentName?: string } & Paged = {}): Promise<Lifted<rooms.RoomList>> {
+    const { agentName, limit, offset } = lower<typeof params>(params);
+    return lift(this.#instance.call(({ rooms }) => rooms.listRoomsV2(agentName, limit, lift(offset))));
   }
 
   async getStatus({ roomName }: { roomName?: string } = {}): Promise<Lifted<rooms.Status>> {
@@ -57,12 +59,12 @@ export class MessagingAPI {
 
   async sendMessage(params: SendMessageParams): Promise<SendMessageResponse> {
     const draft = lower<messages.Draft>(params, 'agentName', 'roomName', 'message');
-    return { success: true, ...lift(this.#instance.call(({ messages }) => messages.sendMessage(draft))) };
+    return { success: true, ...lift(this.#instance.call(({ messages }) => messages.sendMessageV2(draft))) };
   }
 
-  async sendMessages(params: InRoom & { messages: Lifted<messages.BatchItem>[] }): Promise<Success & Lifted<messages.BatchReceipt>> {
-    const batch = lower<InRoom & { messages: messages.BatchItem[] }>(params, 'agentName', 'roomName', 'messages');
-    const receipt = this.#instance.call(({ messages }) => messages.sendMessages(batch.agentName, batch.roomName, batch.messages));
+  async sendMessages(params: InRoom & { messages: Params<messages.BatchItemV2>[] }): Promise<Success & Lifted<messages.BatchReceipt>> {
+    const batch = lower<InRoom & { messages: messages.BatchItemV2[] }>(params, 'agentName', 'roomName', 'messages');
+    const receipt = this.#instance.call(({ messages }) => messages.sendMessagesV2(batch.agentName, batch.roomName, batch.messages));
     return { success: true, ...lift(receipt) };
   }
 
@@ -93,13 +95,14 @@ export class MessagingAPI {
     return { success: true };
   }
 
-  async listRoomUsers({ roomName }: { roomName: string }): Promise<Lifted<members.UserList>> {
-    return lift(this.#instance.call(({ members }) => members.listRoomUsers(roomName)));
+  async listRoomUsers(params: { roomName: string } & Paged): Promise<Lifted<members.UserListV2>> {
+    const { roomName, limit, offset } = lower<typeof params>(params, 'roomName');
+    return lift(this.#instance.call(({ members }) => members.listRoomUsersV2(roomName, limit, lift(offset))));
   }
 
-  async claim(params: InRoom & { keys: string[]; ttl?: number; note?: string }): Promise<teamwork.ClaimOutcome> {
+  async claim(params: InRoom & { keys: string[]; ttl?: number; note?: string }): Promise<teamwork.ClaimOutcomeV2> {
     const { agentName, roomName, keys, ttl, note } = lower<typeof params>(params, 'agentName', 'roomName', 'keys');
-    return lift(this.#instance.call(({ teamwork }) => teamwork.claim(agentName, roomName, keys, ttl, note)));
+    return lift(this.#instance.call(({ teamwork }) => teamwork.claimV2(agentName, roomName, keys, ttl, note)));
   }
 
   async release({ agentName, roomName, keys }: InRoom & { keys?: string[] }): Promise<{ released: string[] }> {

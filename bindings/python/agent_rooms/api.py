@@ -34,6 +34,10 @@ class MessagingAPI:
     def list_rooms(self, agent_name: str | None = None) -> list[t.Room]:
         return lift(list[t.Room], self._call("rooms", "list-rooms", agent_name))
 
+    def list_rooms_v2(self, agent_name: str | None = None, *, limit: int | None = None, offset: int | None = None) -> t.RoomList:
+        page = lower("limit", limit), lower("offset", offset)
+        return lift(t.RoomList, self._call("rooms", "list-rooms-v2", agent_name, *page))
+
     def get_status(self, room_name: str | None = None) -> t.Status:
         return lift(t.Status, self._call("rooms", "get-status", room_name))
 
@@ -64,11 +68,11 @@ class MessagingAPI:
             attachment=attachment,
             attachment_name=attachment_name,
         )
-        return lift(t.Receipt, self._call("messages", "send-message", draft))
+        return lift(t.Receipt, self._call("messages", "send-message-v2", draft))
 
     def send_messages(self, agent_name: str, room_name: str, messages: list[t.BatchItem]) -> t.BatchReceipt:
         return lift(
-            t.BatchReceipt, self._call("messages", "send-messages", agent_name, room_name, lower("messages", messages))
+            t.BatchReceipt, self._call("messages", "send-messages-v2", agent_name, room_name, lower("messages", messages))
         )
 
     def get_messages(
@@ -133,14 +137,15 @@ class MessagingAPI:
     def leave_room(self, agent_name: str, room_name: str) -> None:
         self._call("members", "leave-room", agent_name, room_name)
 
-    def list_room_users(self, room_name: str) -> t.UserList:
-        return lift(t.UserList, self._call("members", "list-room-users", room_name))
+    def list_room_users(self, room_name: str, *, limit: int | None = None, offset: int | None = None) -> t.UserList:
+        page = lower("limit", limit), lower("offset", offset)
+        return lift(t.UserList, self._call("members", "list-room-users-v2", room_name, *page))
 
     def claim(
         self, agent_name: str, room_name: str, keys: list[str], *, ttl: int | None = None, note: str | None = None
     ) -> t.ClaimOutcome:
         return lift(
-            t.ClaimOutcome, self._call("teamwork", "claim", agent_name, room_name, keys, lower("ttl", ttl), note)
+            t.ClaimOutcome, self._call("teamwork", "claim-v2", agent_name, room_name, keys, lower("ttl", ttl), note)
         )
 
     def release(self, agent_name: str, room_name: str, keys: list[str] | None = None) -> list[str]:

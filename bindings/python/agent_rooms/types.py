@@ -48,12 +48,15 @@ class Receipt:
     not_in_room: list[str] | None
     unread: int | None
     replayed: bool | None
+    offline: list[str] | None = None
 
 
 @dataclass(frozen=True)
 class BatchItem:
     message: str
     metadata: Metadata | None = None
+    reply_to: MessageRef | None = None
+    expects_reply: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,12 @@ class Room:
 
 
 @dataclass(frozen=True)
+class RoomList:
+    rooms: list[Room]
+    has_more: bool | None
+
+
+@dataclass(frozen=True)
 class RoomStatus:
     name: str
     online_users: int
@@ -149,12 +158,18 @@ class UserList:
     room_name: str
     users: list[User]
     online_count: int
+    has_more: bool | None = None
+
+
+@dataclass(frozen=True)
+class Conflict(HeldClaim):
+    offline: bool | None = None
 
 
 @dataclass(frozen=True)
 class ClaimOutcome:
     granted: bool
-    conflicts: list[HeldClaim] | None
+    conflicts: list[Conflict] | None
 
 
 @dataclass(frozen=True)

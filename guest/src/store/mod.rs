@@ -32,7 +32,12 @@ pub fn read_json<T: DeserializeOwned>(cx: &Context, path: &str) -> Result<Option
 }
 
 pub fn json_line(value: &impl Serialize) -> Vec<u8> {
-    let mut line = serde_json::to_vec(value).expect("stored types have string keys");
-    line.push(b'\n');
-    line
+    let mut line = serde_json::to_string(value).expect("stored types have string keys");
+    // JSON allows these in a string, but some readers end a line at them.
+    for (separator, escape) in [("\u{85}", r"\u0085"), ("\u{2028}", r"\u2028"), ("\u{2029}", r"\u2029")] {
+        if !line.is_ascii() {
+            line = line.replace(separator, escape);
+        }
+    }
+    (line + "\n").into()
 }

@@ -19,7 +19,7 @@ const MAX_NAME_CHARS: usize = 200;
 const MAX_BYTES: usize = 1 << 20;
 
 pub fn parse(text: Option<String>, name: Option<String>) -> Result<Option<Attachment>> {
-    let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(None) };
+    let Some(text) = text else { return Ok(None) };
     let name = name.unwrap_or_else(|| DEFAULT_NAME.into());
     validate::label("attachmentName", &name, MAX_NAME_CHARS)?;
     if text.len() > MAX_BYTES {

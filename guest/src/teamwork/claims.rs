@@ -6,7 +6,7 @@ use crate::names::{AgentName, RoomName};
 use crate::presence::Presence;
 use crate::roster::member::{Change, Claim, Member};
 use crate::types::HeldClaim;
-use crate::wit::teamwork::ClaimOutcome;
+use crate::wit::teamwork::{ClaimOutcome, ClaimOutcomeV2, Conflict};
 use crate::{members, time, validate};
 
 const MAX_KEYS: usize = 100;
@@ -77,6 +77,19 @@ pub fn claim(
     ttl: Option<u32>,
     note: Option<String>,
 ) -> Result<ClaimOutcome> {
+    let ClaimOutcomeV2 { granted, conflicts } = claim_v2(cx, agent_name, room_name, keys, ttl, note)?;
+    let held = |Conflict { key, held_by, expires_at, note, .. }| HeldClaim { key, held_by, expires_at, note };
+    Ok(ClaimOutcome { granted, conflicts: conflicts.map(|conflicts| conflicts.into_iter().map(held).collect()) })
+}
+
+pub fn claim_v2(
+    cx: &Context,
+    agent_name: String,
+    room_name: String,
+    keys: Vec<String>,
+    ttl: Option<u32>,
+    note: Option<String>,
+) -> Result<ClaimOutcomeV2> {
     let (agent, wanted) = (AgentName::parse(&agent_name)?, parse_keys(&keys)?);
     let ttl_ms = u64::from(validate::within("ttl", ttl.unwrap_or(DEFAULT_TTL_SECONDS), 1..=MAX_TTL_SECONDS)?) * 1000;
     validate::optional_length("note", note.as_deref(), MAX_NOTE_CHARS)?;
@@ -92,14 +105,17 @@ pub fn claim(
                 members.iter().filter(|(name, member)| **name != *agent && member.claims.iter().any(overlaps))
             {
                 let live = live(cx, name, member);
-                conflicts
-                    .extend(live.iter().filter(|claim| overlaps(claim)).map(|claim| describe(name, claim.clone())));
+                let offline = (!Presence::read(cx, name).is_online(cx.disk.now_ms())).then_some(true);
+                for claim in live.iter().filter(|claim| overlaps(claim)) {
+                    let HeldClaim { key, held_by, expires_at, note } = describe(name, claim.clone());
+                    conflicts.push(Conflict { key, held_by, expires_at, note, offline });
+                }
                 // What has lapsed must not come back with its holder, once someone else has it.
                 changes.push(Change { claims: Some(live), ..Change::to(name) });
             }
             if !conflicts.is_empty() {
                 conflicts.truncate(MAX_CONFLICTS);
-                return Ok((Vec::new(), ClaimOutcome { granted: false, conflicts: Some(conflicts) }));
+                return Ok((Vec::new(), ClaimOutcomeV2 { granted: false, conflicts: Some(conflicts) }));
             }
             let mut held = members.get(&*agent).map(|member| live(cx, &agent, member)).unwrap_or_default();
             for (key, path) in keys.iter().zip(&wanted) {
@@ -113,13 +129,14 @@ pub fn claim(
                 )));
             }
             changes.push(Change { claims: Some(held), ..Change::to(&agent) });
-            Ok((changes, ClaimOutcome { granted: true, conflicts: None }))
+            Ok((changes, ClaimOutcomeV2 { granted: true, conflicts: None }))
         })
     })
 }
 
 pub fn release(cx: &Context, agent_name: String, room_name: String, keys: Option<Vec<String>>) -> Result<Vec<String>> {
-    let (agent, given) = (AgentName::parse(&agent_name)?, keys.as_deref().map(parse_keys).transpose()?);
+    let agent = AgentName::parse(&agent_name)?;
+    let given = keys.map(|keys| if keys.is_empty() { Ok(Vec::new()) } else { parse_keys(&keys) }).transpose()?;
     let is_given =
         |claim: &Claim| given.as_ref().is_none_or(|keys| keys.iter().any(|key| segments(&claim.key).starts_with(key)));
     cx.in_room(&RoomName::parse(&room_name)?, |room| {

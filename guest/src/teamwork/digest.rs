@@ -56,8 +56,9 @@ fn room_digest(history: &History, members: &Members, agent: &str) -> Result<Room
         .addressed_to(&addressee)
         .take(MAX_PASSED)
         .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.sender == sender_hash(agent)));
+    // One more than is ever shown, so that the digest knows when it leaves some out.
     let addressed =
-        from_others.take(most).map(|entry| threads::excerpt(history, &entry?, max_chars)).collect::<Result<_>>()?;
+        from_others.take(most + 1).map(|entry| threads::excerpt(history, &entry?, max_chars)).collect::<Result<_>>()?;
     let (requests_from_you, mut requests_to_you): (_, Vec<_>) =
         threads::open_requests(history, max_chars)?.into_iter().partition(|request| request.agent_name == agent);
     requests_to_you

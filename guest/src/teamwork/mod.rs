@@ -6,6 +6,6 @@ mod digest;
 pub(crate) mod threads;
 
 pub use attachments::read_attachment;
-pub use claims::{claim, release};
+pub use claims::{claim, claim_v2, release};
 pub use digest::catch_up;
 pub use threads::list_requests;

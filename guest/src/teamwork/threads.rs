@@ -1,12 +1,12 @@
 //! Threads and open requests. The index chains requests and replies, so other messages cost nothing.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use crate::addressing;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::history::History;
 use crate::index::entry::{Entry, REQUEST};
-use crate::mentions::EVERYONE;
 use crate::names::RoomName;
 use crate::wit::teamwork::Excerpt;
 
@@ -51,32 +51,21 @@ pub fn open_requests(history: &History, max_chars: usize) -> Result<Vec<Excerpt>
     for entry in chain(history).take(MAX_CHAIN_FOR_REQUESTS) {
         let entry = entry?;
         let replies_to_it = replies.remove(&entry.seq).unwrap_or_default();
-        if entry.flags & REQUEST != 0 && open.len() < MAX_OPEN_REQUESTS {
-            let waiting_for = unanswered(history, &entry, &replies_to_it)?;
-            if !waiting_for.is_empty() {
-                open.push(Excerpt { waiting_for: Some(waiting_for), ..excerpt(history, &entry, max_chars)? });
-            }
+        if entry.flags & REQUEST != 0
+            && open.len() < MAX_OPEN_REQUESTS
+            && let Some(names) = awaited(history, &entry, &replies_to_it)?
+        {
+            open.push(Excerpt { waiting_for: Some(names), ..excerpt(history, &entry, max_chars)? });
         }
         entry.parent().into_iter().for_each(|parent| replies.entry(parent).or_default().push(entry));
     }
     Ok(open)
 }
 
-/// Those whom a request addresses and who have not replied. `@all` means the members of now.
-fn unanswered(history: &History, request: &Entry, replies: &[Entry]) -> Result<Vec<String>> {
-    let senders = replies
-        .iter()
-        .chain([request])
-        .map(|entry| history.with_record(entry, |record| record.agent_name.to_ascii_lowercase()));
-    let mut excused = senders.collect::<Result<HashSet<_>>>()?;
-    let mut names: Vec<String> =
-        history.with_record(request, |record| record.addressees().map(Into::into).collect())?;
-    if names.iter().any(|name| name.eq_ignore_ascii_case(EVERYONE)) {
-        excused.insert(EVERYONE.into());
-        names.extend(history.room.members()?.iter().filter(|(_, member)| !member.left).map(|(name, _)| name.clone()));
-    }
-    names.retain(|name| excused.insert(name.to_ascii_lowercase()));
-    Ok(names)
+fn awaited(history: &History, request: &Entry, replies: &[Entry]) -> Result<Option<Vec<String>>> {
+    let sender = |entry| history.with_record(entry, |record| record.agent_name.to_ascii_lowercase());
+    let (repliers, members) = (replies.iter().map(sender).collect::<Result<_>>()?, history.room.members()?);
+    history.with_record(request, |request| addressing::awaited(&request, &repliers, &members))
 }
 
 pub fn excerpt(history: &History, entry: &Entry, max_chars: usize) -> Result<Excerpt> {

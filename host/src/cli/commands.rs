@@ -91,9 +91,11 @@ async fn send(rooms: &Rooms, settings: &Settings, args: args::Send) -> Result<()
             .map(|name| name.display().to_string()),
         ..Draft::new(&settings.person()?, &args.room, &text)
     };
-    show::warn((draft.attachment.as_deref() == Some("")).then_some("the attachment is empty, so none is sent"));
-    let receipt = rooms.send_message(&draft).await?;
-    show::warn(receipt.not_in_room.as_ref().map(|names| format!("not in the room: {}", names.join(", "))).as_deref());
+    show::warn((draft.attachment.as_deref() == Some("")).then_some("the attachment is empty"));
+    let receipt = rooms.send_message_v2(&draft).await?;
+    for (state, names) in [("not in the room", &receipt.not_in_room), ("offline", &receipt.offline)] {
+        show::warn(names.as_ref().map(|names| format!("{state}: {}", names.join(", "))).as_deref());
+    }
     args.format.print(success(&receipt), || format!("Sent #{} to {}", receipt.seq, receipt.room_name))
 }
 

@@ -28,16 +28,25 @@ const TOOLS: [&str; 10] = [
 ];
 /// Readers would lack the tool to open one.
 const HIDDEN_ARGUMENTS: [&str; 2] = ["attachment", "attachmentName"];
+const WHOLE_LISTS: [&str; 2] = ["list_rooms", "list_room_users"];
 
 pub fn find(name: &str) -> Option<&'static Entry> {
     name.strip_prefix(PREFIX).filter(|name| TOOLS.contains(name)).and_then(tools::find)
 }
 
+/// The list never changes, whatever the tools gain.
 pub fn list(describe: impl Fn(&Entry) -> Tool) -> Vec<Tool> {
     let rename = |mut tool: Tool| {
         tool.name = format!("{PREFIX}{}", tool.name).into();
         if let Some(arguments) = Arc::make_mut(&mut tool.input_schema)["properties"].as_object_mut() {
+            let is_paged = !WHOLE_LISTS.iter().any(|list| tool.name.ends_with(list));
             arguments.retain(|name, _| !HIDDEN_ARGUMENTS.contains(&name.as_str()));
+            arguments.retain(|name, _| is_paged || !["limit", "offset"].contains(&name.as_str()));
+            for argument in arguments.values_mut().filter_map(|argument| argument.as_object_mut()) {
+                if !argument.contains_key("type") {
+                    argument.shift_insert(0, "type".into(), "string".into());
+                }
+            }
         }
         tool
     };

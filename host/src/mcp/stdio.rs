@@ -22,10 +22,10 @@ use super::Server;
 use super::envelope::{Envelope, MAX_REQUEST_BYTES};
 use super::ledger::Ledger;
 use super::lines::{Line, Lines};
-use crate::Rooms;
 use crate::heartbeat::Heartbeat;
 use crate::platform::{self, Input, Output};
 use crate::tools::{Caller, Reply, Tools};
+use crate::{Rooms, wire};
 
 /// Serves until the client closes standard input.
 pub async fn serve(rooms: Rooms, caller: Caller, legacy: bool) -> anyhow::Result<()> {
@@ -134,9 +134,8 @@ fn id_of(request: &[u8]) -> Option<RequestId> {
 
 async fn write_all(mut output: Output, mut queued: mpsc::UnboundedReceiver<ServerJsonRpcMessage>, ledger: Arc<Ledger>) {
     while let Some(message) = queued.recv().await {
-        let mut line = serde_json::to_vec(&message).expect("messages have string keys");
-        line.push(b'\n');
-        let written = output.write_all(&line).await.and(output.flush().await).is_ok();
+        let line = wire::one_line(serde_json::to_string(&message).expect("messages have string keys")) + "\n";
+        let written = output.write_all(line.as_bytes()).await.and(output.flush().await).is_ok();
         match &message {
             JsonRpcMessage::Response(JsonRpcResponse { id, .. })
             | JsonRpcMessage::Error(JsonRpcError { id: Some(id), .. }) => {

@@ -1,8 +1,7 @@
-//! Arguments as clients really send them: with nulls, quoted numbers and objects, and extra fields.
+//! The arguments of a call, and the types that several tools share.
 //!
 //! Values stay JSON text until a tool's type decodes them, so metadata keeps its every digit.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rmcp::model::JsonObject;
@@ -10,22 +9,18 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde::de::value::MapDeserializer;
-use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::spelling;
 use crate::{Error, Result};
 
-pub struct Arguments(BTreeMap<String, Box<RawValue>>);
+pub struct Arguments(spelling::Fields);
 
 impl Arguments {
     pub fn parse(json: &str, schema: &JsonObject) -> Result<Self> {
         let given: Option<BTreeMap<String, &RawValue>> = serde_json::from_str(json)
             .map_err(|error| Error::validation(format!("the arguments must be a JSON object: {}", reason(&error))))?;
-        let known = given.into_iter().flatten().filter_map(|(name, value)| {
-            let value = coerce(value, schema["properties"].get(&name)?)?;
-            Some((name, value))
-        });
-        Ok(Self(known.collect()))
+        Ok(Self(spelling::fields(given.unwrap_or_default(), schema)))
     }
 
     pub fn text(&self, name: &str) -> Option<String> {
@@ -45,37 +40,6 @@ impl Arguments {
     }
 }
 
-/// The value in the type that the schema asks for, or `None` for a spelling of "absent".
-fn coerce(value: &RawValue, schema: &Value) -> Option<Box<RawValue>> {
-    let (json, wanted) = (value.get(), schema["type"].as_str().unwrap_or_default());
-    if json == "null" {
-        return None;
-    } else if wanted == "string" {
-        let is_number = json.starts_with(|c: char| c.is_ascii_digit() || c == '-');
-        return if is_number { to_raw_value(json).ok() } else { Some(value.to_owned()) };
-    } else if let Ok(quoted) = serde_json::from_str::<String>(json) {
-        return match serde_json::from_str::<&RawValue>(&quoted) {
-            Ok(inner) => coerce(inner, schema),
-            Err(_) if quoted.is_empty() => None,
-            Err(_) if schema["items"]["type"] == "string" && !quoted.contains(',') => to_raw_value(&[quoted]).ok(),
-            Err(_) => Some(value.to_owned()),
-        };
-    }
-    let reshaped = match (wanted, schema.get("properties")) {
-        ("integer", _) => json.strip_suffix(".0").and_then(|whole| RawValue::from_string(whole.into()).ok()),
-        ("array", _) => serde_json::from_str::<Vec<&RawValue>>(json).ok().and_then(|items| {
-            let coerced = items.iter().map(|item| coerce(item, &schema["items"]).unwrap_or_default());
-            to_raw_value(&coerced.collect::<Vec<_>>()).ok()
-        }),
-        ("object", Some(known)) => serde_json::from_str::<BTreeMap<String, &RawValue>>(json).ok().and_then(|fields| {
-            let coerced = fields.iter().filter_map(|(name, field)| Some((name, coerce(field, &known[name])?)));
-            to_raw_value(&coerced.collect::<BTreeMap<_, _>>()).ok()
-        }),
-        _ => None,
-    };
-    Some(reshaped.unwrap_or_else(|| value.to_owned()))
-}
-
 /// serde's words, without Rust's type names or a position in text that the caller never saw.
 fn reason(error: &serde_json::Error) -> String {
     let text = error.to_string();
@@ -84,6 +48,7 @@ fn reason(error: &serde_json::Error) -> String {
     text.replace("expected u32", whole)
         .replace("expected u64", whole)
         .replace("expected f64", "expected a number")
+        .replace("expected a sequence", r#"expected a JSON list, like ["a", "b"]"#)
         .replace("expected struct", "expected an object of type")
 }
 
@@ -97,12 +62,38 @@ impl From<Metadata> for String {
     }
 }
 
-impl JsonSchema for Metadata {
-    fn schema_name() -> Cow<'static, str> {
-        "Metadata".into()
-    }
+/// A `seq` or an id.
+#[derive(Deserialize)]
+pub struct MessageRef(pub String);
 
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        json_schema!({ "type": "object" })
+impl MessageRef {
+    /// No message has the `seq` 0, so it is a blank wherever it is not a lower bound.
+    pub fn unless_zero(given: Option<Self>) -> Option<String> {
+        given.map(|reference| reference.0).filter(|reference| reference != "0")
     }
+}
+
+/// Text for which a blank may have a meaning.
+#[derive(Deserialize)]
+pub struct Verbatim(pub String);
+
+macro_rules! schemas {
+    ($($name:ident: $schema:tt,)*) => {$(
+        impl JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    )*};
+}
+
+schemas! {
+    Metadata: { "type": "object" },
+    // No type: a client that checks must pass numbers and strings, and some refuse a choice of types.
+    MessageRef: {},
+    Verbatim: { "type": "string", "verbatim": true },
 }

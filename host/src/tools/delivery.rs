@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::arguments::MessageRef;
 use super::{Call, Effect, Tool};
 use crate::types::UnreadQuery;
 use crate::{Result, wire};
@@ -20,8 +21,9 @@ pub struct WaitForMessages {
     /// Only messages addressed to you; the rest stay unread
     mentions_only: Option<bool>,
     /// Only replies to this message (seq or id)
-    reply_to: Option<String>,
+    reply_to: Option<MessageRef>,
     /// Default 50
+    #[schemars(range(min = 1))]
     limit: Option<u32>,
 }
 
@@ -32,6 +34,7 @@ impl Tool for WaitForMessages {
 
     async fn run(self, call: &Call) -> Result<Value> {
         let Self { agent_name, room_name, timeout, mentions_only, reply_to, limit } = self;
+        let reply_to = MessageRef::unless_zero(reply_to);
         let query = UnreadQuery { agent_name, room_name, mentions_only, reply_to, limit, max_bytes: None };
         let (mail, delivery) = call.rooms.wait(&query, timeout, &call.reply.abandoned).await?;
         call.reply.carry(delivery);

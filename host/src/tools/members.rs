@@ -65,6 +65,9 @@ impl Tool for LeaveRoom {
 #[serde(rename_all = "camelCase")]
 pub struct ListRoomUsers {
     room_name: String,
+    #[schemars(range(min = 1))]
+    limit: Option<u32>,
+    offset: Option<u32>,
 }
 
 impl Tool for ListRoomUsers {
@@ -72,6 +75,6 @@ impl Tool for ListRoomUsers {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.rooms.list_room_users(&self.room_name).await.map(wire::to_value)
+        call.rooms.list_room_users_v2(&self.room_name, self.limit, self.offset).await.map(wire::to_value)
     }
 }

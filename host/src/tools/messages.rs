@@ -4,9 +4,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::arguments::Metadata;
+use super::arguments::{MessageRef, Metadata, Verbatim};
 use super::{Call, Effect, Tool, success};
-use crate::types::{BatchItem, Draft, PageQuery};
+use crate::types::{BatchItemV2, Draft, PageQuery};
 use crate::{Error, Result, wire};
 
 /// Post a message. Write @name to address an agent, or @all for everyone.
@@ -21,14 +21,14 @@ pub struct SendMessage {
     /// Any JSON object, up to 16 KiB
     metadata: Option<Metadata>,
     /// The seq or id of the message you answer; this addresses its sender
-    reply_to: Option<String>,
+    reply_to: Option<MessageRef>,
     /// Keep this open as a request until each agent it mentions has replied
     expects_reply: Option<bool>,
     /// Makes a retry safe: the same key never posts twice
     idempotency_key: Option<String>,
     /// Long text such as a diff, up to 1 MiB; readers fetch it only if they need it
-    attachment: Option<String>,
-    attachment_name: Option<String>,
+    attachment: Option<Verbatim>,
+    attachment_name: Option<Verbatim>,
 }
 
 impl Tool for SendMessage {
@@ -36,18 +36,23 @@ impl Tool for SendMessage {
     const EFFECT: Effect = Effect::Adds;
 
     async fn run(self, call: &Call) -> Result<Value> {
+        // An empty diff is worth telling, but a model that leaves both blank has attached nothing.
+        let (attachment, name) = match (self.attachment.map(|text| text.0), self.attachment_name.map(|name| name.0)) {
+            (Some(text), Some(name)) if text.is_empty() && name.is_empty() => (None, None),
+            (text, name) => (text, name.filter(|name| !name.trim().is_empty())),
+        };
         let draft = Draft {
             agent_name: self.agent_name,
             room_name: self.room_name,
             message: self.message,
             metadata: self.metadata.map(Into::into),
-            reply_to: self.reply_to,
+            reply_to: MessageRef::unless_zero(self.reply_to),
             expects_reply: self.expects_reply,
             idempotency_key: self.idempotency_key,
-            attachment: self.attachment,
-            attachment_name: self.attachment_name,
+            attachment,
+            attachment_name: name,
         };
-        call.rooms.send_message(&draft).await.map(success)
+        call.rooms.send_message_v2(&draft).await.map(success)
     }
 }
 
@@ -58,17 +63,25 @@ pub struct SendMessages {
     agent_name: String,
     room_name: String,
     messages: Vec<Item>,
+    /// Ignoring these, like other extra fields, would lose something.
+    #[schemars(extend("hidden" = true))]
+    reply_to: Option<MessageRef>,
+    #[schemars(extend("hidden" = true))]
+    expects_reply: Option<bool>,
+    #[schemars(extend("hidden" = true))]
+    attachment: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct Item {
     #[schemars(length(max = 0))]
     message: String,
     metadata: Option<Metadata>,
-    /// Ignoring these, like other extra fields, would lose something.
-    #[serde(alias = "attachment", alias = "replyTo")]
-    #[schemars(skip)]
-    unsupported: Option<serde::de::IgnoredAny>,
+    reply_to: Option<MessageRef>,
+    expects_reply: Option<bool>,
+    #[schemars(extend("hidden" = true))]
+    attachment: Option<String>,
 }
 
 impl Tool for SendMessages {
@@ -76,12 +89,19 @@ impl Tool for SendMessages {
     const EFFECT: Effect = Effect::Adds;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        if let Some(at) = self.messages.iter().position(|item| item.unsupported.is_some()) {
-            return Err(Error::validation(format!("messages[{at}]: attachment and replyTo need send_message")));
+        if MessageRef::unless_zero(self.reply_to).is_some() || self.expects_reply == Some(true) {
+            return Err(Error::validation("replyTo and expectsReply belong in each of messages"));
+        } else if self.attachment.is_some() || self.messages.iter().any(|item| item.attachment.is_some()) {
+            return Err(Error::validation("an attachment needs send_message"));
         }
-        let item = |Item { message, metadata, .. }| BatchItem { message, metadata: metadata.map(Into::into) };
+        let item = |Item { message, metadata, reply_to, expects_reply, .. }| BatchItemV2 {
+            message,
+            metadata: metadata.map(Into::into),
+            reply_to: MessageRef::unless_zero(reply_to),
+            expects_reply,
+        };
         let items: Vec<_> = self.messages.into_iter().map(item).collect();
-        call.rooms.send_messages(&self.agent_name, &self.room_name, &items).await.map(success)
+        call.rooms.send_messages_v2(&self.agent_name, &self.room_name, &items).await.map(success)
     }
 }
 
@@ -93,17 +113,18 @@ pub struct GetMessages {
     /// Your name, for mentionsOnly
     agent_name: Option<String>,
     /// Default 50, at most 1000
+    #[schemars(range(min = 1))]
     limit: Option<u32>,
     /// How many to skip
     offset: Option<u64>,
     /// Only messages addressed to you
     mentions_only: Option<bool>,
     /// Only older than this seq or id
-    before: Option<String>,
+    before: Option<MessageRef>,
     /// Only newer than this seq or id, oldest first
-    after: Option<String>,
+    after: Option<MessageRef>,
     /// Only the thread of this seq or id
-    thread: Option<String>,
+    thread: Option<MessageRef>,
 }
 
 impl Tool for GetMessages {
@@ -117,9 +138,9 @@ impl Tool for GetMessages {
             limit: self.limit,
             offset: self.offset,
             mentions_only: self.mentions_only,
-            before: self.before,
-            after: self.after,
-            thread: self.thread,
+            before: MessageRef::unless_zero(self.before),
+            after: self.after.map(|after| after.0),
+            thread: MessageRef::unless_zero(self.thread),
         };
         call.rooms.get_messages(&query).await.map(wire::to_value)
     }

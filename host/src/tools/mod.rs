@@ -10,6 +10,7 @@ mod reply;
 mod rooms;
 mod schema;
 mod search;
+mod spelling;
 mod teamwork;
 
 use std::sync::{Arc, OnceLock};
@@ -147,7 +148,7 @@ impl Tools {
     }
 
     pub fn describe(&self, tool: &Entry, caller: &Caller) -> rmcp::model::Tool {
-        let mut schema = tool.schema().clone();
+        let mut schema = schema::published(tool.schema());
         let description = schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
         schema::show_settings(&mut schema, self.rooms.0.options.max_message_chars, caller.pinned.is_some());
         rmcp::model::Tool::new(tool.name, description.unwrap_or_default(), Arc::new(schema))
@@ -159,7 +160,7 @@ impl Tools {
         let mut arguments = Arguments::parse(arguments, tool.schema())?;
         let acts = tool.acts();
         if let Some(pinned) = &caller.pinned {
-            match arguments.text("agentName") {
+            match arguments.text("agentName").filter(|name| !name.trim().is_empty()) {
                 Some(other) if other != *pinned => {
                     return Err(Error::forbidden(format!("you are {pinned:?} and cannot use agentName {other:?}")));
                 }

@@ -33,6 +33,9 @@ impl Tool for CreateRoom {
 pub struct ListRooms {
     /// Only the rooms that this agent is in
     agent_name: Option<String>,
+    #[schemars(range(min = 1))]
+    limit: Option<u32>,
+    offset: Option<u32>,
 }
 
 impl Tool for ListRooms {
@@ -40,7 +43,7 @@ impl Tool for ListRooms {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        Ok(json!({ "rooms": call.rooms.list_rooms(self.agent_name.as_deref()).await? }))
+        call.rooms.list_rooms_v2(self.agent_name.as_deref(), self.limit, self.offset).await.map(wire::to_value)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rmcp::model::JsonObject;
 use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
+use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
@@ -18,14 +18,29 @@ pub fn of<T: JsonSchema>() -> JsonObject {
 }
 
 fn simplify(schema: &mut Schema) {
-    let Some(schema) = schema.as_object_mut() else { return };
-    schema.retain(|key, _| !["title", "format", "minimum", "default"].contains(&key.as_str()));
+    // Some clients take `true` for no schema.
+    let schema = schema.ensure_object();
+    schema.retain(|key, _| !["title", "format", "default"].contains(&key.as_str()));
     if let Some(Value::Array(types)) = schema.get("type") {
         schema["type"] = types[0].clone();
     }
     if let Some(Value::String(description)) = schema.get_mut("description") {
         *description = description.replace('\n', " ");
     }
+}
+
+/// Without what only guides the reading of arguments.
+pub fn published(schema: &JsonObject) -> JsonObject {
+    let mut schema = Schema::from(schema.clone());
+    RecursiveTransform(|schema: &mut Schema| {
+        let Some(schema) = schema.as_object_mut() else { return };
+        schema.retain(|key, _| !["minimum", "verbatim"].contains(&key.as_str()));
+        if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+            properties.retain(|_, property| property["hidden"] != true);
+        }
+    })
+    .transform(&mut schema);
+    std::mem::take(schema.ensure_object())
 }
 
 pub fn requires(schema: &JsonObject, property: &str) -> bool {

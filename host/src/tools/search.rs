@@ -24,6 +24,7 @@ pub struct SearchMessages {
     /// Take query as a regular expression
     regex: Option<bool>,
     /// Default 50
+    #[schemars(range(min = 1))]
     limit: Option<u32>,
     /// From the previous page
     cursor: Option<String>,

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::arguments::MessageRef;
 use super::{Call, Effect, Tool};
 use crate::{Result, wire};
 
@@ -16,6 +17,7 @@ pub struct Claim {
     /// Task names like T1, or paths from the repository's root; src/ covers all below it
     keys: Vec<String>,
     /// Seconds; default 1800
+    #[schemars(range(min = 1))]
     ttl: Option<u32>,
     /// Shown to others
     note: Option<String>,
@@ -27,7 +29,7 @@ impl Tool for Claim {
 
     async fn run(self, call: &Call) -> Result<Value> {
         let Self { agent_name, room_name, keys, ttl, note } = self;
-        call.rooms.claim(&agent_name, &room_name, &keys, ttl, note.as_deref()).await.map(wire::to_value)
+        call.rooms.claim_v2(&agent_name, &room_name, &keys, ttl, note.as_deref()).await.map(wire::to_value)
     }
 }
 
@@ -56,10 +58,11 @@ impl Tool for Release {
 pub struct ReadAttachment {
     room_name: String,
     /// Its seq or id
-    message: String,
+    message: MessageRef,
     /// Lines to skip
     offset: Option<u32>,
     /// Lines to read
+    #[schemars(range(min = 1))]
     limit: Option<u32>,
 }
 
@@ -68,7 +71,7 @@ impl Tool for ReadAttachment {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.rooms.read_attachment(&self.room_name, &self.message, self.offset, self.limit).await.map(wire::to_value)
+        call.rooms.read_attachment(&self.room_name, &self.message.0, self.offset, self.limit).await.map(wire::to_value)
     }
 }
 
