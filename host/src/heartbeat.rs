@@ -1,6 +1,7 @@
 //! Keeps the agents that act through a server online for as long as it runs.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::fs::{File, TryLockError};
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -9,11 +10,13 @@ use crate::{ErrorKind, Result, Rooms};
 
 /// As the WIT asks of `keep-alive`.
 const BEAT: Duration = Duration::from_secs(5);
+const SERVED: &str = ".served";
 
 /// Presence is only a hint, so its failures are left for the calls that matter to report.
 pub struct Heartbeat {
     rooms: Rooms,
-    agents: watch::Sender<BTreeSet<String>>,
+    /// Each with a file that all of its servers hold a shared lock on.
+    agents: watch::Sender<BTreeMap<String, Option<File>>>,
 }
 
 impl Heartbeat {
@@ -23,13 +26,26 @@ impl Heartbeat {
 
     /// Fails only for a name that no agent can have.
     pub async fn include(&self, agent: &str) -> Result<()> {
-        if !self.agents.borrow().contains(agent) {
+        if !self.agents.borrow().contains_key(agent) {
             match self.rooms.keep_alive(agent).await {
                 Err(error) if error.kind == ErrorKind::Validation => return Err(error),
-                _ => self.agents.send_modify(|agents| _ = agents.insert(agent.into())),
+                _ => {
+                    let file = self.rooms.lock_file(agent, SERVED).filter(|file| file.lock_shared().is_ok());
+                    self.agents.send_modify(|agents| _ = agents.insert(agent.into(), file));
+                }
             }
         }
         Ok(())
+    }
+
+    /// Whether another server acts under a name that this one includes.
+    pub fn has_rival(&self, agent: &str) -> bool {
+        let agents = self.agents.borrow();
+        let ours = agents.get(agent).and_then(Option::as_ref);
+        let _ = ours.map(File::unlock);
+        let has_rival = self.rooms.is_served(agent);
+        let _ = ours.map(File::lock_shared);
+        has_rival
     }
 
     pub fn is_idle(&self) -> bool {
@@ -48,13 +64,19 @@ impl Heartbeat {
             }
         };
         let outcome = tokio::select! { outcome = work => outcome, never = beating => never };
-        for agent in self.agents() {
+        for agent in self.agents().into_iter().filter(|agent| !self.has_rival(agent)) {
             let _ = self.rooms.sign_off(&agent).await;
         }
         outcome
     }
 
-    fn agents(&self) -> BTreeSet<String> {
-        self.agents.borrow().clone()
+    fn agents(&self) -> Vec<String> {
+        self.agents.borrow().keys().cloned().collect()
+    }
+}
+
+impl Rooms {
+    pub(crate) fn is_served(&self, agent: &str) -> bool {
+        self.lock_file(agent, SERVED).is_some_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
 }

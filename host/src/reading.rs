@@ -20,11 +20,7 @@ pub struct ReadingTurn {
 impl Rooms {
     pub(crate) async fn reading_turn(&self, agent: &str) -> ReadingTurn {
         let turn = self.0.readers.turn(agent).await;
-        let dir = self.0.data_dir.join("locks");
-        let open = || {
-            File::options().append(true).read(true).create(true).open(dir.join(format!("{:x}", Sha256::digest(agent))))
-        };
-        let file = open().or_else(|_| platform::create_private_dir(&dir).and_then(|()| open())).ok();
+        let file = self.lock_file(agent, "");
         let locking = async {
             while file.as_ref().is_some_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock))) {
                 tokio::time::sleep(Duration::from_millis(1)).await;
@@ -32,5 +28,13 @@ impl Rooms {
         };
         let _ = tokio::time::timeout(PATIENCE, locking).await;
         ReadingTurn { _among_processes: file, _in_this_process: turn }
+    }
+
+    /// An empty file for an agent, which the system unlocks when its holder dies.
+    pub(crate) fn lock_file(&self, agent: &str, suffix: &str) -> Option<File> {
+        let dir = self.0.data_dir.join("locks");
+        let path = dir.join(format!("{:x}{suffix}", Sha256::digest(agent)));
+        let open = || File::options().append(true).read(true).create(true).open(&path);
+        open().or_else(|_| platform::create_private_dir(&dir).and_then(|()| open())).ok()
     }
 }

@@ -22,6 +22,8 @@ pub(crate) struct Shared {
     pub watcher: Watcher,
     /// By agent.
     pub readers: Queues,
+    /// Says so, if the last read position could not be saved.
+    pub unsaved: tokio::sync::watch::Sender<Option<String>>,
 }
 
 impl Rooms {
@@ -41,7 +43,8 @@ impl Rooms {
         // Some systems report events under the real path.
         let watcher = Watcher::new(dir.canonicalize().map_err(cannot)?, options.file_events);
         let sandbox = Sandbox::new(dir, &options)?;
-        let rooms = Self(Arc::new(Shared { options, data_dir, sandbox, watcher, readers: Queues::default() }));
+        let (readers, unsaved) = Default::default();
+        let rooms = Self(Arc::new(Shared { options, data_dir, sandbox, watcher, readers, unsaved }));
         rooms.check_settings().await?;
         // A broken list must not keep anyone out of the rooms that exist; `doctor` reports it.
         let _ = rooms.adopt_original().await;

@@ -8,7 +8,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::reading::ReadingTurn;
 use crate::types::{Message, Silence, Unread, UnreadQuery};
-use crate::{Result, Rooms};
+use crate::{Error, Result, Rooms};
+
+/// Unless a client is known to differ.
+pub(crate) const CROSSING: Duration = Duration::from_secs(1);
 
 /// What a wait ends with.
 #[derive(Clone, Debug, Serialize)]
@@ -32,19 +35,27 @@ pub struct Mail {
 /// Messages on their way to their reader. Dropping this leaves them unread.
 pub(crate) struct Delivery {
     rooms: Rooms,
-    token: String,
+    pub agent: String,
+    pub token: String,
+    pub first_id: String,
+    /// False when something other than the writing of the reply will show that they arrived.
+    pub counts_when_written: bool,
+    /// For how long after that a cancellation takes them back.
+    pub crossing: Duration,
     /// Keeps the agent's other waits from finding the same messages meanwhile.
     _turn: ReadingTurn,
 }
 
 impl Delivery {
-    pub fn token(&self) -> &str {
-        &self.token
-    }
-
     pub async fn complete(self) -> Result<()> {
-        self.rooms.mark_read(&self.token).await
+        let marked = self.rooms.mark_read(&self.token).await;
+        self.rooms.0.unsaved.send_replace(marked.as_ref().err().map(unsaved_position));
+        marked
     }
+}
+
+pub(crate) fn unsaved_position(error: &Error) -> String {
+    format!("The read position could not be saved, so these messages will come again: {}", error.message)
 }
 
 impl Rooms {
@@ -73,7 +84,8 @@ impl Rooms {
             let turn = self.reading_turn(&query.agent_name).await;
             let unread = self.peek_unread(query, true).await?;
             if !unread.messages.is_empty() {
-                let Unread { messages, has_more, token, warning: storage_warning, .. } = unread;
+                let Unread { messages, has_more, token, warning, .. } = unread;
+                let (storage_warning, first_id) = (self.0.unsaved.borrow().clone().or(warning), messages[0].id.clone());
                 let mail = Mail {
                     messages,
                     has_new_messages: true,
@@ -82,7 +94,18 @@ impl Rooms {
                     storage_warning,
                     silence: None,
                 };
-                return Ok((mail, Some(Delivery { rooms: self.clone(), token, _turn: turn })));
+                return Ok((
+                    mail,
+                    Some(Delivery {
+                        rooms: self.clone(),
+                        agent: query.agent_name.clone(),
+                        token,
+                        first_id,
+                        counts_when_written: true,
+                        crossing: CROSSING,
+                        _turn: turn,
+                    }),
+                ));
             } else if Instant::now() >= deadline {
                 break unread.warning;
             }

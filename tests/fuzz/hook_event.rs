@@ -2,11 +2,12 @@
 
 #![no_main]
 
+#[allow(dead_code, reason = "plain fields need no fuzzing")]
 #[path = "../../host/src/clients/hook/event.rs"]
 mod event;
 
-libfuzzer_sys::fuzz_target!(|input: &str| {
-    if let Ok(event) = event::Event::parse(input) {
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    if let Ok(event) = event::Event::read(input) {
         let turn = (event.is_continued(), event.was_cut_short(), event.prompt_contains("tag"));
         std::hint::black_box((
             &event.hook_event_name,
@@ -14,6 +15,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
             event.calls_ours("claim"),
             event.agent_name(),
             turn,
+            (event.shows("id"), event.transcript(), event.has_fields_that_claude_lacks()),
         ));
     }
 });

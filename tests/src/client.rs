@@ -43,8 +43,13 @@ impl Client {
     }
 
     pub fn start(command: &mut Command) -> Self {
+        Self::start_as("tests", command)
+    }
+
+    /// Under the name of some client.
+    pub fn start_as(name: &str, command: &mut Command) -> Self {
         let mut client = Self::spawn(command);
-        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "tests", "version": "0" } });
+        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": name, "version": "0" } });
         client.handshake = client.ask("initialize", hello)["result"].take();
         client.notify("notifications/initialized", json!({}));
         client

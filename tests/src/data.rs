@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 
 use crate::{Client, binary};
 
+const OURS_OR_A_CLIENTS: [&str; 3] = ["AGENT_COMM_", "CLAUDE_CODE_", "COPILOT_CLI"];
+
 pub struct Data(tempfile::TempDir);
 
 impl Data {
@@ -58,7 +60,9 @@ impl Data {
     /// Any program, with this as its only setting.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("AGENT_COMM_")) {
+        for (name, _) in
+            std::env::vars().filter(|(name, _)| OURS_OR_A_CLIENTS.iter().any(|start| name.starts_with(start)))
+        {
             command.env_remove(name);
         }
         command.env("AGENT_COMM_DATA_DIR", self.dir()).current_dir(self.dir());

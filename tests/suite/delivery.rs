@@ -165,16 +165,17 @@ fn a_client_that_hangs_up_or_dies_consumes_nothing() {
 }
 
 #[test]
-fn two_waits_of_one_agent_never_share_a_message() {
+fn a_newer_wait_ends_an_older_one_that_it_covers() {
     let data = Data::with_room();
     let mut server = data.server();
-    let waits = [server.begin_waiting("bob"), server.begin_waiting("bob")];
-    data.server().send("alice", "one");
-    eventually("one wait ends", || waits.iter().any(|wait| !server.is_pending(*wait)));
-    data.server().send("alice", "two");
-    let mut got = waits.map(|wait| texts(&server.finish(wait)));
-    got.sort();
-    assert_eq!(got, [["one"], ["two"]]);
+    let [dropped, others] = ["bob", "ann"].map(|agent| server.begin_waiting(agent));
+    let narrower =
+        server.begin("wait_for_messages", json!({ "agentName": "bob", "mentionsOnly": true, "timeout": 300 }));
+    assert!(server.is_pending(dropped));
+    let newest = server.begin("wait_for_messages", json!({ "agentName": "bob", "timeout": 300 }));
+    assert_eq!([dropped, narrower].map(|wait| texts(&server.finish(wait))), [NONE, NONE]);
+    data.server().send("alice", "@bob one");
+    assert_eq!([newest, others].map(|wait| texts(&server.finish(wait))), [["@bob one"], ["@bob one"]]);
 }
 
 #[test]

@@ -50,3 +50,13 @@ fn doctor_rebuilds_an_index_that_an_edit_slipped_past() {
     assert_contains(data.cli(&["doctor"]), &["has been rebuilt"]);
     assert_contains(data.cli(&["--agent", "bob", "read", "r", "--mentions-only"]), &["@bob"]);
 }
+
+#[test]
+fn doctor_says_whether_hooks_have_run_and_accepts_an_older_setup() {
+    let data = Data::empty();
+    data.cli(&["setup", "gemini"]);
+    assert_contains(data.cli(&["doctor"]), &["hooks have never run here", "trust the folder"]);
+    stdout(&mut data.command(&["hook", "gemini"]), r#"{"hook_event_name":"SessionStart"}"#);
+    data.write(".gemini/settings.json", data.read(".gemini/settings.json").replace("3660000", "1"));
+    assert_contains(data.cli(&["doctor"]), &["hooks last ran here", "a longer time-out"]);
+}

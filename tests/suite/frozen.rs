@@ -55,7 +55,12 @@ fn data_of_format_1_opens_whole() {
     copy(&frozen("format-1"), data.dir());
     let mut server = data.server();
     for answer in data.read("answers.jsonl").lines() {
-        let (tool, arguments, expected): (String, Value, Value) = serde_json::from_str(answer).unwrap();
+        let (tool, mut arguments, expected): (String, Value, Value) = serde_json::from_str(answer).unwrap();
+        // The release took any text under a used key for a repeat, and lost it.
+        if arguments["idempotencyKey"] == "once" {
+            assert_contains(server.refusal(&tool, &arguments), &["different message, #5"]);
+            arguments["message"] = "@bob @太郎 @gone review?".into();
+        }
         let actual = server.call(&tool, &arguments);
         assert!(crate::embedding::covers(&actual, &expected), "{tool} {arguments} gave {actual}");
     }

@@ -99,3 +99,13 @@ fn a_pinned_server_needs_no_name_and_refuses_any_other() {
     assert_eq!(pluck(&data.stored().into(), "agentName"), json!(["alice", "alice"]));
     assert_contains(refusal(&mut data.command(&["--agent", &"x".repeat(51)]), ""), &["agentName", "50"]);
 }
+
+#[test]
+fn entering_warns_of_another_live_server_under_that_name() {
+    let data = Data::with_room();
+    let [mut first, mut second] = [(); 2].map(|()| data.server_with(&["--agent", "bob"]));
+    assert_contains(second.call("enter_room", json!({ "roomName": "r" })).to_string(), &["Another live server"]);
+    first.hang_up();
+    assert_eq!(second.user("bob")["status"], "online");
+    assert_eq!(second.call("enter_room", json!({ "roomName": "r" })), json!({ "success": true }));
+}

@@ -18,6 +18,10 @@ fn schemas_are_small_and_flat() {
     let data = Data::empty();
     let mut server = data.server();
     assert!(server.handshake["instructions"].as_str().unwrap().len() < 2000);
+    assert_contains(
+        &server.handshake["instructions"].as_str().unwrap()[..250],
+        &["agent-rooms", "search", "wait_for_messages"],
+    );
     let list = server.ask("tools/list", "{}").to_string();
     assert!(list.len() < 12_000, "{} bytes", list.len());
     for unwelcome in ["$ref", "anyOf", "oneOf", r#""type":["#, r#""format""#] {

@@ -30,7 +30,7 @@ fn setup_is_repeatable_and_leaves_no_trace_when_removed() {
 #[test]
 fn setup_keeps_all_else_byte_for_byte() {
     let json = "{\n\t// Mine.\n\t\"version\": 1,\n\t\"big\": 12345678901234567890123,\n\t\"mcpServers\": {\n\t\t\"other\": {}\n\t},\n\t\"hooks\": {\n\t\t\"Stop\": [\n\t\t\t{ \"command\": \"mine\" }\n\t\t]\n\t}\n}\n";
-    let toml = "# Mine.\nmodel   = 'x' # Kept.\n\n[mcp_servers.other]\ncommand = \"other\"\n";
+    let toml = "# Mine.\nmodel   = 'x' # Kept.\n\n[mcp_servers.other]\ncommand = \"other\"\n# End of another tool's section.\n";
     let savings: [fn(&str) -> String; 2] = [str::to_owned, |text| format!("\u{feff}{}", text.replace('\n', "\r\n"))];
     for ((client, server_file, hook_file), save) in
         FILES.into_iter().flat_map(|files| savings.map(|save| (files, save)))
@@ -45,6 +45,7 @@ fn setup_keeps_all_else_byte_for_byte() {
         [server_file, hook_file].iter().for_each(|file| data.write(file, original(file)));
         data.cli(&["setup", client]);
         assert_contains(data.read(server_file), &["agent-rooms", "Mine."]);
+        assert!(client != "codex" || data.read(server_file).starts_with(&original(server_file)));
         data.cli(&["setup", client, "--remove"]);
         [server_file, hook_file].iter().for_each(|file| assert_eq!(data.read(file), original(file)));
     }
@@ -58,6 +59,9 @@ fn setup_touches_nothing_if_a_file_is_unusable() {
         ("claude", ".claude/settings.json", b"\xff\xfe{\0}\0", "UTF-8"),
         ("claude", ".claude/settings.json", br#"{"a": 1,}"#, "comma"),
         ("codex", ".codex/config.toml", b"model = ", "line 1"),
+        ("codex", ".codex/config.toml", b"\nmcp_servers = 1", "line 2"),
+        ("codex", ".codex/config.toml", b"[mcp_servers.agent-rooms]\nurl = 'http://x'", "URL"),
+        ("gemini", ".gemini/settings.json", br#"{"mcpServers":{"agent-rooms":{"httpUrl":"http://x"}}}"#, "URL"),
     ] {
         let data = Data::empty();
         data.write(file, content);
@@ -89,4 +93,47 @@ fn what_setup_writes_really_runs() {
     let mut shell = data.program("sh");
     shell.args(["-c", hooks[0]["command"].as_str().unwrap()]).env("AGENT_COMM_AGENT_NAME", "bob");
     assert_contains(stdout(&mut shell, r#"{"hook_event_name":"Stop"}"#), &["hello"]);
+}
+
+#[test]
+fn setup_fits_the_time_out_to_the_longest_wait_and_grants_no_trust() {
+    let data = Data::empty();
+    for (client, file, timeout, approval) in [
+        ("codex", ".codex/config.toml", "tool_timeout_sec = 3660", "trust the folder, then the hooks"),
+        ("gemini", ".gemini/settings.json", r#""timeout": 3660000"#, "--allowed-mcp-server-names"),
+    ] {
+        assert_contains(data.cli(&["setup", client]), &[approval]);
+        assert!(data.read(file).contains(timeout) && !data.read(file).contains("trust"));
+    }
+}
+
+#[test]
+fn setup_removes_only_what_it_wrote() {
+    let data = Data::empty();
+    let theirs =
+        ["agent-rooms-notify hook claude", "log agent-rooms hook claude", "agent-rooms hook claude && say done"];
+    let hooks = json!({ "hooks": { "Stop": [{ "hooks": theirs.map(|command| json!({ "command": command })) }] } });
+    let remote = json!({ "mcpServers": { "agent-rooms": { "url": "http://x" } } }).to_string();
+    data.write(".claude/settings.json", hooks.to_string());
+    data.cli(&["setup", "claude"]);
+    data.write(".mcp.json", &remote);
+    data.cli(&["setup", "claude", "--remove"]);
+    assert_eq!(serde_json::from_str::<Value>(&data.read(".claude/settings.json")).unwrap(), hooks);
+    assert_eq!(data.read(".mcp.json"), remote);
+}
+
+#[cfg(unix)]
+#[test]
+fn setup_keeps_links_to_its_files_and_to_itself() {
+    use std::os::unix::fs::symlink;
+    let data = Data::empty();
+    data.write("bin/shared.json", r#"{"mcpServers":{}}"#);
+    symlink(data.path("bin/shared.json"), data.path(".mcp.json")).unwrap();
+    symlink(binary(), data.path("bin/agent-rooms")).unwrap();
+    stdout(data.program("agent-rooms").args(["setup", "claude"]).env("PATH", data.path("bin")), "");
+    assert_contains(data.read("bin/shared.json"), &[data.path("bin/agent-rooms").to_str().unwrap()]);
+    assert_contains(data.cli(&["doctor"]), &["claude: the server and the hooks"]);
+    data.cli(&["setup", "claude", "--remove"]);
+    assert!(data.path(".mcp.json").is_symlink());
+    assert_eq!(data.read("bin/shared.json"), "{}\n");
 }

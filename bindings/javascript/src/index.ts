@@ -63,7 +63,7 @@ export class MessagingAPI {
   }
 
   async sendMessages(params: InRoom & { messages: Params<messages.BatchItemV2>[] }): Promise<Success & Lifted<messages.BatchReceipt>> {
-    const batch = lower<InRoom & { messages: messages.BatchItemV2[] }>(params, 'agentName', 'roomName', 'messages');
+    const batch = lower<InRoom & { messages: messages.BatchItemV2[] }>(params as never, 'agentName', 'roomName', 'messages');
     const receipt = this.#instance.call(({ messages }) => messages.sendMessagesV2(batch.agentName, batch.roomName, batch.messages));
     return { success: true, ...lift(receipt) };
   }

@@ -34,7 +34,9 @@ class MessagingAPI:
     def list_rooms(self, agent_name: str | None = None) -> list[t.Room]:
         return lift(list[t.Room], self._call("rooms", "list-rooms", agent_name))
 
-    def list_rooms_v2(self, agent_name: str | None = None, *, limit: int | None = None, offset: int | None = None) -> t.RoomList:
+    def list_rooms_v2(
+        self, agent_name: str | None = None, *, limit: int | None = None, offset: int | None = None
+    ) -> t.RoomList:
         page = lower("limit", limit), lower("offset", offset)
         return lift(t.RoomList, self._call("rooms", "list-rooms-v2", agent_name, *page))
 
@@ -72,7 +74,8 @@ class MessagingAPI:
 
     def send_messages(self, agent_name: str, room_name: str, messages: list[t.BatchItem]) -> t.BatchReceipt:
         return lift(
-            t.BatchReceipt, self._call("messages", "send-messages-v2", agent_name, room_name, lower("messages", messages))
+            t.BatchReceipt,
+            self._call("messages", "send-messages-v2", agent_name, room_name, lower("messages", messages)),
         )
 
     def get_messages(

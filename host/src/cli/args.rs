@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::settings::Settings;
+use super::settings::{Settings, expanded};
 use crate::clients::Client;
 
 /// Chat rooms for AI coding agents. With no command, an MCP server on stdio.
@@ -59,6 +59,8 @@ pub enum Command {
     Tail(Tail),
     /// Search message text, newest first
     Search(Search),
+    /// Give the git repository that you are in rooms of its own, shared by all its worktrees
+    Init,
     /// Register the server and its hooks with a coding agent, in the current project
     Setup(Setup),
     /// What those hooks run; reads the event's JSON from stdin
@@ -229,7 +231,7 @@ pub struct Serve {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
     pub listen: String,
     /// A host name under which clients reach this server, as through a reverse proxy; repeatable
-    #[arg(long, value_name = "NAME", env = "AGENT_COMM_ALLOWED_HOSTS", value_delimiter = ',')]
+    #[arg(long, value_name = "NAME", env = "AGENT_COMM_ALLOWED_HOSTS", value_delimiter = ',', value_parser = expanded)]
     pub allow_host: Vec<String>,
     /// Need no tokens; on loopback only
     #[arg(long)]

@@ -1,6 +1,8 @@
 //! `hook` and `setup`.
 
+use std::env;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -9,21 +11,23 @@ use clap::ValueEnum;
 use super::args::Setup;
 use super::settings::Settings;
 use super::show;
-use crate::clients::Client;
 use crate::clients::hook::Hook;
-use crate::clients::setup::{self, Launch};
+use crate::clients::hook::event::Event;
+use crate::clients::setup::{self, Action, Launch};
+use crate::clients::{Client, Notes};
 
 /// What tells Claude Code to wake the session with our stderr.
 const WAKE: u8 = 2;
 
-pub async fn hook(settings: &Settings, client: Client, watch: bool) -> ExitCode {
+pub async fn hook(mut settings: Settings, client: Client, watch: bool) -> ExitCode {
     let run = async {
-        let input = io::read_to_string(io::stdin())?;
-        let Some((hook, moment)) = Hook::new(client, &input, &settings.data_dir()?, settings.caller().pinned)? else {
+        let event = Event::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
+        settings.working_dir.clone_from(&event.cwd);
+        let Some(hook) = Hook::new(client, event, Notes::of(&settings.data_dir()?), &settings.given_name()) else {
             return Ok(false);
         };
-        let rooms = settings.open(None).await?;
-        if watch { hook.watch(&rooms).await } else { hook.respond(&rooms, moment).await.map(|()| false) }
+        let open = settings.open(None);
+        if watch { hook.watch(open).await } else { hook.respond(open).await.map(|()| false) }
     };
     run.await.map_or_else(|error| excuse(&error), |wake| if wake { WAKE.into() } else { ExitCode::SUCCESS })
 }
@@ -35,24 +39,38 @@ pub fn excuse(error: &anyhow::Error) -> ExitCode {
 }
 
 pub fn is_hook_call() -> bool {
-    let words: Vec<_> = std::env::args_os().collect();
+    let words: Vec<_> = env::args_os().collect();
     words.windows(2).any(|pair| pair[0] == "hook" && Client::from_str(&pair[1].to_string_lossy(), false).is_ok())
 }
 
 pub fn setup(settings: &Settings, Setup { client, print, remove }: Setup) -> Result<()> {
-    let launch = (!remove).then(|| launch(settings)).transpose()?;
+    let launch = launch(settings)?;
+    let action = if remove { Action::Remove } else { Action::Register };
     if !print {
-        return show::print(&show::block(&setup::apply(client, launch.as_ref())?, ""));
+        return show::print(&show::block(&setup::apply(client, &launch, action)?, ""));
     }
-    for edit in setup::plan(client, launch.as_ref())? {
+    for edit in setup::plan(client, &launch, action)? {
         show::print(&format!("# {}\n{}", edit.file, show::block(&edit.after, "")))?;
     }
     Ok(())
 }
 
-/// The path is absolute, because an editor started from a desktop does not have the shell's `PATH`.
 pub fn launch(settings: &Settings) -> Result<Launch> {
-    let program =
-        std::env::current_exe()?.into_os_string().into_string().ok().context("this program's path is not UTF-8")?;
+    let program = program()?.into_os_string().into_string().ok().context("this program's path is not UTF-8")?;
     Ok(Launch { program, flags: settings.flags()? })
+}
+
+/// The path by which we were called, because a link outlives the version that it points to. It is absolute,
+/// because an editor started from a desktop does not have the shell's `PATH`.
+fn program() -> Result<PathBuf> {
+    let (real, called) = (env::current_exe()?, PathBuf::from(env::args_os().next().unwrap_or_default()));
+    let is_bare = called.components().count() == 1;
+    let dirs =
+        if is_bare { env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect() } else { vec![".".into()] };
+    let mut candidates = dirs.into_iter().filter_map(|dir| std::path::absolute(dir.join(&called)).ok());
+    Ok(candidates.find(|path| is_this_program(path)).unwrap_or(real))
+}
+
+pub fn is_this_program(path: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| env::current_exe().and_then(|us| us.canonicalize()).is_ok_and(|us| us == real))
 }

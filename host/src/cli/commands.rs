@@ -11,8 +11,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::args::{self, Cli, Command};
 use super::settings::Settings;
-use super::{clients, doctor, serve, show, tail, transfer};
+use super::{clients, doctor, serve, show, space, tail, transfer};
 use crate::Rooms;
+use crate::clients::Notes;
+use crate::clients::connection::Local;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
 use crate::types::{Draft, PageQuery, SearchQuery, UnreadQuery};
@@ -22,7 +24,8 @@ const ENOUGH_TO_REFUSE_BYTES: u64 = 2 << 20;
 
 pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
     let Some(command) = command else {
-        stdio::serve(settings.open(None).await?, settings.caller(), settings.legacy_tools).await?;
+        let local = Local::new(Notes::of(&settings.data_dir()?), settings.given_name());
+        stdio::serve(settings.open(None).await?, settings.caller(), local, settings.legacy_tools).await?;
         return Ok(ExitCode::SUCCESS);
     };
     let open = || settings.open(Some(show::progress));
@@ -62,8 +65,9 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
+        Command::Init => space::init(&settings).await,
         Command::Setup(args) => clients::setup(&settings, args),
-        Command::Hook { client, watch } => return Ok(clients::hook(&settings, client, watch).await),
+        Command::Hook { client, watch } => return Ok(clients::hook(settings, client, watch).await),
     }?;
     Ok(ExitCode::SUCCESS)
 }
@@ -73,7 +77,7 @@ async fn call(rooms: Rooms, settings: &Settings, name: &str, json: String) -> Re
     let tool = tools::find(name).with_context(|| format!("Unknown tool {name:?}. The tools are {}.", names()))?;
     let json = if json == "-" { io::read_to_string(io::stdin())? } else { json };
     let reply = Reply::default();
-    show::print_json(&Tools::new(rooms, None).run(tool, &json, settings.caller(), reply.clone()).await?)?;
+    show::print_json(&Tools::new(rooms, None).run(tool, &json, settings.caller(), None, reply.clone()).await?)?;
     complete(reply.sent()).await
 }
 

@@ -1,16 +1,18 @@
 //! `doctor`: what is wrong, and what to do about it.
 
 use std::fs;
+use std::io::ErrorKind::{QuotaExceeded, StorageFull};
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 
-use super::settings::Settings;
+use super::settings::{Settings, Source};
 use super::{clients, show};
 use crate::Rooms;
-use crate::clients::{Client, setup};
+use crate::clients::setup::{self, Action};
+use crate::clients::{Client, Notes};
 
 /// Well under the interval at which waits look anyway.
 const EVENT_PATIENCE: Duration = Duration::from_secs(1);
@@ -36,25 +38,28 @@ pub async fn run(settings: &Settings) -> Result<()> {
     let mut report = Report::default();
     let remedy = "Give --data-dir, or AGENT_COMM_DATA_DIR, a directory that you can write to.";
     match settings.open(Some(show::progress)).await {
-        Ok(rooms) => check_data(&rooms, &mut report, remedy).await?,
+        Ok(rooms) => check_data(&rooms, settings.locate()?.1, &mut report, remedy).await?,
         Err(error) => report.add("data directory", Err(error), remedy)?,
     }
     for &client in Client::value_variants() {
-        let remedy = format!(
-            "Run: agent-rooms setup {} with the settings that you want, and give doctor the same",
-            client.name()
-        );
-        report.add(client.name(), check_client(settings, client), &remedy)?;
+        check_client(settings, client, &mut report)?;
     }
     ensure!(report.problems == 0, "{} problem(s) found", report.problems);
     Ok(())
 }
 
-async fn check_data(rooms: &Rooms, report: &mut Report, remedy: &str) -> Result<()> {
+async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: &str) -> Result<()> {
     let dir = rooms.0.data_dir.join("rooms");
-    match tempfile::NamedTempFile::new_in(&dir).with_context(|| format!("cannot write in {}", dir.display())) {
+    // An empty file fits on a full disk.
+    let probe = tempfile::NamedTempFile::new_in(&dir).and_then(|probe| fs::write(&probe, [0; 8192]).map(|()| probe));
+    let is_full = probe.as_ref().is_err_and(|error| matches!(error.kind(), StorageFull | QuotaExceeded));
+    let (cause, remedy) = match is_full {
+        true => (", whose disk is full", "Free some space there. Until then no message or read position can be saved."),
+        false => ("", remedy),
+    };
+    match probe.with_context(|| format!("cannot write in {}{cause}", dir.display())) {
         Ok(probe) => {
-            report.add("data directory", Ok(rooms.0.data_dir.display().to_string()), remedy)?;
+            report.add("data directory", Ok(format!("{}, {source}", rooms.0.data_dir.display())), remedy)?;
             let link = probe.path().with_extension("link");
             let linked = fs::hard_link(probe.path(), &link).and_then(|()| fs::remove_file(&link));
             let remedy = "Move the data directory to a file system that has them. FAT and some shared mounts do not.";
@@ -115,23 +120,46 @@ async fn check_room(rooms: &Rooms, name: &str, count: u64) -> Result<String> {
     ))
 }
 
-fn check_client(settings: &Settings, client: Client) -> Result<String> {
-    let removal = setup::plan(client, None)?;
-    if removal.iter().all(|edit| edit.after == edit.before) {
-        return Ok(format!("not set up here (agent-rooms setup {} would)", client.name()));
+fn check_client(settings: &Settings, client: Client, report: &mut Report) -> Result<()> {
+    let name = client.name();
+    let remedy = format!("Run: agent-rooms setup {name} with the settings that you want, and give doctor the same");
+    let is_current = match check_files(settings, client) {
+        Ok(Some(is_current)) => is_current,
+        Ok(None) => return report.add(name, Ok(format!("not set up here (agent-rooms setup {name} would)")), ""),
+        Err(error) => return report.add(name, Err(error), &remedy),
+    };
+    report.add(name, Ok("the server and the hooks are set up".into()), "")?;
+    if !is_current {
+        note(name, &format!("they work, and agent-rooms setup {name} would add newer hooks or a longer time-out"))?;
     }
-    let launch = clients::launch(settings)?;
-    let program = serde_json::to_string(&launch.program)?;
+    match Notes::of(&settings.data_dir()?).last_hook(name, Path::new(".")).read().map(jiff::Timestamp::try_from) {
+        Some(Ok(at)) => report.add(name, Ok(format!("hooks last ran here at {}", show::time(&at.to_string()))), "")?,
+        _ => note(name, "hooks have never run here. Start the client, and grant what it asks for")?,
+    }
+    client.approvals().iter().try_for_each(|approval| note(name, approval))
+}
+
+fn note(subject: &str, text: &str) -> Result<()> {
+    show::print(&format!("note     {subject}: {text}"))
+}
+
+/// Whether they hold all that `setup` would write now. `None` if they hold nothing of ours.
+fn check_files(settings: &Settings, client: Client) -> Result<Option<bool>> {
+    let wanted = clients::launch(settings)?;
+    let removal = setup::plan(client, &wanted, Action::Remove)?;
+    if removal.iter().all(|edit| edit.after == edit.before) {
+        return Ok(None);
+    }
     for edit in removal {
         ensure!(edit.after != edit.before, "{} lacks our entries", edit.file);
-        ensure!(edit.before.contains(program.trim_matches('"')), "{} runs another program than this one", edit.file);
     }
-    for edit in setup::plan(client, Some(&launch))? {
-        ensure!(
-            edit.after == edit.before,
-            "{} has other settings, such as --data-dir, than doctor was given",
-            edit.file
-        );
-    }
-    Ok("the server and the hooks are set up".into())
+    let file = client.server_file();
+    let launch = setup::registered(client).with_context(|| format!("{file} lacks our server"))?;
+    ensure!(clients::is_this_program(launch.program.as_ref()), "{file} runs another program than this one");
+    ensure!(launch.flags == wanted.flags, "{file} has other settings, such as --data-dir, than doctor was given");
+    let command = serde_json::to_string(&launch.hook_command(client)?)?;
+    let edits = setup::plan(client, &launch, Action::Register)?;
+    let mut hooks = edits.iter().filter(|edit| edit.file == client.hook_file());
+    ensure!(hooks.all(|edit| edit.before.contains(&command)), "{} has other settings than {file}", client.hook_file());
+    Ok(Some(edits.iter().all(|edit| edit.after == edit.before)))
 }

@@ -7,6 +7,7 @@ mod doctor;
 mod serve;
 mod settings;
 mod show;
+mod space;
 mod tail;
 mod transfer;
 

@@ -7,6 +7,8 @@ use anyhow::Context;
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
+use super::space;
+use crate::clients::Given;
 use crate::mcp::legacy;
 use crate::tools::Caller;
 use crate::{Options, Rooms};
@@ -14,11 +16,11 @@ use crate::{Options, Rooms};
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
 pub struct Settings {
-    /// Where rooms/ is kept [default: ~/.agent-communication-mcp]
-    #[arg(long, global = true, env = "AGENT_COMM_DATA_DIR", value_name = "DIR")]
+    /// Where rooms/ is kept [default: what init made here, or else ~/.agent-communication-mcp]
+    #[arg(long, global = true, env = "AGENT_COMM_DATA_DIR", value_name = "DIR", value_parser = expanded)]
     data_dir: Option<String>,
     /// Act as this agent, and refuse any other name
-    #[arg(long, global = true, env = "AGENT_COMM_AGENT_NAME", value_name = "NAME")]
+    #[arg(long, global = true, env = "AGENT_COMM_AGENT_NAME", value_name = "NAME", value_parser = expanded)]
     agent: Option<String>,
     /// The longest message that can be sent, up to 65536 [default: 1000]
     #[arg(long, global = true, env = "AGENT_COMM_MAX_MESSAGE_CHARS", value_name = "N")]
@@ -35,20 +37,75 @@ pub struct Settings {
     /// Stand in for agent-communication-mcp: its ten tools, its limits and its errors
     #[arg(long, global = true)]
     pub legacy_tools: bool,
+    /// For a hook, where its session works.
+    #[arg(skip)]
+    pub working_dir: Option<PathBuf>,
+}
+
+/// Why a data directory is the one in use.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Flag,
+    Variable,
+    Space,
+    Default,
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Flag => "given with --data-dir",
+            Self::Variable => "given in AGENT_COMM_DATA_DIR",
+            Self::Space => "this repository's own, made by init",
+            Self::Default => "the default, which all projects share; agent-rooms init gives a repository its own",
+        })
+    }
+}
+
+/// Refuses a reference to a variable that a client has passed on as it stands.
+pub fn expanded(value: &str) -> Result<String, &'static str> {
+    let names_variable =
+        |sign| value.strip_prefix(sign).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic()));
+    if ["${", "{env:", "{{"].iter().any(|opening| value.contains(opening))
+        || names_variable('$')
+        || (names_variable('%') && value[1..].contains('%'))
+    {
+        return Err("it holds a variable that was not expanded; put the value itself in the client's settings");
+    }
+    Ok(value.into())
 }
 
 impl Settings {
-    /// Client configurations pass through no shell, so `~` is expanded here.
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
-        let dir = self.data_dir.as_deref().filter(|dir| !dir.is_empty()).unwrap_or("~/.agent-communication-mcp");
-        match std::path::Path::new(dir).strip_prefix("~") {
-            Ok(below) => Ok(std::env::home_dir().context("there is no home directory; set --data-dir")?.join(below)),
-            Err(_) => Ok(dir.into()),
+        Ok(self.locate()?.0)
+    }
+
+    /// Client configurations pass through no shell, so `~` is expanded here.
+    pub fn locate(&self) -> anyhow::Result<(PathBuf, Source)> {
+        let here = || self.working_dir.clone().or_else(|| std::env::current_dir().ok());
+        let (dir, source) = match self.data_dir.as_ref().filter(|dir| !dir.is_empty()) {
+            Some(dir) if std::env::var("AGENT_COMM_DATA_DIR").as_ref() == Ok(dir) => (dir.into(), Source::Variable),
+            Some(dir) => (dir.into(), Source::Flag),
+            None => match here().and_then(|here| space::find(&here)) {
+                Some(space) => (space, Source::Space),
+                None => ("~/.agent-communication-mcp".into(), Source::Default),
+            },
+        };
+        match dir.strip_prefix("~") {
+            Ok(below) => {
+                Ok((std::env::home_dir().context("there is no home directory; set --data-dir")?.join(below), source))
+            }
+            Err(_) => Ok((dir, source)),
         }
     }
 
     pub fn caller(&self) -> Caller {
-        Caller { pinned: self.agent.clone().filter(|name| !name.is_empty()), may_delete: true }
+        Caller { pinned: self.agent.clone().filter(|name| !name.is_empty()), may_delete: true, doubt: None }
+    }
+
+    pub fn given_name(&self) -> Given {
+        let name = self.caller().pinned;
+        Given { is_from_variable: std::env::var("AGENT_COMM_AGENT_NAME").ok() == name, name }
     }
 
     /// The name under which a person at the command line acts.
@@ -60,10 +117,10 @@ impl Settings {
 
     /// The flags that give another process these settings.
     pub fn flags(&self) -> anyhow::Result<Vec<String>> {
-        let data_dir =
-            self.data_dir.as_ref().map(|_| anyhow::Ok(std::path::absolute(self.data_dir()?)?)).transpose()?;
+        let (dir, source) = self.locate()?;
+        let data_dir = (source != Source::Default).then(|| std::path::absolute(dir)).transpose()?;
         // A name from the environment belongs to one session, not to the project.
-        let agent = self.caller().pinned.filter(|name| std::env::var("AGENT_COMM_AGENT_NAME").as_ref() != Ok(name));
+        let agent = self.caller().pinned.filter(|_| !self.given_name().is_from_variable);
         let values = [
             ("--data-dir", data_dir.map(|dir| dir.display().to_string())),
             ("--agent", agent),

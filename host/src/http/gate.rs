@@ -65,8 +65,11 @@ pub async fn authenticate(State(app): State<Arc<App>>, mut request: Request, nex
         app.config.tokens.as_ref().map(|tokens| tokens.file(bearer(request.headers()).unwrap_or_default()));
     let grant =
         token_file.as_deref().map(|file| Tokens::read(file).ok_or(())).transpose().map_err(|()| unauthorized())?;
-    let caller =
-        Caller { may_delete: grant.as_ref().is_none_or(|grant| grant.admin), pinned: grant.map(|grant| grant.name) };
+    let caller = Caller {
+        may_delete: grant.as_ref().is_none_or(|grant| grant.admin),
+        pinned: grant.map(|grant| grant.name),
+        doubt: None,
+    };
     let permit = app.requests.clone().try_acquire_owned().map_err(|_| {
         let refusal =
             refuse(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {} open requests", super::MAX_REQUESTS));

@@ -88,7 +88,7 @@ pub async fn handle(
 
 fn service(app: &App, caller: Caller) -> StreamableHttpService<Server, LocalSessionManager> {
     let (rooms, legacy) = (app.rooms.clone(), app.config.legacy);
-    let server = move || Ok(Server::new(Tools::new(rooms.clone(), None), legacy, caller.pinned.clone()));
+    let server = move || Ok(Server::new(Tools::new(rooms.clone(), None), legacy, caller.pinned.clone(), None));
     // The gate checks `Host` and `Origin`, for every route alike.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()

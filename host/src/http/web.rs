@@ -49,7 +49,7 @@ pub async fn tool(
 ) -> Result<Response, Response> {
     let tool = tools::find(&name).ok_or_else(|| StatusCode::NOT_FOUND.into_response())?;
     let (arguments, tools) = (gate::read_body(body).await?, Tools::new(app.rooms.clone(), None));
-    Ok(answer(tools.run(tool, &String::from_utf8_lossy(&arguments), caller, Reply::on(&app.stopping)).await))
+    Ok(answer(tools.run(tool, &String::from_utf8_lossy(&arguments), caller, None, Reply::on(&app.stopping)).await))
 }
 
 pub async fn requests(State(app): State<Arc<App>>, Path(room): Path<String>) -> Response {

@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Mutex, MutexGuard};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rmcp::model::RequestId;
 
 use crate::Rooms;
+use crate::clients::MAX_SHOWINGS;
 use crate::tools::Reply;
 
-/// A cancellation this soon after a reply crossed it, and the client has thrown the reply away.
-const CROSSING: Duration = Duration::from_secs(1);
+const TAKEN_BACK_KEPT: usize = 256;
 
 pub struct Ledger {
     rooms: Rooms,
@@ -20,8 +20,29 @@ pub struct Ledger {
 #[derive(Default)]
 struct Entries {
     owed: HashMap<RequestId, Reply>,
-    /// With the token of what each delivered.
-    just_sent: VecDeque<(RequestId, Instant, String)>,
+    just_sent: VecDeque<Sent>,
+    /// The id of the first message of each delivery that a cancellation took back, with its reader.
+    taken_back: VecDeque<(String, String)>,
+}
+
+struct Sent {
+    request: RequestId,
+    /// Until when a cancellation has crossed the reply.
+    until: Instant,
+    token: String,
+    first: (String, String),
+}
+
+impl Entries {
+    /// Some clients cancel every call that has finished, and must not get the same mail for ever.
+    fn take_back(&mut self, request: &RequestId) -> Option<String> {
+        let at = self.just_sent.iter().position(|sent| sent.request == *request && Instant::now() <= sent.until)?;
+        let Sent { token, first, .. } = self.just_sent.remove(at)?;
+        let showings = self.taken_back.iter().filter(|earlier| **earlier == first).count() as u32 + 1;
+        self.taken_back.push_front(first);
+        self.taken_back.truncate(TAKEN_BACK_KEPT);
+        (showings < MAX_SHOWINGS).then_some(token)
+    }
 }
 
 /// A position that fails to move only repeats messages, so such failures are let go.
@@ -36,8 +57,12 @@ impl Ledger {
 
     pub async fn sent(&self, id: &RequestId) {
         let Some(delivery) = self.entries().owed.remove(id).and_then(Reply::sent) else { return };
-        self.entries().just_sent.push_back((id.clone(), Instant::now(), delivery.token().into()));
-        let _ = delivery.complete().await;
+        if delivery.counts_when_written {
+            let (token, first) = (delivery.token.clone(), (delivery.first_id.clone(), delivery.agent.clone()));
+            let until = Instant::now() + delivery.crossing;
+            self.entries().just_sent.push_back(Sent { request: id.clone(), until, token, first });
+            let _ = delivery.complete().await;
+        }
     }
 
     pub fn abandon(&self, id: &RequestId) {
@@ -47,12 +72,9 @@ impl Ledger {
     /// Returns what is left to do, which must be done before the agent next looks.
     pub fn cancel(&self, id: &RequestId) -> impl Future<Output = ()> + use<> {
         self.abandon(id);
-        let mut entries = self.entries();
-        let crossed =
-            entries.just_sent.iter().position(|(sent, ..)| sent == id).and_then(|at| entries.just_sent.remove(at));
-        let rooms = self.rooms.clone();
+        let (crossed, rooms) = (self.entries().take_back(id), self.rooms.clone());
         async move {
-            if let Some((_, _, token)) = crossed {
+            if let Some(token) = crossed {
                 let _ = rooms.mark_unread(&token).await;
             }
         }
@@ -60,7 +82,7 @@ impl Ledger {
 
     fn entries(&self) -> MutexGuard<'_, Entries> {
         let mut entries = self.entries.lock().expect("nothing panics under this lock");
-        while entries.just_sent.pop_front_if(|(_, at, _)| at.elapsed() > CROSSING).is_some() {}
+        while entries.just_sent.pop_front_if(|sent| sent.until < Instant::now()).is_some() {}
         entries
     }
 }

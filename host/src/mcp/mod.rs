@@ -18,6 +18,7 @@ use serde_json::json;
 use tokio::sync::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::clients::connection::{Local, Peer};
 use crate::tools::{self, Caller, Entry, Tools};
 use envelope::Envelope;
 
@@ -33,19 +34,29 @@ pub struct Server {
     legacy: bool,
     /// Who the handshake says the caller is, when the transport knows that before any request.
     pinned: Option<String>,
+    local: Option<Local>,
     /// Those of `resources/subscribe`, by URI.
     subscriptions: Mutex<HashMap<String, AbortOnDropHandle<()>>>,
 }
 
 impl Server {
-    pub fn new(tools: Tools, legacy: bool, pinned: Option<String>) -> Self {
-        Self { tools, legacy, pinned, subscriptions: Mutex::default() }
+    pub fn new(tools: Tools, legacy: bool, pinned: Option<String>, local: Option<Local>) -> Self {
+        Self { tools, legacy, pinned, local, subscriptions: Mutex::default() }
     }
 
     fn find(&self, name: &str) -> Answer<&'static Entry> {
         let unknown =
             || ErrorData::invalid_params(format!("Unknown tool: {name}"), Some(json!({ "errorCode": "UNKNOWN_TOOL" })));
         if self.legacy { legacy::find(name) } else { tools::find(name) }.ok_or_else(unknown)
+    }
+
+    fn meet(&self, cx: &Context) -> Answer<(Caller, Option<Peer>)> {
+        let (caller, client) =
+            (Envelope::of(cx)?.caller.clone(), cx.client_info().map(|client| client.name).unwrap_or_default());
+        Ok(match &self.local {
+            Some(local) => local.meet(&client, &cx.meta, caller),
+            None => (caller, Peer::remote(&client)),
+        })
     }
 
     fn describe_all(&self, caller: &Caller) -> Vec<Tool> {
@@ -69,7 +80,7 @@ async fn accompany(cx: &Context, envelope: &Envelope) -> std::convert::Infallibl
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let name = self.pinned.as_ref().map(|name| format!("Your agentName is {name:?}; you may omit it. "));
+        let name = self.pinned.as_ref().map(|name| format!(" Your agentName is {name:?}; you may omit it."));
         let instructions = if self.legacy { legacy::INSTRUCTIONS } else { INSTRUCTIONS.trim_end() };
         ServerConfig::new(
             ServerCapabilities::builder()
@@ -80,18 +91,19 @@ impl ServerHandler for Server {
                 .build(),
         )
         .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-        .with_instructions(name.unwrap_or_default() + instructions)
+        .with_instructions(instructions.to_owned() + &name.unwrap_or_default())
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, cx: Context) -> Answer<ListToolsResult> {
-        Ok(ListToolsResult::with_all_items(self.describe_all(&Envelope::of(&cx)?.caller)))
+        Ok(ListToolsResult::with_all_items(self.describe_all(&self.meet(&cx)?.0)))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, cx: Context) -> Answer<CallToolResponse> {
         let (tool, envelope) = (self.find(&request.name)?, Envelope::of(&cx)?);
+        let (caller, peer) = self.meet(&cx)?;
         let outcome = tokio::select! {
             biased;
-            outcome = self.tools.run(tool, &envelope.arguments, envelope.caller.clone(), envelope.reply.clone()) => outcome,
+            outcome = self.tools.run(tool, &envelope.arguments, caller, peer, envelope.reply.clone()) => outcome,
             never = accompany(&cx, envelope) => match never {},
         };
         match outcome {

@@ -22,18 +22,20 @@ use super::Server;
 use super::envelope::{Envelope, MAX_REQUEST_BYTES};
 use super::ledger::Ledger;
 use super::lines::{Line, Lines};
+use crate::clients::connection::Local;
 use crate::heartbeat::Heartbeat;
 use crate::platform::{self, Input, Output};
 use crate::tools::{Caller, Reply, Tools};
 use crate::{Rooms, wire};
 
 /// Serves until the client closes standard input.
-pub async fn serve(rooms: Rooms, caller: Caller, legacy: bool) -> anyhow::Result<()> {
+pub async fn serve(rooms: Rooms, caller: Caller, local: Local, legacy: bool) -> anyhow::Result<()> {
     let heartbeat = Arc::new(Heartbeat::new(rooms.clone()));
-    if let Some(agent) = &caller.pinned {
+    let certain_name = local.certain_name().map(String::from);
+    if let Some(agent) = &certain_name {
         heartbeat.include(agent).await?;
     }
-    let server = Server::new(Tools::new(rooms.clone(), Some(heartbeat.clone())), legacy, caller.pinned.clone());
+    let server = Server::new(Tools::new(rooms.clone(), Some(heartbeat.clone())), legacy, certain_name, Some(local));
     let ((outbox, queued), ledger, chores) =
         (mpsc::unbounded_channel(), Arc::new(Ledger::new(rooms)), TaskTracker::new());
     chores.spawn(write_all(platform::output(), queued, ledger.clone()));

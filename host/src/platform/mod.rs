@@ -2,11 +2,13 @@
 
 #[cfg_attr(unix, allow(dead_code, reason = "compiled everywhere, so that it is checked everywhere"))]
 mod portable;
+mod process;
 #[cfg(unix)]
 mod unix;
 
 #[cfg(not(unix))]
 pub use portable::*;
+pub use process::Process;
 #[cfg(unix)]
 pub use unix::*;
 

@@ -38,7 +38,17 @@ impl Tool for EnterRoom {
             metadata: metadata.map(Into::into),
         });
         let warning = call.rooms.enter_room(&self.agent_name, &self.room_name, profile.as_ref()).await?;
-        Ok(json!({ "success": true, "warning": warning }))
+        let is_taken = match &call.heartbeat {
+            Some(heartbeat) => heartbeat.has_rival(&self.agent_name),
+            None => call.rooms.is_served(&self.agent_name),
+        };
+        let taken = is_taken.then(|| {
+            format!(
+                "Another live server is acting as {:?}, and may take its mail. Use a name of your own.",
+                self.agent_name
+            )
+        });
+        Ok(json!({ "success": true, "warning": taken.into_iter().chain(warning).reduce(|a, b| a + " " + &b) }))
     }
 }
 

@@ -78,6 +78,7 @@ struct Item {
     #[schemars(length(max = 0))]
     message: String,
     metadata: Option<Metadata>,
+    /// A seq or id
     reply_to: Option<MessageRef>,
     expects_reply: Option<bool>,
     #[schemars(extend("hidden" = true))]
@@ -91,7 +92,9 @@ impl Tool for SendMessages {
     async fn run(self, call: &Call) -> Result<Value> {
         if MessageRef::unless_zero(self.reply_to).is_some() || self.expects_reply == Some(true) {
             return Err(Error::validation("replyTo and expectsReply belong in each of messages"));
-        } else if self.attachment.is_some() || self.messages.iter().any(|item| item.attachment.is_some()) {
+        } else if let Some(at) = self.messages.iter().position(|item| item.attachment.is_some()) {
+            return Err(Error::validation(format!("messages[{at}]: an attachment needs send_message")));
+        } else if self.attachment.is_some() {
             return Err(Error::validation("an attachment needs send_message"));
         }
         let item = |Item { message, metadata, reply_to, expects_reply, .. }| BatchItemV2 {

@@ -21,6 +21,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::clients::connection::Peer;
 use crate::heartbeat::Heartbeat;
 use crate::queues::Queues;
 use crate::{Error, Result, Rooms, wire};
@@ -125,6 +126,15 @@ pub struct Caller {
     /// The only name that this caller may use.
     pub pinned: Option<String>,
     pub may_delete: bool,
+    pub doubt: Option<Doubt>,
+}
+
+/// Why a caller must give a name, although its settings have one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Doubt {
+    /// A name that is known to be another's.
+    pub others: Option<String>,
+    pub why: String,
 }
 
 /// What a running tool can use.
@@ -132,6 +142,9 @@ pub struct Call {
     pub rooms: Rooms,
     pub caller: Caller,
     pub reply: Reply,
+    pub peer: Option<Peer>,
+    waits: Arc<delivery::Waits>,
+    heartbeat: Option<Arc<Heartbeat>>,
 }
 
 /// The tools, for the calls of one connection.
@@ -139,12 +152,13 @@ pub struct Tools {
     pub rooms: Rooms,
     /// By room, so that calls keep their order and long work in one room holds up no other.
     order: Queues,
+    waits: Arc<delivery::Waits>,
     heartbeat: Option<Arc<Heartbeat>>,
 }
 
 impl Tools {
     pub fn new(rooms: Rooms, heartbeat: Option<Arc<Heartbeat>>) -> Self {
-        Self { rooms, order: Queues::default(), heartbeat }
+        Self { rooms, order: Queues::default(), waits: Arc::default(), heartbeat }
     }
 
     pub fn describe(&self, tool: &Entry, caller: &Caller) -> rmcp::model::Tool {
@@ -156,11 +170,22 @@ impl Tools {
     }
 
     /// Takes and returns JSON text.
-    pub async fn run(&self, tool: &Entry, arguments: &str, caller: Caller, reply: Reply) -> Result<String> {
+    pub async fn run(
+        &self,
+        tool: &Entry,
+        arguments: &str,
+        caller: Caller,
+        peer: Option<Peer>,
+        reply: Reply,
+    ) -> Result<String> {
         let mut arguments = Arguments::parse(arguments, tool.schema())?;
         let acts = tool.acts();
+        let named = arguments.text("agentName").filter(|name| !name.trim().is_empty());
+        if let Some(doubt) = caller.doubt.as_ref().filter(|doubt| acts && (named.is_none() || named == doubt.others)) {
+            return Err(Error::forbidden(&doubt.why));
+        }
         if let Some(pinned) = &caller.pinned {
-            match arguments.text("agentName").filter(|name| !name.trim().is_empty()) {
+            match named {
                 Some(other) if other != *pinned => {
                     return Err(Error::forbidden(format!("you are {pinned:?} and cannot use agentName {other:?}")));
                 }
@@ -184,7 +209,8 @@ impl Tools {
             heartbeat.include(&agent).await?;
         }
         let _turn = turn.filter(|_| !tool.slow);
-        let call = Call { rooms: self.rooms.clone(), caller, reply };
+        let (waits, heartbeat) = (self.waits.clone(), self.heartbeat.clone());
+        let call = Call { rooms: self.rooms.clone(), caller, reply, peer, waits, heartbeat };
         Ok(wire::to_json(&(tool.run)(&arguments, &call).await?))
     }
 }

@@ -1,6 +1,10 @@
 //! What a client passes to a hook.
 
+use std::io::BufRead;
+use std::path::{Path, PathBuf};
+
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 /// Free text stays undecoded, because it may hold half a surrogate pair.
@@ -11,21 +15,71 @@ pub struct Event {
     conversation_id: Option<String>,
     /// Only within a subagent.
     pub agent_id: Option<String>,
-    tool_name: Option<String>,
+    pub turn_id: Option<String>,
+    pub cwd: Option<PathBuf>,
+    transcript_path: Option<PathBuf>,
+    /// Why a session starts.
+    source: Option<String>,
+    pub tool_name: Option<String>,
     tool_input: Option<Box<RawValue>>,
+    tool_response: Option<Box<RawValue>>,
     prompt: Option<Box<RawValue>>,
     stop_hook_active: Option<bool>,
     loop_count: Option<u32>,
     status: Option<String>,
+    timestamp: Option<IgnoredAny>,
+    cursor_version: Option<IgnoredAny>,
 }
 
 impl Event {
-    pub fn parse(input: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(input.trim_start_matches('\u{feff}'))
+    /// Reads one value and no further, because some clients leave the input open.
+    pub fn read(mut input: impl BufRead) -> serde_json::Result<Self> {
+        let bom = "\u{feff}".as_bytes();
+        if input.fill_buf().is_ok_and(|start| start.starts_with(bom)) {
+            input.consume(bom.len());
+        }
+        Self::deserialize(&mut serde_json::Deserializer::from_reader(input))
     }
 
-    pub fn session(&self) -> [Option<&str>; 2] {
-        [self.conversation_id.as_deref().or(self.session_id.as_deref()), self.agent_id.as_deref()]
+    pub fn session(&self) -> Option<&str> {
+        self.conversation_id.as_deref().or(self.session_id.as_deref())
+    }
+
+    pub fn transcript(&self) -> Option<&Path> {
+        self.transcript_path.as_deref().filter(|path| !path.as_os_str().is_empty())
+    }
+
+    pub fn is_compaction(&self) -> bool {
+        self.source.as_deref() == Some("compact")
+    }
+
+    pub fn is_clear(&self) -> bool {
+        self.source.as_deref() == Some("clear")
+    }
+
+    /// Whether a session starts in place of another, or with less than its model knew.
+    pub fn is_restart(&self) -> bool {
+        self.source.as_ref().is_some_and(|source| source != "startup")
+    }
+
+    pub fn has_fields_that_claude_lacks(&self) -> bool {
+        self.timestamp.is_some() || self.cursor_version.is_some()
+    }
+
+    pub fn tool_failed(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Response {
+            error: Option<IgnoredAny>,
+        }
+        let response = self.tool_response.as_ref().and_then(|json| serde_json::from_str::<Response>(json.get()).ok());
+        response.is_some_and(|response| response.error.is_some())
+    }
+
+    /// Whether the model gets `text` as the result of a wait, or as a prompt.
+    pub fn shows(&self, text: &str) -> bool {
+        let result =
+            self.tool_response.as_ref().filter(|_| self.calls_ours("wait_for_messages") && !self.tool_failed());
+        result.is_some_and(|result| result.get().contains(text)) || self.prompt_contains(text)
     }
 
     /// Clients put the server's name before a tool's in many ways, and Cursor leaves it out.

@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use crate::types::{Digest, Message, UnreadQuery};
+use crate::wait::unsaved_position;
 use crate::{Result, Rooms, wire};
 
 pub const TAG: &str = "agent-rooms-messages";
@@ -13,13 +14,23 @@ const MAX_MESSAGE_BYTES: u32 = 7000;
 /// Fits even if every character needs an escape.
 const CUT_CHARS: usize = 1000;
 
-/// The next messages addressed to an agent, and the token that marks them read.
-pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<(String, String)>> {
+pub struct Framed {
+    pub text: String,
+    /// Marks the messages read.
+    pub token: String,
+    pub can_be_marked: bool,
+}
+
+/// The next messages addressed to an agent.
+pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<Framed>> {
     let mut query = UnreadQuery { max_bytes: Some(MAX_MESSAGE_BYTES), ..addressed(agent) };
     loop {
         let mut unread = rooms.peek_unread(&query, false).await?;
+        // Moving the position nowhere shows whether it can move, while there is still time to say so.
+        let stuck = rooms.mark_unread(&unread.token).await.err();
         let more = if unread.has_more { " More are unread: call wait_for_messages." } else { "" };
-        let mut text = messages(&unread.messages, more);
+        let more = stuck.iter().fold(more.to_owned(), |more, error| format!("{more} {}", unsaved_position(error)));
+        let mut text = messages(&unread.messages, &more);
         match &mut unread.messages[..] {
             [] => return Ok(None),
             _ if fits(&text) => {}
@@ -33,7 +44,7 @@ pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<(String, String)>
                 continue;
             }
         }
-        return Ok(Some((text, unread.token)));
+        return Ok(Some(Framed { text, token: unread.token, can_be_marked: stuck.is_none() }));
     }
 }
 
@@ -51,22 +62,21 @@ fn messages(messages: &[Message], remark: &str) -> String {
     frame(&format!("{lead}{remark}"), messages.iter().map(brief))
 }
 
-/// `None` if nothing is going on.
-pub fn digest(agent: &str, digest: &Digest) -> Option<String> {
+/// `None` if nothing is going on, unless the model has just lost its context, and its name with that.
+pub fn digest(agent: &str, digest: &Digest, has_forgotten: bool) -> Option<String> {
     let mut sizes = digest
         .rooms
         .iter()
         .map(|room| room.unread as usize + room.addressed.len() + room.requests_from_you.len() + room.claims.len());
     let name = serde_json::json!({ "yourAgentName": agent });
     let whole = frame("Where you stand in your rooms, from catch_up.", [name.clone(), wire::to_value(digest)]);
-    sizes
-        .any(|size| size > 0)
+    (has_forgotten || sizes.any(|size| size > 0))
         .then(|| if fits(&whole) { whole } else { frame("Call catch_up to resume your work.", [name]) })
 }
 
 fn frame(lead: &str, values: impl IntoIterator<Item = Value>) -> String {
     let escape = |c: char| match c {
-        '<' | '\u{85}' | '\u{2028}' | '\u{2029}' => format!("\\u{:04x}", u32::from(c)),
+        '<' => format!("\\u{:04x}", u32::from(c)),
         '\r' => " ".into(),
         _ => c.into(),
     };

@@ -1,124 +1,156 @@
 //! `hook`: brings an agent its messages without its asking.
 
-mod event;
+pub mod event;
 mod frame;
+mod identity;
 mod session;
+mod watch;
 
 use std::io::{self, Write};
-use std::path::Path;
-use std::time::Duration;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{Client, Moment};
-use crate::{Rooms, tools};
+use super::conversation::Conversation;
+use super::names::{Given, Identity};
+use super::notes::{Note, Notes};
+use super::vendors::Moment;
+use super::{Client, evidence};
+use crate::Rooms;
+use crate::platform::Process;
 use event::Event;
-use session::{Locked, Session};
-
-/// The client kills a watcher after this long, so it ends a little before.
-pub const WATCH_TIMEOUT: Duration = Duration::from_secs(8 * 3600);
-const WATCH_MARGIN: Duration = Duration::from_secs(60);
+use identity::{Standing, our_tool};
+use session::Session;
+pub use watch::WATCH_TIMEOUT;
 
 pub struct Hook {
     client: Client,
     event: Event,
-    session: Session,
-    pinned: Option<String>,
+    moment: Moment,
+    notes: Notes,
+    process: Option<Process>,
+    identity: Identity,
+    subagent: Option<String>,
+    session: Note<Session>,
+    conversation: Note<Conversation>,
 }
 
 impl Hook {
-    /// `None` for an event that we do not handle, and while the session's agent is unknown.
-    pub fn new(client: Client, input: &str, data_dir: &Path, pinned: Option<String>) -> Result<Option<(Self, Moment)>> {
-        let event = Event::parse(input).context("the input is not the JSON of a hook event")?;
-        let moment = client.events().find(|(name, _)| *name == event.hook_event_name).map(|(_, moment)| moment);
-        // A subagent must not take its parent's mail.
-        let pinned = pinned.filter(|_| event.agent_id.is_none());
-        let session = Session::of(data_dir, (client.name(), event.session(), &pinned));
-        let learnable = event.session()[0].is_some() && (acting_name(&event).is_some() || session.exists());
-        let known = pinned.is_some() || learnable;
-        Ok(moment.filter(|_| known).map(|moment| (Self { client, event, session, pinned }, moment)))
+    /// `None` for an event that we do not handle, or that comes from another client.
+    pub fn new(client: Client, event: Event, notes: Notes, given: &Given) -> Option<Self> {
+        let (_, moment) = *client.events().iter().find(|(name, _)| *name == event.hook_event_name)?;
+        if client.is_impersonated(&event) {
+            return None;
+        }
+        let (process, subagent) = (Process::lineage().next(), client.subagent(&event));
+        let conversation = notes.conversation(&*client, process, event.session().filter(|_| client.has_threads()));
+        if moment == Moment::SessionStart && !event.is_compaction() && conversation.read().terminal.is_some() {
+            // It may have been resumed in another terminal.
+            let _ = conversation.update(|conversation| conversation.terminal = None);
+        }
+        let identity = notes.identify(&*client, process, &conversation, given);
+        let pinned = identity.pinned.as_ref().filter(|_| subagent.is_none());
+        let session = notes.about((client.name(), [event.session(), subagent.as_deref()], pinned));
+        Some(Self { client, event, moment, notes, process, identity, subagent, session, conversation })
     }
 
-    fn agent(&self, session: &Locked) -> Option<String> {
-        self.pinned.clone().or(session.state.agent.clone())
-    }
-
-    /// Prints what the client should show its model, if anything.
-    pub async fn respond(&self, rooms: &Rooms, moment: Moment) -> Result<()> {
-        let (mut session, event, at_stop) = (self.session.lock()?, &self.event, moment == Moment::Stop);
-        let is_talk = our_tool(event).is_some();
-        let state = &mut session.state;
-        if state.agent.is_none() || !our_tool(event).is_some_and(tools::Entry::only_reads) {
-            state.agent = acting_name(event).or(state.agent.take());
-        }
-        state.watcher.take_if(|_| !at_stop);
-        match moment {
-            // Clients also submit what a hook said as a prompt.
-            Moment::Prompt if !event.prompt_contains(frame::TAG) => state.spent = 0,
-            Moment::AfterTool => state.has_worked |= !is_talk,
-            Moment::Stop if !event.is_continued() => state.continuations = 0,
-            _ => {}
-        }
-        session.save()?;
-
-        let keeps_going = at_stop || is_talk;
-        let say = |text: &str| self.client.output(&event.hook_event_name, moment, text);
-        let allowed =
-            say("").is_some() && !event.was_cut_short() && (!keeps_going || session.state.may_keep_going(at_stop));
-        let Some(agent) = self.agent(&session).filter(|_| allowed) else { return Ok(()) };
-        let _turn = rooms.reading_turn(&agent).await;
-        if moment == Moment::SessionStart {
-            self.session.forget_others_long_unused();
-            let digest = frame::digest(&agent, &rooms.catch_up(&agent, None).await?);
-            digest.and_then(|text| say(&text)).map(|output| writeln!(io::stdout(), "{output}")).transpose()?;
-        } else if let Some((text, token)) = frame::mail(rooms, &agent).await? {
-            if keeps_going {
-                session.state.kept_going(at_stop);
-                session.state.watcher = None;
-                session.save()?;
+    /// Prints what the client should show its model or its user, if anything. Opens the rooms only if need be.
+    pub async fn respond(&self, open: impl Future<Output = Result<Rooms>>) -> Result<()> {
+        let standing = self.note_event();
+        let is_settled = self.conversation.read().offers.is_empty();
+        let mut has_spoken = false;
+        if standing.agent.is_some() || !is_settled {
+            let rooms = open.await?;
+            let subagent_as = self.subagent.as_ref().map(|_| standing.agent.as_deref());
+            evidence::witness(&rooms, &self.conversation, &self.event, subagent_as).await;
+            if let Some(agent) = &standing.agent {
+                has_spoken = self.speak_to(&rooms, agent).await?;
             }
-            writeln!(io::stdout(), "{}", say(&text).unwrap_or_default())?;
-            rooms.mark_read(&token).await?;
+        }
+        if self.moment == Moment::Stop && self.subagent.is_none() && !has_spoken {
+            let _ = self.conversation.update(|conversation| conversation.rest(&self.event));
+        }
+        standing.notice.map_or(Ok(()), |notice| self.tell(&notice))
+    }
+
+    /// A note that cannot be saved, as on a full disk, must not hold up the mail.
+    fn note_event(&self) -> Standing {
+        let (event, moment) = (&self.event, self.moment);
+        if self.subagent.is_none() {
+            let _ = self.conversation.update(|conversation| conversation.cross(&*self.client, event, moment));
+        }
+        if moment != Moment::AfterTool {
+            self.note_run();
+        }
+        let standing = self.standing();
+        if standing.agent.is_some() {
+            let _ = self.session.update(|session| {
+                // Without a transcript, a watcher could not tell when this turn is cut short.
+                session.watcher.take_if(|_| {
+                    moment == Moment::SessionEnd || moment != Moment::Stop && event.transcript().is_none()
+                });
+                match moment {
+                    // Clients also submit what a hook said as a prompt.
+                    Moment::Prompt if !event.prompt_contains(frame::TAG) => session.spent = 0,
+                    Moment::AfterTool => session.has_worked |= our_tool(event).is_none(),
+                    Moment::Stop if !event.is_continued() => session.continuations = 0,
+                    _ => {}
+                }
+            });
+        }
+        if moment == Moment::SessionStart {
+            self.notes.forget_long_unused();
+        }
+        standing
+    }
+
+    /// For `doctor`.
+    fn note_run(&self) {
+        let cwd = self.event.cwd.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        if let Some(project) = cwd.ancestors().find(|dir| dir.join(self.client.hook_file()).exists()) {
+            let _ = self.notes.last_hook(self.client.name(), project).update(|at| *at = Some(SystemTime::now()));
+        }
+    }
+
+    /// Returns whether it printed anything.
+    async fn speak_to(&self, rooms: &Rooms, agent: &str) -> Result<bool> {
+        let (event, at_stop) = (&self.event, self.moment == Moment::Stop);
+        let say = |text: &str| self.client.output(event, self.moment, text);
+        let print = |text: &str| writeln!(io::stdout(), "{}", say(text).unwrap_or_default());
+        if say("").is_none() || event.was_cut_short() {
+            return Ok(false);
+        } else if self.moment == Moment::SessionStart {
+            let digest = frame::digest(agent, &rooms.catch_up(agent, None).await?, event.is_restart());
+            return Ok(digest.as_deref().map(print).transpose()?.is_some());
+        }
+        let _turn = rooms.reading_turn(agent).await;
+        let keeps_going = at_stop || our_tool(event).is_some();
+        if (keeps_going && !self.session.read().may_keep_going(at_stop))
+            || self.conversation.read().holds_back(agent, event, self.moment)
+        {
+            return Ok(false);
+        }
+        let Some(mail) = frame::mail(rooms, agent).await? else { return Ok(false) };
+        let is_counted = !keeps_going || self.session.update(|session| session.kept_going(at_stop)).is_ok();
+        if event.is_continued() && !(is_counted && mail.can_be_marked) {
+            return Ok(false);
+        }
+        print(&mail.text)?;
+        let _ = rooms.mark_read(&mail.token).await;
+        Ok(true)
+    }
+
+    /// Tells the model and its user, once.
+    fn tell(&self, notice: &str) -> Result<()> {
+        let text = format!("agent-rooms: {notice}");
+        let output = self.client.output(&self.event, self.moment, &text).filter(|_| self.moment != Moment::Stop);
+        let is_news = |session: &mut Session| session.told.replace(notice.into()).as_deref() != Some(notice);
+        if let Some(mut output) = output
+            && self.session.update(is_news)?
+        {
+            output["systemMessage"] = text.into();
+            writeln!(io::stdout(), "{output}")?;
         }
         Ok(())
     }
-
-    /// Waits beside an idle session, until a later hook or watcher takes over. True means: wake it.
-    pub async fn watch(&self, rooms: &Rooms) -> Result<bool> {
-        let (me, mut changes) = (Some(uuid::Uuid::new_v4().to_string()), rooms.0.watcher.subscribe());
-        let deadline = tokio::time::Instant::now() + WATCH_TIMEOUT - WATCH_MARGIN;
-        let mut session = self.session.lock()?;
-        session.state.watcher.clone_from(&me);
-        session.save()?;
-        while let Some(agent) =
-            self.agent(&session).filter(|_| session.state.watcher == me && session.state.may_keep_going(false))
-        {
-            let turn = rooms.reading_turn(&agent).await;
-            if let Some((text, token)) = frame::mail(rooms, &agent).await? {
-                session.state.kept_going(false);
-                session.save()?;
-                writeln!(io::stderr(), "{text}")?;
-                // Failing to mark it only repeats it, while failing to wake would lose the turn.
-                let _ = rooms.mark_read(&token).await;
-                return Ok(true);
-            }
-            drop((turn, session));
-            let watched = rooms.peek_unread(&frame::addressed(&agent), false).await?;
-            if watched.messages.is_empty()
-                && tokio::time::timeout_at(deadline, changes.next(&watched.rooms, true)).await.is_err()
-            {
-                break;
-            }
-            session = self.session.lock()?;
-        }
-        Ok(false)
-    }
-}
-
-fn our_tool(event: &Event) -> Option<&'static tools::Entry> {
-    tools::all().find(|tool| event.calls_ours(tool.name))
-}
-
-fn acting_name(event: &Event) -> Option<String> {
-    our_tool(event).filter(|tool| tool.acts()).and_then(|_| event.agent_name())
 }

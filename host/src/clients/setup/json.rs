@@ -1,11 +1,11 @@
 //! Editing JSON settings, with their comments and layout.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::{Client, Launch, SERVER};
+use super::{Client, Launch, REMOTE, REMOTE_KEYS, SERVER};
 
 /// Anything looser is a mistake that the client would trip over.
 const STRICT: ParseOptions = ParseOptions {
@@ -21,16 +21,29 @@ const STRICT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// Whether `setup` wrote a hook's command.
+type IsOurs<'a> = &'a dyn Fn(&str) -> bool;
+
+fn parse(text: &str, client: Client) -> Result<CstRootNode> {
+    Ok(CstRootNode::parse(text, &ParseOptions { allow_comments: client.allows_comments(), ..STRICT })?)
+}
+
+pub fn registered(text: &str, client: Client) -> Option<Launch> {
+    let server = parse(text, client).ok()?.to_serde_value()?.get("mcpServers")?.get(SERVER)?.clone();
+    let flags = serde_json::from_value(server["args"].clone()).unwrap_or_default();
+    Some(Launch { program: server["command"].as_str()?.into(), flags })
+}
+
 /// Empty if nothing but our entries was there.
-pub fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>) -> Result<String> {
-    let document = CstRootNode::parse(text, &ParseOptions { allow_comments: client.allows_comments(), ..STRICT })?;
+pub fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>, is_ours: IsOurs) -> Result<String> {
+    let document = parse(text, client)?;
     let before = document.to_serde_value();
     let root = document.object_value_or_create().context("it is not a JSON object")?;
     if file == client.server_file() {
-        edit_server(&root, launch)?;
+        edit_server(&root, client, launch)?;
     }
     if file == client.hook_file() {
-        edit_hooks(&root, client, launch)?;
+        edit_hooks(&root, client, launch, is_ours)?;
     }
     let edited = document.to_string();
     let bare: String = edited.split_whitespace().collect();
@@ -41,26 +54,32 @@ pub fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>) -> 
     })
 }
 
-fn edit_server(root: &CstObject, launch: Option<&Launch>) -> Result<()> {
+fn edit_server(root: &CstObject, client: Client, launch: Option<&Launch>) -> Result<()> {
+    let present = root.object_value("mcpServers").and_then(|servers| servers.get(SERVER));
+    let was = present.as_ref().and_then(|server| server.value()?.to_serde_value()).unwrap_or_default();
+    let is_remote = REMOTE_KEYS.iter().any(|key| was.get(key).is_some());
     if let Some(Launch { program, flags }) = launch {
+        ensure!(!is_remote, REMOTE);
         let server = object(&object(root, "mcpServers")?, SERVER)?;
-        for (name, value) in [("command", json!(program)), ("args", json!(flags))] {
+        let timeout = client.timeout().filter(|(key, least)| was[key].as_u64() < Some(*least));
+        let timeout = timeout.map(|(key, least)| (key, json!(least)));
+        for (name, value) in [("command", json!(program)), ("args", json!(flags))].into_iter().chain(timeout) {
             match server.get(name) {
                 Some(property) => property.set_value(input(value)),
                 None => _ = server.append(name, input(value)),
             }
         }
-    } else if let Some(ours) = root.object_value("mcpServers").and_then(|servers| servers.get(SERVER)) {
+    } else if let Some(ours) = present.filter(|_| !is_remote || was.get("command").is_some()) {
         ours.remove();
         prune(root, "mcpServers");
     }
     Ok(())
 }
 
-fn edit_hooks(root: &CstObject, client: Client, launch: Option<&Launch>) -> Result<()> {
+fn edit_hooks(root: &CstObject, client: Client, launch: Option<&Launch>, is_ours: IsOurs) -> Result<()> {
     let Some(launch) = launch else {
         if let Some(hooks) = root.object_value("hooks")
-            && client.events().filter(|(event, _)| remove_ours(&hooks, event, client)).count() > 0
+            && client.events().iter().filter(|(event, _)| remove_ours(&hooks, event, is_ours)).count() > 0
         {
             prune(root, "hooks");
         }
@@ -70,11 +89,11 @@ fn edit_hooks(root: &CstObject, client: Client, launch: Option<&Launch>) -> Resu
         root.append("version", 1.into());
     }
     let (hooks, command) = (object(root, "hooks")?, launch.hook_command(client)?);
-    for (event, moment) in client.events() {
+    for &(event, moment) in client.events() {
         let entry = client.hook_entry(moment, &command);
         let entries = || hooks.array_value_or_create(event).with_context(|| format!("hooks.{event} is not a list"));
         if !entries()?.elements().iter().any(|present| present.to_serde_value().as_ref() == Some(&entry)) {
-            remove_ours(&hooks, event, client);
+            remove_ours(&hooks, event, is_ours);
             entries()?.append(input(entry));
         }
     }
@@ -82,12 +101,13 @@ fn edit_hooks(root: &CstObject, client: Client, launch: Option<&Launch>) -> Resu
 }
 
 /// Removes our hooks from a list, also from groups within it, and whatever that leaves empty.
-fn remove_ours(parent: &CstObject, list: &str, client: Client) -> bool {
+fn remove_ours(parent: &CstObject, list: &str, is_ours: IsOurs) -> bool {
     let mut removed = false;
     for entry in parent.array_value(list).map(|list| list.elements()).unwrap_or_default() {
-        let group = entry.as_object().filter(|group| remove_ours(group, "hooks", client));
-        removed |= group.is_some() || is_ours(&entry, client);
-        if group.is_some_and(|group| group.get("hooks").is_none()) || is_ours(&entry, client) {
+        let group = entry.as_object().filter(|group| remove_ours(group, "hooks", is_ours));
+        let is_our_hook = entry.to_serde_value().unwrap_or_default()["command"].as_str().is_some_and(is_ours);
+        removed |= group.is_some() || is_our_hook;
+        if group.is_some_and(|group| group.get("hooks").is_none()) || is_our_hook {
             entry.remove();
         }
     }
@@ -95,13 +115,6 @@ fn remove_ours(parent: &CstObject, list: &str, client: Client) -> bool {
         prune(parent, list);
     }
     removed
-}
-
-fn is_ours(hook: &CstNode, client: Client) -> bool {
-    let hook = hook.to_serde_value().unwrap_or_default();
-    hook["command"]
-        .as_str()
-        .is_some_and(|command| command.contains(SERVER) && command.contains(&format!(" hook {}", client.name())))
 }
 
 fn prune(parent: &CstObject, name: &str) {

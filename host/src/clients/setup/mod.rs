@@ -14,17 +14,43 @@ use super::Client;
 /// The name under which clients know the server.
 const SERVER: &str = "agent-rooms";
 
+/// The keys by which clients name a server that they reach over HTTP.
+const REMOTE_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
+const REMOTE: &str = "its agent-rooms entry has a URL, which setup did not write; remove or rename that entry first";
+
 /// How a client is to run us.
+#[derive(Clone, PartialEq)]
 pub struct Launch {
     pub program: String,
     pub flags: Vec<String>,
 }
 
 impl Launch {
-    fn hook_command(&self, client: Client) -> Result<String> {
+    pub fn hook_command(&self, client: Client) -> Result<String> {
         let words = [self.program.as_str()].into_iter().chain(self.flags.iter().map(String::as_str));
         Ok(shlex::try_join(words.chain(["hook", client.name()]))?)
     }
+}
+
+/// Whether `setup` has written a hook's command, at any time. It may have run one of `programs`.
+fn is_our_command(command: &str, client: Client, programs: &[&str]) -> bool {
+    let words = shlex::split(command.strip_suffix(" --watch").unwrap_or(command)).unwrap_or_default();
+    let [program, flags @ .., hook, name] = &words[..] else { return false };
+    let mut flags = flags.iter();
+    let are_settings = std::iter::from_fn(|| {
+        let flag = flags.next()?.as_str();
+        let takes_value = ["--data-dir", "--agent", "--max-message-chars", "--lock-timeout"].contains(&flag);
+        Some(if takes_value { flags.next().is_some() } else { ["--sync", "--poll", "--legacy-tools"].contains(&flag) })
+    })
+    .all(|is_setting| is_setting);
+    let file = program.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
+    (file == SERVER || programs.contains(&program.as_str())) && are_settings && hook == "hook" && name == client.name()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Action {
+    Register,
+    Remove,
 }
 
 pub struct Edit {
@@ -33,19 +59,44 @@ pub struct Edit {
     pub after: String,
 }
 
-/// What registering would do to each file in the current directory; without `launch`, what removing would.
-pub fn plan(client: Client, launch: Option<&Launch>) -> Result<Vec<Edit>> {
+/// The byte order mark, if any, and the rest.
+fn read(file: &str) -> Result<(String, String)> {
+    let mut mark = match fs::read_to_string(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+        result => result?,
+    };
+    let text = mark.split_off(mark.len() - mark.trim_start_matches('\u{feff}').len());
+    Ok((mark, text))
+}
+
+/// How the client's files in the current directory start our server, if they do.
+pub fn registered(client: Client) -> Option<Launch> {
+    let (_, text) = read(client.server_file()).ok()?;
+    if client.server_file().ends_with(".toml") { toml::registered(&text) } else { json::registered(&text, client) }
+}
+
+/// What an action would do to each file in the current directory.
+pub fn plan(client: Client, launch: &Launch, action: Action) -> Result<Vec<Edit>> {
     let mut files = vec![client.server_file(), client.hook_file()];
     files.dedup();
+    let earlier = registered(client).map(|earlier| earlier.program).unwrap_or_default();
+    let is_ours = |command: &str| is_our_command(command, client, &[&launch.program, &earlier]);
+    let launch = (action == Action::Register).then_some(launch);
     let edit = |file: &'static str| -> Result<Edit> {
-        let before = match fs::read_to_string(file) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            result => result?,
+        let (mark, text) = read(file)?;
+        let is_toml = file.ends_with(".toml");
+        let edited = if is_toml {
+            toml::edit(&text, client, launch)?
+        } else {
+            json::edit(&text, file, client, launch, &is_ours)?
         };
-        let (bom, text) = before.split_at(before.len() - before.trim_start_matches('\u{feff}').len());
-        let edited =
-            if file.ends_with(".toml") { toml::edit(text, launch)? } else { json::edit(text, file, client, launch)? };
-        Ok(Edit { file, after: if edited.is_empty() { edited } else { format!("{bom}{edited}") }, before })
+        let after = match () {
+            () if !edited.is_empty() => format!("{mark}{edited}"),
+            // Its target must stay, and be JSON.
+            () if !is_toml && !text.is_empty() && Path::new(file).is_symlink() => "{}\n".into(),
+            () => edited,
+        };
+        Ok(Edit { file, before: mark + &text, after })
     };
     files
         .into_iter()
@@ -54,19 +105,20 @@ pub fn plan(client: Client, launch: Option<&Launch>) -> Result<Vec<Edit>> {
 }
 
 /// Returns what to tell the user.
-pub fn apply(client: Client, launch: Option<&Launch>) -> Result<String> {
+pub fn apply(client: Client, launch: &Launch, action: Action) -> Result<String> {
     let mut report = Vec::new();
-    for Edit { file, before, after } in plan(client, launch)? {
+    for Edit { file, before, after } in plan(client, launch, action)? {
         let done = match () {
             () if after == before => Ok("Unchanged"),
-            () if after.is_empty() => fs::remove_file(file).map(|()| "Removed"),
+            () if after.is_empty() && !Path::new(file).is_symlink() => fs::remove_file(file).map(|()| "Removed"),
             () => replace(Path::new(file), &after).map(|()| "Updated"),
         };
         report.push(format!("{} {file}", done.with_context(|| format!("cannot write {file}"))?));
     }
-    if let Some(Launch { flags, .. }) = launch {
-        let settings = if flags.is_empty() { "the defaults".into() } else { flags.join(" ") };
-        report.push(format!("Settings: {settings}\n{}", client.next_step()));
+    if action == Action::Register {
+        let settings = if launch.flags.is_empty() { "the defaults".into() } else { launch.flags.join(" ") };
+        report.push(format!("Settings: {settings}\nRestart the client here. Only you can grant what it asks for:"));
+        report.extend(client.approvals().iter().map(|approval| format!("- {approval}")));
     }
     Ok(report.join("\n"))
 }

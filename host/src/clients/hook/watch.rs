@@ -1,0 +1,62 @@
+//! `hook --watch`: waits beside a session, to wake it when mail comes while it is idle.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::time::{Instant, sleep};
+
+use super::{Hook, frame};
+use crate::Rooms;
+use crate::platform::Process;
+
+/// The client kills a watcher after this long, so it ends a little before.
+pub const WATCH_TIMEOUT: Duration = Duration::from_secs(8 * 3600);
+const WATCH_MARGIN: Duration = Duration::from_secs(60);
+/// While there is mail that the session's other hooks should bring.
+const LOOK_AGAIN_EVERY: Duration = Duration::from_millis(250);
+
+impl Hook {
+    /// Ends when a later watcher takes over, or the client has gone. True means: wake it.
+    pub async fn watch(&self, open: impl Future<Output = Result<Rooms>>) -> Result<bool> {
+        let parent = Process::parent();
+        let Some(agent) = self.client.can_idle().then(|| self.standing().agent).flatten() else { return Ok(false) };
+        let (rooms, me) = (open.await?, Some(uuid::Uuid::new_v4().to_string()));
+        let (mut changes, deadline) = (rooms.0.watcher.subscribe(), Instant::now() + WATCH_TIMEOUT - WATCH_MARGIN);
+        self.session.update(|session| session.watcher.clone_from(&me))?;
+        loop {
+            let (turn, session) = (rooms.reading_turn(&agent).await, self.session.read());
+            let is_wanted = session.watcher == me && session.agent.as_ref().is_none_or(|name| *name == agent);
+            if !is_wanted || !parent.into_iter().chain(self.process).all(Process::is_alive) || Instant::now() > deadline
+            {
+                return Ok(false);
+            }
+            let watched = rooms.peek_unread(&frame::addressed(&agent), false).await?;
+            let is_idle = self.is_idle(&agent);
+            if is_idle && !session.may_keep_going(false) {
+                return Ok(false);
+            } else if is_idle
+                && !watched.messages.is_empty()
+                && let Some(mail) = frame::mail(&rooms, &agent).await?
+            {
+                self.session.update(|session| session.kept_going(false))?;
+                writeln!(io::stderr(), "{}", mail.text)?;
+                // Failing to mark it only repeats it, while failing to wake would lose the turn.
+                let _ = rooms.mark_read(&mail.token).await;
+                return Ok(true);
+            }
+            drop(turn);
+            if watched.messages.is_empty() {
+                changes.next(&watched.rooms, true).await
+            } else {
+                sleep(LOOK_AGAIN_EVERY).await
+            }
+        }
+    }
+
+    fn is_idle(&self, agent: &str) -> bool {
+        let conversation = self.conversation.read();
+        let was_interrupted = || self.event.transcript().is_none_or(|file| self.client.was_interrupted(file));
+        !conversation.holds_back(agent, &self.event, self.moment) && (conversation.is_idle || was_interrupted())
+    }
+}

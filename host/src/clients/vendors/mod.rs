@@ -1,0 +1,165 @@
+//! All that differs between clients, in one file for each.
+
+mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod opencode;
+
+use std::path::Path;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use rmcp::model::JsonObject;
+use serde_json::{Value, json};
+
+use super::hook::event::Event;
+use crate::platform::Process;
+
+/// What `setup` gives a client as its time-out for a call: our longest wait, and time to answer.
+const TOOL_TIMEOUT: Duration = Duration::from_secs(3660);
+
+/// Those that `setup` and `hook` know.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Client {
+    /// Claude Code
+    Claude,
+    /// Codex
+    Codex,
+    /// Gemini CLI
+    Gemini,
+    /// Cursor
+    Cursor,
+}
+
+impl std::ops::Deref for Client {
+    type Target = dyn Hooks;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Claude => &claude::Claude,
+            Self::Codex => &codex::Codex,
+            Self::Gemini => &gemini::Gemini,
+            Self::Cursor => &cursor::Cursor,
+        }
+    }
+}
+
+/// By the name that a client gives in MCP.
+pub fn recognise(client_name: &str) -> Option<&'static dyn Vendor> {
+    let all: [&dyn Vendor; 6] =
+        [&claude::Claude, &codex::Codex, &gemini::Gemini, &cursor::Cursor, &opencode::OpenCode, &copilot::Copilot];
+    all.into_iter().find(|vendor| client_name.to_ascii_lowercase().starts_with(vendor.mcp_name()))
+}
+
+/// When a hook runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    SessionStart,
+    Prompt,
+    AfterTool,
+    Stop,
+    SessionEnd,
+}
+
+/// Which conversation a call comes from, where one process holds several.
+pub struct Thread {
+    pub session: String,
+    pub is_subagent: bool,
+}
+
+/// How a client behaves towards its MCP servers.
+pub trait Vendor: Sync {
+    /// How its name in MCP starts.
+    fn mcp_name(&self) -> &'static str;
+
+    /// A cancellation this soon after a reply crossed it, and the client has thrown the reply away.
+    fn crossing(&self) -> Duration {
+        crate::wait::CROSSING
+    }
+
+    /// Whether a wait that outlives its turn still reaches the model.
+    fn delivers_late_replies(&self) -> bool {
+        false
+    }
+
+    /// After this long, the hooks' having seen a reply no longer means that the model has.
+    fn may_stop_listening_after(&self) -> Option<Duration> {
+        None
+    }
+
+    /// Seconds after which it ends a call, if `setup` cannot change that.
+    fn longest_wait(&self) -> Option<f64> {
+        None
+    }
+
+    fn thread(&self, _meta: &JsonObject) -> Option<Thread> {
+        None
+    }
+
+    /// If `process` serves all of the user's terminals: each of them, with the name that it was started under.
+    fn terminals_sharing(&self, _process: Process) -> Option<Vec<(Process, Option<String>)>> {
+        None
+    }
+}
+
+/// How a client is set up, and how it runs hooks.
+pub trait Hooks: Vendor {
+    /// As in our commands.
+    fn name(&self) -> &'static str;
+    /// In the project.
+    fn server_file(&self) -> &'static str;
+    fn hook_file(&self) -> &'static str;
+    /// The events that we hook, by the client's names.
+    fn events(&self) -> &'static [(&'static str, Moment)];
+    /// What the user must still agree to: at a terminal, and without one.
+    fn approvals(&self) -> &'static [&'static str];
+
+    /// In its JSON files.
+    fn allows_comments(&self) -> bool {
+        false
+    }
+
+    /// The key in our server's entry that lets a call run long enough, and its least value.
+    fn timeout(&self) -> Option<(&'static str, u64)> {
+        None
+    }
+
+    /// The entry that runs `command` at a moment.
+    fn hook_entry(&self, _moment: Moment, command: &str) -> Value {
+        json!({ "hooks": [{ "type": "command", "command": command }] })
+    }
+
+    /// The output that shows `text` to the model, and at a stop keeps it going. `None` if nothing would.
+    fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value>;
+
+    /// Whether another client, which reads this one's settings, has run the hook.
+    fn is_impersonated(&self, _event: &Event) -> bool {
+        false
+    }
+
+    /// Whether the session stays open after its turn, so that it can be woken.
+    fn can_idle(&self) -> bool {
+        false
+    }
+
+    /// Whether one process holds many sessions at once.
+    fn has_threads(&self) -> bool {
+        false
+    }
+
+    /// The subagent, if any, that an event is about.
+    fn subagent(&self, event: &Event) -> Option<String> {
+        event.agent_id.clone()
+    }
+
+    /// Whether the user has cut the last turn short, of which no event tells.
+    fn was_interrupted(&self, _transcript: &Path) -> bool {
+        false
+    }
+}
+
+fn additional_context(event: &Event, text: &str) -> Value {
+    json!({ "hookSpecificOutput": { "hookEventName": event.hook_event_name, "additionalContext": text } })
+}

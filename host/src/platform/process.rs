@@ -1,0 +1,77 @@
+//! Other processes: the one that started us, and whether it still lives.
+
+use std::ffi::OsString;
+
+use serde::{Deserialize, Serialize};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+
+/// Clients start a hook through one of these.
+const LAUNCHERS: [&str; 10] = ["sh", "bash", "dash", "zsh", "fish", "env", "timeout", "cmd", "pwsh", "powershell"];
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
+pub struct Process {
+    pid: u32,
+    /// Tells it from a later process with that id.
+    started: u64,
+}
+
+impl Process {
+    /// From our parent upwards, each with whether it only launches others.
+    fn ancestry() -> impl Iterator<Item = (Self, bool)> {
+        let mut next = sysinfo::get_current_pid().ok().and_then(|pid| inspect(pid, glance(), |us| us.parent())?);
+        std::iter::from_fn(move || {
+            inspect(next?, glance(), |process| {
+                next = process.parent();
+                let name = process.name().to_string_lossy();
+                (Self::of(process), LAUNCHERS.contains(&name.trim_end_matches(".exe")))
+            })
+        })
+    }
+
+    /// The program that started us, and then those above it.
+    pub fn lineage() -> impl Iterator<Item = Self> {
+        Self::ancestry().skip_while(|(_, is_launcher)| *is_launcher).map(|(process, _)| process)
+    }
+
+    pub fn parent() -> Option<Self> {
+        Self::ancestry().next().map(|(process, _)| process)
+    }
+
+    /// The processes of a program, with their arguments and their value of a variable.
+    pub fn running(program: &str, variable: &str) -> Vec<(Self, Vec<OsString>, Option<String>)> {
+        let (Ok(mut system), prefix) = (System::new(), format!("{variable}=")) else { return Vec::new() };
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, glance());
+        let pids: Vec<_> = system.processes_by_exact_name(program.as_ref()).map(sysinfo::Process::pid).collect();
+        let describe = |process: &sysinfo::Process| {
+            let value = process.environ().iter().find_map(|entry| entry.to_str()?.strip_prefix(&prefix));
+            (Self::of(process), process.cmd().to_vec(), value.map(Into::into))
+        };
+        let all = glance().with_cmd(UpdateKind::Always).with_environ(UpdateKind::Always);
+        pids.into_iter().filter_map(|pid| inspect(pid, all, describe)).collect()
+    }
+
+    pub fn is_alive(self) -> bool {
+        inspect(Pid::from_u32(self.pid), glance(), Self::of) == Some(self)
+    }
+
+    pub fn has_argument(self, argument: &str) -> bool {
+        let has = |process: &sysinfo::Process| process.cmd().iter().any(|given| given == argument);
+        inspect(Pid::from_u32(self.pid), glance().with_cmd(UpdateKind::Always), has) == Some(true)
+    }
+
+    fn of(process: &sysinfo::Process) -> Self {
+        // Linux counts from its boot, whose date moves whenever the clock is set.
+        let origin = if cfg!(target_os = "linux") { System::boot_time().unwrap_or(0) } else { 0 };
+        Self { pid: process.pid().as_u32(), started: process.start_time().saturating_sub(origin) }
+    }
+}
+
+fn glance() -> ProcessRefreshKind {
+    ProcessRefreshKind::nothing().without_tasks()
+}
+
+fn inspect<T>(pid: Pid, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
+    let mut system = System::new().ok()?;
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, what);
+    system.process(pid).filter(|process| process.status() != ProcessStatus::Zombie).map(read)
+}
