@@ -5,7 +5,7 @@ from collections.abc import Callable
 from scenarios import hooks, names, premises, server, waits
 from vendors.claude import Claude
 from vendors.client import Client
-from vendors.codex import Codex, CodexDirect
+from vendors.codex import Codex, CodexAlone, CodexDirect
 from vendors.copilot import Copilot, CopilotBesideClaude
 from vendors.gemini import Gemini
 from vendors.opencode import OpenCode
@@ -14,6 +14,7 @@ Scenario = Callable[[Client], None]
 
 SERVER: list[Scenario] = [
     server.tools,
+    server.seq_as_number,
     server.headless_exit,
     server.two_vendors,
     server.resume,
@@ -31,10 +32,34 @@ HOOKS: list[Scenario] = [
     premises.deny_edit,
 ]
 SCENARIOS: dict[type[Client], list[Scenario]] = {
-    Claude: [*SERVER, *HOOKS, names.two_sessions, hooks.idle, hooks.idle_unprompted],
-    Codex: [*SERVER, *HOOKS, names.two_sessions, waits.wait_abandoned, premises.queue_wakes],
-    CodexDirect: [*SERVER, *HOOKS],
-    Gemini: [*SERVER, *HOOKS, names.two_sessions],
+    Claude: [
+        *SERVER,
+        *HOOKS,
+        names.two_sessions,
+        names.nested,
+        names.subagent,
+        names.compaction,
+        names.clear,
+        hooks.idle,
+        hooks.idle_unprompted,
+        hooks.idle_after_escape,
+        waits.wait_in_background,
+    ],
+    Codex: [
+        *SERVER,
+        *HOOKS,
+        names.two_sessions_in_a_daemon,
+        names.stale_daemon,
+        names.compaction,
+        names.clear_in_a_daemon,
+        waits.wait_abandoned,
+        waits.wait_overtaken,
+        waits.wait_long,
+        premises.queue_wakes,
+    ],
+    CodexAlone: [names.two_sessions],
+    CodexDirect: [*SERVER, *HOOKS, waits.wait_long],
+    Gemini: [*SERVER, *HOOKS, names.two_sessions, names.subagent, names.clear],
     OpenCode: SERVER,
     Copilot: SERVER,
     CopilotBesideClaude: [server.headless_exit, hooks.never_lost],
@@ -48,8 +73,13 @@ FAULTS = [
     ("claude", "stop_interactive"),
     ("claude", "after_failed_tool"),
     ("claude", "idle_unprompted"),
+    ("claude", "idle_after_escape"),
+    ("claude", "nested"),
     ("codex", "wait_abandoned"),
-    ("codex", "two_sessions"),
+    ("codex", "wait_overtaken"),
+    ("codex", "two_sessions_in_a_daemon"),
+    ("gemini", "seq_as_number"),
+    ("gemini", "subagent"),
     ("gemini", "after_failed_tool"),
     ("gemini", "wait_escape"),
     ("opencode", "wait_once"),

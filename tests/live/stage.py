@@ -72,6 +72,7 @@ class Stage:
             "SHELL": "/bin/bash",
         }
         self.run("git", "init", "--quiet")
+        self.rooms("init")
         self.rooms("create", ROOM)
 
     def run(self, *command: str) -> str:

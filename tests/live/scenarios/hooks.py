@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from model.script import Step
-from scenarios.steps import expect_kept, expect_once, mailing
+from scenarios.steps import expect_kept, expect_once, expect_once_soon, mailing
 from stage import MAIL, expect, until
 from vendors.client import Client
 
@@ -36,12 +36,10 @@ def stop(client: Client) -> None:
 
 
 def stop_interactive(client: Client) -> None:
-    """In Claude Code our two Stop hooks race for the message, so run this several times."""
+    """In Claude Code the watcher must leave the message to the hook beside it."""
     client.open()
     client.type("Go.", mailing(client, Step()))
-    until(lambda: client.model.saw(MAIL), 15)
-    time.sleep(3)
-    expect_once(client)
+    expect_once_soon(client)
 
 
 def idle(client: Client) -> None:
@@ -49,9 +47,7 @@ def idle(client: Client) -> None:
     client.type("Go.", Step())
     time.sleep(5)
     client.mail()
-    until(lambda: client.model.saw(MAIL), 15)
-    time.sleep(3)
-    expect_once(client)
+    expect_once_soon(client)
 
 
 def idle_unprompted(client: Client) -> None:
@@ -59,6 +55,15 @@ def idle_unprompted(client: Client) -> None:
     client.open()
     client.mail()
     expect(until(lambda: client.model.saw(MAIL), 15), "it did not wake")
+
+
+def idle_after_escape(client: Client) -> None:
+    client.open()
+    client.type("Go.", client.shell("touch started; sleep 100"))
+    expect(until((client.stage.project / "started").exists), "the command never began")
+    client.press(*client.interrupt)
+    client.mail()
+    expect_once_soon(client)
 
 
 def never_lost(client: Client) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scenarios.steps import expect_once, is_waiting, send, wait
+from scenarios.steps import expect_once, expect_senders, is_waiting, send, wait
 from stage import MAIL, expect, until
 from vendors.claude import Claude
 from vendors.client import LINGERING, Client
@@ -12,8 +12,14 @@ from vendors.codex import Codex
 def tools(client: Client) -> None:
     """The tools are offered, and the server takes its name from AGENT_COMM_AGENT_NAME."""
     client.run(send("hello"))
-    senders = [message["agentName"] for message in client.stage.call("get_messages")["messages"]]
-    expect(senders == [client.name], f"the room has messages from {senders}")
+    expect_senders(client, client.name)
+
+
+def seq_as_number(client: Client) -> None:
+    """Some clients check arguments against our schemas."""
+    client.run(send("one"), send("two", replyTo=1), send("three", replyTo="2"))
+    replies = [message.get("replyTo") for message in client.stage.call("get_messages")["messages"]]
+    expect(replies == [2, 1, None], f"the messages reply to {replies}")
 
 
 def headless_exit(client: Client) -> None:

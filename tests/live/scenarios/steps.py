@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from model.script import Step
-from stage import MAIL, ROOM, expect
+from stage import MAIL, ROOM, expect, until
 from vendors.client import Client
 
 
@@ -30,6 +30,17 @@ def mail_and_linger(client: Client) -> None:
 
 def is_waiting(client: Client) -> bool:
     return any(user["waiting"] for user in client.stage.call("list_room_users")["users"] if user["name"] == client.name)
+
+
+def expect_senders(client: Client, *names: str) -> None:
+    senders = [message["agentName"] for message in client.stage.call("get_messages", after=0)["messages"]]
+    expect(senders == list(names), f"the room has messages from {senders}")
+
+
+def expect_once_soon(client: Client) -> None:
+    until(lambda: client.model.saw(MAIL), 20)
+    time.sleep(3)
+    expect_once(client)
 
 
 def expect_once(client: Client, text: str = MAIL) -> None:

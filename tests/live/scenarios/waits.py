@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import threading
 import time
 
 from model.script import Step
-from scenarios.steps import expect_kept, expect_once, is_waiting, mail_and_linger, mailing, wait
+from scenarios.steps import expect_kept, expect_once, expect_once_soon, is_waiting, mail_and_linger, mailing, wait
 from stage import expect, until
 from vendors.client import Client
 
@@ -50,3 +51,28 @@ def wait_abandoned(client: Client) -> None:
     client.type("Carry on.", Step())
     time.sleep(3)
     expect_kept(client)
+
+
+def wait_overtaken(client: Client) -> None:
+    """As `wait_abandoned`, but the mail comes while the model is at other work, in the same turn."""
+    client.run(wait(120), mailing(client, client.shell("sleep 1")))
+    expect(client.model.saw("Script running"), "the script did not yield")
+    expect_once(client)
+
+
+def wait_long(client: Client) -> None:
+    """A wait that is answered after a while counts as well as a quick one."""
+    step = wait(25)
+    step.before = threading.Timer(10, client.mail).start
+    client.run(step, wait(1))
+    expect_once(client)
+
+
+def wait_in_background(client: Client) -> None:
+    """Claude Code moves a long wait to the background, and lets the turn end."""
+    client.env["CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"] = "2000"
+    client.open()
+    client.type("Go.", wait(120), Step())
+    time.sleep(3)
+    client.mail()
+    expect_once_soon(client)

@@ -47,6 +47,10 @@ class Claude(Client):
     def write(self, path: Path) -> Step:
         return Step("Write", {"file_path": str(path), "content": "new\n"})
 
+    def subagent(self, *steps: Step) -> list[Step]:
+        task = {"description": "Help", "prompt": "Help.", "run_in_background": False}
+        return [Step("Agent", task), *steps, Step()]
+
     def set_tool_timeout(self, seconds: int) -> None:
         self.env["MCP_TOOL_TIMEOUT"] = str(seconds * 1000)
 

@@ -59,6 +59,10 @@ class Client:
     def write(self, path: Path) -> Step:
         raise NotImplementedError
 
+    def subagent(self, *steps: Step) -> list[Step]:
+        """Starts a subagent that takes `steps`, and waits for it."""
+        raise NotImplementedError
+
     def set_tool_timeout(self, seconds: int) -> None:
         raise NotImplementedError
 

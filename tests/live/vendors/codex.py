@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 from typing import ClassVar
 
@@ -59,13 +60,22 @@ wire_api = "responses"
         return Step("apply_patch", f"*** Begin Patch\n*** Add File: {relative}\n+new\n*** End Patch\n")
 
     def set_tool_timeout(self, seconds: int) -> None:
-        with (self.stage.project / ".codex/config.toml").open("a") as config:
-            print(f"tool_timeout_sec = {seconds}", file=config)
+        config = self.stage.project / ".codex/config.toml"
+        config.write_text(re.sub(r"(?<=tool_timeout_sec = )\d+", str(seconds), config.read_text()))
 
     def deny_edits(self, reason: str) -> None:
         verdict = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
         entry = {"matcher": "apply_patch", "hooks": [self.denying_hook({"hookSpecificOutput": verdict})]}
         merge(self.stage.project / ".codex/hooks.json", {"hooks": {"PreToolUse": [entry]}})
+
+
+class CodexAlone(Codex):
+    """Without the daemon that terminals otherwise share."""
+
+    label = "codex-no-daemon"
+
+    def interactive(self) -> list[str]:
+        return ["codex", "--no-daemon"]
 
 
 class CodexDirect(Codex):

@@ -46,6 +46,10 @@ class Gemini(Client):
     def write(self, path: Path) -> Step:
         return Step("write_file", {"file_path": str(path), "content": "new\n"})
 
+    def subagent(self, *steps: Step) -> list[Step]:
+        task = {"agent_name": "generalist", "prompt": "Help."}
+        return [Step("invoke_agent", task), *steps, Step("complete_task", {"result": {"response": "Done."}})]
+
     def set_tool_timeout(self, seconds: int) -> None:
         server = {"agent-rooms": {"timeout": seconds * 1000}}
         merge(self.stage.project / ".gemini/settings.json", {"mcpServers": server})
