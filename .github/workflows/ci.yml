@@ -36,7 +36,8 @@ jobs:
       - if: runner.os == 'Windows'
         run: choco install make --no-progress
       - if: runner.os == 'Linux'
-        run: .ci/run
+        # The client tests need namespaces.
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 && .ci/run
       - if: runner.os != 'Linux'
         run: make test
       # From the committed component, as users build it.
