@@ -47,7 +47,7 @@ impl Session {
 }
 
 fn result(reply: &Value) -> Value {
-    json!({ "tool_name": "mcp_agent-rooms_wait_for_messages", "tool_response": { "llmContent": reply.to_string() } })
+    json!({ "tool_name": "mcp_agent-rooms_wait_for_messages", "tool_response": [{ "text": reply.to_string() }] })
 }
 
 #[test]

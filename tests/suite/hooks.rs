@@ -202,7 +202,7 @@ fn a_hook_consumes_nothing_where_its_output_would_not_reach_the_model() {
     let mut server = data.server();
     server.unread("bob");
     server.send("lead", "@bob kept");
-    let failed = json!({ "tool_name": "read_file", "tool_response": { "error": { "message": "no such file" } } });
+    let failed = json!({ "tool_name": "read_file", "tool_response": { "error": { "message": "full", "type": "no_space_left" } } });
     for (arguments, variable, value, input) in [
         (&["gemini"][..], "X", "", event("s", "AfterTool", failed)),
         (&["claude"], "COPILOT_CLI", "1", event("s", "Stop", json!({}))),

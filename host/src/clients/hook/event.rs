@@ -1,10 +1,12 @@
 //! What a client passes to a hook.
 
+use std::collections::BTreeMap;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// Free text stays undecoded, because it may hold half a surrogate pair.
@@ -66,19 +68,16 @@ impl Event {
         self.timestamp.is_some() || self.cursor_version.is_some()
     }
 
-    pub fn tool_failed(&self) -> bool {
-        #[derive(Deserialize)]
-        struct Response {
-            error: Option<IgnoredAny>,
-        }
-        let response = self.tool_response.as_ref().and_then(|json| serde_json::from_str::<Response>(json.get()).ok());
-        response.is_some_and(|response| response.error.is_some())
+    pub fn tool_error(&self) -> Option<Value> {
+        let mut fields: BTreeMap<String, &RawValue> = serde_json::from_str(self.tool_response.as_ref()?.get()).ok()?;
+        let error = fields.remove("error").filter(|error| error.get() != "null")?;
+        Some(serde_json::from_str(error.get()).unwrap_or_default())
     }
 
     /// Whether the model gets `text` as the result of a wait, or as a prompt.
     pub fn shows(&self, text: &str) -> bool {
         let result =
-            self.tool_response.as_ref().filter(|_| self.calls_ours("wait_for_messages") && !self.tool_failed());
+            self.tool_response.as_ref().filter(|_| self.calls_ours("wait_for_messages") && self.tool_error().is_none());
         result.is_some_and(|result| result.get().contains(text)) || self.prompt_contains(text)
     }
 

@@ -7,6 +7,7 @@ mod session;
 mod watch;
 
 use std::io::{self, Write};
+use std::mem::take;
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -92,6 +93,9 @@ impl Hook {
                 match moment {
                     // Clients also submit what a hook said as a prompt.
                     Moment::Prompt if !event.prompt_contains(frame::TAG) => session.spent = 0,
+                    Moment::SessionStart => {
+                        session.lacks_digest = event.is_clear() && self.client.drops_output_at_a_clear()
+                    }
                     Moment::AfterTool => session.has_worked |= our_tool(event).is_none(),
                     Moment::Stop if !event.is_continued() => session.continuations = 0,
                     _ => {}
@@ -130,12 +134,20 @@ impl Hook {
         {
             return Ok(false);
         }
-        let Some(mail) = frame::mail(rooms, agent).await? else { return Ok(false) };
+        let digest = match self.moment == Moment::Prompt
+            && self.session.update(|session| take(&mut session.lacks_digest)).unwrap_or(false)
+        {
+            true => frame::digest(agent, &rooms.catch_up(agent, None).await?, true),
+            false => None,
+        };
+        let Some(mail) = frame::mail(rooms, agent).await? else {
+            return Ok(digest.as_deref().map(print).transpose()?.is_some());
+        };
         let is_counted = !keeps_going || self.session.update(|session| session.kept_going(at_stop)).is_ok();
         if event.is_continued() && !(is_counted && mail.can_be_marked) {
             return Ok(false);
         }
-        print(&mail.text)?;
+        print(&(digest.unwrap_or_default() + &mail.text))?;
         let _ = rooms.mark_read(&mail.token).await;
         Ok(true)
     }

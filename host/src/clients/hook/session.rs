@@ -20,6 +20,8 @@ pub struct Session {
     pub spent: u32,
     /// Whether the agent has used any tool but ours since it was last kept going.
     pub has_worked: bool,
+    /// The client dropped what it was told when it started.
+    pub lacks_digest: bool,
     /// What it was last told about its name.
     pub told: Option<String>,
 }

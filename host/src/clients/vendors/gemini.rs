@@ -55,10 +55,18 @@ impl Hooks for Gemini {
     fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value> {
         match moment {
             Moment::Stop => Some(json!({ "decision": "deny", "reason": text })),
-            // The model gets only the error.
-            Moment::AfterTool if event.tool_failed() => None,
+            // The model gets only the error, so the text joins it, unless that error ends the turn.
+            Moment::AfterTool if let Some(error) = event.tool_error() => {
+                let is_fatal = ["stop_execution", "no_space_left"].iter().any(|fatal| error["type"] == *fatal);
+                let reason = format!("{}\n\n{text}", error["message"].as_str().filter(|_| !is_fatal)?);
+                Some(json!({ "decision": "deny", "reason": reason }))
+            }
             _ => Some(additional_context(event, text)),
         }
+    }
+
+    fn drops_output_at_a_clear(&self) -> bool {
+        true
     }
 
     /// Its events carry no mark, but a subagent's transcript is the last one written while it works.

@@ -144,6 +144,10 @@ pub trait Hooks: Vendor {
         false
     }
 
+    fn drops_output_at_a_clear(&self) -> bool {
+        false
+    }
+
     /// Whether one process holds many sessions at once.
     fn has_threads(&self) -> bool {
         false
