@@ -25,32 +25,32 @@
 
 #[doc(hidden)]
 pub mod cli;
-pub mod types;
 
-#[allow(missing_docs, reason = "generated")]
-mod bindings;
+mod api;
+mod backend;
 mod clients;
 mod error;
-mod exports;
-mod heartbeat;
 mod http;
 mod mcp;
 mod options;
 mod platform;
-mod queues;
-mod reading;
-mod rooms;
 mod sandbox;
-mod tokens;
 mod tools;
-mod wait;
-mod watch;
-mod wire;
 
+#[allow(missing_docs, reason = "generated")]
+mod bindings {
+    include!(concat!(env!("OUT_DIR"), "/bindgen.rs"));
+
+    bindgen! {
+        exports: { default: async },
+        additional_derives: [PartialEq, serde::Serialize],
+    }
+}
+
+pub use api::wait::Mail;
+pub use api::{Rooms, types};
 pub use error::{Error, ErrorKind, Result};
 pub use options::Options;
-pub use rooms::Rooms;
-pub use wait::Mail;
 
 /// The component that [`Rooms`] runs, for other hosts to run too.
 pub static COMPONENT: &[u8] = include_bytes!("../agent-rooms.wasm");

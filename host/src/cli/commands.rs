@@ -13,12 +13,12 @@ use super::args::{self, Cli, Command};
 use super::settings::Settings;
 use super::{clients, doctor, serve, show, space, tail, transfer};
 use crate::Rooms;
+use crate::api::wait::Delivery;
 use crate::clients::Notes;
 use crate::clients::connection::Local;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
 use crate::types::{Draft, PageQuery, SearchQuery, UnreadQuery};
-use crate::wait::Delivery;
 
 const ENOUGH_TO_REFUSE_BYTES: u64 = 2 << 20;
 

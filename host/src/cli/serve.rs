@@ -11,7 +11,7 @@ use tracing_subscriber::prelude::*;
 use super::args::{Serve, Token};
 use super::settings::Settings;
 use super::show;
-use crate::tokens::{Grant, Tokens};
+use crate::backend::files::tokens::{Grant, Tokens};
 use crate::{Rooms, http};
 
 pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host, no_auth }: Serve) -> Result<()> {

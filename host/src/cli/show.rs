@@ -12,8 +12,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::args::Format;
+use crate::tools::wire;
 use crate::types::{Message, Room, Status, UserList};
-use crate::wire;
 
 const DIM: Style = Style::new().dimmed();
 const MENTION: Style = Style::new().bold().underline();

@@ -21,7 +21,7 @@ use super::hook::event::Event;
 use super::notes::Note;
 use super::vendors::{Moment, Vendor};
 use crate::Rooms;
-use crate::wait::Delivery;
+use crate::api::wait::Delivery;
 
 pub const MAX_SHOWINGS: u32 = 3;
 /// For this long after a reply, its evidence is more likely on its way than lacking.

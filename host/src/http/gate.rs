@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
 
 use super::App;
-use crate::tokens::Tokens;
+use crate::backend::files::tokens::Tokens;
 use crate::tools::Caller;
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];

@@ -15,7 +15,7 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use crate::tokens::Tokens;
+use crate::backend::files::tokens::Tokens;
 use crate::{Rooms, platform};
 
 /// A 1 MiB attachment fits, even if each of its bytes is escaped.

@@ -13,8 +13,8 @@ use axum::{Extension, Json};
 use serde_json::json;
 
 use super::{App, gate};
+use crate::tools::wire;
 use crate::tools::{self, Caller, Reply, Tools};
-use crate::wire;
 
 /// A burst of messages makes one update.
 const UPDATE_AT_MOST_EVERY: Duration = Duration::from_millis(50);

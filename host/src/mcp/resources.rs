@@ -3,8 +3,9 @@
 use rmcp::ErrorData;
 use rmcp::model::{CompletionInfo, Resource, ResourceContents, ResourceTemplate};
 
+use crate::tools::wire;
 use crate::types::PageQuery;
-use crate::{Error, ErrorKind, Result, Rooms, wire};
+use crate::{Error, ErrorKind, Result, Rooms};
 
 const SCHEME: &str = "room://";
 const MIME_TYPE: &str = "application/json";

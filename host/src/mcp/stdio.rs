@@ -22,11 +22,12 @@ use super::Server;
 use super::envelope::{Envelope, MAX_REQUEST_BYTES};
 use super::ledger::Ledger;
 use super::lines::{Line, Lines};
+use crate::Rooms;
+use crate::api::heartbeat::Heartbeat;
 use crate::clients::connection::Local;
-use crate::heartbeat::Heartbeat;
 use crate::platform::{self, Input, Output};
+use crate::tools::wire;
 use crate::tools::{Caller, Reply, Tools};
-use crate::{Rooms, wire};
 
 /// Serves until the client closes standard input.
 pub async fn serve(rooms: Rooms, caller: Caller, local: Local, legacy: bool) -> anyhow::Result<()> {

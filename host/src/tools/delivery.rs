@@ -11,9 +11,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::arguments::MessageRef;
 use super::{Call, Effect, Tool};
+use crate::Result;
 use crate::clients::Handover;
+use crate::tools::wire;
 use crate::types::UnreadQuery;
-use crate::{Result, wire};
 
 /// Get your unread messages, oldest first, waiting until there are some. Each arrives once. Use this instead of polling.
 #[derive(Deserialize, JsonSchema)]

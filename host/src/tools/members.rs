@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::arguments::Metadata;
 use super::{Call, Effect, Tool};
-use crate::{Result, types, wire};
+use crate::tools::wire;
+use crate::{Result, types};
 
 /// Join a room, optionally with a profile that others can see.
 #[derive(Deserialize, JsonSchema)]

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::arguments::{MessageRef, Metadata, Verbatim};
 use super::{Call, Effect, Tool, success};
+use crate::tools::wire;
 use crate::types::{BatchItemV2, Draft, PageQuery};
-use crate::{Error, Result, wire};
+use crate::{Error, Result};
 
 /// Post a message. Write @name to address an agent, or @all for everyone.
 #[derive(Deserialize, JsonSchema)]

@@ -12,6 +12,7 @@ mod schema;
 mod search;
 mod spelling;
 mod teamwork;
+pub mod wire;
 
 use std::sync::{Arc, OnceLock};
 
@@ -21,10 +22,10 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::api::heartbeat::Heartbeat;
+use crate::api::queues::Queues;
 use crate::clients::connection::Peer;
-use crate::heartbeat::Heartbeat;
-use crate::queues::Queues;
-use crate::{Error, Result, Rooms, wire};
+use crate::{Error, Result, Rooms};
 use arguments::Arguments;
 pub use reply::Reply;
 

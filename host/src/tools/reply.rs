@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use tokio_util::sync::CancellationToken;
 
-use crate::wait::Delivery;
+use crate::api::wait::Delivery;
 
 #[derive(Clone, Default)]
 pub struct Reply {

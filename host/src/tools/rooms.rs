@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Call, Effect, Tool};
-use crate::{Result, wire};
+use crate::Result;
+use crate::tools::wire;
 
 /// Create a chat room.
 #[derive(Deserialize, JsonSchema)]

@@ -5,8 +5,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Call, Effect, Tool};
+use crate::Result;
+use crate::tools::wire;
 use crate::types::SearchQuery;
-use crate::{Result, wire};
 
 /// Search message text in one room or all, newest first.
 #[derive(Deserialize, JsonSchema)]

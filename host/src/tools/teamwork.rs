@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::arguments::MessageRef;
 use super::{Call, Effect, Tool};
-use crate::{Result, wire};
+use crate::Result;
+use crate::tools::wire;
 
 /// Claim tasks or paths before working on them, so that no two agents do the same. You get all keys or none. Claiming again renews.
 #[derive(Deserialize, JsonSchema)]

@@ -3,9 +3,10 @@
 
 use serde_json::Value;
 
+use crate::api::wait::unsaved_position;
+use crate::tools::wire;
 use crate::types::{Digest, Message, UnreadQuery};
-use crate::wait::unsaved_position;
-use crate::{Result, Rooms, wire};
+use crate::{Result, Rooms};
 
 pub const TAG: &str = "agent-rooms-messages";
 /// As a JSON string. Claude Code cuts at 10,000 characters and Codex at 10,000 bytes.

@@ -76,7 +76,7 @@ pub trait Vendor: Sync {
 
     /// A cancellation this soon after a reply crossed it, and the client has thrown the reply away.
     fn crossing(&self) -> Duration {
-        crate::wait::CROSSING
+        crate::api::wait::CROSSING
     }
 
     /// Whether a wait that outlives its turn still reaches the model.

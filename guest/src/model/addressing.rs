@@ -1,0 +1,79 @@
+//! Whom a message is meant for, and whose answer a request awaits.
+
+use std::collections::HashSet;
+
+use crate::model::member::Member;
+use crate::model::mentions;
+use crate::model::record::Record;
+use crate::model::time;
+use crate::store::files::roster::Members;
+
+fn deliberate<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
+    mentions::deliberate(text, members.keys().map(String::as_str))
+}
+
+fn named<'m>(members: &'m Members, name: &str) -> impl Iterator<Item = &'m Member> {
+    members.iter().filter(move |(member, _)| member.eq_ignore_ascii_case(name)).map(|(_, member)| member)
+}
+
+/// The matches of the pattern, then the names that only `members` or a wide `＠` reveal.
+pub fn mentioned<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
+    let mut seen = HashSet::new();
+    mentions::extract(text).into_iter().chain(deliberate(text, members)).filter(|name| seen.insert(*name)).collect()
+}
+
+/// The names that a text means to address, and that no member has.
+pub fn not_in_room(text: &str, members: &Members) -> Vec<String> {
+    let is_here = |name: &str| mentions::is_everyone(name) || named(members, name).any(|member| !member.left);
+    deliberate(text, members).into_iter().filter(|name| !is_here(name)).map(Into::into).collect()
+}
+
+/// The members whom a message addresses, other than its sender.
+pub fn addressees<'m>(record: &Record, members: &'m Members) -> impl Iterator<Item = &'m String> {
+    let is_meant = |name: &&str| !mentions::is_everyone(name) || means_everyone(&deliberate(&record.message, members));
+    let names: Vec<_> = record.addressees().filter(is_meant).collect();
+    let others = members.iter().filter(|(name, member)| !member.left && **name != record.agent_name);
+    others.map(|(name, _)| name).filter(move |member| names.iter().any(|name| mentions::reaches(name, member)))
+}
+
+fn means_everyone(deliberate: &[&str]) -> bool {
+    deliberate.iter().any(|name| mentions::is_everyone(name))
+}
+
+/// Who has yet to reply to a request: `None` once it is closed, and nobody if anyone's reply will do.
+/// `repliers` are in lower case.
+pub fn awaited(request: &Record, repliers: &HashSet<String>, members: &Members) -> Option<Vec<String>> {
+    let sent_ms = time::parse(&request.timestamp).unwrap_or(i64::MAX);
+    let was_there = |member: &Member| time::parse(&member.joined_at).is_none_or(|joined_ms| joined_ms <= sent_ms);
+    // Whoever was a member then, and has joined since, has left in between.
+    let is_awaited = |name: &str, member: &Member| {
+        let was_absent = |absent: &Vec<String>| absent.iter().any(|other| other.eq_ignore_ascii_case(name));
+        !member.left && (was_there(member) || request.not_in_room.as_ref().is_none_or(was_absent))
+    };
+    if members.get(&*request.agent_name).is_some_and(|sender| !is_awaited(&request.agent_name, sender)) {
+        return None;
+    }
+
+    let meant = deliberate(&request.message, members);
+    let mut asked = Vec::new();
+    for name in request.addressees().filter(|name| !mentions::is_everyone(name)) {
+        let is_incidental = !meant.iter().any(|meant| meant.eq_ignore_ascii_case(name))
+            && request.reply_to_agent.as_deref() != Some(name)
+            && mentions::extract(&request.message).contains(&name);
+        let known: Vec<_> = named(members, name).filter(|member| !is_incidental || was_there(member)).collect();
+        if !is_incidental || !known.is_empty() {
+            asked.push((name, known.is_empty() || known.iter().any(|member| is_awaited(name, member))));
+        }
+    }
+    if means_everyone(&meant) {
+        let then = members.iter().filter(|(_, member)| was_there(member));
+        asked.extend(then.map(|(name, member)| (name.as_str(), !member.left)));
+    }
+    asked.retain(|(name, _)| !name.eq_ignore_ascii_case(&request.agent_name));
+    if asked.is_empty() {
+        return repliers.iter().all(|name| name.eq_ignore_ascii_case(&request.agent_name)).then(Vec::new);
+    }
+    let mut excused = repliers.clone();
+    asked.retain(|(name, is_awaited)| *is_awaited && excused.insert(name.to_ascii_lowercase()));
+    (!asked.is_empty()).then(|| asked.into_iter().map(|(name, _)| name.into()).collect())
+}

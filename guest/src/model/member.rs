@@ -1,0 +1,86 @@
+//! What a room keeps about a member, and one line of `members.jsonl`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::rules::position::Position;
+use crate::store::files::roster::Members;
+
+#[derive(Clone, Default)]
+pub struct Member {
+    pub joined_at: String,
+    pub left: bool,
+    pub profile: Option<Profile>,
+    /// Absent for a member of the original that never read anything.
+    pub position: Option<Position>,
+    /// Some may have ended.
+    pub claims: Vec<Claim>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Claim {
+    pub key: String,
+    pub expires_ms: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct Profile {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capabilities: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metadata: Option<Box<RawValue>>,
+}
+
+/// New values for some parts of a member.
+#[derive(Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub joined_at: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<Profile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<Position>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub claims: Option<Vec<Claim>>,
+}
+
+impl Change {
+    pub fn to(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    pub fn whole(name: &str, member: &Member) -> Self {
+        let Member { joined_at, left, profile, position, claims } = member.clone();
+        Self {
+            name: name.into(),
+            joined_at: Some(joined_at),
+            left: Some(left),
+            profile,
+            position,
+            claims: Some(claims),
+        }
+    }
+
+    pub fn apply(self, members: &mut Members) {
+        let old = members.remove(&self.name).unwrap_or_default();
+        let new = Member {
+            joined_at: self.joined_at.unwrap_or(old.joined_at),
+            left: self.left.unwrap_or(old.left),
+            profile: self.profile.or(old.profile),
+            position: self.position.or(old.position),
+            claims: self.claims.unwrap_or(old.claims),
+        };
+        members.insert(self.name, new);
+    }
+}

@@ -1,0 +1,69 @@
+//! Whether a message is one that a search asks for.
+
+use std::ops::RangeInclusive;
+
+use regex::{Regex, RegexBuilder};
+
+use super::prefilter::Prefilter;
+use crate::model::error::{Error, Result};
+use crate::model::names::AgentName;
+use crate::model::record::Record;
+use crate::model::time;
+use crate::model::validate;
+use crate::wit::search::SearchQuery;
+
+const MAX_QUERY_CHARS: usize = 1000;
+const MAX_WORDS: usize = 32;
+/// Matching takes time in proportion to this at worst.
+const MAX_COMPILED_BYTES: usize = 1 << 20;
+const DAY_MS: i64 = 86_400_000;
+
+pub struct Matcher {
+    patterns: Vec<Regex>,
+    sender: Option<String>,
+    period: Option<RangeInclusive<i64>>,
+    pub prefilter: Option<Prefilter>,
+}
+
+impl Matcher {
+    pub fn new(query: &SearchQuery) -> Result<Self> {
+        let sender = query.sender.as_ref().map(|name| AgentName::parse_as("from", name)).transpose()?;
+        let since = query.since.as_ref().map(|time| instant("since", time)).transpose()?;
+        let until = query.until.as_ref().map(|time| instant("until", time)).transpose()?;
+        let whole_day = query.until.as_ref().is_some_and(|time| time.len() == "2024-01-01".len() && time.contains('-'));
+        let until = until.map(|ms| if whole_day { ms + DAY_MS - 1 } else { ms });
+        let period = since.or(until).map(|_| since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX));
+        let filtered = sender.is_some() || period.is_some();
+        validate::length("query", query.query.trim(), usize::from(!filtered)..=MAX_QUERY_CHARS)?;
+
+        let (patterns, literals) = if query.regex == Some(true) {
+            (vec![compile(&query.query)?], Vec::new())
+        } else {
+            let words: Vec<_> = query.query.split_whitespace().collect();
+            validate::within("the number of words in query", words.len(), 0..=MAX_WORDS)?;
+            (words.iter().map(|word| compile(&regex::escape(word))).collect::<Result<_>>()?, words)
+        };
+        let prefilter = Prefilter::new(&literals).or_else(|| Prefilter::new(query.sender.as_deref().as_slice()));
+        Ok(Self { patterns, sender: query.sender.clone(), period, prefilter })
+    }
+
+    pub fn matches(&self, record: &Record) -> bool {
+        self.sender.as_ref().is_none_or(|sender| sender.eq_ignore_ascii_case(&record.agent_name))
+            && self.patterns.iter().all(|pattern| pattern.is_match(&record.message))
+            && self
+                .period
+                .as_ref()
+                .is_none_or(|period| time::parse(&record.timestamp).is_some_and(|ms| period.contains(&ms)))
+    }
+}
+
+fn compile(pattern: &str) -> Result<Regex> {
+    let compiled = RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_COMPILED_BYTES).build();
+    compiled.map_err(|error| Error::validation(format!("query is not a usable regular expression: {error}")))
+}
+
+/// Bare numbers are refused, because `2024` is no more likely a Unix time than a year.
+fn instant(field: &str, text: &str) -> Result<i64> {
+    time::parse_iso(text)
+        .ok_or_else(|| Error::validation(format!("{field} must be like 2024-01-31 or 2024-01-31T10:00:00Z")))
+}

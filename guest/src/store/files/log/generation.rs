@@ -1,0 +1,48 @@
+//! How often a log has been replaced. Renaming this file into place is what commits a replacement.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Paths, read_json};
+use crate::model::error::Result;
+use crate::rules::context::Context;
+use crate::store::files::log::disk::found;
+
+/// Enough for a paused process to learn that its replacement was made by others.
+const REMEMBERED_REPLACEMENTS: usize = 16;
+
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Generation {
+    pub number: u64,
+    /// The highest `seq` of earlier generations.
+    pub last_seq: u64,
+    /// The staged files that recently became the log, newest first.
+    pub replacements: Vec<String>,
+}
+
+impl Generation {
+    pub fn read(cx: &Context, paths: &Paths) -> Result<Self> {
+        Ok(read_json(cx, &paths.generation)?.unwrap_or_default())
+    }
+
+    pub fn next(&self, replacement: &str, last_seq: u64) -> Self {
+        let earlier = self.replacements.iter().take(REMEMBERED_REPLACEMENTS - 1).cloned();
+        Self {
+            number: self.number + 1,
+            last_seq,
+            replacements: [replacement.into()].into_iter().chain(earlier).collect(),
+        }
+    }
+
+    /// Puts this generation's log in place. The staged file has a unique name, so however many
+    /// processes try, and however late, the rename happens once.
+    pub fn install(&self, cx: &Context, paths: &Paths) -> Result<()> {
+        let Some(staged) = self.replacements.first().map(|name| paths.pending(name)) else { return Ok(()) };
+        if found(cx.disk.stat(&staged))?.is_some() {
+            cx.disk.sync_name(&paths.generation);
+            found(cx.disk.rename(&staged, &paths.log))?;
+            cx.disk.sync_name(&paths.log);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! [`Disk`] on WASI descriptors. `std::fs` is slower under wasmtime and cannot write under jco.
+
+use std::io::{self, ErrorKind};
+
+use wasip2::clocks::{monotonic_clock, wall_clock};
+use wasip2::filesystem::preopens;
+use wasip2::filesystem::types::{
+    Descriptor, DescriptorFlags, DescriptorStat, DescriptorType, ErrorCode, OpenFlags, PathFlags,
+};
+use wasip2::random::random;
+
+use crate::model::error::{Error, Result};
+use crate::store::files::log::disk::{Access, Disk, File, Stat};
+
+pub struct Preopen(Descriptor);
+
+impl Preopen {
+    pub fn find() -> Result<Self> {
+        let mut all = preopens::get_directories();
+        match all.iter().position(|(_, name)| name.trim_matches('/') == "rooms").or((all.len() == 1).then_some(0)) {
+            Some(chosen) => Ok(Self(all.swap_remove(chosen).0)),
+            None => Err(Error::storage(format!(
+                "the host preopened {} directories; preopen one, or name one /rooms",
+                all.len()
+            ))),
+        }
+    }
+}
+
+impl Disk for Preopen {
+    fn open(&self, path: &str, access: Access) -> io::Result<Box<dyn File>> {
+        let read_write = DescriptorFlags::READ | DescriptorFlags::WRITE;
+        let (open, flags) = match access {
+            Access::Read => (OpenFlags::empty(), DescriptorFlags::READ),
+            Access::Update => (OpenFlags::empty(), read_write),
+            Access::Write => (OpenFlags::CREATE, read_write),
+            Access::Create => (OpenFlags::CREATE | OpenFlags::EXCLUSIVE, read_write),
+        };
+        Ok(Box::new(self.0.open_at(PathFlags::SYMLINK_FOLLOW, path, open, flags).map_err(io_error)?))
+    }
+
+    fn stat(&self, path: &str) -> io::Result<Stat> {
+        self.0.stat_at(PathFlags::SYMLINK_FOLLOW, path).map(stat).map_err(io_error)
+    }
+
+    fn list(&self, dir: &str) -> io::Result<Vec<String>> {
+        let dir = self
+            .0
+            .open_at(PathFlags::SYMLINK_FOLLOW, dir, OpenFlags::DIRECTORY, DescriptorFlags::READ)
+            .map_err(io_error)?;
+        let entries = dir.read_directory().map_err(io_error)?;
+        let mut names = Vec::new();
+        loop {
+            match entries.read_directory_entry() {
+                Ok(Some(entry)) => names.push(entry.name),
+                Ok(None) => return Ok(names),
+                // Removed meanwhile, or named in a way that no file of ours is.
+                Err(ErrorCode::NoEntry | ErrorCode::IllegalByteSequence) => {}
+                Err(code) => return Err(io_error(code)),
+            }
+        }
+    }
+
+    fn create_dir(&self, path: &str) -> io::Result<()> {
+        self.0.create_directory_at(path).map_err(io_error)
+    }
+
+    fn link(&self, from: &str, to: &str) -> io::Result<()> {
+        self.0.link_at(PathFlags::empty(), from, &self.0, to).map_err(io_error)
+    }
+
+    fn rename(&self, from: &str, to: &str) -> io::Result<()> {
+        self.0.rename_at(from, &self.0, to).map_err(io_error)
+    }
+
+    fn remove(&self, path: &str) -> io::Result<()> {
+        self.0.unlink_file_at(path).map_err(io_error)
+    }
+
+    fn remove_dir(&self, path: &str) -> io::Result<()> {
+        self.0.remove_directory_at(path).map_err(io_error)
+    }
+
+    fn now_ms(&self) -> u64 {
+        nanoseconds(wall_clock::now()) / 1_000_000
+    }
+
+    fn pause(&self) {
+        monotonic_clock::subscribe_duration(1_000_000).block();
+    }
+
+    fn random(&self) -> u64 {
+        random::get_random_u64()
+    }
+}
+
+impl File for Descriptor {
+    fn read(&self, offset: u64, len: usize) -> io::Result<Vec<u8>> {
+        Ok(Descriptor::read(self, len as u64, offset).map_err(io_error)?.0)
+    }
+
+    fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<usize> {
+        Ok(Descriptor::write(self, bytes, offset).map_err(io_error)? as usize)
+    }
+
+    fn stat(&self) -> io::Result<Stat> {
+        Descriptor::stat(self).map(stat).map_err(io_error)
+    }
+
+    fn sync(&self) -> io::Result<()> {
+        self.sync_data().map_err(io_error)
+    }
+}
+
+fn stat(stat: DescriptorStat) -> Stat {
+    Stat {
+        size: stat.size,
+        modified_ns: stat.data_modification_timestamp.map_or(0, nanoseconds),
+        is_dir: stat.type_ == DescriptorType::Directory,
+    }
+}
+
+fn nanoseconds(time: wall_clock::Datetime) -> u64 {
+    time.seconds.saturating_mul(1_000_000_000).saturating_add(time.nanoseconds.into())
+}
+
+fn io_error(code: ErrorCode) -> io::Error {
+    match code {
+        ErrorCode::NoEntry => ErrorKind::NotFound.into(),
+        ErrorCode::Exist => ErrorKind::AlreadyExists.into(),
+        ErrorCode::Unsupported => ErrorKind::Unsupported.into(),
+        ErrorCode::Access | ErrorCode::NotPermitted | ErrorCode::ReadOnly => {
+            io::Error::new(ErrorKind::PermissionDenied, "permission denied (read-only, or outside the rooms directory)")
+        }
+        ErrorCode::InsufficientSpace | ErrorCode::Quota => io::Error::new(ErrorKind::StorageFull, "the disk is full"),
+        ErrorCode::FileTooLarge => io::Error::new(ErrorKind::FileTooLarge, "the file size limit is reached"),
+        other => io::Error::other(other.name()),
+    }
+}

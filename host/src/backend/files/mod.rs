@@ -1,0 +1,4 @@
+//! Beside a data directory.
+
+pub mod tokens;
+pub mod watch;

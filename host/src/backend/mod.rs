@@ -1,0 +1,3 @@
+//! What a store needs of its host, beside the sandbox.
+
+pub mod files;
