@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// Long work pauses this often, to let other calls through.
-const STEP: Duration = Duration::from_millis(20);
+const STEP: Duration = Duration::from_millis(3);
 
 /// Start from [`Options::default`] and set what differs.
 #[derive(Clone, Debug)]

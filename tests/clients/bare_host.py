@@ -60,6 +60,7 @@ call("delivery.mark-read", token)
 assert call("delivery.peek-unread", query, True).messages == []
 call("delivery.mark-unread", token)
 assert len(call("delivery.peek-unread", query, False).messages) == 2
+assert len(call("delivery.poll-wait", query, False).mail.messages) == 2
 assert call("delivery.end-wait", query).warning is None
 assert call("transfer.import-lines", "old", call("transfer.export-lines", "r", 0).lines.encode()).added == 2
 assert call("teamwork.claim", "b", "r", ["T1"], None, None).granted

@@ -3,9 +3,15 @@
 #![no_main]
 
 #[allow(dead_code, reason = "races are the simulation's business")]
-#[path = "../../guest/tests/simulation/disk.rs"]
-mod disk;
+#[path = "../../guest/tests/simulation/calls.rs"]
+mod calls;
+#[allow(dead_code, reason = "races are the simulation's business")]
+#[path = "../../guest/tests/simulation/medium.rs"]
+mod medium;
 #[path = "../../guest/tests/simulation/vandal.rs"]
 mod vandal;
+#[allow(dead_code, reason = "races are the simulation's business")]
+#[path = "../../guest/tests/simulation/world.rs"]
+mod world;
 
 libfuzzer_sys::fuzz_target!(|edits: Vec<vandal::Edit>| vandal::assert_survives(&edits));

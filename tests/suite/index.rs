@@ -15,7 +15,7 @@ fn text(rng: &mut Rng) -> String {
 fn disturb(data: &Data, server: &mut Client, rng: &mut Rng) {
     let log = fs::read_to_string(data.log()).unwrap_or_default();
     let mut lines: Vec<_> = log.split_inclusive('\n').map(String::from).collect();
-    let (at, index) = (rng.usize(..lines.len().max(1)), data.path("rooms/r/.index/messages.idx"));
+    let (at, index) = (rng.usize(..lines.len().max(1)), data.path("rooms/r/.index/messages-2.idx"));
     let mut index_bytes = fs::read(&index).unwrap_or_default();
     let cut = rng.usize(..index_bytes.len().max(1));
     match rng.u8(..20) {

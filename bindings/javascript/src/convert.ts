@@ -2,61 +2,53 @@
 
 import { ValidationError } from './errors.js';
 
-/** A message's `seq` or its `id`. */
-export type MessageRef = number | string;
-export type Metadata = Record<string, unknown>;
+/** Converts one argument, which has this name. */
+type Shape = (value: unknown, name: string) => unknown;
 
-type RefField = 'before' | 'after' | 'replyTo' | 'thread';
-
-/** A WIT result, with numbers for 64-bit integers and with metadata decoded. */
-export type Lifted<T> = T extends bigint
-  ? number
-  : T extends (infer Item)[]
-    ? Lifted<Item>[]
-    : T extends object
-      ? { [K in keyof T]: K extends 'metadata' ? Metadata : Lifted<T[K]> }
-      : T;
-
-/** A WIT argument as callers give it. */
-export type Params<T> = { [K in keyof T]: K extends RefField ? MessageRef : K extends 'metadata' ? Metadata : Lifted<T[K]> };
-
-export function lift<T>(value: T): Lifted<T> {
-  if (typeof value === 'bigint') return Number(value) as Lifted<T>;
-  if (Array.isArray(value)) return value.map(lift) as Lifted<T>;
-  if (typeof value !== 'object' || value === null) return value as Lifted<T>;
-  const present = Object.entries(value).filter(([, field]) => field !== undefined);
-  return Object.fromEntries(present.map(([key, field]) => [key, key === 'metadata' ? JSON.parse(field) : lift(field)])) as Lifted<T>;
+function refuse(message: string): never {
+  throw new ValidationError('VALIDATION_ERROR', message);
 }
+
+export const plain: Shape = (value, name) => value ?? refuse(`${name} is required`);
+export const flag: Shape = (value, name) => (typeof (value ?? false) === 'boolean' ? value === true : refuse(`${name}: expected true or false`));
+export const reference: Shape = (value, name) => String(plain(value, name));
 
 /** The generated code would turn -1 or 1.5 into some other number without a word. */
-function whole(value: unknown): number {
-  if (typeof value === 'number' && value >>> 0 === value) return value;
-  throw new TypeError(`expected a whole number, 0 or more, not ${String(value)}`);
-}
+export const whole: Shape = (value, name) =>
+  typeof value === 'number' && value >>> 0 === value ? value : refuse(`${name}: expected a whole number, 0 or more, not ${String(value)}`);
 
-const LOWERINGS: Record<string, (value: never) => unknown> = {
-  metadata: (value) => JSON.stringify(value),
-  limit: whole,
-  ttl: whole,
-  offset: (value) => BigInt(whole(value)),
-  before: String,
-  after: String,
-  replyTo: String,
-  thread: String,
-  profile: (profile) => lower(profile),
-  messages: (items: Params<{ message: string }>[]) => items.map((item) => lower(item, 'message')),
+export const big: Shape = (value, name) => BigInt(whole(value, name) as number);
+
+export const json: Shape = (value, name) => {
+  try {
+    return JSON.stringify(value);
+  } catch (error) {
+    return refuse(`${name}: ${(error as Error).message}`);
+  }
 };
 
-export function lower<T>(params: Params<T>, ...required: (keyof T & string)[]): T {
-  const given = Object.entries(params ?? {}).filter(([, value]) => value !== undefined && value !== null);
-  const missing = required.find((name) => !given.some(([key]) => key === name));
-  if (missing) throw new ValidationError('VALIDATION_ERROR', `${missing} is required`);
-  const lowered = given.map(([key, value]) => {
-    try {
-      return [key, Object.hasOwn(LOWERINGS, key) ? LOWERINGS[key](value as never) : value];
-    } catch (error) {
-      throw new ValidationError('VALIDATION_ERROR', `${key}: ${(error as Error).message}`);
-    }
-  });
-  return Object.fromEntries(lowered);
+export function option(some: Shape): Shape {
+  return (value, name) => (value === undefined || value === null ? undefined : some(value, name));
+}
+
+export function list(item: Shape): Shape {
+  return (value, name) => (Array.isArray(plain(value, name)) ? (value as unknown[]).map((one) => item(one, name)) : refuse(`${name}: expected a list`));
+}
+
+export function record(fields: Record<string, Shape>): Shape {
+  return (value) => Object.fromEntries(Object.entries(fields).map(([name, shape]) => [name, shape((value as Record<string, unknown>)?.[name], name)]));
+}
+
+/** Arguments for the component, which checks their types itself. */
+export function lower(params: unknown, shape: Shape): Record<string, never> {
+  return shape(params, 'the argument') as Record<string, never>;
+}
+
+/** A WIT result, with numbers for 64-bit integers and with metadata decoded. */
+export function lift<T>(value: unknown): T {
+  if (typeof value === 'bigint') return Number(value) as T;
+  if (Array.isArray(value)) return value.map(lift) as T;
+  if (typeof value !== 'object' || value === null) return value as T;
+  const present = Object.entries(value).filter(([, field]) => field !== undefined);
+  return Object.fromEntries(present.map(([key, field]) => [key, key === 'metadata' ? JSON.parse(field) : lift(field)])) as T;
 }

@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { filesystem } from '@bytecodealliance/preview2-shim';
 import { WASIShim } from '@bytecodealliance/preview2-shim/instantiation';
 import { instantiate, type ImportObject, type Root } from './component.js';
+import { holdDirectoriesOf } from './directories.js';
 import { AgentRoomsError, StorageError, ValidationError, fromWit } from './errors.js';
 
 export interface Options {
@@ -64,6 +65,7 @@ export class Instance {
       throw new StorageError('STORAGE_ERROR', (error as Error).message);
     }
     const files = filesystem.createFilesystem({ preopens: { '/rooms': this.#roomsDir }, enableMutateDirectory: true });
+    files.preopens.getDirectories().forEach(([root]) => holdDirectoriesOf(root));
     const shim = new WASIShim({ filesystem: files, environment: this.#environment, sandbox: { enableNetwork: false } });
     const exports = instantiate(compiled, shim.getImportObject() as unknown as ImportObject);
     try {

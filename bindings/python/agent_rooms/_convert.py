@@ -2,13 +2,11 @@
 
 import dataclasses
 import json
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from wasmtime.component import Record
 
 from .errors import ValidationError
-
-T = TypeVar("T")
 
 _REFERENCES = {"before", "after", "reply_to", "thread"}
 
@@ -16,7 +14,8 @@ _REFERENCES = {"before", "after", "reply_to", "thread"}
 def record(**fields: object) -> Record:
     lowered = Record()
     for name, value in fields.items():
-        setattr(lowered, name.replace("_", "-"), lower(name, value))
+        is_reference = name in _REFERENCES and value is not None
+        setattr(lowered, name.replace("_", "-"), str(value) if is_reference else lower(name, value))
     return lowered
 
 
@@ -28,8 +27,6 @@ def lower(name: str, value: object) -> object:
             return json.dumps(value, ensure_ascii=False)
         except (TypeError, ValueError, RecursionError) as error:
             raise ValidationError("VALIDATION_ERROR", f"metadata: {error}") from error
-    if name in _REFERENCES:
-        return str(value)
     if isinstance(value, int) and not 0 <= value < 2**32:
         # wasmtime would turn it into some other number without a word.
         raise ValidationError("VALIDATION_ERROR", f"{name} must be a whole number from 0 to {2**32 - 1}, not {value}")
@@ -38,21 +35,15 @@ def lower(name: str, value: object) -> object:
     return record(**vars(value)) if dataclasses.is_dataclass(value) else value
 
 
-def lift(kind: type[T], value: Any) -> T:
-    lifted: T = _lift(kind, value)
-    return lifted
-
-
-def _lift(kind: Any, value: Any) -> Any:
+def lift(kind: Any, value: Any) -> Any:
     if not isinstance(value, Record | list):
         return value
     while get_args(kind):
         kind = get_args(kind)[0]
     if isinstance(value, list):
-        return [_lift(kind, item) for item in value]
+        return [lift(kind, item) for item in value]
     fields = {
-        field.name: _lift(field.type, getattr(value, field.name.replace("_", "-")))
-        for field in dataclasses.fields(kind)
+        field.name: lift(field.type, getattr(value, field.name.replace("_", "-"))) for field in dataclasses.fields(kind)
     }
     if fields.get("metadata") is not None:
         fields["metadata"] = json.loads(fields["metadata"])

@@ -1,209 +1,548 @@
-"""The records of the WIT, which documents each field."""
+"""Generated from the WIT by `make generate`."""
 
 from dataclasses import dataclass
 from typing import Any
 
 Metadata = dict[str, Any]
+#: A message's `seq` or its `id`.
 MessageRef = int | str
-"""A message's `seq` or its `id`."""
+
+
+@dataclass(frozen=True)
+class DamagedLine:
+    """A line that is not a message."""
+
+    #: Its number, from 1.
+    line: int
+    #: What is wrong with it.
+    reason: str
 
 
 @dataclass(frozen=True)
 class Attachment:
+    """What readers see of an attachment until they ask for it."""
+
+    #: A label, never a path.
     name: str
+    #: Its size.
     bytes: int
+    #: How many lines it has.
     lines: int
 
 
 @dataclass(frozen=True)
 class HeldClaim:
+    """A live claim."""
+
+    #: As its holder spelled it.
     key: str
+    #: The holder.
     held_by: str
+    #: When it ends, unless it is renewed.
     expires_at: str
-    note: str | None
+    #: What the holder said about it.
+    note: str | None = None
 
 
 @dataclass(frozen=True)
 class Message:
+    """A stored message."""
+
+    #: A UUID v4.
     id: str
+    #: Its place in the room.
     seq: int
+    #: The sender.
     agent_name: str
+    #: The room.
     room_name: str
+    #: The text.
     message: str
+    #: Like `2024-01-01T10:00:00.000Z`. What another program wrote is returned as stored.
     timestamp: str
+    #: The names after `@`, in order, without repeats.
     mentions: list[str]
-    metadata: Metadata | None
-    reply_to: int | None
-    expects_reply: bool | None
-    attachment: Attachment | None
-
-
-@dataclass(frozen=True)
-class Receipt:
-    message_id: str
-    seq: int
-    room_name: str
-    timestamp: str
-    mentions: list[str]
-    not_in_room: list[str] | None
-    unread: int | None
-    replayed: bool | None
-    offline: list[str] | None = None
-
-
-@dataclass(frozen=True)
-class BatchItem:
-    message: str
+    #: As the sender gave it.
     metadata: Metadata | None = None
-    reply_to: MessageRef | None = None
+    #: The message that it replies to.
+    reply_to: int | None = None
+    #: Present, and true, on a request.
     expects_reply: bool | None = None
+    #: What is attached.
+    attachment: Attachment | None = None
 
 
 @dataclass(frozen=True)
-class BatchReceipt:
-    count: int
-    first_seq: int
-    last_seq: int
+class UnreadQuery:
+    """Which unread messages are wanted. What a filter passes over stays unread."""
+
+    #: The reader.
+    agent_name: str
+    #: Absent for all the rooms that the agent is in.
+    room_name: str | None = None
+    #: Only messages addressed to the agent.
+    mentions_only: bool | None = None
+    #: Only replies to this message. Needs `room-name`.
+    reply_to: MessageRef | None = None
+    #: 1 to 1000; 50 if absent.
+    limit: int | None = None
+    #: How many bytes of JSON the messages may take, though one is always given; at most 24000.
+    max_bytes: int | None = None
 
 
 @dataclass(frozen=True)
-class Page:
-    room_name: str
+class Unread:
+    """The next unread messages."""
+
+    #: Oldest first.
     messages: list[Message]
-    count: int
+    #: Whether more are unread.
     has_more: bool
-    warning: str | None
+    #: For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work.
+    token: str
+    #: The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones.
+    rooms: list[str]
+    #: Present when a room cannot be read, or its log has lines that are not messages.
+    warning: str | None = None
 
 
 @dataclass(frozen=True)
-class SearchPage:
-    messages: list[Message]
-    count: int
-    has_more: bool
-    cursor: str | None
-    warning: str | None
+class Silence:
+    """Why a wait may have come to nothing."""
+
+    #: A deadlock: two or more members are online, all wait, and none has anything to read.
+    warning: str | None = None
+    #: The others who wait in the same rooms, if any; up to 50.
+    waiting_agents: list[str] | None = None
+    #: Present when the agent is in no room.
+    hint: str | None = None
 
 
 @dataclass(frozen=True)
 class Mail:
     """What a wait ends with."""
 
+    #: Oldest first.
     messages: list[Message]
+    #: Whether `messages` has any.
     has_new_messages: bool
+    #: Whether the time ran out first.
     timed_out: bool
+    #: Whether more are unread.
     has_more: bool
-    storage_warning: str | None
+    #: Present when a room cannot be read, or its log has lines that are not messages.
+    storage_warning: str | None = None
+    #: As in `silence`.
     warning: str | None = None
+    #: As in `silence`.
     waiting_agents: list[str] | None = None
+    #: As in `silence`.
     hint: str | None = None
 
 
 @dataclass(frozen=True)
-class Room:
-    name: str
-    description: str | None
-    created_at: str
-    message_count: int
-    user_count: int
-    last_seq: int
-    warning: str | None
+class Look:
+    """One look of a wait."""
 
-
-@dataclass(frozen=True)
-class RoomList:
-    rooms: list[Room]
-    has_more: bool | None
-
-
-@dataclass(frozen=True)
-class RoomStatus:
-    name: str
-    online_users: int
-    total_messages: int
-    storage_size: int
-    damaged_lines: int | None
-    first_damaged_line: int | None
-    warning: str | None
-
-
-@dataclass(frozen=True)
-class Status:
-    rooms: list[RoomStatus]
-    total_rooms: int
-    total_online_users: int
-    total_messages: int
+    #: Present when the wait is over.
+    mail: Mail | None
+    #: For `mark-read`. Present when `mail` has messages.
+    token: str | None
+    #: The rooms to watch, as in `unread`.
+    rooms: list[str]
 
 
 @dataclass(frozen=True)
 class Profile:
+    """What an agent tells the others about itself."""
+
+    #: Up to 200 characters.
     role: str | None = None
+    #: Up to 2000 characters.
     description: str | None = None
+    #: Up to 100, of 200 characters each.
     capabilities: list[str] | None = None
+    #: Anything else.
     metadata: Metadata | None = None
 
 
 @dataclass(frozen=True)
 class User:
+    """An agent that has been in a room."""
+
+    #: Its name.
     name: str
+    #: `online` while its server lives (see `keep-alive`) or, if it has none, for 5 minutes after it last acted. `offline` otherwise, and after leaving.
     status: str
+    #: Whether it is waiting for messages of this room.
     waiting: bool
+    #: When it last acted, in any room.
     last_seen: str
+    #: How many of the room's messages it sent.
     message_count: int
-    profile: Profile | None
-    claims: list[HeldClaim] | None
+    #: As it last gave it.
+    profile: Profile | None = None
+    #: Its live claims, if any.
+    claims: list[HeldClaim] | None = None
 
 
 @dataclass(frozen=True)
 class UserList:
+    """A room's members and those who have left, or one page of them."""
+
+    #: The room.
     room_name: str
+    #: By name.
     users: list[User]
+    #: How many are `online`, on all pages.
     online_count: int
+    #: Whether more follow. Present when `limit` or `offset` was given.
     has_more: bool | None = None
 
 
 @dataclass(frozen=True)
-class Conflict(HeldClaim):
-    offline: bool | None = None
+class Draft:
+    """A message to send."""
+
+    #: The sender.
+    agent_name: str
+    #: The room.
+    room_name: str
+    #: 1 to 1000 Unicode scalar values, unless the setting says otherwise.
+    message: str
+    #: Anything the sender wants kept with it.
+    metadata: Metadata | None = None
+    #: The message that this one answers, whose sender it then addresses.
+    reply_to: MessageRef | None = None
+    #: Makes this a request, open until each agent that it addresses has replied to it.
+    expects_reply: bool | None = None
+    #: Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused.
+    idempotency_key: str | None = None
+    #: Text of up to 1 MiB, kept beside the log, even if it is empty.
+    attachment: str | None = None
+    #: Up to 200 characters; `attachment.txt` if absent.
+    attachment_name: str | None = None
 
 
 @dataclass(frozen=True)
-class ClaimOutcome:
-    granted: bool
-    conflicts: list[Conflict] | None
+class BatchReceipt:
+    """Proof that a batch is stored."""
+
+    #: How many messages it has.
+    count: int
+    #: The place of its first.
+    first_seq: int
+    #: The place of its last.
+    last_seq: int
+
+
+@dataclass(frozen=True)
+class PageQuery:
+    """Which messages to read. Filters apply before `offset` and `limit`."""
+
+    #: The room.
+    room_name: str
+    #: Whose mentions `mentions-only` selects.
+    agent_name: str | None = None
+    #: 1 to 1000; 50 if absent.
+    limit: int | None = None
+    #: How many to pass over; 0 if absent.
+    offset: int | None = None
+    #: Only messages addressed to `agent-name`.
+    mentions_only: bool | None = None
+    #: Only messages before this one. A `seq` need not exist.
+    before: MessageRef | None = None
+    #: Only messages after this one, oldest first. A `seq` need not exist, so `0` is the start.
+    after: MessageRef | None = None
+    #: Only the thread that this message is part of: the one that began it, and all replies.
+    thread: MessageRef | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    """Some of a room's messages. A page also ends at 4 MiB."""
+
+    #: The room.
+    room_name: str
+    #: Newest first, unless the query has `after`.
+    messages: list[Message]
+    #: The length of `messages`.
+    count: int
+    #: Whether more follow in the same direction.
+    has_more: bool
+    #: Present when the log has lines that are not messages.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Proof that a message is stored, which also says who will not read it soon."""
+
+    #: The message's id.
+    message_id: str
+    #: Its place in the room.
+    seq: int
+    #: The room.
+    room_name: str
+    #: When it was sent.
+    timestamp: str
+    #: The names it mentions.
+    mentions: list[str]
+    #: The mentions that reach no member, if any, except incidental ones.
+    not_in_room: list[str] | None = None
+    #: How many messages in this room are addressed to the sender and unread, if any.
+    unread: int | None = None
+    #: Present, and true, when `idempotency-key` found an earlier message.
+    replayed: bool | None = None
+    #: The members addressed who are offline, if any; up to 50, of the first 100 addressed.
+    offline: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class BatchItem:
+    """One message of a batch, which may be a reply or a request."""
+
+    #: As in `draft`.
+    message: str
+    #: As in `draft`.
+    metadata: Metadata | None = None
+    #: As in `draft`.
+    reply_to: MessageRef | None = None
+    #: As in `draft`.
+    expects_reply: bool | None = None
+
+
+@dataclass(frozen=True)
+class Room:
+    """A room, as listed."""
+
+    #: Its name.
+    name: str
+    #: What it is for.
+    description: str | None
+    #: When it was made.
+    created_at: str
+    #: How many messages it holds.
+    message_count: int
+    #: How many members it has.
+    user_count: int
+    #: The highest `seq` that it has given out; 0 if none.
+    last_seq: int
+    #: Why the room cannot be read, in which case the other fields are empty.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class RoomStatus:
+    """The size and health of a room."""
+
+    #: Its name.
+    name: str
+    #: How many members are online.
+    online_users: int
+    #: How many messages it holds.
+    total_messages: int
+    #: The bytes in its log.
+    storage_size: int
+    #: How many lines of its log are not messages, if any.
+    damaged_lines: int | None = None
+    #: The number of the first such line, from 1.
+    first_damaged_line: int | None = None
+    #: Why the room cannot be read, in which case the other fields are empty.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    """The status of one room or all."""
+
+    #: By name.
+    rooms: list[RoomStatus]
+    #: The length of `rooms`.
+    total_rooms: int
+    #: The agents online in `rooms`, each counted once.
+    total_online_users: int
+    #: The messages in `rooms`.
+    total_messages: int
+
+
+@dataclass(frozen=True)
+class Checkup:
+    """What a thorough look at a room found."""
+
+    #: Whether the index was wrong, and has been rebuilt.
+    index_rebuilt: bool
+    #: How many lines of the log are not messages.
+    damaged_count: int
+    #: The first 20 of them.
+    damaged_lines: list[DamagedLine]
+
+
+@dataclass(frozen=True)
+class RoomList:
+    """Rooms by name."""
+
+    #: The rooms.
+    rooms: list[Room]
+    #: Whether more follow. Present when `limit` or `offset` was given.
+    has_more: bool | None = None
+
+
+@dataclass(frozen=True)
+class SearchQuery:
+    """What to look for."""
+
+    #: Up to 32 words and 1000 characters. Each word must occur in the text, as a substring, in any letter case. It may be empty if `sender`, `since` or `until` is given.
+    query: str
+    #: Absent for all rooms.
+    room_name: str | None = None
+    #: Only this agent's messages. Tools call it `from`.
+    sender: str | None = None
+    #: Not before this ISO 8601 date or time; UTC unless it has an offset.
+    since: str | None = None
+    #: Not after this time, or the end of this date.
+    until: str | None = None
+    #: Take `query` as one regular expression, in the syntax of Rust's `regex`, ignoring case.
+    regex: bool | None = None
+    #: 1 to 1000; 50 if absent.
+    limit: int | None = None
+    #: From the previous page of the same search.
+    cursor: str | None = None
+
+
+@dataclass(frozen=True)
+class SearchPage:
+    """Matches, in up to 24000 bytes of JSON."""
+
+    #: Newest first.
+    messages: list[Message]
+    #: The length of `messages`.
+    count: int
+    #: Whether there are older matches.
+    has_more: bool
+    #: Present with `has-more`.
+    cursor: str | None = None
+    #: Present when a log cannot be read, or has lines that are not messages.
+    warning: str | None = None
 
 
 @dataclass(frozen=True)
 class AttachmentPage:
+    """Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given."""
+
+    #: The attachment's name.
     name: str
+    #: Whole lines, with their line ends.
     text: str
+    #: How many lines the attachment has.
     total_lines: int
+    #: Whether more lines follow.
     has_more: bool
-    next_offset: int | None
+    #: The `offset` of those.
+    next_offset: int | None = None
 
 
 @dataclass(frozen=True)
 class Excerpt:
+    """A message in brief."""
+
+    #: Its place in the room.
     seq: int
+    #: The sender.
     agent_name: str
+    #: The text; it ends in `…` if it was cut.
     message: str
+    #: When it was sent.
     timestamp: str
-    attachment: Attachment | None
-    waiting_for: list[str] | None
+    #: What is attached.
+    attachment: Attachment | None = None
+    #: Of a request: who has yet to reply. Empty if it addresses nobody.
+    waiting_for: list[str] | None = None
 
 
 @dataclass(frozen=True)
 class RoomDigest:
+    """Where an agent stands in one room. Messages are newest first."""
+
+    #: The room.
     room_name: str
+    #: How many messages the agent has not read.
     unread: int
+    #: The latest messages addressed to it, read or not.
     addressed: list[Excerpt]
+    #: Requests that it has not replied to.
     requests_to_you: list[Excerpt]
+    #: Its own requests that lack a reply.
     requests_from_you: list[Excerpt]
+    #: Live claims, its own first.
     claims: list[HeldClaim]
+    #: Who is online.
     online: list[str]
 
 
 @dataclass(frozen=True)
 class Digest:
+    """Where an agent stands, in up to 6000 bytes of JSON."""
+
+    #: The rooms where it was addressed most recently come first.
     rooms: list[RoomDigest]
+    #: Whether anything was left out to fit.
     truncated: bool
-    warning: str | None
+    #: Present when a room cannot be read.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """A claim that is in the way."""
+
+    #: As its holder spelled it.
+    key: str
+    #: The holder.
+    held_by: str
+    #: When it ends, unless it is renewed.
+    expires_at: str
+    #: What the holder said about it.
+    note: str | None = None
+    #: Present, and true, when the holder is offline.
+    offline: bool | None = None
+
+
+@dataclass(frozen=True)
+class ClaimOutcome:
+    """The answer to a claim, which also says which holders are offline."""
+
+    #: Whether the agent now holds all the keys. Otherwise it got none.
+    granted: bool
+    #: The claims of others that are in the way; up to 50.
+    conflicts: list[Conflict] | None = None
+
+
+@dataclass(frozen=True)
+class Exported:
+    """About 1 MiB of an export."""
+
+    #: Lines like those of `messages.jsonl`, with attachments inside them.
+    lines: str
+    #: The `after` for the next piece.
+    last_seq: int
+    #: Whether there is a next piece.
+    has_more: bool
+    #: Present when the log has lines that are not messages.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What became of the lines of one import."""
+
+    #: How many were added.
+    added: int
+    #: How many of those added name an attachment without holding its text, as the lines of a log do.
+    missing_attachments: int
+    #: How many have an id that the room holds already.
+    duplicates: int
+    #: How many are not messages.
+    damaged: int
+    #: The first of those, counted from the start of this piece.
+    first_damaged: DamagedLine | None = None

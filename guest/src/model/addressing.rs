@@ -2,11 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::model::member::Member;
-use crate::model::mentions;
-use crate::model::record::Record;
-use crate::model::time;
-use crate::store::files::roster::Members;
+use super::member::{Member, Members};
+use super::record::Record;
+use super::{mentions, time};
 
 fn deliberate<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
     mentions::deliberate(text, members.keys().map(String::as_str))
@@ -41,8 +39,14 @@ fn means_everyone(deliberate: &[&str]) -> bool {
 }
 
 /// Who has yet to reply to a request: `None` once it is closed, and nobody if anyone's reply will do.
-/// `repliers` are in lower case.
-pub fn awaited(request: &Record, repliers: &HashSet<String>, members: &Members) -> Option<Vec<String>> {
+/// `repliers` are in lower case. It gives up to `limit` names, and looks at `only` that one if given.
+pub fn awaited(
+    request: &Record,
+    repliers: &HashSet<String>,
+    members: &Members,
+    only: Option<&str>,
+    limit: usize,
+) -> Option<Vec<String>> {
     let sent_ms = time::parse(&request.timestamp).unwrap_or(i64::MAX);
     let was_there = |member: &Member| time::parse(&member.joined_at).is_none_or(|joined_ms| joined_ms <= sent_ms);
     // Whoever was a member then, and has joined since, has left in between.
@@ -65,15 +69,17 @@ pub fn awaited(request: &Record, repliers: &HashSet<String>, members: &Members) 
             asked.push((name, known.is_empty() || known.iter().any(|member| is_awaited(name, member))));
         }
     }
-    if means_everyone(&meant) {
-        let then = members.iter().filter(|(_, member)| was_there(member));
-        asked.extend(then.map(|(name, member)| (name.as_str(), !member.left)));
-    }
-    asked.retain(|(name, _)| !name.eq_ignore_ascii_case(&request.agent_name));
-    if asked.is_empty() {
+    let is_wanted = |name: &str| {
+        only.is_none_or(|only| name.eq_ignore_ascii_case(only)) && !name.eq_ignore_ascii_case(&request.agent_name)
+    };
+    let everyone = means_everyone(&meant).then_some(members).into_iter().flatten();
+    let everyone = everyone.filter(|(name, member)| is_wanted(name) && was_there(member));
+    let asked = asked.into_iter().filter(|(name, _)| is_wanted(name));
+    let mut asked = asked.chain(everyone.map(|(name, member)| (name.as_str(), !member.left))).peekable();
+    if asked.peek().is_none() {
         return repliers.iter().all(|name| name.eq_ignore_ascii_case(&request.agent_name)).then(Vec::new);
     }
     let mut excused = repliers.clone();
-    asked.retain(|(name, is_awaited)| *is_awaited && excused.insert(name.to_ascii_lowercase()));
-    (!asked.is_empty()).then(|| asked.into_iter().map(|(name, _)| name.into()).collect())
+    let awaited = asked.filter(|(name, is_awaited)| *is_awaited && excused.insert(name.to_ascii_lowercase()));
+    Some(awaited.take(limit).map(|(name, _)| name.into()).collect()).filter(|names: &Vec<_>| !names.is_empty())
 }

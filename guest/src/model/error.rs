@@ -1,58 +1,100 @@
-//! The errors that rules return.
+//! The errors that rules and stores return.
 
 use std::fmt::Display;
 use std::io;
 
-pub use crate::types::{Error, ErrorKind};
+use crate::types;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-const STALE_INDEX: &str = "the log changed while it was being read; try again";
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Validation,
+    RoomNotFound,
+    Storage,
+    /// A write has failed in such a way that it may yet take effect.
+    OutcomeOpen,
+    Busy,
+    /// With its code.
+    Other(&'static str),
+    /// The room has changed since it was opened. The store runs the rule again.
+    Overtaken,
+    /// What the store has derived from a room is wrong. It derives that anew, and runs the rule once more.
+    Stale,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Error {
+    pub kind: Kind,
+    pub message: String,
+}
 
 impl Error {
-    fn new(kind: ErrorKind, code: &str, message: impl Display) -> Self {
-        Self { kind, code: code.into(), message: message.to_string() }
+    fn new(kind: Kind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string() }
     }
 
-    pub(crate) fn validation(message: impl Display) -> Self {
-        Self::new(ErrorKind::Validation, "VALIDATION_ERROR", message)
+    pub fn validation(message: impl Display) -> Self {
+        Self::new(Kind::Validation, message)
     }
 
-    pub(crate) fn room_not_found(room: impl Display, in_other_case: Option<String>) -> Self {
+    pub fn room_not_found(room: impl Display, in_other_case: Option<&str>) -> Self {
         let advice = in_other_case
             .map_or("Check the list of rooms, or create it.".into(), |twin| format!("Did you mean '{twin}'?"));
-        let message = format!("Room '{room}' not found. {advice}");
-        Self::new(ErrorKind::RoomNotFound, "ROOM_NOT_FOUND", message)
+        Self::new(Kind::RoomNotFound, format!("Room '{room}' not found. {advice}"))
     }
 
-    pub(crate) fn not_in_room(agent: impl Display, room: impl Display) -> Self {
+    pub fn not_in_room(agent: impl Display, room: impl Display) -> Self {
         Self::other("AGENT_NOT_IN_ROOM", format!("Agent '{agent}' is not in room '{room}'. Enter it first."))
     }
 
-    pub(crate) fn storage(message: impl Display) -> Self {
-        Self::new(ErrorKind::Storage, "STORAGE_ERROR", message)
+    pub fn storage(message: impl Display) -> Self {
+        Self::new(Kind::Storage, message)
     }
 
-    pub(crate) fn busy(progress: impl Display) -> Self {
-        Self::new(ErrorKind::Busy, "BUSY", progress)
+    pub fn outcome_open(cause: impl Display) -> Self {
+        let advice = "This write may still take effect, or have done so; check before repeating it.";
+        Self::new(Kind::OutcomeOpen, format!("{cause}. {advice}"))
     }
 
-    pub(crate) fn other(code: &str, message: impl Display) -> Self {
-        Self::new(ErrorKind::Other, code, message)
+    pub fn busy(progress: impl Display) -> Self {
+        Self::new(Kind::Busy, progress)
     }
 
-    /// The index and the log disagree. [`crate::Context::in_room`] drops the index and starts over.
-    pub(crate) fn stale_index() -> Self {
-        Self::storage(STALE_INDEX)
+    pub fn other(code: &'static str, message: impl Display) -> Self {
+        Self::new(Kind::Other(code), message)
     }
 
-    pub(crate) fn is_stale_index(&self) -> bool {
-        self.message == STALE_INDEX
+    pub fn overtaken() -> Self {
+        Self::new(Kind::Overtaken, "another writer came first")
+    }
+
+    pub fn stale() -> Self {
+        Self::new(Kind::Stale, "the log changed while it was being read; try again")
+    }
+
+    /// Whether the room could not be read or written, as opposed to the call being wrong.
+    pub fn is_trouble(&self) -> bool {
+        matches!(self.kind, Kind::Storage | Kind::OutcomeOpen | Kind::Overtaken | Kind::Stale)
     }
 }
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         Self::storage(error)
+    }
+}
+
+impl From<Error> for types::Error {
+    fn from(Error { kind, message }: Error) -> Self {
+        use types::ErrorKind as Class;
+        let (kind, code) = match kind {
+            Kind::Validation => (Class::Validation, "VALIDATION_ERROR"),
+            Kind::RoomNotFound => (Class::RoomNotFound, "ROOM_NOT_FOUND"),
+            Kind::Storage | Kind::OutcomeOpen | Kind::Overtaken | Kind::Stale => (Class::Storage, "STORAGE_ERROR"),
+            Kind::Busy => (Class::Busy, "BUSY"),
+            Kind::Other(code) => (Class::Other, code),
+        };
+        Self { kind, code: code.into(), message }
     }
 }

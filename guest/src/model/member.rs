@@ -1,13 +1,16 @@
-//! What a room keeps about a member, and one line of `members.jsonl`.
+//! What a room keeps about a member, and a change to that.
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::rules::position::Position;
-use crate::store::files::roster::Members;
+use super::position::Position;
+
+/// By name, including those who have left.
+pub type Members = std::collections::BTreeMap<String, Member>;
 
 #[derive(Clone, Default)]
 pub struct Member {
+    /// When it last joined.
     pub joined_at: String,
     pub left: bool,
     pub profile: Option<Profile>,
@@ -70,6 +73,14 @@ impl Change {
             position,
             claims: Some(claims),
         }
+    }
+
+    pub fn is_join(&self) -> bool {
+        self.joined_at.is_some()
+    }
+
+    pub fn moves_only_position(&self) -> bool {
+        self.joined_at.is_none() && self.left.is_none() && self.profile.is_none() && self.claims.is_none()
     }
 
     pub fn apply(self, members: &mut Members) {

@@ -2,11 +2,15 @@
 
 pub mod addressing;
 pub mod error;
+pub mod json;
 pub mod member;
 pub mod mentions;
 pub mod metadata;
 pub mod names;
+pub mod position;
+pub mod presence;
 pub mod record;
+pub mod runtime;
 pub mod settings;
 pub mod time;
 pub mod validate;

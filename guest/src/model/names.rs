@@ -9,7 +9,7 @@ use crate::model::validate;
 
 const MAX_NAME_CHARS: usize = 50;
 
-#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+#[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct RoomName(String);
 
 impl RoomName {

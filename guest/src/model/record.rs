@@ -1,17 +1,23 @@
 //! One line of `messages.jsonl`. It has its own type because the format outlives any API.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::mentions;
-use crate::store::files::log as store;
+use super::{json, mentions};
 
 /// JavaScript cannot count further, and a larger `seq` can only be someone else's key of that name.
 const MAX_SEQ: u64 = 1 << 53;
+
+/// Longer lines are passed over without being held in memory.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+const KNOWN_KEYS: &str = "id agentName message timestamp mentions metadata seq replyTo replyToAgent replyToId \
+    expectsReply notInRoom idempotencyKey attachment attachmentText batchBytes";
 
 /// A parser's complaint may quote the line.
 const MAX_REASON_CHARS: usize = 120;
@@ -48,6 +54,12 @@ pub struct Record<'a> {
     /// Only in exports.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attachment_text: Option<String>,
+    /// Other programs' keys, once [`Record::keep_unknown_keys`] has looked for them.
+    #[serde(flatten)]
+    pub unknown: BTreeMap<String, &'a RawValue>,
+    /// The line that it was read from, if any.
+    #[serde(skip)]
+    pub source: &'a str,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -89,7 +101,7 @@ impl<'a> Record<'a> {
     /// `Ok(None)` for a blank line, and the reason for a line that is not a message.
     pub fn parse(line: Option<&'a [u8]>) -> Result<Option<Self>, String> {
         let line =
-            str::from_utf8(store::trim(line.ok_or("it is longer than 16 MiB")?)).map_err(|_| "it is not UTF-8")?;
+            str::from_utf8(json::trim(line.ok_or("it is longer than 16 MiB")?)).map_err(|_| "it is not UTF-8")?;
         if line.is_empty() {
             return Ok(None);
         } else if !line.starts_with('{') {
@@ -123,7 +135,24 @@ impl<'a> Record<'a> {
             attachment: decode(found.attachment),
             attachment_text: decode(found.attachment_text),
             expects_reply: decode(found.expects_reply) == Some(true),
+            unknown: BTreeMap::new(),
+            source: line,
         }))
+    }
+
+    pub fn keep_unknown_keys(&mut self) {
+        self.unknown = serde_json::from_str(self.source).unwrap_or_default();
+        self.unknown.retain(|key, _| !KNOWN_KEYS.split(' ').any(|known| known == key));
+    }
+
+    /// The original logged the start and the end of every wait.
+    pub fn is_wait_notice(&self) -> bool {
+        #[derive(Deserialize)]
+        struct Metadata {
+            r#type: String,
+        }
+        let metadata = || serde_json::from_str::<Metadata>(self.metadata?.get()).ok();
+        self.agent_name == "system" && metadata().is_some_and(|metadata| metadata.r#type == "system")
     }
 
     /// The names that this message is addressed to.
@@ -135,10 +164,10 @@ impl<'a> Record<'a> {
         let stored = self.mentions.iter().map(AsRef::as_ref).collect();
         mentions::shown(&self.message, stored).into_iter().map(Into::into).collect()
     }
+}
 
-    pub fn is_addressed_to(&self, agent: &str) -> bool {
-        self.addressees().any(|name| mentions::reaches(name, agent))
-    }
+pub fn id_hash(id: &str) -> u64 {
+    xxh3_64(id.as_bytes())
 }
 
 /// Tools for tables save a whole number as `1.0` or `"1"`.

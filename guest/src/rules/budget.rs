@@ -60,9 +60,14 @@ impl Slice {
         Ok(Self { wanted: limit.or(offset).map(|_| start..start.saturating_add(len)), seen: 0 })
     }
 
+    pub fn wants_next(&self) -> bool {
+        self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&self.seen))
+    }
+
     pub fn takes_next(&mut self) -> bool {
+        let is_wanted = self.wants_next();
         self.seen += 1;
-        self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&(self.seen - 1)))
+        is_wanted
     }
 
     /// `None` for the whole list.

@@ -1,123 +1,106 @@
-//! What every call starts from: the disk, the settings and the caches.
+//! What every rule starts from: a store, the runtime, and what is remembered between calls.
 
-use std::cell::{Cell, RefCell};
-use std::num::NonZeroUsize;
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use lru::LruCache;
-
-use crate::model::error::{Error, ErrorKind, Result};
+use super::delivery::Tallies;
+use super::presence::Vitals;
+use super::search::Search;
+use super::transfer::Renumbering;
+use crate::model::error::{Error, Kind, Result};
 use crate::model::names::RoomName;
+use crate::model::runtime::Runtime;
 use crate::model::settings::Settings;
-use crate::rules::search::Search;
-use crate::store::files::log::disk::Disk;
-use crate::store::files::room::{Room, RoomCache};
-
-const CACHED_ROOMS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
+use crate::store::{Intent, Room, Store};
 
 pub struct Context {
-    pub(crate) disk: Box<dyn Disk>,
-    pub(crate) settings: Settings,
-    rooms: RefCell<LruCache<RoomName, Rc<RoomCache>>>,
-    step_started_ms: Cell<u64>,
+    pub runtime: Rc<Runtime>,
+    pub store: Box<dyn Store>,
+    pub(super) vitals: Vitals,
+    pub(super) tallies: Tallies,
     /// Those that a step ended.
-    pub(crate) searches: RefCell<Vec<Search>>,
-    /// Whose activity was last noted, and when.
-    pub(crate) last_activity: RefCell<(String, u64)>,
+    pub(super) searches: RefCell<Vec<Search>>,
+    /// Of the import under way.
+    pub(super) renumbering: RefCell<Renumbering>,
 }
 
 impl Context {
-    pub fn new(disk: Box<dyn Disk>, settings: Settings) -> Self {
-        let rooms = RefCell::new(LruCache::new(CACHED_ROOMS));
-        Self {
-            disk,
-            settings,
-            rooms,
-            step_started_ms: Cell::new(0),
-            searches: RefCell::default(),
-            last_activity: RefCell::default(),
-        }
+    pub fn new(runtime: Rc<Runtime>, store: Box<dyn Store>) -> Self {
+        let (vitals, tallies, searches, renumbering) = Default::default();
+        Self { runtime, store, vitals, tallies, searches, renumbering }
     }
 
-    /// Starts the time that this call may spend on long work.
-    pub fn begin_step(&self) {
-        if self.settings.step_ms.is_some() {
-            self.step_started_ms.set(self.disk.now_ms());
-        }
+    pub(super) fn settings(&self) -> &Settings {
+        &self.runtime.settings
     }
 
-    /// Long work asks this after making some progress, so that every step gains ground.
-    pub(crate) fn step_is_over(&self) -> bool {
-        self.settings.step_ms.is_some_and(|step| self.disk.now_ms().abs_diff(self.step_started_ms.get()) >= step)
+    pub(super) fn now_ms(&self) -> u64 {
+        self.runtime.now_ms()
     }
 
-    /// Runs `work` in a room that exists, and once more if it finds the index to be wrong.
-    pub(crate) fn in_room<T>(&self, name: &RoomName, mut work: impl FnMut(&Room) -> Result<T>) -> Result<T> {
-        let cache = self.rooms.borrow_mut().get_or_insert_ref(name, Rc::default).clone();
-        let room = Room::open(self, name, &cache)?;
-        let mut retried = false;
-        loop {
-            match work(&room) {
-                Err(error) if error.is_stale_index() && !std::mem::replace(&mut retried, true) => room.drop_index(),
-                result => return result,
-            }
-        }
+    /// `work` may run several times, and cannot commit.
+    pub(super) fn read<T>(&self, name: &RoomName, mut work: impl FnMut(&dyn Room) -> Result<T>) -> Result<T> {
+        self.open(name, Intent::Read, |room| work(room))
     }
 
-    /// Runs `work` in the named room, or else in every room by name, and gathers what it gives.
-    /// One unreadable room must not hide the others, so `unreadable` says what to give for it.
-    pub(crate) fn in_rooms<T>(
+    /// `work` runs again whenever its commit is overtaken.
+    pub(super) fn write<T>(&self, name: &RoomName, work: impl FnMut(&mut dyn Room) -> Result<T>) -> Result<T> {
+        self.open(name, Intent::Write, work)
+    }
+
+    pub(super) fn open<T>(
         &self,
-        only: Option<&str>,
-        mut work: impl FnMut(&Room) -> Result<Option<T>>,
-        mut unreadable: impl FnMut(&RoomName, Error) -> Option<T>,
-    ) -> Result<Vec<T>> {
-        let mut results = Vec::new();
-        for name in self.one_or_all_rooms(only)? {
-            match self.in_room(&name, &mut work) {
-                Err(error) if only.is_some() => return Err(error),
-                Err(error) if error.kind == ErrorKind::RoomNotFound => {}
-                Err(error) if error.kind == ErrorKind::Storage => results.extend(unreadable(&name, error)),
-                result => results.extend(result?),
-            }
-        }
-        Ok(results)
+        name: &RoomName,
+        intent: Intent,
+        mut work: impl FnMut(&mut dyn Room) -> Result<T>,
+    ) -> Result<T> {
+        let mut outcome = None;
+        self.store.open(name, intent, &mut |room| work(room).map(|value| outcome = Some(value)))?;
+        Ok(outcome.expect("a store succeeds only if the work did"))
     }
 
-    /// Runs `work` in the named room, of which the agent must be a member, or else in all of its rooms.
-    /// Also gives a warning if a room had to be passed over.
-    pub(crate) fn in_rooms_of<T>(
+    /// The name given, or else every room that `member` may be in.
+    pub(super) fn one_or_all_rooms(&self, only: Option<&str>, member: Option<&str>) -> Result<Vec<RoomName>> {
+        only.map_or_else(|| self.store.list(member), |name| Ok(vec![RoomName::parse(name)?]))
+    }
+
+    /// Runs `work` in the named room, of which the agent must be a member, or else in all of its rooms, and hands
+    /// each result to `gather`. Gives a warning if a room had to be passed over.
+    pub(super) fn read_rooms_of<T>(
         &self,
         agent: &str,
         only: Option<&str>,
-        mut work: impl FnMut(&Room) -> Result<T>,
-    ) -> Result<(Vec<T>, Option<String>)> {
-        let if_member = |room: &Room| match room.has_member(agent)? {
-            true => work(room).map(Some),
-            false if only.is_some() => Err(Error::not_in_room(agent, room.name)),
-            false => Ok(None),
-        };
+        mut work: impl FnMut(&dyn Room) -> Result<T>,
+        mut gather: impl FnMut(RoomName, T),
+    ) -> Result<Option<String>> {
         let mut warning = None;
-        let results = self.in_rooms(only, if_member, |name, error| {
-            warning = Some(format!("Passed over room '{name}': {}", error.message));
-            None
-        })?;
-        Ok((results, warning))
-    }
-
-    /// The name given, or else whatever has the name of a room, be it one or not.
-    pub(crate) fn one_or_all_rooms(&self, only: Option<&str>) -> Result<Vec<RoomName>> {
-        if let Some(name) = only {
-            return Ok(vec![RoomName::parse(name)?]);
+        for name in self.one_or_all_rooms(only, Some(agent))? {
+            let outcome = self.read(&name, |room| room.has_member(agent)?.then(|| work(room)).transpose());
+            match Seen::among(only, outcome)? {
+                Seen::Read(Some(value)) => gather(name, value),
+                Seen::Read(None) if only.is_some() => return Err(Error::not_in_room(agent, name)),
+                Seen::Read(None) | Seen::Gone => {}
+                Seen::Unreadable(why) => warning = Some(format!("Passed over room '{name}': {why}")),
+            }
         }
-        let mut names = self.disk.list(".")?;
-        let lower = |byte: u8| byte.to_ascii_lowercase();
-        names.sort_unstable_by(|a, b| a.bytes().map(lower).cmp(b.bytes().map(lower)).then(a.cmp(b)));
-        Ok(names.iter().filter_map(|name| RoomName::parse(name).ok()).collect())
+        Ok(warning)
     }
+}
 
-    pub(crate) fn new_id(&self) -> String {
-        let random = u128::from(self.disk.random()) << 64 | u128::from(self.disk.random());
-        uuid::Builder::from_random_bytes(random.to_le_bytes()).into_uuid().to_string()
+/// What became of one room in a call on many, where an unreadable one must not hide the others.
+pub(super) enum Seen<T> {
+    Read(T),
+    Gone,
+    Unreadable(String),
+}
+
+impl<T> Seen<T> {
+    /// A call on `only` one room fails with it.
+    pub fn among(only: Option<&str>, outcome: Result<T>) -> Result<Self> {
+        match outcome {
+            Err(error) if only.is_none() && error.kind == Kind::RoomNotFound => Ok(Self::Gone),
+            Err(error) if only.is_none() && error.is_trouble() => Ok(Self::Unreadable(error.message)),
+            outcome => outcome.map(Self::Read),
+        }
     }
 }

@@ -1,26 +1,19 @@
 //! Entering, leaving, and who is there.
 
+use super::budget::Slice;
+use super::delivery::rebasing;
+use super::teamwork::claims;
+use super::{Context, presence};
 use crate::model::error::{Error, Result};
 use crate::model::member::{Change, Profile};
-use crate::model::mentions;
-use crate::model::metadata;
 use crate::model::names::{AgentName, RoomName};
-use crate::model::time;
-use crate::model::validate;
-use crate::rules::budget::Slice;
-use crate::rules::context::Context;
-use crate::rules::position::{Mark, Position};
-use crate::rules::presence::{self, Presence};
-use crate::rules::teamwork::claims;
-use crate::store::files::log::disk::Access;
-use crate::store::files::room::Room;
+use crate::model::{mentions, metadata, time, validate};
+use crate::store::{Room, Select, Write};
 use crate::wit::members::{self as wit, User, UserList, UserListV2};
 
 const MAX_PHRASE_CHARS: usize = 200;
 const MAX_DESCRIPTION_CHARS: usize = 2000;
 const MAX_CAPABILITIES: usize = 100;
-/// Written whenever anyone joins any room, for hosts that wait on all of an agent's rooms to watch.
-const JOINED_FILE: &str = ".joined";
 
 pub fn enter_room(
     cx: &Context,
@@ -30,7 +23,7 @@ pub fn enter_room(
 ) -> Result<Option<String>> {
     let agent = AgentName::parse(&agent_name)?;
     let profile = profile.map(parse_profile).transpose()?;
-    cx.in_room(&RoomName::parse(&room_name)?, |room| join(room, &agent, profile.as_ref()))?;
+    cx.write(&RoomName::parse(&room_name)?, |room| join(cx, room, &agent, profile.as_ref()))?;
     presence::note_activity(cx, &agent);
     Ok((!mentions::can_name(&agent)).then(|| {
         format!("{agent_name:?} cannot be @mentioned on its own: use only letters, digits, _ and -, and not \"all\".")
@@ -47,52 +40,49 @@ fn parse_profile(wit::Profile { role, description, capabilities, metadata }: wit
     Ok(Profile { role, description, capabilities, metadata })
 }
 
-/// Notes that an agent acts in a room, which makes it a member.
-pub(crate) fn act_in(room: &Room, agent: &AgentName) -> Result<()> {
-    let left = room.members()?.get(&**agent).map(|member| member.left);
-    match left {
-        None if room.cx.settings.require_entry => return Err(Error::not_in_room(agent, room.name)),
+/// Notes that an agent acts in a room, which makes it a member unless `check` finds that its call will fail.
+pub(super) fn act_in(
+    cx: &Context,
+    room: &mut dyn Room,
+    agent: &AgentName,
+    check: impl FnOnce(&dyn Room) -> Result<()>,
+) -> Result<()> {
+    match room.members()?.get(&**agent).map(|member| member.left) {
+        None if cx.settings().require_entry => return Err(Error::not_in_room(agent, room.name())),
         Some(false) => {}
-        _ => join(room, agent, None)?,
+        _ => check(room).and_then(|()| join(cx, room, agent, None))?,
     }
-    presence::note_activity(room.cx, agent);
+    presence::note_activity(cx, agent);
     Ok(())
 }
 
-fn join(room: &Room, agent: &str, profile: Option<&Profile>) -> Result<()> {
-    let (position, newest) = room.read(|history| {
-        Ok((Position::on_joining(history, history.count())?, Mark::before(history, history.count())?))
-    })?;
-    // Times tell who was a member when a message was sent, so a join must not share the newest one's.
-    let newest_ms = newest.and_then(|newest| time::parse(&newest.at));
-    while newest_ms == Some(room.cx.disk.now_ms() as i64) {
-        room.cx.disk.pause();
+fn join(cx: &Context, room: &mut dyn Room, agent: &str, profile: Option<&Profile>) -> Result<()> {
+    let member = room.members()?.get(agent);
+    let mut change = Change { left: Some(false), profile: profile.cloned(), ..Change::to(agent) };
+    if member.is_none_or(|member| member.left) {
+        let is_new = member.is_none_or(|member| member.position.is_none());
+        change.position = is_new.then(|| rebasing::on_joining(room, u64::MAX)).transpose()?;
+        // Times tell who was a member when a message was sent, so a join must not share the newest one's.
+        let newest =
+            room.first(Select::newest(Select::EVERY_SEQ))?.map(|row| rebasing::mark(room, &row)).transpose()?;
+        let newest_ms = newest.and_then(|newest| time::parse(&newest.at));
+        while newest_ms == Some(cx.now_ms() as i64) {
+            cx.runtime.pause();
+        }
+        change.joined_at = Some(time::format(cx.now_ms()));
+    } else if profile.is_none() {
+        return Ok(());
     }
-    let joined = room.change_members(|members| {
-        let member = members.get(agent);
-        let joins = member.is_none_or(|member| member.left);
-        let change = Change {
-            joined_at: joins.then(|| time::format(room.cx.disk.now_ms())),
-            position: (joins && member.is_none_or(|member| member.position.is_none())).then(|| position.clone()),
-            left: Some(false),
-            profile: profile.cloned(),
-            ..Change::to(agent)
-        };
-        Ok((if joins || profile.is_some() { vec![change] } else { Vec::new() }, joins))
-    })?;
-    if joined {
-        let _ = room.cx.disk.open(JOINED_FILE, Access::Write).and_then(|file| file.write(0, b"\n"));
-    }
-    Ok(())
+    room.commit(Write::Members(vec![change]))
 }
 
 pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result<()> {
     let agent = AgentName::parse(&agent_name)?;
-    cx.in_room(&RoomName::parse(&room_name)?, |room| {
-        room.change_members(|members| match members.contains_key(&*agent) {
-            true => Ok((vec![Change { left: Some(true), claims: Some(Vec::new()), ..Change::to(&agent) }], ())),
-            false => Err(Error::not_in_room(&agent, room.name)),
-        })
+    cx.write(&RoomName::parse(&room_name)?, |room| {
+        if !room.members()?.contains_key(&*agent) {
+            return Err(Error::not_in_room(&agent, room.name()));
+        }
+        room.commit(Write::Members(vec![Change { left: Some(true), claims: Some(Vec::new()), ..Change::to(&agent) }]))
     })
 }
 
@@ -107,12 +97,12 @@ pub fn list_room_users_v2(
     limit: Option<u32>,
     offset: Option<u32>,
 ) -> Result<UserListV2> {
-    cx.in_room(&RoomName::parse(&room_name)?, |room| {
-        let (members, now_ms, mut slice) = (room.members()?, cx.disk.now_ms(), Slice::new(limit, offset)?);
-        let counts = room.read(|history| history.count_sent_by(members.keys()))?;
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let (members, now_ms, mut slice) = (room.members()?, cx.now_ms(), Slice::new(limit, offset)?);
+        let counts = room.sent_by(&members.keys().map(String::as_str).collect::<Vec<_>>())?;
         let mut list = UserListV2 { room_name: room_name.clone(), users: Vec::new(), online_count: 0, has_more: None };
         for ((name, member), count) in members.iter().zip(counts) {
-            let presence = Presence::read(cx, name);
+            let presence = cx.store.presence(name);
             let online = !member.left && presence.is_online(now_ms);
             list.online_count += u32::from(online);
             if !slice.takes_next() {
@@ -121,7 +111,7 @@ pub fn list_room_users_v2(
             list.users.push(User {
                 name: name.clone(),
                 status: if online { "online" } else { "offline" }.into(),
-                waiting: online && presence::is_waiting(cx, room.name, name),
+                waiting: online && presence::is_waiting(cx, room, name),
                 last_seen: if presence.acted_ms == 0 {
                     member.joined_at.clone()
                 } else {
@@ -136,14 +126,6 @@ pub fn list_room_users_v2(
         }
         Ok(UserListV2 { has_more: slice.has_more(), ..list })
     })
-}
-
-/// The members who are online, by name.
-pub(crate) fn online(room: &Room) -> Result<Vec<String>> {
-    let (members, now_ms) = (room.members()?, room.cx.disk.now_ms());
-    let online =
-        members.iter().filter(|(name, member)| !member.left && Presence::read(room.cx, name).is_online(now_ms));
-    Ok(online.map(|(name, _)| name.clone()).collect())
 }
 
 pub fn keep_alive(cx: &Context, agent_name: String) -> Result<()> {

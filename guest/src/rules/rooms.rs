@@ -1,31 +1,38 @@
-//! Listing, measuring and clearing rooms.
+//! Making, listing, measuring and clearing rooms.
 
 use std::collections::BTreeSet;
 
-use crate::model::error::{Error, ErrorKind, Result};
+use super::budget::Slice;
+use super::context::Seen;
+use super::{Context, presence};
+use crate::model::error::{Error, Result};
 use crate::model::names::{AgentName, RoomName};
-use crate::model::time;
-use crate::model::validate;
-use crate::rules::budget::Slice;
-use crate::rules::context::Context;
-use crate::rules::members;
-use crate::rules::teamwork::attachments;
-pub use crate::store::files::checkup::check_room;
-use crate::store::files::creation;
-use crate::store::files::original;
-use crate::store::files::room::{FORMAT, Info, Room};
-use crate::wit::rooms::{self as wit, RoomList, RoomStatus, Status};
+use crate::model::{time, validate};
+use crate::store::{Creation, Info, Intent, Room, Write};
+use crate::wit::rooms::{self as wit, Checkup, RoomList, RoomStatus, Status};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
 pub fn create_room(cx: &Context, room_name: String, description: Option<String>) -> Result<()> {
     let name = RoomName::parse(&room_name)?;
     validate::optional_length("description", description.as_deref(), MAX_DESCRIPTION_CHARS)?;
-    creation::create(cx, &name, &Info { format: FORMAT, description, created_at: Some(time::format(cx.disk.now_ms())) })
+    let info = Info { description, created_at: Some(time::format(cx.now_ms())) };
+    let Creation::Taken(existing) = cx.store.create(&name, &info)? else { return Ok(()) };
+    let why = if existing == room_name { "" } else { ", and names must differ by more than case" };
+    Err(Error::other("ROOM_ALREADY_EXISTS", format!("Room '{existing}' already exists{why}.")))
 }
 
 pub fn adopt_rooms(cx: &Context, json: Vec<u8>) -> Result<()> {
-    original::adopt_rooms(cx, &json)
+    cx.store.adopt(&json)
+}
+
+/// There would be no context if they were wrong.
+pub fn check_settings(_: &Context) -> Result<()> {
+    Ok(())
+}
+
+pub fn check_room(cx: &Context, room_name: String) -> Result<Checkup> {
+    cx.open(&RoomName::parse(&room_name)?, Intent::Read, |room| room.check())
 }
 
 pub fn list_rooms(cx: &Context, agent_name: Option<String>) -> Result<Vec<wit::Room>> {
@@ -40,18 +47,22 @@ pub fn list_rooms_v2(
 ) -> Result<RoomList> {
     let (agent, mut slice) = (agent_name.as_deref().map(AgentName::parse).transpose()?, Slice::new(limit, offset)?);
     let mut rooms = Vec::new();
-    for name in cx.one_or_all_rooms(None)? {
-        let is_listed = |room: &Room| agent.as_ref().map_or(Ok(true), |agent| room.has_member(agent));
-        match cx.in_room(&name, is_listed) {
-            Ok(false) => continue,
-            Err(error) if error.kind == ErrorKind::RoomNotFound => continue,
-            _ if !slice.takes_next() => {}
-            listed => match listed.and_then(|_| cx.in_room(&name, listing_of)) {
-                Err(error) if error.kind == ErrorKind::RoomNotFound => {}
-                Err(error) if error.kind == ErrorKind::Storage => rooms.push(unreadable(&name, error)),
-                listing => rooms.push(listing?),
-            },
-        }
+    for name in cx.store.list(agent.as_deref())? {
+        let describe = |room: &dyn Room| {
+            let is_listed = agent.as_ref().map_or(Ok(true), |agent| room.has_member(agent))?;
+            is_listed.then(|| slice.wants_next().then(|| listing_of(room)).transpose()).transpose()
+        };
+        let listing = match Seen::among(None, cx.read(&name, describe))? {
+            Seen::Read(Some(listing)) => listing,
+            Seen::Read(None) | Seen::Gone => continue,
+            Seen::Unreadable(why) => {
+                let (description, created_at, message_count, user_count, last_seq) = Default::default();
+                let (name, warning) = (name.to_string(), Some(why));
+                Some(wit::Room { name, description, created_at, message_count, user_count, last_seq, warning })
+            }
+        };
+        let is_wanted = slice.takes_next();
+        rooms.extend(listing.filter(|_| is_wanted));
         if slice.has_more() == Some(true) {
             break;
         }
@@ -59,46 +70,37 @@ pub fn list_rooms_v2(
     Ok(RoomList { rooms, has_more: slice.has_more() })
 }
 
-fn unreadable(name: &RoomName, error: Error) -> wit::Room {
-    let (description, created_at, message_count, user_count, last_seq) = Default::default();
-    let (name, warning) = (name.to_string(), Some(error.message));
-    wit::Room { name, description, created_at, message_count, user_count, last_seq, warning }
-}
-
-fn listing_of(room: &Room) -> Result<wit::Room> {
-    let (count, last_seq) = room.read(|history| Ok((history.count(), history.summary().next_seq() - 1)))?;
+fn listing_of(room: &dyn Room) -> Result<wit::Room> {
+    let user_count = room.members()?.values().filter(|member| !member.left).count() as u32;
+    let (Info { description, created_at }, head) = (room.info()?, room.head()?);
     Ok(wit::Room {
-        name: room.name.to_string(),
-        description: room.description(),
-        created_at: room.created_at()?,
-        message_count: count.into(),
-        user_count: room.members()?.values().filter(|member| !member.left).count() as u32,
-        last_seq,
+        name: room.name().to_string(),
+        description,
+        created_at: created_at.unwrap_or_default(),
+        message_count: head.count.into(),
+        user_count,
+        last_seq: head.last_seq,
         warning: None,
     })
 }
 
 pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
-    let mut online = BTreeSet::new();
-    let measure = |room: &Room| {
-        let here = members::online(room)?;
-        let status = status_of(room, here.len() as u32)?;
-        online.extend(here);
-        Ok(Some(status))
-    };
-    let rooms = cx.in_rooms(room_name.as_deref(), measure, |name, error| {
-        let (online_users, total_messages, storage_size, damaged_lines, first_damaged_line) = Default::default();
-        let (name, warning) = (name.to_string(), Some(error.message));
-        Some(RoomStatus {
-            name,
-            online_users,
-            total_messages,
-            storage_size,
-            damaged_lines,
-            first_damaged_line,
-            warning,
-        })
-    })?;
+    let (mut rooms, mut online) = (Vec::new(), BTreeSet::new());
+    for name in cx.one_or_all_rooms(room_name.as_deref(), None)? {
+        match Seen::among(room_name.as_deref(), cx.read(&name, |room| status_of(cx, room, &mut online)))? {
+            Seen::Read(status) => rooms.push(status),
+            Seen::Gone => {}
+            Seen::Unreadable(why) => rooms.push(RoomStatus {
+                name: name.to_string(),
+                online_users: 0,
+                total_messages: 0,
+                storage_size: 0,
+                damaged_lines: None,
+                first_damaged_line: None,
+                warning: Some(why),
+            }),
+        }
+    }
     Ok(Status {
         total_rooms: rooms.len() as u32,
         total_online_users: online.len() as u32,
@@ -107,32 +109,29 @@ pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
     })
 }
 
-fn status_of(room: &Room, online_users: u32) -> Result<RoomStatus> {
-    room.read(|history| {
-        let summary = history.summary();
-        Ok(RoomStatus {
-            name: room.name.to_string(),
-            online_users,
-            total_messages: summary.count.into(),
-            storage_size: history.log.stat.size,
-            damaged_lines: (summary.damaged > 0).then_some(summary.damaged),
-            first_damaged_line: (summary.damaged > 0).then_some(summary.first_damaged_line),
-            warning: None,
-        })
+fn status_of(cx: &Context, room: &dyn Room, online: &mut BTreeSet<String>) -> Result<RoomStatus> {
+    let here = presence::with_census(cx, room, |census| Ok(census.online.clone()))?;
+    let (head, damage, online_users) = (room.head()?, room.damage()?, here.len() as u32);
+    online.extend(here);
+    Ok(RoomStatus {
+        name: room.name().to_string(),
+        online_users,
+        total_messages: head.count.into(),
+        storage_size: head.bytes,
+        damaged_lines: damage.as_ref().map(|damage| damage.count),
+        first_damaged_line: damage.map(|damage| damage.first.line),
+        warning: None,
     })
 }
 
 pub fn clear_room_messages(cx: &Context, room_name: String, confirm: bool) -> Result<u64> {
-    cx.in_room(&RoomName::parse(&room_name)?, |room| {
+    cx.write(&RoomName::parse(&room_name)?, |room| {
         if !confirm {
             let message =
                 "Confirmation required for clearing room messages: set confirm to true. This cannot be undone.";
             return Err(Error::other("CONFIRMATION_REQUIRED", message));
         }
-        let (cleared, generation) =
-            room.write(|history| Ok(history.clear()?.then_some((history.count(), history.log.generation()))))?;
-        attachments::discard_up_to(room, generation);
-        cx.disk.discard(&room.path(crate::store::files::index::INDEX_FILE));
-        Ok(cleared.into())
+        let count = room.head()?.count;
+        room.commit(Write::Clear).map(|()| count.into())
     })
 }

@@ -1,69 +1,69 @@
 //! Export and import.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::ops::Range;
 
+use super::{Context, lookup};
 use crate::model::error::Result;
+use crate::model::json;
 use crate::model::names::RoomName;
-use crate::model::record::Record;
-use crate::rules::context::Context;
-use crate::rules::teamwork::attachments;
-use crate::store::files::history::History;
-use crate::store::files::index::entry::{Entry, id_hash};
-use crate::store::files::log::{self as store, MAX_LINE_BYTES};
+use crate::model::record::{MAX_LINE_BYTES, Record};
+use crate::store::{Room, Row, Select, Write};
 use crate::types::DamagedLine;
 use crate::wit::transfer::{Exported, Imported};
 
 const PIECE_BYTES: usize = 1 << 20;
 
 pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Exported> {
-    cx.in_room(&RoomName::parse(&room_name)?, |room| {
-        room.read(|history| {
-            let (mut places, mut lines, mut last_seq) =
-                (history.place_after(after)?..history.count(), Vec::new(), after);
-            while lines.len() < PIECE_BYTES
-                && let Some(place) = places.next()
-            {
-                let entry = history.entry(place)?;
-                lines.extend(history.with_record(&entry, |record| export(history, &entry, record))??);
-                last_seq = entry.seq;
-            }
-            let lines = String::from_utf8(lines).expect("JSON is UTF-8");
-            Ok(Exported { lines, last_seq, has_more: !places.is_empty(), warning: history.damage_warning()? })
-        })
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let (mut rows, mut lines, mut last_seq) =
+            (room.select(Select::oldest(after.saturating_add(1)..u64::MAX))?, Vec::new(), after);
+        while lines.len() < PIECE_BYTES
+            && let Some(row) = rows.next().transpose()?
+        {
+            lines.extend(room.with_record(&row, |record| export(room, &row, record))??);
+            last_seq = row.seq;
+        }
+        let lines = String::from_utf8(lines).expect("JSON is UTF-8");
+        Ok(Exported { lines, last_seq, has_more: rows.next().is_some(), warning: lookup::damage_warning(room)? })
     })
 }
 
 /// A line that needs nothing else of its room.
-fn export(history: &History, entry: &Entry, mut record: Record) -> Result<Vec<u8>> {
-    record.seq = Some(entry.seq);
-    if let Some(parent) = entry.parent().map(|seq| history.find_seq(seq)).transpose()?.flatten() {
-        record.reply_to_id = Some(history.with_record(&parent, |parent| parent.id.into())?);
+fn export(room: &dyn Room, row: &Row, mut record: Record) -> Result<Vec<u8>> {
+    record.seq = Some(row.seq);
+    record.keep_unknown_keys();
+    if let Some(parent) = row.reply_to.map(|seq| room.row(seq)).transpose()?.flatten() {
+        record.reply_to_id = Some(room.with_record(&parent, |parent| parent.id.into())?);
     }
     if let Some(attachment) = &mut record.attachment {
-        record.attachment_text = attachments::load(history.room, attachment)?;
+        record.attachment_text = room.attachment(attachment)?;
         attachment.file = None;
     }
-    Ok(store::json_line(&record))
+    Ok(json::line(&record))
 }
 
-/// The hashes of a room's ids, kept between the pieces of an import.
-#[derive(Default)]
-pub struct KnownIds {
-    index_build: u64,
-    count: u32,
-    hashes: HashSet<u64>,
+/// A plain log names the message answered only by its `seq`, which may lie in an earlier piece. So this keeps
+/// runs of the source's `seq`s, each with the `seq` that its first one has here.
+#[derive(Clone, Default)]
+pub struct Renumbering {
+    room: Option<RoomName>,
+    runs: Vec<(Range<u64>, u64)>,
 }
 
-impl KnownIds {
-    fn catch_up(&mut self, history: &History) -> Result<()> {
-        if self.index_build != history.summary().build || self.count > history.count() {
-            *self = Self { index_build: history.summary().build, ..Self::default() };
+impl Renumbering {
+    fn note(&mut self, source: u64, here: u64) {
+        match self.runs.last_mut() {
+            Some((run, first)) if run.end == source && *first + (source - run.start) == here => run.end += 1,
+            // Another file has begun.
+            Some((run, _)) if source < run.end => self.runs = vec![(source..source + 1, here)],
+            _ => self.runs.push((source..source + 1, here)),
         }
-        while self.count < history.count() {
-            self.hashes.insert(history.entry(self.count)?.id);
-            self.count += 1;
-        }
-        Ok(())
+    }
+
+    fn get(&self, source: u64) -> Option<u64> {
+        let (run, first) = self.runs.get(self.runs.partition_point(|(run, _)| run.end <= source))?;
+        run.contains(&source).then(|| first + (source - run.start))
     }
 }
 
@@ -78,58 +78,48 @@ pub fn import_lines(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<I
             }
         }
     }
-    name_parents(&mut records);
-    let (added, missing_attachments) = cx.in_room(&RoomName::parse(&room_name)?, |room| {
-        room.write(|history| {
-            let (mut known, mut seen) = (room.cache.known_ids.borrow_mut(), HashSet::new());
-            known.catch_up(history)?;
-            let is_new =
-                |record: &&Record| !known.hashes.contains(&id_hash(&record.id)) && seen.insert(id_hash(&record.id));
-            let mut new: Vec<_> = records.iter().filter(is_new).cloned().collect();
-            let missing =
-                new.iter().filter(|record| record.attachment.is_some() && record.attachment_text.is_none()).count();
-            adapt(history, &known, &mut new)?;
-            Ok((new.is_empty() || history.append(&mut new)?).then_some((new.len(), missing as u32)))
-        })
+    records.iter_mut().for_each(Record::keep_unknown_keys);
+    let name = RoomName::parse(&room_name)?;
+    let (added, missing_attachments) = cx.write(&name, |room| {
+        let earlier = cx.renumbering.borrow().clone();
+        let mut renumbering = if earlier.room.as_ref() == Some(&name) { earlier } else { Renumbering::default() };
+        let mut new = adapt(room, &records, &mut renumbering)?;
+        let missing =
+            new.iter().filter_map(|record| record.attachment.as_ref()).filter(|file| file.text.is_none()).count();
+        if !new.is_empty() {
+            room.commit(Write::Append(&mut new))?;
+        }
+        // An empty piece ends an import.
+        cx.renumbering.replace(Renumbering { room: (!lines.is_empty()).then(|| name.clone()), ..renumbering });
+        Ok((new.len() as u32, missing as u32))
     })?;
-    Ok(Imported {
-        added: added as u32,
-        missing_attachments,
-        duplicates: (records.len() - added) as u32,
-        damaged,
-        first_damaged,
-    })
+    Ok(Imported { added, missing_attachments, duplicates: records.len() as u32 - added, damaged, first_damaged })
 }
 
-/// A plain log names the message answered only by its `seq`.
-fn name_parents(records: &mut [Record]) {
-    let mut ids = HashMap::new();
+/// The records that the room lacks, with replies pointed at the `seq`s that their messages have here.
+fn adapt<'a>(room: &dyn Room, records: &[Record<'a>], renumbering: &mut Renumbering) -> Result<Vec<Record<'a>>> {
+    let ids: Vec<_> =
+        records.iter().flat_map(|record| [Some(&*record.id), record.reply_to_id.as_deref()]).flatten().collect();
+    let known = ids.iter().zip(room.seqs_of(&ids)?).filter_map(|(id, seq)| Some((*id, seq?)));
+    let (mut seqs, mut new, first_seq): (HashMap<_, _>, _, _) =
+        (known.collect(), Vec::new(), room.head()?.last_seq + 1);
     for record in records {
-        record.reply_to_id = record.reply_to_id.take().or_else(|| ids.get(&record.reply_to?).map(ToString::to_string));
-        ids.extend(record.seq.map(|seq| (seq, record.id.clone())));
-    }
-}
-
-/// Points replies at the `seq`s that their messages have here, and readies attachments to be stored.
-fn adapt(history: &History, known: &KnownIds, records: &mut [Record]) -> Result<()> {
-    let parents = records.iter().filter_map(|record| record.reply_to_id.as_deref().map(id_hash));
-    let mut sought: HashSet<_> = parents.filter(|id| known.hashes.contains(id)).collect();
-    let (mut seqs, mut places) = (HashMap::new(), 0..history.count());
-    while !sought.is_empty()
-        && let Some(place) = places.next_back()
-    {
-        let entry = history.entry(place)?;
-        seqs.extend(sought.take(&entry.id).map(|id| (id, entry.seq)));
-    }
-    for (record, seq) in records.iter_mut().zip(history.summary().next_seq()..) {
-        record.reply_to = record.reply_to_id.take().and_then(|id| seqs.get(&id_hash(&id)).copied());
-        seqs.insert(id_hash(&record.id), seq);
-        // It tells of the members of another room.
-        record.not_in_room = None;
-        let text = record.attachment_text.take();
-        if let Some(attachment) = &mut record.attachment {
-            (attachment.file, attachment.text) = (None, text);
+        let next_seq = first_seq + new.len() as u64;
+        let here = *seqs.entry(&record.id).or_insert(next_seq);
+        record.seq.into_iter().for_each(|source| renumbering.note(source, here));
+        if here == next_seq {
+            let parent = match &record.reply_to_id {
+                Some(id) => seqs.get(&**id).copied(),
+                None => record.reply_to.and_then(|source| renumbering.get(source)),
+            };
+            // `not_in_room` tells of the members of another room.
+            let mut copy = Record { reply_to: parent, reply_to_id: None, not_in_room: None, ..record.clone() };
+            let text = copy.attachment_text.take();
+            if let Some(attachment) = &mut copy.attachment {
+                (attachment.file, attachment.text) = (None, text);
+            }
+            new.push(copy);
         }
     }
-    Ok(())
+    Ok(new)
 }

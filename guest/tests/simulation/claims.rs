@@ -2,15 +2,14 @@
 
 use std::sync::Mutex;
 
-use agent_rooms_guest::{Context, members, rooms, teamwork};
+use agent_rooms_guest::rules::{Context, members, teamwork};
 
-use crate::disk::World;
+use crate::world::World;
 use crate::{random_faults, seeds};
 
 fn with_room(seed: u64) -> (World, Context) {
-    let world = World::new(seed);
+    let world = crate::calls::with_room(seed);
     let cx = world.alone();
-    rooms::create_room(&cx, "r".into(), None).unwrap();
     (world, cx)
 }
 
@@ -48,7 +47,7 @@ fn a_key_has_one_holder_under_faults_and_while_the_roster_is_rewritten() {
             users.into_iter().flat_map(|user| user.claims).flatten().map(|claim| (claim.key, claim.held_by)).collect();
         assert!(held.iter().all(|(key, _)| held.iter().filter(|(other, _)| other == key).count() == 1), "seed {seed}");
         assert!(winners.into_inner().unwrap().iter().all(|won| held.contains(won)), "seed {seed}");
-        rewritten += u64::from(world.state().names.contains_key("r/.state/members.generation"));
+        rewritten += u64::from(world.state().names("r/.state").contains(&"members.generation".into()));
     }
     assert!(rewritten > seeds().end / 2);
 }
@@ -56,8 +55,9 @@ fn a_key_has_one_holder_under_faults_and_while_the_roster_is_rewritten() {
 #[test]
 fn twelve_silent_minutes_keep_presence_and_claims_and_a_death_ends_both() {
     let (world, cx) = with_room(0);
+    let its_server = world.alone();
     let (beat, pass) =
-        (|| members::keep_alive(&cx, "a".into()).unwrap(), |seconds| world.state().pass_seconds(seconds));
+        (|| members::keep_alive(&its_server, "a".into()).unwrap(), |seconds| world.state().pass_seconds(seconds));
     beat();
     assert!(claim(&cx, "a", "T1"));
     for _ in 0..12 * 12 {
@@ -87,4 +87,22 @@ fn without_a_server_presence_lasts_five_minutes_and_claims_their_ttl() {
         standing(&cx, "a")
     };
     assert_eq!([299, 2, 1498, 2].map(standing_after), [(true, 1), (false, 1), (false, 1), (false, 0)]);
+}
+
+#[test]
+fn a_gap_that_the_judge_slept_through_too_does_not_count() {
+    let ((world, holder), pass) = (with_room(0), |world: &World, seconds| world.state().pass_seconds(seconds));
+    let judge = world.alone();
+    let beat = |cx, agent: &str| members::keep_alive(cx, agent.into()).unwrap();
+    beat(&holder, "a");
+    beat(&judge, "b");
+    assert!(claim(&holder, "a", "T1"));
+    pass(&world, 70);
+    assert!(!claim(&judge, "b", "T1"));
+    let granted = [(); 13].map(|()| {
+        beat(&judge, "b");
+        pass(&world, 5);
+        claim(&judge, "b", "T1")
+    });
+    assert_eq!(granted.iter().position(|granted| *granted), Some(11), "a holder that never wakes loses it");
 }

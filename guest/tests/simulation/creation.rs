@@ -2,10 +2,11 @@
 
 use std::sync::Mutex;
 
-use agent_rooms_guest::rooms;
+use agent_rooms_guest::model::error::Kind;
+use agent_rooms_guest::rules::rooms;
 
-use crate::disk::{Faults, World};
 use crate::seeds;
+use crate::world::{Faults, World};
 
 #[test]
 fn one_creator_wins_and_a_dead_one_blocks_nobody() {
@@ -17,7 +18,7 @@ fn one_creator_wins_and_a_dead_one_blocks_nobody() {
             |id, cx| match rooms::create_room(cx, ["Room", "room"][id % 2].into(), Some(id.to_string())) {
                 _ if world.state().is_dead(id) => {}
                 Ok(()) => winners.lock().unwrap().push(id.to_string()),
-                Err(error) => assert_eq!(error.code, "ROOM_ALREADY_EXISTS", "seed {seed}"),
+                Err(error) => assert_eq!(error.kind, Kind::Other("ROOM_ALREADY_EXISTS"), "seed {seed}"),
             },
         );
         let made: Vec<_> =

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
-use agent_rooms_guest::types::Error;
-use agent_rooms_guest::wit::messages::{BatchItem, PageQuery};
-use agent_rooms_guest::{Context, messages, rooms};
+use agent_rooms_guest::model::error::{Error, Kind};
+use agent_rooms_guest::rules::Context;
 
-use crate::disk::{Faults, World};
+use crate::calls::{clear, every_log, page, send, with_room};
+use crate::world::{Faults, World};
 use crate::{random_faults, seeds};
 
 const SENDERS: usize = 3;
@@ -19,10 +19,10 @@ const CLEARER: usize = 5;
 struct Witness {
     /// The text that each `seq` was seen or acknowledged to have.
     texts: BTreeMap<u64, String>,
-    cleared: u64,
-    clearing: bool,
-    /// A clear failed in a way that leaves its outcome open.
-    doubtful_clear: bool,
+    /// What each clear said that it removed.
+    cleared: Vec<usize>,
+    /// Clears that died, or failed in a way that leaves their outcome open.
+    open_clears: usize,
     broken: Vec<String>,
 }
 
@@ -37,32 +37,16 @@ impl Witness {
     }
 }
 
-/// Returns the `seq` of the first text.
-fn send(cx: &Context, id: usize, texts: &[String]) -> Result<u64, Error> {
-    let items = texts.iter().map(|text| BatchItem { message: text.clone(), metadata: None }).collect();
-    Ok(messages::send_messages(cx, id.to_string(), "r".into(), items)?.first_seq)
-}
-
-fn read(cx: &Context, witness: &Mutex<Witness>, is_dead: impl Fn() -> bool) -> Result<usize, Error> {
+fn read(cx: &Context, world: &World, witness: &Mutex<Witness>, is_dead: impl Fn() -> bool) -> Result<usize, Error> {
     let known = witness.lock().unwrap().texts.keys().last().copied().unwrap_or(0);
-    let query = PageQuery {
-        room_name: "r".into(),
-        agent_name: None,
-        limit: Some(1000),
-        offset: None,
-        mentions_only: None,
-        before: None,
-        after: None,
-        thread: None,
-    };
-    let page = messages::get_messages(cx, query)?;
+    let page = page(cx, None)?;
     if !is_dead() {
         let (mut witness, seen) = (witness.lock().unwrap(), &page.messages);
         witness.require(page.warning.is_none(), "no line is torn");
         witness.require(seen.windows(2).all(|pair| pair[0].seq == pair[1].seq + 1), "seqs have no gaps");
         witness.require(seen.first().is_none_or(|newest| newest.message.ends_with("left 0")), "a batch shows whole");
-        let may_be_cleared = witness.clearing || witness.doubtful_clear || witness.cleared >= known;
-        witness.require(seen.first().map_or(may_be_cleared, |newest| newest.seq >= known), "nothing is lost");
+        let cleared = || every_log(world).iter().rev().skip(1).map(|log| log.len() as u64).sum();
+        witness.require(seen.first().map_or_else(cleared, |newest| newest.seq) >= known, "nothing is lost");
         seen.iter().for_each(|message| witness.saw(message.seq, &message.message));
     }
     Ok(page.messages.len())
@@ -70,8 +54,7 @@ fn read(cx: &Context, witness: &Mutex<Witness>, is_dead: impl Fn() -> bool) -> R
 
 /// The promises that one run breaks, and whether the crash happened.
 fn run(seed: u64, faults: Faults) -> (Vec<String>, bool) {
-    let (world, witness) = (World::new(seed), Mutex::new(Witness::default()));
-    rooms::create_room(&world.alone(), "r".into(), None).unwrap();
+    let (world, witness) = (with_room(seed), Mutex::new(Witness::default()));
     world.race(CLEARER, faults.clone(), |id, cx| {
         let is_dead = || world.state().is_dead(id);
         for round in 0..3 {
@@ -83,15 +66,14 @@ fn run(seed: u64, faults: Faults) -> (Vec<String>, bool) {
                         acknowledged.for_each(|(text, seq)| witness.lock().unwrap().saw(seq, text));
                     })
                 }
-                READER => (0..4).try_for_each(|_| read(cx, &witness, is_dead).map(drop)),
+                READER => (0..4).try_for_each(|_| read(cx, &world, &witness, is_dead).map(drop)),
                 _ if seed.is_multiple_of(3) => Ok(()),
                 _ => {
-                    witness.lock().unwrap().clearing = true;
-                    let result = rooms::clear_room_messages(cx, "r".into(), true);
+                    let (was_dead, result) = (is_dead(), clear(cx));
                     let mut witness = witness.lock().unwrap();
-                    witness.clearing = false;
-                    witness.doubtful_clear |= result.is_err();
-                    result.map(|count| witness.cleared += count)
+                    let is_open = is_dead() || result.as_ref().is_err_and(|error| error.kind == Kind::OutcomeOpen);
+                    witness.open_clears += usize::from(is_open && !was_dead);
+                    result.map(|count| witness.cleared.extend((!is_open).then_some(count as usize)))
                 }
             };
             if let Err(error) = result {
@@ -101,11 +83,18 @@ fn run(seed: u64, faults: Faults) -> (Vec<String>, bool) {
         }
     });
 
-    let last_seq = send(&world.alone(), 0, &["last, left 0".into()]).unwrap_or(0);
-    let remaining = read(&world.alone(), &witness, || false).unwrap_or(0);
-    let mut witness = witness.into_inner().unwrap();
-    let counted = witness.doubtful_clear || witness.cleared + remaining as u64 == last_seq;
-    witness.require(last_seq > 0 && counted, "cleared and remaining add up");
+    let last_seq = send(&world.alone(), 0, &["last, left 0"]).unwrap_or(0);
+    let remaining = read(&world.alone(), &world, &witness, || false).unwrap_or(0);
+    let (mut witness, logs) = (witness.into_inner().unwrap(), every_log(&world));
+    let lines = logs.concat();
+    witness.require(lines.iter().map(|line| line["seq"].as_u64()).eq((1..=last_seq).map(Some)), "each seq is one line");
+    lines.iter().zip(1..).for_each(|(line, seq)| witness.saw(seq, line["message"].as_str().unwrap_or_default()));
+    let mut sizes: Vec<_> = logs.iter().map(Vec::len).collect();
+    witness.require(sizes.pop() == Some(remaining), "the last log is what remains");
+    witness.require(sizes.len() <= witness.cleared.len() + witness.open_clears, "no clear runs twice");
+    let mut sizes = sizes.into_iter();
+    let are_true = witness.cleared.iter().all(|count| sizes.any(|size| size == *count));
+    witness.require(are_true, "each clear counts what it removed");
     let texts: Vec<_> = witness.texts.values().cloned().collect();
     witness.require(texts.iter().collect::<BTreeSet<_>>().len() == texts.len(), "nothing is repeated");
     for sender in 1..=SENDERS {
@@ -113,10 +102,7 @@ fn run(seed: u64, faults: Faults) -> (Vec<String>, bool) {
         witness.require(rounds.is_sorted(), "nothing is reordered");
     }
     let state = world.state();
-    let lines = state.content("r/messages.jsonl").split_inclusive(|byte| *byte == b'\n');
-    let valid = lines.map(|line| serde_json::from_slice::<serde_json::Value>(line).is_ok());
-    witness.require(valid.collect::<Vec<_>>() == vec![true; remaining], "every line is a message");
-    witness.require(!state.names.keys().any(|path| path.starts_with("r/.pending/messages-")), "leftovers are swept");
+    witness.require(!state.names("r/.pending").iter().any(|name| name.starts_with("messages-")), "leftovers are swept");
     (witness.broken, faults.crash.is_some_and(|(victim, _)| state.is_dead(victim)))
 }
 
@@ -145,4 +131,18 @@ fn every_promise_holds_with_a_crash_at_each_step() {
 #[test]
 fn a_link_that_is_not_exclusive_is_noticed() {
     assert!(seeds().any(|seed| !run(seed, Faults { link_replaces: true, ..Faults::default() }).0.is_empty()));
+}
+
+#[test]
+fn a_late_helper_causes_no_audit() {
+    let start = with_room(0);
+    send(&start.alone(), 1, &vec!["x".repeat(900); 300]).unwrap();
+    (2..=3).for_each(|id| drop(send(&start.alone(), id, &["joins"])));
+    for stalls in (1..30).flat_map(|owner| (1..30).map(move |helper| vec![(1, owner), (2, helper)])) {
+        let world = start.fork();
+        world.state().bytes_read = 0;
+        world.race(3, Faults { stalls: stalls.clone(), ..Faults::default() }, |id, cx| drop(send(cx, id, &["m"])));
+        assert_eq!(send(&world.alone(), 1, &["last"]), Ok(306));
+        assert!(world.state().bytes_read < 250_000, "{stalls:?}");
+    }
 }

@@ -1,14 +1,21 @@
-//! The rules on a simulated disk: interleavings, pauses, crashes, short writes and a full disk.
+//! The rules on a simulated disk: interleavings, pauses, crashes, short writes, a full disk and power losses.
 //!
 //! `SIMULATION_SEEDS` sets how many seeds each test tries.
 
+mod calls;
 mod claims;
+mod clearing;
+mod contract;
 mod creation;
-mod disk;
+mod deletion;
+mod delivery;
 mod log;
+mod medium;
+mod power;
 mod vandal;
+mod world;
 
-use disk::Faults;
+use world::Faults;
 
 fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("SIMULATION_SEEDS").map_or(300, |seeds| seeds.parse().unwrap())
@@ -21,7 +28,7 @@ fn random_faults(seed: u64, processes: usize) -> Faults {
     Faults {
         crash: rng.bool().then(|| (rng.usize(1..=processes), rng.u64(1..300))),
         full: if rng.bool() { full_from..full_from + rng.u64(..400) } else { 0..0 },
-        link_replaces: false,
+        ..Faults::default()
     }
 }
 

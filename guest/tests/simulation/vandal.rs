@@ -1,41 +1,28 @@
 //! Arbitrary edits to a room's files, shared by a seeded test and the fuzzer.
 
-use agent_rooms_guest::wit::delivery::UnreadQuery;
-use agent_rooms_guest::wit::messages::{BatchItem, Draft, PageQuery};
-use agent_rooms_guest::wit::search::SearchQuery;
-use agent_rooms_guest::{Context, delivery, members, messages, rooms, search, teamwork, transfer};
+use agent_rooms_guest::rules::{Context, delivery, members, messages, rooms, teamwork, transfer};
+use agent_rooms_guest::wit::messages::Draft;
 
-use crate::disk::World;
+use crate::calls;
 
 /// Which file, where, how many bytes to take out, and what to put in.
 pub type Edit = (u8, u16, u8, Vec<u8>);
 
 fn send(cx: &Context, agent: &str, text: &str, reply_to: Option<&str>) -> u64 {
     let draft = Draft {
-        agent_name: agent.into(),
-        room_name: "r".into(),
-        message: text.into(),
         metadata: Some(r#"{"n":1}"#.into()),
         reply_to: reply_to.map(Into::into),
         expects_reply: Some(true),
         idempotency_key: reply_to.map(Into::into),
         attachment: Some("attached\n".into()),
-        attachment_name: None,
+        ..calls::draft(agent, text)
     };
     messages::send_message(cx, draft).unwrap().seq
 }
 
 /// Returns the texts delivered.
 fn drain(cx: &Context, agent: &str) -> Vec<String> {
-    let (mentions_only, reply_to, limit, max_bytes) = Default::default();
-    let query = UnreadQuery {
-        agent_name: agent.into(),
-        room_name: Some("r".into()),
-        mentions_only,
-        reply_to,
-        limit,
-        max_bytes,
-    };
+    let query = calls::unread(agent);
     delivery::begin_wait(cx, query.clone(), None).unwrap();
     let mut texts = Vec::new();
     loop {
@@ -51,16 +38,14 @@ fn drain(cx: &Context, agent: &str) -> Vec<String> {
 
 /// Whatever was done to its files, the room answers, stores a message and delivers it.
 pub fn assert_survives(edits: &[Edit]) {
-    let (world, room) = (World::new(0), || "r".to_owned());
+    let (world, room) = (calls::with_room(0), || "r".to_owned());
     let old = world.alone();
-    rooms::create_room(&old, room(), None).unwrap();
     send(&old, "a", "cleared", None);
     rooms::clear_room_messages(&old, room(), true).unwrap();
     send(&old, "a", "@b one", None);
     drain(&old, "b");
     send(&old, "b", "@all @c @d two", Some("2"));
-    messages::send_messages(&old, "a".into(), room(), vec![BatchItem { message: "batch".into(), metadata: None }; 2])
-        .unwrap();
+    calls::send(&old, "a", &["batch"; 2]).unwrap();
     teamwork::claim(&old, "b".into(), room(), vec!["src/".into()], None, None).unwrap();
 
     for (file, at, removed, inserted) in edits {
@@ -77,21 +62,8 @@ pub fn assert_survives(edits: &[Edit]) {
         drain(&cx, "b");
         let seq = send(&cx, "e", "@b fresh", None);
         assert_eq!(drain(&cx, "b"), ["@b fresh"]);
-        let (agent_name, limit, offset, before, after) = (Some("b".into()), None, None, None, None);
-        let query = PageQuery {
-            room_name: room(),
-            agent_name,
-            limit,
-            offset,
-            mentions_only: Some(true),
-            before,
-            after,
-            thread: None,
-        };
-        assert_eq!(messages::get_messages(&cx, query).unwrap().messages[0].seq, seq);
-        let (room_name, sender, since, until, regex, limit, cursor) = Default::default();
-        let query = SearchQuery { query: "FRESH".into(), room_name, sender, since, until, regex, limit, cursor };
-        assert_eq!(search::search_messages(&cx, query).unwrap().messages[0].seq, seq);
+        assert_eq!(calls::page(&cx, Some("b")).unwrap().messages[0].seq, seq);
+        assert_eq!(calls::search(&cx, "FRESH").unwrap().unwrap()[0].seq, seq);
         assert_eq!(teamwork::read_attachment(&cx, room(), seq.to_string(), None, None).unwrap().text, "attached\n");
         teamwork::catch_up(&cx, "b".into(), None).unwrap();
         members::list_room_users(&cx, room()).unwrap();

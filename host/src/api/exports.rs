@@ -1,124 +1,189 @@
-//! The component's exports as methods of [`Rooms`]. The WIT documents each in full.
+//! Generated from the WIT by `make generate`.
 
-use crate::types::*;
-use crate::{ErrorKind, Result, Rooms};
-
-/// Each method repeats its call while the guest answers `busy`, letting other calls in between.
-macro_rules! exports {
-    ($($interface:ident {$(
-        $(#[$doc:meta])* $visibility:vis fn $name:ident = $call:ident($($argument:ident: $type:ty),*) -> $ok:ty;
-    )*})*) => {
-        impl Rooms {$($(
-            $(#[$doc])*
-            $visibility async fn $name(&self, $($argument: $type),*) -> Result<$ok> {
-                loop {
-                    let (turn, mut instance) = self.0.sandbox.enter().await?;
-                    let outcome = instance.exports.$interface().$call(&mut instance.store, $($argument),*).await;
-                    match turn.finish(instance, outcome)? {
-                        Err(error) if error.kind == ErrorKind::Busy => self.pause(&error.message).await,
-                        result => return Ok(result?),
-                    }
-                }
-            }
-        )*)*}
-    };
-}
-
-exports! {
-    agent_rooms_messaging_rooms {
-        /// Makes a room. Of racing callers one wins.
-        pub fn create_room = call_create_room(room_name: &str, description: Option<&str>) -> ();
-        pub(crate) fn adopt_rooms = call_adopt_rooms(json: &[u8]) -> ();
-        /// The rooms by name: all, or those that an agent is in.
-        pub fn list_rooms = call_list_rooms(agent_name: Option<&str>) -> Vec<Room>;
-        /// Like [`Rooms::list_rooms`], a page at a time.
-        pub fn list_rooms_v2 = call_list_rooms_v2(agent_name: Option<&str>, limit: Option<u32>, offset: Option<u32>) -> RoomList;
-        /// The size and health of one room, or of all.
-        pub fn get_status = call_get_status(room_name: Option<&str>) -> Status;
-        /// Deletes a room's messages and returns how many there were.
-        pub fn clear_room_messages = call_clear_room_messages(room_name: &str, confirm: bool) -> u64;
-        /// Compares a room's index with its whole log, and lists its damaged lines.
-        pub fn check_room = call_check_room(room_name: &str) -> Checkup;
-        /// Fails if a setting is out of range.
-        pub(crate) fn check_settings = call_check_settings() -> ();
-    }
-    agent_rooms_messaging_messages {
-        /// Stores one message.
-        pub fn send_message = call_send_message(draft: &Draft) -> Receipt;
-        /// Stores up to 1000 messages with nothing between them: all, or none.
-        pub fn send_messages = call_send_messages(agent_name: &str, room_name: &str, messages: &[BatchItem]) -> BatchReceipt;
-        /// Like [`Rooms::send_message`], and tells which addressees are offline.
-        pub fn send_message_v2 = call_send_message_v2(draft: &Draft) -> ReceiptV2;
-        /// Like [`Rooms::send_messages`], with replies and requests.
-        pub fn send_messages_v2 = call_send_messages_v2(agent_name: &str, room_name: &str, messages: &[BatchItemV2]) -> BatchReceipt;
-        /// Reads history, and moves no read position.
-        pub fn get_messages = call_get_messages(query: &PageQuery) -> Page;
-        /// How many messages a room holds.
-        pub fn get_message_count = call_get_message_count(room_name: &str) -> u64;
-    }
-    agent_rooms_messaging_teamwork {
-        /// Claims tasks or paths, all or none, for `ttl` seconds.
-        pub fn claim = call_claim(agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> ClaimOutcome;
-        /// Like [`Rooms::claim`], and tells which holders are offline.
-        pub fn claim_v2 = call_claim_v2(agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> ClaimOutcomeV2;
-        /// Ends some claims of an agent, or all, and returns their keys.
-        pub fn release = call_release(agent_name: &str, room_name: &str, keys: Option<&[String]>) -> Vec<String>;
-        /// Lines of the attachment of a message, which is given by its `seq` or id.
-        pub fn read_attachment = call_read_attachment(room_name: &str, message: &str, offset: Option<u32>, limit: Option<u32>) -> AttachmentPage;
-        /// A room's open requests, newest first.
-        pub fn list_requests = call_list_requests(room_name: &str) -> Vec<Excerpt>;
-        /// What an agent needs to resume, in one room or in all of its rooms.
-        pub fn catch_up = call_catch_up(agent_name: &str, room_name: Option<&str>) -> Digest;
-    }
-    agent_rooms_messaging_search {
-        /// Searches one room or all, newest first.
-        pub fn search_messages = call_search_messages(query: &SearchQuery) -> SearchPage;
-    }
-    agent_rooms_messaging_transfer {
-        /// The next piece of a room as JSON lines. Start with `after` 0.
-        pub fn export_lines = call_export_lines(room_name: &str, after: u64) -> Exported;
-        /// Appends the messages among whole lines, except those that the room has already.
-        pub fn import_lines = call_import_lines(room_name: &str, lines: &[u8]) -> Imported;
-    }
-    agent_rooms_messaging_members {
-        /// Makes an agent a member. Returns a warning if its name cannot be @mentioned.
-        pub fn enter_room = call_enter_room(agent_name: &str, room_name: &str, profile: Option<&Profile>) -> Option<String>;
-        /// Ends a membership.
-        pub fn leave_room = call_leave_room(agent_name: &str, room_name: &str) -> ();
-        /// Who is in a room.
-        pub fn list_room_users = call_list_room_users(room_name: &str) -> UserList;
-        /// Like [`Rooms::list_room_users`], a page at a time.
-        pub fn list_room_users_v2 = call_list_room_users_v2(room_name: &str, limit: Option<u32>, offset: Option<u32>) -> UserListV2;
-        /// Keeps an agent online while it is silent. Call it every 5 seconds.
-        pub fn keep_alive = call_keep_alive(agent_name: &str) -> ();
-        /// Takes an agent that was kept alive offline.
-        pub fn sign_off = call_sign_off(agent_name: &str) -> ();
-    }
-    agent_rooms_messaging_delivery {
-        pub(crate) fn begin_wait = call_begin_wait(query: &UnreadQuery, timeout: Option<f64>) -> u64;
-        /// Looks at unread messages without consuming them. `waiting` shows an agent that finds none as waiting.
-        pub fn peek_unread = call_peek_unread(query: &UnreadQuery, waiting: bool) -> Unread;
-        /// Moves read positions past the messages that came with a token.
-        pub fn mark_read = call_mark_read(token: &str) -> ();
-        /// Takes [`Rooms::mark_read`] back.
-        pub fn mark_unread = call_mark_unread(token: &str) -> ();
-        pub(crate) fn end_wait = call_end_wait(query: &UnreadQuery) -> Silence;
-    }
-}
+use super::Rooms;
+use super::calling::{call, call_to_end};
+use crate::Result;
+use crate::bindings::exports::agent_rooms::messaging as wit;
 
 impl Rooms {
-    /// The names after `@`, in order, without repeats.
-    pub async fn extract_mentions(&self, text: &str) -> Result<Vec<String>> {
-        let (turn, mut instance) = self.0.sandbox.enter().await?;
-        let messages = instance.exports.agent_rooms_messaging_messages();
-        let outcome = messages.call_extract_mentions(&mut instance.store, text).await;
-        turn.finish(instance, outcome)
+    /// Makes the agent a member of the room, if the query names one, and returns the milliseconds to wait. `timeout` is in seconds: 30 if absent, 0 to look once, 3600 at most.
+    pub async fn begin_wait(&self, query: &wit::delivery::UnreadQuery, timeout: Option<f64>) -> Result<u64> {
+        call_to_end!(self, agent_rooms_messaging_delivery.call_begin_wait(query, timeout))
     }
 
-    async fn pause(&self, progress: &str) {
-        if let Some(report) = self.0.options.on_progress {
-            report(progress);
-        }
-        tokio::task::yield_now().await;
+    /// Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named.
+    pub async fn peek_unread(&self, query: &wit::delivery::UnreadQuery, waiting: bool) -> Result<wit::delivery::Unread> {
+        call_to_end!(self, agent_rooms_messaging_delivery.call_peek_unread(query, waiting))
+    }
+
+    /// Moves read positions past the messages that came with `token`, unless earlier ones have been taken back since.
+    pub async fn mark_read(&self, token: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_delivery.call_mark_read(token))
+    }
+
+    /// Takes `mark-read` back, when the messages turn out not to have arrived. Those delivered after them become unread too.
+    pub async fn mark_unread(&self, token: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_delivery.call_mark_unread(token))
+    }
+
+    /// Ends a wait that timed out or was abandoned.
+    pub async fn end_wait(&self, query: &wit::delivery::UnreadQuery) -> Result<wit::delivery::Silence> {
+        call_to_end!(self, agent_rooms_messaging_delivery.call_end_wait(query))
+    }
+
+    /// Looks, and ends the wait if it finds messages or `is-last` says that the time is up. Consumes nothing.
+    pub async fn poll_wait(&self, query: &wit::delivery::UnreadQuery, is_last: bool) -> Result<wit::delivery::Look> {
+        call_to_end!(self, agent_rooms_messaging_delivery.call_poll_wait(query, is_last))
+    }
+
+    /// Makes an agent a member. Its unread messages start with the newest 50. Repeating this, or coming back, keeps the read position, and the profile unless another is given. Returns a warning if the name cannot be @mentioned.
+    pub async fn enter_room(&self, agent_name: &str, room_name: &str, profile: Option<&wit::members::Profile>) -> Result<Option<String>> {
+        call_to_end!(self, agent_rooms_messaging_members.call_enter_room(agent_name, room_name, profile))
+    }
+
+    /// Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member.
+    pub async fn leave_room(&self, agent_name: &str, room_name: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_members.call_leave_room(agent_name, room_name))
+    }
+
+    /// Who is in a room.
+    pub async fn list_room_users(&self, room_name: &str) -> Result<wit::members::UserList> {
+        call_to_end!(self, agent_rooms_messaging_members.call_list_room_users(room_name))
+    }
+
+    /// Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline.
+    pub async fn keep_alive(&self, agent_name: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_members.call_keep_alive(agent_name))
+    }
+
+    /// Says that the agent's server is exiting.
+    pub async fn sign_off(&self, agent_name: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_members.call_sign_off(agent_name))
+    }
+
+    /// Who is in a room. `limit` and `offset` are as in `list-rooms-v2`.
+    pub async fn list_room_users_v2(&self, room_name: &str, limit: Option<u32>, offset: Option<u32>) -> Result<wit::members::UserListV2> {
+        call_to_end!(self, agent_rooms_messaging_members.call_list_room_users_v2(room_name, limit, offset))
+    }
+
+    /// Stores one message, and makes its sender a member.
+    pub async fn send_message(&self, draft: &wit::messages::Draft) -> Result<wit::messages::Receipt> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_send_message(draft))
+    }
+
+    /// Stores 1 to 1000 messages with nothing between them: all, or none.
+    pub async fn send_messages(&self, agent_name: &str, room_name: &str, messages: &[wit::messages::BatchItem]) -> Result<wit::messages::BatchReceipt> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_send_messages(agent_name, room_name, messages))
+    }
+
+    /// Reads history. This moves no read position.
+    pub async fn get_messages(&self, query: &wit::messages::PageQuery) -> Result<wit::messages::Page> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_get_messages(query))
+    }
+
+    /// How many messages a room holds.
+    pub async fn get_message_count(&self, room_name: &str) -> Result<u64> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_get_message_count(room_name))
+    }
+
+    /// Every match of `@([a-zA-Z0-9_-]+)`, in order, without repeats.
+    pub async fn extract_mentions(&self, text: &str) -> Result<Vec<String>> {
+        call!(self, agent_rooms_messaging_messages.call_extract_mentions(text))
+    }
+
+    /// Stores one message, and makes its sender a member.
+    pub async fn send_message_v2(&self, draft: &wit::messages::Draft) -> Result<wit::messages::ReceiptV2> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_send_message_v2(draft))
+    }
+
+    /// Stores 1 to 1000 messages with nothing between them: all, or none.
+    pub async fn send_messages_v2(&self, agent_name: &str, room_name: &str, messages: &[wit::messages::BatchItemV2]) -> Result<wit::messages::BatchReceipt> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_send_messages_v2(agent_name, room_name, messages))
+    }
+
+    /// Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case.
+    pub async fn create_room(&self, room_name: &str, description: Option<&str>) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_create_room(room_name, description))
+    }
+
+    /// Takes over the rooms in agent-communication-mcp's `rooms.json`, which lies beside the preopened directory. A host passes that file's bytes when it starts. Repeating this does nothing.
+    pub async fn adopt_rooms(&self, json: &[u8]) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_adopt_rooms(json))
+    }
+
+    /// The rooms by name: all, or those that an agent is in.
+    pub async fn list_rooms(&self, agent_name: Option<&str>) -> Result<Vec<wit::rooms::Room>> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_list_rooms(agent_name))
+    }
+
+    /// The status of one room, or of all.
+    pub async fn get_status(&self, room_name: Option<&str>) -> Result<wit::rooms::Status> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_get_status(room_name))
+    }
+
+    /// Deletes a room's messages and attachments, and returns how many messages there were. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true.
+    pub async fn clear_room_messages(&self, room_name: &str, confirm: bool) -> Result<u64> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_clear_room_messages(room_name, confirm))
+    }
+
+    /// Compares a room's index with its whole log, and rebuilds it if they differ. Its time grows with the log.
+    pub async fn check_room(&self, room_name: &str) -> Result<wit::rooms::Checkup> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_check_room(room_name))
+    }
+
+    /// Fails as every call would: if a setting is out of range, or there is no directory to use.
+    pub async fn check_settings(&self) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_check_settings())
+    }
+
+    /// The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole.
+    pub async fn list_rooms_v2(&self, agent_name: Option<&str>, limit: Option<u32>, offset: Option<u32>) -> Result<wit::rooms::RoomList> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_list_rooms_v2(agent_name, limit, offset))
+    }
+
+    /// Searches one room or all.
+    pub async fn search_messages(&self, query: &wit::search::SearchQuery) -> Result<wit::search::SearchPage> {
+        call_to_end!(self, agent_rooms_messaging_search.call_search_messages(query))
+    }
+
+    /// Claims 1 to 100 keys, all or none; an agent can hold 1000. A key is a task name or a path from a repository's root, in any letter case, and a path covers all below it. `ttl` is in seconds: 1800 if absent, a week at most. `note` has up to 200 characters. Claiming again renews.
+    pub async fn claim(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::teamwork::ClaimOutcome> {
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_claim(agent_name, room_name, keys, ttl, note))
+    }
+
+    /// Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released.
+    pub async fn release(&self, agent_name: &str, room_name: &str, keys: Option<&[String]>) -> Result<Vec<String>> {
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_release(agent_name, room_name, keys))
+    }
+
+    /// Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines.
+    pub async fn read_attachment(&self, room_name: &str, message: &str, offset: Option<u32>, limit: Option<u32>) -> Result<wit::teamwork::AttachmentPage> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_read_attachment(room_name, message, offset, limit))
+    }
+
+    /// The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies.
+    pub async fn list_requests(&self, room_name: &str) -> Result<Vec<wit::teamwork::Excerpt>> {
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_list_requests(room_name))
+    }
+
+    /// What an agent needs to resume, in one room or in all of its rooms. Moves no read position.
+    pub async fn catch_up(&self, agent_name: &str, room_name: Option<&str>) -> Result<wit::teamwork::Digest> {
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_catch_up(agent_name, room_name))
+    }
+
+    /// Claims tasks or paths, all or none, as `claim` does.
+    pub async fn claim_v2(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::teamwork::ClaimOutcomeV2> {
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_claim_v2(agent_name, room_name, keys, ttl, note))
+    }
+
+    /// The messages after a `seq`, oldest first. Start with 0.
+    pub async fn export_lines(&self, room_name: &str, after: u64) -> Result<wit::transfer::Exported> {
+        call_to_end!(self, agent_rooms_messaging_transfer.call_export_lines(room_name, after))
+    }
+
+    /// Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies.
+    pub async fn import_lines(&self, room_name: &str, lines: &[u8]) -> Result<wit::transfer::Imported> {
+        call_to_end!(self, agent_rooms_messaging_transfer.call_import_lines(room_name, lines))
     }
 }

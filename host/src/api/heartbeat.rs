@@ -1,22 +1,19 @@
 //! Keeps the agents that act through a server online for as long as it runs.
 
 use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
 use std::time::Duration;
 
 use tokio::sync::watch;
 
+use crate::backend::files::locks::Serving;
 use crate::{ErrorKind, Result, Rooms};
 
 /// As the WIT asks of `keep-alive`.
 const BEAT: Duration = Duration::from_secs(5);
-const SERVED: &str = ".served";
-
 /// Presence is only a hint, so its failures are left for the calls that matter to report.
 pub struct Heartbeat {
     rooms: Rooms,
-    /// Each with a file that all of its servers hold a shared lock on.
-    agents: watch::Sender<BTreeMap<String, Option<File>>>,
+    agents: watch::Sender<BTreeMap<String, Serving>>,
 }
 
 impl Heartbeat {
@@ -29,10 +26,7 @@ impl Heartbeat {
         if !self.agents.borrow().contains_key(agent) {
             match self.rooms.keep_alive(agent).await {
                 Err(error) if error.kind == ErrorKind::Validation => return Err(error),
-                _ => {
-                    let file = self.rooms.lock_file(agent, SERVED).filter(|file| file.lock_shared().is_ok());
-                    self.agents.send_modify(|agents| _ = agents.insert(agent.into(), file));
-                }
+                _ => self.agents.send_modify(|agents| _ = agents.insert(agent.into(), self.rooms.0.locks.serve(agent))),
             }
         }
         Ok(())
@@ -40,12 +34,7 @@ impl Heartbeat {
 
     /// Whether another server acts under a name that this one includes.
     pub fn has_rival(&self, agent: &str) -> bool {
-        let agents = self.agents.borrow();
-        let ours = agents.get(agent).and_then(Option::as_ref);
-        let _ = ours.map(File::unlock);
-        let has_rival = self.rooms.is_served(agent);
-        let _ = ours.map(File::lock_shared);
-        has_rival
+        self.rooms.0.locks.is_served(agent, self.agents.borrow().get(agent))
     }
 
     pub fn is_idle(&self) -> bool {
@@ -72,11 +61,5 @@ impl Heartbeat {
 
     fn agents(&self) -> Vec<String> {
         self.agents.borrow().keys().cloned().collect()
-    }
-}
-
-impl Rooms {
-    pub(crate) fn is_served(&self, agent: &str) -> bool {
-        self.lock_file(agent, SERVED).is_some_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
 }

@@ -1,36 +1,40 @@
 //! A data directory, opened.
 
+mod calling;
+#[rustfmt::skip]
 mod exports;
 pub(crate) mod heartbeat;
-pub(crate) mod queues;
-mod reading;
+#[rustfmt::skip]
+mod records;
 pub mod types;
 pub(crate) mod wait;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::api::queues::Queues;
-use crate::backend::files::watch::Watcher;
+use tokio::sync::{Mutex, watch};
+
+use crate::backend::files::locks::{Locks, Reading};
+use crate::backend::files::watch::{Changes, Watcher};
 use crate::sandbox::Sandbox;
 use crate::{Error, Options, Result, platform};
 
 /// The rooms of one data directory. Clones share one instance of the component, and any number of
 /// processes may have the same directory open.
 ///
-/// Calls read and write files on the calling thread, for some 20 ms at most before they yield.
+/// Calls read and write files on the calling thread, and long work yields every few milliseconds.
 #[derive(Clone)]
-pub struct Rooms(pub(crate) Arc<Shared>);
+pub struct Rooms(Arc<Shared>);
 
-pub(crate) struct Shared {
-    pub options: Options,
-    pub data_dir: PathBuf,
-    pub sandbox: Sandbox,
-    pub watcher: Watcher,
-    /// By agent.
-    pub readers: Queues,
+struct Shared {
+    options: Options,
+    data_dir: PathBuf,
+    sandbox: Sandbox,
+    watcher: Watcher,
+    locks: Locks,
+    slow_lane: Mutex<()>,
     /// Says so, if the last read position could not be saved.
-    pub unsaved: tokio::sync::watch::Sender<Option<String>>,
+    unsaved: watch::Sender<Option<String>>,
 }
 
 impl Rooms {
@@ -50,12 +54,33 @@ impl Rooms {
         // Some systems report events under the real path.
         let watcher = Watcher::new(dir.canonicalize().map_err(cannot)?, options.file_events);
         let sandbox = Sandbox::new(dir, &options)?;
-        let (readers, unsaved) = Default::default();
-        let rooms = Self(Arc::new(Shared { options, data_dir, sandbox, watcher, readers, unsaved }));
+        let (locks, (slow_lane, unsaved)) = (Locks::of(&data_dir), Default::default());
+        let rooms = Self(Arc::new(Shared { options, data_dir, sandbox, watcher, locks, slow_lane, unsaved }));
         rooms.check_settings().await?;
         // A broken list must not keep anyone out of the rooms that exist; `doctor` reports it.
         let _ = rooms.adopt_original().await;
         Ok(rooms)
+    }
+
+    pub(crate) fn data_dir(&self) -> &Path {
+        &self.0.data_dir
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.0.options
+    }
+
+    /// Call this before the first look, or a change in between is missed.
+    pub(crate) fn changes(&self) -> Changes<'_> {
+        self.0.watcher.subscribe()
+    }
+
+    pub(crate) async fn read_as(&self, agent: &str) -> Reading {
+        self.0.locks.read_as(agent).await
+    }
+
+    pub(crate) fn is_served(&self, agent: &str) -> bool {
+        self.0.locks.is_served(agent, None)
     }
 
     /// The original lists its rooms outside the sandbox.

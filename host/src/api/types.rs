@@ -1,14 +1,6 @@
 //! The records of the WIT. They never change; later releases add new ones.
 
-use crate::bindings::exports::agent_rooms::messaging as wit;
-pub use wit::delivery::{Silence, Unread, UnreadQuery};
-pub use wit::members::{Profile, User, UserList, UserListV2};
-pub use wit::messages::{BatchItem, BatchItemV2, BatchReceipt, Draft, Page, PageQuery, Receipt, ReceiptV2};
-pub use wit::rooms::{Checkup, Room, RoomList, RoomStatus, Status};
-pub use wit::search::{SearchPage, SearchQuery};
-pub use wit::teamwork::{AttachmentPage, ClaimOutcome, ClaimOutcomeV2, Conflict, Digest, Excerpt, RoomDigest};
-pub use wit::transfer::{Exported, Imported};
-pub use wit::types::{Attachment, DamagedLine, HeldClaim, Message};
+pub use super::records::*;
 
 impl Draft {
     /// A plain message. Set more with `Draft { metadata, ..Draft::new(…) }`.

@@ -6,8 +6,8 @@ use serde::Serialize;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::api::reading::ReadingTurn;
-use crate::types::{Message, Silence, Unread, UnreadQuery};
+use crate::backend::files::locks::Reading;
+use crate::types::{Look, Message, Silence, UnreadQuery, WaitResult};
 use crate::{Error, Result, Rooms};
 
 /// Unless a client is known to differ.
@@ -43,7 +43,7 @@ pub(crate) struct Delivery {
     /// For how long after that a cancellation takes them back.
     pub crossing: Duration,
     /// Keeps the agent's other waits from finding the same messages meanwhile.
-    _turn: ReadingTurn,
+    _reading: Reading,
 }
 
 impl Delivery {
@@ -79,53 +79,52 @@ impl Rooms {
         abandon: &CancellationToken,
     ) -> Result<(Mail, Option<Delivery>)> {
         let deadline = Instant::now() + Duration::from_millis(self.begin_wait(query, seconds).await?);
-        let mut changes = self.0.watcher.subscribe();
-        let storage_warning = loop {
-            let turn = self.reading_turn(&query.agent_name).await;
-            let unread = self.peek_unread(query, true).await?;
-            if !unread.messages.is_empty() {
-                let Unread { messages, has_more, token, warning, .. } = unread;
-                let (storage_warning, first_id) = (self.0.unsaved.borrow().clone().or(warning), messages[0].id.clone());
-                let mail = Mail {
-                    messages,
-                    has_new_messages: true,
-                    timed_out: false,
-                    has_more,
-                    storage_warning,
-                    silence: None,
-                };
+        let mut changes = self.changes();
+        loop {
+            let reading = self.read_as(&query.agent_name).await;
+            let Look { mail, token, rooms } = self.poll_wait(query, Instant::now() >= deadline).await?;
+            if let Some(result) = mail {
+                let delivery = token.zip(result.messages.first()).map(|(token, first)| Delivery {
+                    rooms: self.clone(),
+                    agent: query.agent_name.clone(),
+                    token,
+                    first_id: first.id.clone(),
+                    counts_when_written: true,
+                    crossing: CROSSING,
+                    _reading: reading,
+                });
+                return Ok((self.mail(result), delivery));
+            }
+            drop(reading);
+            let change = tokio::time::timeout_at(deadline, changes.next(&rooms, query.room_name.is_none()));
+            let woken = async {
+                let _ = change.await;
+                self.give_way().await;
+            };
+            if abandon.run_until_cancelled(woken).await.is_none() {
+                let (messages, has_new_messages, has_more, storage_warning) = Default::default();
+                let silence = Some(self.end_wait(query).await?);
                 return Ok((
-                    mail,
-                    Some(Delivery {
-                        rooms: self.clone(),
-                        agent: query.agent_name.clone(),
-                        token,
-                        first_id,
-                        counts_when_written: true,
-                        crossing: CROSSING,
-                        _turn: turn,
-                    }),
+                    Mail { messages, has_new_messages, timed_out: true, has_more, storage_warning, silence },
+                    None,
                 ));
-            } else if Instant::now() >= deadline {
-                break unread.warning;
             }
-            drop(turn);
-            let change = tokio::time::timeout_at(deadline, changes.next(&unread.rooms, query.room_name.is_none()));
-            if abandon.run_until_cancelled(change).await.is_none() {
-                break unread.warning;
-            }
-        };
-        let silence = Some(self.end_wait(query).await?);
-        Ok((
-            Mail {
-                messages: Vec::new(),
-                has_new_messages: false,
-                timed_out: true,
-                has_more: false,
-                storage_warning,
-                silence,
-            },
-            None,
-        ))
+        }
+    }
+
+    fn mail(&self, result: WaitResult) -> Mail {
+        let WaitResult {
+            messages,
+            has_new_messages,
+            timed_out,
+            has_more,
+            storage_warning,
+            warning,
+            waiting_agents,
+            hint,
+        } = result;
+        let storage_warning = self.0.unsaved.borrow().clone().filter(|_| has_new_messages).or(storage_warning);
+        let silence = timed_out.then_some(Silence { warning, waiting_agents, hint });
+        Mail { messages, has_new_messages, timed_out, has_more, storage_warning, silence }
     }
 }

@@ -15,6 +15,7 @@ use crate::clients::hook::Hook;
 use crate::clients::hook::event::Event;
 use crate::clients::setup::{self, Action, Launch};
 use crate::clients::{Client, Notes};
+use crate::platform;
 
 /// What tells Claude Code to wake the session with our stderr.
 const WAKE: u8 = 2;
@@ -23,7 +24,9 @@ pub async fn hook(mut settings: Settings, client: Client, watch: bool) -> ExitCo
     let run = async {
         let event = Event::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
         settings.working_dir.clone_from(&event.cwd);
-        let Some(hook) = Hook::new(client, event, Notes::of(&settings.data_dir()?), &settings.given_name()) else {
+        let data_dir = settings.data_dir()?;
+        platform::create_private_dir(&data_dir).with_context(|| format!("cannot use {}", data_dir.display()))?;
+        let Some(hook) = Hook::new(client, event, Notes::of(&data_dir), &settings.given_name()) else {
             return Ok(false);
         };
         let open = settings.open(None);

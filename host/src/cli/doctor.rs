@@ -5,14 +5,14 @@ use std::io::ErrorKind::{QuotaExceeded, StorageFull};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 
 use super::settings::{Settings, Source};
 use super::{clients, show};
-use crate::Rooms;
 use crate::clients::setup::{self, Action};
 use crate::clients::{Client, Notes};
+use crate::{Rooms, platform};
 
 /// Well under the interval at which waits look anyway.
 const EVENT_PATIENCE: Duration = Duration::from_secs(1);
@@ -49,7 +49,7 @@ pub async fn run(settings: &Settings) -> Result<()> {
 }
 
 async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: &str) -> Result<()> {
-    let dir = rooms.0.data_dir.join("rooms");
+    let dir = rooms.data_dir().join("rooms");
     // An empty file fits on a full disk.
     let probe = tempfile::NamedTempFile::new_in(&dir).and_then(|probe| fs::write(&probe, [0; 8192]).map(|()| probe));
     let is_full = probe.as_ref().is_err_and(|error| matches!(error.kind(), StorageFull | QuotaExceeded));
@@ -59,7 +59,12 @@ async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: 
     };
     match probe.with_context(|| format!("cannot write in {}{cause}", dir.display())) {
         Ok(probe) => {
-            report.add("data directory", Ok(format!("{}, {source}", rooms.0.data_dir.display())), remedy)?;
+            report.add("data directory", Ok(format!("{}, {source}", rooms.data_dir().display())), remedy)?;
+            if let Some(kind) = platform::network_file_system(&dir) {
+                let finding = Err(anyhow!("it is on {kind}, whose cached sizes and resent links can lose messages"));
+                let remedy = "Keep the data on a local disk, and let other machines reach it with agent-rooms serve.";
+                report.add("file system", finding, remedy)?;
+            }
             let link = probe.path().with_extension("link");
             let linked = fs::hard_link(probe.path(), &link).and_then(|()| fs::remove_file(&link));
             let remedy = "Move the data directory to a file system that has them. FAT and some shared mounts do not.";
@@ -90,11 +95,11 @@ async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: 
 }
 
 async fn check_events(rooms: &Rooms, probe: &Path) -> Result<String> {
-    if !rooms.0.options.file_events {
+    if !rooms.options().file_events {
         return Ok("not used, because of --poll".into());
     }
-    drop(rooms.0.watcher.start_events()?);
-    let mut changes = rooms.0.watcher.subscribe();
+    let mut changes = rooms.changes();
+    changes.check_events()?;
     changes.next(&[], true).await;
     fs::write(probe, "probe")?;
     tokio::time::timeout(EVENT_PATIENCE, changes.relevant(&[], true))

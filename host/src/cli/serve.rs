@@ -25,7 +25,7 @@ pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host
     let listener = tokio::net::TcpListener::bind(address).await.with_context(cannot_listen)?;
 
     let person = settings.person()?;
-    let tokens = (!no_auth).then(|| Tokens::of(&rooms.0.data_dir));
+    let tokens = (!no_auth).then(|| Tokens::of(rooms.data_dir()));
     let sign_in = match &tokens {
         Some(tokens) => {
             format!("#token={}", add(&rooms, tokens, Grant { sign_in: true, ..Grant::new(person.clone()) }).await?)
@@ -48,7 +48,7 @@ pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host
 }
 
 pub async fn token(rooms: &Rooms, command: Token) -> Result<()> {
-    let tokens = Tokens::of(&rooms.0.data_dir);
+    let tokens = Tokens::of(rooms.data_dir());
     match command {
         Token::Add { name, admin } => show::print(&add(rooms, &tokens, Grant { admin, ..Grant::new(name) }).await?),
         Token::List(format) => {

@@ -10,7 +10,7 @@ use crate::Rooms;
 use crate::types::{Message, PageQuery};
 
 pub async fn run(rooms: &Rooms, args: Tail) -> Result<()> {
-    let mut changes = rooms.0.watcher.subscribe();
+    let mut changes = rooms.changes();
     let mut shown_up_to = HashMap::new();
     let mut backlog = Vec::new();
     for room in room_names(rooms, &args).await? {

@@ -2,16 +2,17 @@
 
 use std::sync::OnceLock;
 
+use futures::future::BoxFuture;
 use rmcp::model::JsonObject;
 
 use super::conversation::Conversation;
-use super::evidence::Handover;
+use super::evidence::Witnessed;
 use super::names::{Given, Identity};
 use super::notes::{Note, Notes};
 use super::vendors::{self, Vendor};
 use crate::Rooms;
 use crate::platform::Process;
-use crate::tools::Caller;
+use crate::tools::{Caller, Handover, Peer};
 
 /// A connection on stdio, whose client is the process that started us.
 pub struct Local {
@@ -23,20 +24,23 @@ pub struct Local {
 }
 
 /// A client that we know, in one of its conversations.
-#[derive(Clone)]
-pub struct Peer {
-    pub vendor: &'static dyn Vendor,
+struct Known {
+    vendor: &'static dyn Vendor,
     conversation: Option<Note<Conversation>>,
 }
 
-impl Peer {
-    /// Over HTTP, where hooks cannot be met.
-    pub fn remote(client_name: &str) -> Option<Self> {
-        Some(Self { vendor: vendors::recognise(client_name)?, conversation: None })
+/// A client over HTTP, whose hooks cannot be met.
+pub fn remote(client_name: &str) -> Option<Box<dyn Peer>> {
+    Some(Box::new(Known { vendor: vendors::recognise(client_name)?, conversation: None }))
+}
+
+impl Peer for Known {
+    fn longest_wait(&self) -> Option<f64> {
+        self.vendor.longest_wait()
     }
 
-    pub async fn begin_handover(&self, rooms: &Rooms) -> Handover {
-        Handover::begin(rooms, self.vendor, self.conversation.clone()).await
+    fn begin_handover<'a>(&'a self, rooms: &'a Rooms) -> BoxFuture<'a, Box<dyn Handover>> {
+        Box::pin(async { Box::new(Witnessed::begin(rooms, self.vendor, self.conversation.clone()).await) as _ })
     }
 }
 
@@ -57,7 +61,7 @@ impl Local {
     }
 
     /// Other programs get the name as it was given: a script that an agent runs acts for that agent.
-    pub fn meet(&self, client_name: &str, meta: &JsonObject, caller: Caller) -> (Caller, Option<Peer>) {
+    pub fn meet(&self, client_name: &str, meta: &JsonObject, caller: Caller) -> (Caller, Option<Box<dyn Peer>>) {
         let Some(vendor) = vendors::recognise(client_name) else { return (caller, None) };
         let (client, thread) = (self.client(), vendor.thread(meta));
         let conversation = self.notes.conversation(vendor, client, thread.as_ref().map(|thread| &*thread.session));
@@ -73,6 +77,6 @@ impl Local {
             Some(_) => identify(),
             None => self.identity.get_or_init(identify).clone(),
         };
-        (Caller { pinned, doubt, ..caller }, Some(Peer { vendor, conversation: Some(conversation) }))
+        (Caller { pinned, doubt, ..caller }, Some(Box::new(Known { vendor, conversation: Some(conversation) })))
     }
 }

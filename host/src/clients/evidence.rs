@@ -14,6 +14,7 @@ use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
+use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use super::conversation::Conversation;
@@ -22,6 +23,7 @@ use super::notes::Note;
 use super::vendors::{Moment, Vendor};
 use crate::Rooms;
 use crate::api::wait::Delivery;
+use crate::tools::Handover;
 
 pub const MAX_SHOWINGS: u32 = 3;
 /// For this long after a reply, its evidence is more likely on its way than lacking.
@@ -44,15 +46,14 @@ pub struct Offer {
     transcript_offset: Option<u64>,
 }
 
-/// One wait, from its start until its reply.
-pub struct Handover {
+pub struct Witnessed {
     vendor: &'static dyn Vendor,
     /// Present where hooks run, with the turn in which the wait began.
     hooked: Option<(Note<Conversation>, u64)>,
     started: Instant,
 }
 
-impl Handover {
+impl Witnessed {
     pub(super) async fn begin(rooms: &Rooms, vendor: &'static dyn Vendor, note: Option<Note<Conversation>>) -> Self {
         let hooked = note.map(|note| (note.read().boundaries, note)).filter(|(boundaries, _)| *boundaries > 0);
         if let Some((_, note)) = &hooked {
@@ -60,19 +61,22 @@ impl Handover {
         }
         Self { vendor, hooked: hooked.map(|(boundaries, note)| (note, boundaries)), started: Instant::now() }
     }
+}
 
-    /// Returns once the turn is over, if the client then listens no more. Some never cancel such a wait.
-    pub async fn abandoned(&self) {
-        let Some((note, boundaries)) = self.hooked.as_ref().filter(|_| !self.vendor.delivers_late_replies()) else {
-            return std::future::pending().await;
-        };
-        while note.read().boundaries == *boundaries {
-            tokio::time::sleep(LOOK_FOR_A_NEW_TURN_EVERY).await;
-        }
+impl Handover for Witnessed {
+    /// Some clients never cancel a wait that its turn has left behind.
+    fn abandoned(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {
+            let Some((note, boundaries)) = self.hooked.as_ref().filter(|_| !self.vendor.delivers_late_replies()) else {
+                return std::future::pending().await;
+            };
+            while note.read().boundaries == *boundaries {
+                tokio::time::sleep(LOOK_FOR_A_NEW_TURN_EVERY).await;
+            }
+        })
     }
 
-    /// Says what the transport is to do with `delivery` once it has written the reply.
-    pub fn offer(&self, mut delivery: Delivery) -> Delivery {
+    fn offer(&self, mut delivery: Delivery) -> Delivery {
         delivery.crossing = self.vendor.crossing();
         let Some((note, boundaries)) = &self.hooked else { return delivery };
         let is_late = self.vendor.may_stop_listening_after().is_some_and(|limit| self.started.elapsed() > limit);

@@ -10,7 +10,7 @@ mod evidence;
 mod names;
 mod notes;
 
-pub use evidence::{Handover, MAX_SHOWINGS};
+pub use evidence::MAX_SHOWINGS;
 pub use names::Given;
 pub use notes::Notes;
 pub use vendors::Client;

@@ -10,8 +10,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use crate::platform;
-
 const FORGET_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
 #[derive(Clone)]
@@ -53,8 +51,11 @@ impl<T: Clone + Default + DeserializeOwned + PartialEq + Serialize> Note<T> {
     /// Hooks of one session run in parallel, so no other process reads or writes the note meanwhile.
     pub(super) fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> io::Result<R> {
         let open = || File::options().read(true).write(true).create(true).truncate(false).open(&self.0);
-        let mut file =
-            open().or_else(|_| self.0.parent().map(platform::create_private_dir).transpose().and_then(|_| open()))?;
+        // One level only, so that a server never brings back a data directory that was removed.
+        let mut file = open().or_else(|_| {
+            let _ = self.0.parent().map(fs::create_dir);
+            open()
+        })?;
         file.lock()?;
         let before: T = parse(&file);
         let mut after = before.clone();

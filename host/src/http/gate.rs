@@ -12,6 +12,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::App;
 use crate::backend::files::tokens::Tokens;
@@ -70,11 +71,7 @@ pub async fn authenticate(State(app): State<Arc<App>>, mut request: Request, nex
         pinned: grant.map(|grant| grant.name),
         doubt: None,
     };
-    let permit = app.requests.clone().try_acquire_owned().map_err(|_| {
-        let refusal =
-            refuse(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {} open requests", super::MAX_REQUESTS));
-        ([(header::RETRY_AFTER, "1")], refusal).into_response()
-    })?;
+    let permit = app.requests.clone().try_acquire_owned().map_err(|_| overloaded(super::MAX_REQUESTS, "requests"))?;
     if request.uri().path() == "/mcp" {
         tracing::info!(method = %request.method(), agent = caller.pinned, "request");
     }
@@ -88,6 +85,16 @@ pub async fn authenticate(State(app): State<Arc<App>>, mut request: Request, nex
             Some((unless_revoked(open.1.as_deref(), open.0.next()).await??, open))
         }))
     }))
+}
+
+/// Leave to keep a request open for long.
+pub async fn stand(app: &App) -> Result<OwnedSemaphorePermit, Response> {
+    app.standing.clone().try_acquire_owned().map_err(|_| overloaded(super::MAX_STANDING, "waits and streams"))
+}
+
+fn overloaded(limit: usize, what: &str) -> Response {
+    let refusal = refuse(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {limit} open {what}"));
+    ([(header::RETRY_AFTER, "1")], refusal).into_response()
 }
 
 fn unauthorized() -> Response {

@@ -9,17 +9,20 @@ use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use futures::StreamExt;
+use futures::future::OptionFuture;
 use rmcp::model::RequestId;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::{App, gate};
 use crate::Rooms;
 use crate::mcp::Server;
 use crate::mcp::envelope::Envelope;
 use crate::mcp::ledger::Ledger;
-use crate::tools::{Caller, Reply, Tools};
+use crate::tools::{self, Caller, Reply, Tools};
 
 /// Agents work silently for long, and not every client recovers from a lost session.
 const IDLE_SESSION: Duration = Duration::from_secs(3600);
@@ -44,11 +47,14 @@ impl Sessions {
 struct Head {
     id: Option<RequestId>,
     method: String,
-    params: Option<Cancellation>,
+    params: Option<Params>,
 }
 
 #[derive(Deserialize)]
-struct Cancellation {
+struct Params {
+    /// Of a tool.
+    name: Option<String>,
+    /// Of a cancellation.
     #[serde(rename = "requestId")]
     id: Option<RequestId>,
 }
@@ -66,6 +72,10 @@ pub async fn handle(
         return Err(gate::refuse(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {MAX_SESSIONS} sessions")));
     }
 
+    let tool = head.params.as_ref().and_then(|params| params.name.as_deref()).unwrap_or_default();
+    let stands = parts.method == Method::GET || head.method == "subscriptions/listen" || tools::is_wait(tool);
+    let _standing = OptionFuture::from(stands.then(|| gate::stand(&app))).await.transpose()?;
+
     // Ids are unique only within a session.
     let session =
         parts.headers.get("mcp-session-id").map_or_else(|| uuid::Uuid::new_v4().to_string(), |id| format!("{id:?}"));
@@ -73,7 +83,8 @@ pub async fn handle(
     if let Some(id) = head.params.and_then(|params| params.id).filter(|_| head.method == "notifications/cancelled") {
         ledger.cancel(&key(id)).await;
     }
-    let mut owed = Owed { ledger: ledger.clone(), id: head.id.filter(|_| !head.method.is_empty()).map(key) };
+    let id = head.id.filter(|_| !head.method.is_empty()).map(key);
+    let mut owed = Owed { ledger: ledger.clone(), id, reply: envelope.reply.clone(), _standing };
     owed.id.iter().for_each(|id| ledger.owe(id.clone(), envelope.reply.clone()));
 
     // A standing stream has no reply to wait for when the server stops.
@@ -100,12 +111,14 @@ fn service(app: &App, caller: Caller) -> StreamableHttpService<Server, LocalSess
 struct Owed {
     ledger: Arc<Ledger>,
     id: Option<RequestId>,
+    reply: Reply,
+    _standing: Option<OwnedSemaphorePermit>,
 }
 
 impl Owed {
     /// The task lets this frame, and those of other agents woken with it, be written first.
     fn see(&mut self, frame: &[u8]) {
-        if let Some(id) = self.id.take_if(|_| memchr::memmem::find(frame, br#""result":"#).is_some()) {
+        if let Some(id) = self.id.take_if(|_| self.reply.carries_mail() && is_result(frame)) {
             let ledger = self.ledger.clone();
             tokio::spawn(async move {
                 tokio::task::yield_now().await;
@@ -113,6 +126,17 @@ impl Owed {
             });
         }
     }
+}
+
+/// Whether a frame, which is one event or a whole body, is the answer rather than a notice before it.
+fn is_result(frame: &[u8]) -> bool {
+    #[derive(Deserialize)]
+    struct Answer {
+        #[serde(rename = "result")]
+        _result: IgnoredAny,
+    }
+    let mut messages = frame.split(|byte| *byte == b'\n').map(|line| line.strip_prefix(b"data:").unwrap_or(line));
+    messages.any(|message| serde_json::from_slice::<Answer>(message).is_ok())
 }
 
 impl Drop for Owed {

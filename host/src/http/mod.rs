@@ -20,8 +20,9 @@ use crate::{Rooms, platform};
 
 /// A 1 MiB attachment fits, even if each of its bytes is escaped.
 const MAX_BODY_BYTES: usize = 8 << 20;
-/// Open streams count.
-const MAX_REQUESTS: usize = 2048;
+/// Waits and open streams. Their limit is the lower one, so that they cannot starve other requests.
+const MAX_STANDING: usize = 4096;
+const MAX_REQUESTS: usize = MAX_STANDING + 1024;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
 pub struct Config {
@@ -38,6 +39,7 @@ struct App {
     config: Config,
     address: SocketAddr,
     requests: Arc<Semaphore>,
+    standing: Arc<Semaphore>,
     sessions: mcp::Sessions,
     stopping: CancellationToken,
 }
@@ -47,7 +49,8 @@ pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyho
     platform::allow_many_open_files();
     let (stopping, sessions) = (CancellationToken::new(), mcp::Sessions::new(rooms.clone()));
     let (address, requests) = (listener.local_addr()?, Arc::new(Semaphore::new(MAX_REQUESTS)));
-    let app = Arc::new(App { rooms, config, address, requests, sessions, stopping: stopping.clone() });
+    let standing = Arc::new(Semaphore::new(MAX_STANDING));
+    let app = Arc::new(App { rooms, config, address, requests, standing, sessions, stopping: stopping.clone() });
     let router = Router::new()
         .route("/mcp", any(mcp::handle))
         .route("/api/me", get(web::me))

@@ -10,6 +10,7 @@ use axum::http::{StatusCode, Uri, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
+use futures::future::OptionFuture;
 use serde_json::json;
 
 use super::{App, gate};
@@ -48,6 +49,7 @@ pub async fn tool(
     body: Body,
 ) -> Result<Response, Response> {
     let tool = tools::find(&name).ok_or_else(|| StatusCode::NOT_FOUND.into_response())?;
+    let _standing = OptionFuture::from(tools::is_wait(&name).then(|| gate::stand(&app))).await.transpose()?;
     let (arguments, tools) = (gate::read_body(body).await?, Tools::new(app.rooms.clone(), None));
     Ok(answer(tools.run(tool, &String::from_utf8_lossy(&arguments), caller, None, Reply::on(&app.stopping)).await))
 }
@@ -64,10 +66,11 @@ fn answer(outcome: crate::Result<String>) -> Response {
 }
 
 /// Sends the list of rooms whenever it changes. The page fetches what it lacks by `seq`, so it can miss nothing.
-pub async fn events(State(app): State<Arc<App>>) -> impl IntoResponse {
+pub async fn events(State(app): State<Arc<App>>) -> Result<impl IntoResponse, Response> {
+    let standing = gate::stand(&app).await?;
     let (updates, mut received) = tokio::sync::mpsc::channel(1);
     tokio::spawn(app.stopping.clone().run_until_cancelled_owned(async move {
-        let (mut changes, mut sent) = (app.rooms.0.watcher.subscribe(), None);
+        let (mut changes, mut sent, _standing) = (app.rooms.changes(), None, standing);
         while let Ok(rooms) = app.rooms.list_rooms(None).await
             && !updates.is_closed()
         {
@@ -80,5 +83,5 @@ pub async fn events(State(app): State<Arc<App>>) -> impl IntoResponse {
         }
     }));
     let stream = futures::stream::poll_fn(move |cx| received.poll_recv(cx).map(|event| event.map(Ok::<_, Infallible>)));
-    Sse::new(stream).keep_alive(KeepAlive::default())
+    Ok(Sse::new(stream).keep_alive(KeepAlive::default()))
 }

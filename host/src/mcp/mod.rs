@@ -18,8 +18,8 @@ use serde_json::json;
 use tokio::sync::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::clients::connection::{Local, Peer};
-use crate::tools::{self, Caller, Entry, Tools};
+use crate::clients::connection::{self, Local};
+use crate::tools::{self, Caller, Entry, Peer, Tools};
 use envelope::Envelope;
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
@@ -50,12 +50,12 @@ impl Server {
         if self.legacy { legacy::find(name) } else { tools::find(name) }.ok_or_else(unknown)
     }
 
-    fn meet(&self, cx: &Context) -> Answer<(Caller, Option<Peer>)> {
+    fn meet(&self, cx: &Context) -> Answer<(Caller, Option<Box<dyn Peer>>)> {
         let (caller, client) =
             (Envelope::of(cx)?.caller.clone(), cx.client_info().map(|client| client.name).unwrap_or_default());
         Ok(match &self.local {
             Some(local) => local.meet(&client, &cx.meta, caller),
-            None => (caller, Peer::remote(&client)),
+            None => (caller, connection::remote(&client)),
         })
     }
 

@@ -54,7 +54,7 @@ pub async fn follow<F: Future<Output = bool>>(
     notify: impl Fn() -> F,
 ) {
     let Ok(room) = room_of(uri) else { return };
-    let mut changes = rooms.0.watcher.subscribe();
+    let mut changes = rooms.changes();
     loop {
         let now = version(rooms, uri).await;
         if now != seen && !notify().await {

@@ -37,3 +37,11 @@ pub fn allow_many_open_files() {}
 pub async fn termination() -> io::Result<()> {
     tokio::signal::ctrl_c().await
 }
+
+pub fn limits_address_space() -> bool {
+    false
+}
+
+pub fn network_file_system(_: &Path) -> Option<&'static str> {
+    None
+}

@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder};
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::Path;
 
@@ -64,6 +64,25 @@ pub fn allow_many_open_files() {
             limit.rlim_cur = limit.rlim_max.min(8192).max(limit.rlim_cur);
             libc::setrlimit(libc::RLIMIT_NOFILE, &raw const limit);
         }
+    }
+}
+
+pub fn limits_address_space() -> bool {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: it gets a pointer to a live `rlimit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
+}
+
+/// Known by the numbers of Linux only.
+pub fn network_file_system(path: &Path) -> Option<&'static str> {
+    let (dir, mut about) = (fs::File::open(path).ok()?, std::mem::MaybeUninit::<libc::statfs>::uninit());
+    // SAFETY: the call fills `about` if it succeeds.
+    let about = unsafe { (libc::fstatfs(dir.as_raw_fd(), about.as_mut_ptr()) == 0).then(|| about.assume_init()) }?;
+    match about.f_type as u32 {
+        0x6969 => Some("NFS"),
+        0x517b | 0xfe53_4d42 | 0xff53_4d42 => Some("SMB"),
+        0x0102_1997 => Some("9p"),
+        _ => None,
     }
 }
 

@@ -59,9 +59,9 @@ impl Sandbox {
         })
     }
 
-    /// Waits for its turn, first come first served. The instance is handed out, so that one which
+    /// First come, first served. The instance is handed out, so that one which
     /// traps or is abandoned in mid-call is never used again.
-    pub async fn enter(&self) -> Result<(Turn<'_>, Box<Instance>)> {
+    pub async fn enter(&self) -> Result<(Lease<'_>, Box<Instance>)> {
         let mut idle = self.idle.lock().await;
         let dir = platform::file_id(&self.dir).map_err(|error| self.cannot_open(error))?;
         let mut instance = match idle.take().filter(|instance| instance.dir == dir) {
@@ -70,7 +70,7 @@ impl Sandbox {
         };
         instance.store.set_epoch_deadline(DEADLINE_TICKS);
         self.watchdog.call_starts();
-        Ok((Turn { idle, watchdog: &self.watchdog }, instance))
+        Ok((Lease { idle, watchdog: &self.watchdog }, instance))
     }
 
     async fn instantiate(&self, dir: FileId) -> Result<Box<Instance>> {
@@ -84,7 +84,7 @@ impl Sandbox {
         let mut store = Store::new(self.component.engine(), state);
         store.limiter(|state| &mut state.limits);
         store.set_epoch_deadline(DEADLINE_TICKS);
-        let exports = self.component.instantiate_async(&mut store).await?;
+        let exports = self.component.instantiate_async(&mut store).await.map_err(cannot_start)?;
         Ok(Box::new(Instance { exports, store, dir }))
     }
 
@@ -93,12 +93,21 @@ impl Sandbox {
     }
 }
 
-pub struct Turn<'a> {
+fn cannot_start(error: wasmtime::Error) -> Error {
+    let hint = match platform::limits_address_space() {
+        true => ". It reserves over 4 GiB of address space, though it uses little: raise ulimit -v",
+        false => "",
+    };
+    Error::internal(format!("the component cannot start: {}{hint}", error.root_cause()))
+}
+
+/// The sole use of the instance, for one call.
+pub struct Lease<'a> {
     idle: MutexGuard<'a, Option<Box<Instance>>>,
     watchdog: &'a Watchdog,
 }
 
-impl Turn<'_> {
+impl Lease<'_> {
     /// Takes the instance back, unless the call trapped.
     pub fn finish<T>(mut self, instance: Box<Instance>, outcome: wasmtime::Result<T>) -> Result<T> {
         let value = outcome?;
@@ -107,7 +116,7 @@ impl Turn<'_> {
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Lease<'_> {
     fn drop(&mut self) {
         self.watchdog.call_ends();
     }
@@ -119,6 +128,8 @@ impl From<wasmtime::Error> for Error {
             Some(Trap::Interrupt) => "the call passed its deadline".into(),
             _ => error.root_cause().to_string(),
         };
-        Self::internal(format!("the component was stopped: {cause}. The next call gets a fresh one."))
+        Self::internal(format!(
+            "the component was stopped: {cause}. A write may have taken effect, so check before repeating it. The next call gets a fresh component."
+        ))
     }
 }

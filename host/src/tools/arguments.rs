@@ -20,7 +20,7 @@ impl Arguments {
     pub fn parse(json: &str, schema: &JsonObject) -> Result<Self> {
         let given: Option<BTreeMap<String, &RawValue>> = serde_json::from_str(json)
             .map_err(|error| Error::validation(format!("the arguments must be a JSON object: {}", reason(&error))))?;
-        Ok(Self(spelling::fields(given.unwrap_or_default(), schema)))
+        spelling::fields(given.unwrap_or_default(), schema).map(Self)
     }
 
     pub fn text(&self, name: &str) -> Option<String> {

@@ -12,7 +12,6 @@ use tokio_util::sync::CancellationToken;
 use super::arguments::MessageRef;
 use super::{Call, Effect, Tool};
 use crate::Result;
-use crate::clients::Handover;
 use crate::tools::wire;
 use crate::types::UnreadQuery;
 
@@ -43,7 +42,7 @@ impl Tool for WaitForMessages {
         let Self { agent_name, room_name, timeout, mentions_only, reply_to, limit } = self;
         let reply_to = MessageRef::unless_zero(reply_to);
         let query = UnreadQuery { agent_name, room_name, mentions_only, reply_to, limit, max_bytes: None };
-        let longest = call.peer.as_ref().and_then(|peer| peer.vendor.longest_wait());
+        let longest = call.peer.as_ref().and_then(|peer| peer.longest_wait());
         let timeout = timeout.map(|seconds| longest.map_or(seconds, |longest| seconds.min(longest)));
         let handover = OptionFuture::from(call.peer.as_ref().map(|peer| peer.begin_handover(&call.rooms))).await;
         let open = call.waits.open(&query, &call.reply.abandoned);
@@ -51,7 +50,7 @@ impl Tool for WaitForMessages {
         let (mail, delivery) = tokio::select! {
             biased;
             outcome = &mut wait => outcome,
-            Some(()) = OptionFuture::from(handover.as_ref().map(Handover::abandoned)) => {
+            Some(()) = OptionFuture::from(handover.as_ref().map(|handover| handover.abandoned())) => {
                 open.ended.cancel();
                 wait.await
             }

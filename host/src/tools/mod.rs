@@ -6,6 +6,7 @@ mod arguments;
 mod delivery;
 mod members;
 mod messages;
+mod peer;
 mod reply;
 mod rooms;
 mod schema;
@@ -23,10 +24,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::api::heartbeat::Heartbeat;
-use crate::api::queues::Queues;
-use crate::clients::connection::Peer;
+use crate::backend::queues::Queues;
 use crate::{Error, Result, Rooms};
 use arguments::Arguments;
+pub use peer::{Handover, Peer};
 pub use reply::Reply;
 
 static TABLE: [Entry; 17] = [
@@ -121,6 +122,11 @@ pub fn find(name: &str) -> Option<&'static Entry> {
     all().find(|tool| tool.name == name)
 }
 
+/// By any name under which it is served.
+pub fn is_wait(name: &str) -> bool {
+    name.ends_with(delivery::WaitForMessages::NAME)
+}
+
 /// Who is calling.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Caller {
@@ -143,7 +149,7 @@ pub struct Call {
     pub rooms: Rooms,
     pub caller: Caller,
     pub reply: Reply,
-    pub peer: Option<Peer>,
+    pub peer: Option<Box<dyn Peer>>,
     waits: Arc<delivery::Waits>,
     heartbeat: Option<Arc<Heartbeat>>,
 }
@@ -165,7 +171,7 @@ impl Tools {
     pub fn describe(&self, tool: &Entry, caller: &Caller) -> rmcp::model::Tool {
         let mut schema = schema::published(tool.schema());
         let description = schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
-        schema::show_settings(&mut schema, self.rooms.0.options.max_message_chars, caller.pinned.is_some());
+        schema::show_settings(&mut schema, self.rooms.options().max_message_chars, caller.pinned.is_some());
         rmcp::model::Tool::new(tool.name, description.unwrap_or_default(), Arc::new(schema))
             .with_annotations(tool.annotations())
     }
@@ -176,7 +182,7 @@ impl Tools {
         tool: &Entry,
         arguments: &str,
         caller: Caller,
-        peer: Option<Peer>,
+        peer: Option<Box<dyn Peer>>,
         reply: Reply,
     ) -> Result<String> {
         let mut arguments = Arguments::parse(arguments, tool.schema())?;
@@ -197,8 +203,8 @@ impl Tools {
         if tool.effect == Effect::Deletes && !caller.may_delete {
             return Err(Error::forbidden(format!("{} needs a token made with --admin", tool.name)));
         }
-        let turn = match arguments.text("roomName") {
-            Some(room) => Some(self.order.turn(&room).await),
+        let front = match arguments.text("roomName") {
+            Some(room) => Some(self.order.reach_front(&room).await),
             None => {
                 self.order.drain().await;
                 None
@@ -209,7 +215,7 @@ impl Tools {
         {
             heartbeat.include(&agent).await?;
         }
-        let _turn = turn.filter(|_| !tool.slow);
+        let _front = front.filter(|_| !tool.slow);
         let (waits, heartbeat) = (self.waits.clone(), self.heartbeat.clone());
         let call = Call { rooms: self.rooms.clone(), caller, reply, peer, waits, heartbeat };
         Ok(wire::to_json(&(tool.run)(&arguments, &call).await?))

@@ -23,6 +23,10 @@ impl Reply {
         *self.delivery.lock().expect("nothing panics under this lock") = delivery;
     }
 
+    pub fn carries_mail(&self) -> bool {
+        self.delivery.lock().is_ok_and(|delivery| delivery.is_some())
+    }
+
     /// What to complete, now that the result has gone out.
     pub fn sent(self) -> Option<Delivery> {
         self.delivery.lock().ok()?.take().filter(|_| !self.abandoned.is_cancelled())

@@ -3,21 +3,30 @@
 use std::collections::BTreeMap;
 
 use rmcp::model::JsonObject;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::schema;
+use crate::{Error, Result};
+
+/// The guest refuses longer lists of any kind, but converting millions of items for it would take seconds.
+const MAX_ITEMS: usize = 1000;
 
 pub type Fields = BTreeMap<String, Box<RawValue>>;
 
 /// The fields that `schema` knows, in the types that it asks for, without those that stand for "absent".
-pub fn fields(given: BTreeMap<String, &RawValue>, schema: &JsonObject) -> Fields {
-    let known = given.into_iter().filter_map(|(name, value)| {
-        let property = schema["properties"].get(&name)?;
-        let value = respell(value, property)?;
-        (schema::requires(schema, &name) || !is_blank(&value, property)).then_some((name, value))
-    });
-    known.collect()
+pub fn fields(given: BTreeMap<String, &RawValue>, schema: &JsonObject) -> Result<Fields> {
+    let mut known = Fields::new();
+    for (name, value) in given {
+        if let Some(property) = schema["properties"].get(&name)
+            && let Some(value) = respell(&name, value, property)?
+            && (schema::requires(schema, &name) || !is_blank(&value, property))
+        {
+            known.insert(name, value);
+        }
+    }
+    Ok(known)
 }
 
 /// Some models fill every optional argument with the zero of its type.
@@ -34,33 +43,35 @@ fn text(json: &str) -> Option<String> {
 }
 
 /// `None` for a null.
-fn respell(value: &RawValue, schema: &Value) -> Option<Box<RawValue>> {
+fn respell(name: &str, value: &RawValue, schema: &Value) -> Result<Option<Box<RawValue>>> {
     let (json, wanted) = (value.get(), schema["type"].as_str().unwrap_or("reference"));
     let whole = json.strip_suffix(".0").unwrap_or(json);
     let is_number = json.starts_with(|c: char| c.is_ascii_digit() || c == '-');
     let respelled = match (wanted, text(json)) {
-        _ if json == "null" => return None,
+        _ if json == "null" => return Ok(None),
         ("string", None) if is_number => to_raw_value(json).ok(),
         ("string", _) => None,
         ("reference", None) if is_number => to_raw_value(whole).ok(),
-        (_, Some(text)) if ["null", "None", "undefined"].contains(&text.trim()) => return None,
+        (_, Some(text)) if ["null", "None", "undefined"].contains(&text.trim()) => return Ok(None),
         ("reference", text) => text.and_then(|text| to_raw_value(text.trim()).ok()),
         ("boolean", text) => boolean(text.as_deref().unwrap_or(whole)).and_then(|flag| to_raw_value(&flag).ok()),
         ("array", Some(text)) if text.trim().is_empty() => to_raw_value(&[(); 0]).ok(),
         (_, Some(text)) => match serde_json::from_str::<&RawValue>(&text) {
-            Ok(inner) => return respell(inner, schema),
-            Err(_) if wanted == "array" && is_one_item(&text) => list(&[value], schema),
+            Ok(inner) => return respell(name, inner, schema),
+            Err(_) if wanted == "array" && is_one_item(&text) => list(name, value, schema)?,
             Err(_) => None,
         },
         ("integer", None) => RawValue::from_string(whole.into()).ok(),
-        ("array", None) => list(&serde_json::from_str(json).unwrap_or_else(|_| vec![value]), schema),
-        ("object", None) => schema
-            .as_object()
-            .filter(|schema| schema.contains_key("properties"))
-            .and_then(|schema| to_raw_value(&fields(serde_json::from_str(json).ok()?, schema)).ok()),
+        ("array", None) => list(name, value, schema)?,
+        ("object", None) => {
+            match (schema.as_object().filter(|schema| schema.contains_key("properties")), serde_json::from_str(json)) {
+                (Some(schema), Ok(given)) => to_raw_value(&fields(given, schema)?).ok(),
+                _ => None,
+            }
+        }
         _ => None,
     };
-    Some(respelled.unwrap_or_else(|| value.to_owned()))
+    Ok(Some(respelled.unwrap_or_else(|| value.to_owned())))
 }
 
 fn boolean(word: &str) -> Option<bool> {
@@ -71,15 +82,21 @@ fn boolean(word: &str) -> Option<bool> {
     }
 }
 
-/// A list is sometimes quoted whole and then wrapped in another.
-fn list(items: &[&RawValue], schema: &Value) -> Option<Box<RawValue>> {
-    if let [only] = items
-        && let Some(text) = text(only.get())
-        && let Ok(inner) = serde_json::from_str::<Vec<&RawValue>>(&text)
-    {
-        return list(&inner, schema);
+/// One item may stand for its list, and a list is sometimes quoted whole and then wrapped in another.
+fn list(name: &str, value: &RawValue, schema: &Value) -> Result<Option<Box<RawValue>>> {
+    let count = serde_json::from_str::<Vec<IgnoredAny>>(value.get()).map_or(1, |items| items.len());
+    if count > MAX_ITEMS {
+        return Err(Error::validation(format!("{name} has {count} items, and no list may have more than {MAX_ITEMS}")));
     }
-    to_raw_value(&items.iter().map(|item| respell(item, &schema["items"]).unwrap_or_default()).collect::<Vec<_>>()).ok()
+    let items = serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]);
+    if let [only] = items[..]
+        && let Some(text) = text(only.get()).filter(|text| text.starts_with('['))
+        && let Ok(inner) = serde_json::from_str(&text)
+    {
+        return list(name, inner, schema);
+    }
+    let items = items.into_iter().map(|item| Ok(respell(name, item, &schema["items"])?.unwrap_or_default()));
+    Ok(to_raw_value(&items.collect::<Result<Vec<_>>>()?).ok())
 }
 
 /// Whether text that was given for a list cannot be a list in some other notation.

@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use regex::{Regex, RegexBuilder};
 
-use super::prefilter::Prefilter;
 use crate::model::error::{Error, Result};
 use crate::model::names::AgentName;
 use crate::model::record::Record;
@@ -22,7 +21,8 @@ pub struct Matcher {
     patterns: Vec<Regex>,
     sender: Option<String>,
     period: Option<RangeInclusive<i64>>,
-    pub prefilter: Option<Prefilter>,
+    /// What the line of every match holds.
+    pub needles: Vec<String>,
 }
 
 impl Matcher {
@@ -43,8 +43,8 @@ impl Matcher {
             validate::within("the number of words in query", words.len(), 0..=MAX_WORDS)?;
             (words.iter().map(|word| compile(&regex::escape(word))).collect::<Result<_>>()?, words)
         };
-        let prefilter = Prefilter::new(&literals).or_else(|| Prefilter::new(query.sender.as_deref().as_slice()));
-        Ok(Self { patterns, sender: query.sender.clone(), period, prefilter })
+        let needles = literals.into_iter().chain(query.sender.as_deref()).map(Into::into).collect();
+        Ok(Self { patterns, sender: query.sender.clone(), period, needles })
     }
 
     pub fn matches(&self, record: &Record) -> bool {

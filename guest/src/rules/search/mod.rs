@@ -1,22 +1,21 @@
 //! Searching rooms, in steps if need be.
 
 mod matcher;
-mod prefilter;
-mod scan;
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
-use crate::model::error::{Error, ErrorKind, Result};
+use matcher::Matcher;
+
+use super::budget::{Budget, MAX_REPLY_BYTES};
+use super::context::Seen;
+use super::{Context, lookup};
+use crate::model::error::{Error, Kind, Result};
 use crate::model::names::RoomName;
-use crate::model::time;
-use crate::model::validate;
-use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
-use crate::rules::context::Context;
-use crate::store::files::history::History;
+use crate::model::{time, validate};
+use crate::store::Room;
 use crate::types::Message;
 use crate::wit::search::{SearchPage, SearchQuery};
-use matcher::Matcher;
 
 /// A search that is not continued within this time was abandoned, and what it found is out of date.
 const RESUME_WITHIN_MS: u64 = 5000;
@@ -30,18 +29,21 @@ pub struct Search {
     cursor: BTreeMap<String, u64>,
     /// The last one is being searched.
     rooms_left: Vec<RoomName>,
-    /// In that room, how far back the search has come, and what it found.
-    below_seq: u64,
+    /// For each room that it has begun, the `seq` from which it has not looked.
+    unseen_from: BTreeMap<RoomName, u64>,
+    /// In the last room, what is left to search, and what was found.
+    seqs: Option<Range<u64>>,
     found_here: Vec<Message>,
     room_budget: Budget,
     found: Vec<Message>,
     warning: Option<String>,
+    /// 0 while it has not been paused.
     paused_ms: u64,
 }
 
 pub fn search_messages(cx: &Context, query: SearchQuery) -> Result<SearchPage> {
     let mut paused = cx.searches.borrow_mut();
-    paused.retain(|search| cx.disk.now_ms().abs_diff(search.paused_ms) < RESUME_WITHIN_MS);
+    paused.retain(|search| cx.now_ms().abs_diff(search.paused_ms) < RESUME_WITHIN_MS);
     let mut search = match paused.iter().position(|search| search.query == query) {
         Some(at) => paused.swap_remove(at),
         None => Search::start(cx, query)?,
@@ -49,7 +51,7 @@ pub fn search_messages(cx: &Context, query: SearchQuery) -> Result<SearchPage> {
     match search.run(cx) {
         Ok(()) => Ok(search.into_page()),
         Err(error) => {
-            paused.extend((error.kind == ErrorKind::Busy).then(|| Search { paused_ms: cx.disk.now_ms(), ..search }));
+            paused.extend((error.kind == Kind::Busy).then(|| Search { paused_ms: cx.now_ms(), ..search }));
             Err(error)
         }
     }
@@ -66,8 +68,9 @@ impl Search {
             matcher: Matcher::new(&query)?,
             budget,
             cursor: cursor.ok_or_else(|| Error::validation("cursor is not one that a search gave"))?,
-            rooms_left: cx.one_or_all_rooms(query.room_name.as_deref())?,
-            below_seq: u64::MAX,
+            rooms_left: cx.one_or_all_rooms(query.room_name.as_deref(), None)?,
+            unseen_from: BTreeMap::new(),
+            seqs: None,
             found_here: Vec::new(),
             room_budget: budget,
             found: Vec::new(),
@@ -79,29 +82,48 @@ impl Search {
 
     fn run(&mut self, cx: &Context) -> Result<()> {
         while let Some(name) = self.rooms_left.last().cloned() {
-            match cx.in_room(&name, |room| room.read(|history| self.search_room(history))) {
-                Err(error) if error.kind == ErrorKind::RoomNotFound && self.query.room_name.is_none() => {}
-                Err(error) if error.kind == ErrorKind::Storage && self.query.room_name.is_none() => {
-                    self.warning = Some(error.message)
-                }
-                result => result?,
-            }
-            let (found, found_here) = (std::mem::take(&mut self.found), std::mem::take(&mut self.found_here));
-            self.found =
-                self.budget.merge(found, found_here, |a, b| time::parse(&a.timestamp) > time::parse(&b.timestamp));
-            (self.below_seq, self.room_budget) = (u64::MAX, self.budget);
+            self.finish_room(cx, &name)?;
             self.rooms_left.pop();
-            if !self.rooms_left.is_empty() && cx.step_is_over() {
+            if !self.rooms_left.is_empty() && cx.runtime.step_is_over() {
                 return Err(Error::busy(format!("searching: {} rooms left", self.rooms_left.len())));
+            }
+        }
+        // Another call may have begun it, and this one must see all that was acknowledged before itself.
+        if self.paused_ms != 0 {
+            for name in cx.one_or_all_rooms(self.query.room_name.as_deref(), None)? {
+                self.finish_room(cx, &name).inspect_err(|_| self.rooms_left.push(name.clone()))?;
             }
         }
         Ok(())
     }
 
-    fn search_room(&mut self, history: &mut History) -> Result<()> {
-        self.warning = self.warning.take().or(history.damage_warning()?);
-        let below_seq = self.cursor.get(&**history.room.name).map_or(self.below_seq, |seq| self.below_seq.min(*seq));
-        scan::backwards(history, &self.matcher, below_seq, &mut self.below_seq, |message| {
+    /// Searches what it has not yet of a room.
+    fn finish_room(&mut self, cx: &Context, name: &RoomName) -> Result<()> {
+        let outcome = cx.read(name, |room| self.search_room(room));
+        if let Seen::Unreadable(why) = Seen::among(self.query.room_name.as_deref(), outcome)? {
+            self.warning = Some(why);
+        }
+        let (found, found_here) = (std::mem::take(&mut self.found), std::mem::take(&mut self.found_here));
+        let is_newer = |a: &Message, b: &Message| {
+            a.room_name == b.room_name || time::parse(&a.timestamp) > time::parse(&b.timestamp)
+        };
+        self.found = self.budget.merge(found, found_here, is_newer);
+        (self.seqs, self.room_budget) = (None, self.budget);
+        Ok(())
+    }
+
+    fn search_room(&mut self, room: &dyn Room) -> Result<()> {
+        self.warning = self.warning.take().or(lookup::damage_warning(room)?);
+        let (name, end) = (room.name(), room.head()?.last_seq + 1);
+        let seqs = self.seqs.get_or_insert_with(|| {
+            let start = self.unseen_from.insert(name.clone(), end).unwrap_or(0);
+            start..self.cursor.get(&**name).map_or(end, |shown| end.min(*shown))
+        });
+        room.scan(&self.matcher.needles, seqs, &mut |row, record| {
+            if !self.matcher.matches(&record) {
+                return ControlFlow::Continue(());
+            }
+            let message = lookup::to_message(name, row, record);
             let fits = self.room_budget.admits(&message);
             self.found_here.push(message);
             if fits { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

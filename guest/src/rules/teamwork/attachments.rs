@@ -1,19 +1,13 @@
 //! Long texts, kept beside the log so that only those who ask for them pay for them.
-//!
-//! A file is written before the line that names it. Its name starts with the log's generation, so
-//! that a clear removes the files of what it cleared and none of a racing send.
 
 use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
-use crate::model::record::{Attachment, Record};
+use crate::model::record::Attachment;
 use crate::model::validate;
 use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
-use crate::rules::context::Context;
-use crate::store::files::history::History;
-use crate::store::files::room::Room;
+use crate::rules::{Context, lookup};
 use crate::wit::teamwork::AttachmentPage;
 
-const DIR: &str = "attachments";
 const DEFAULT_NAME: &str = "attachment.txt";
 const MAX_NAME_CHARS: usize = 200;
 const MAX_BYTES: usize = 1 << 20;
@@ -34,51 +28,6 @@ pub fn parse(text: Option<String>, name: Option<String>) -> Result<Option<Attach
     }))
 }
 
-/// Writes the text that a record carries, unless an earlier attempt did so in this generation.
-pub fn store(history: &History, record: &mut Record) -> Result<()> {
-    let (room, prefix) = (history.room, format!("{}-", history.log.generation()));
-    if let Some(attachment) = &mut record.attachment
-        && let Some(text) = &attachment.text
-        && !attachment.file.as_ref().is_some_and(|file| file.starts_with(&prefix))
-    {
-        discard(room, attachment);
-        let file = format!("{prefix}{}.txt", room.cx.new_id());
-        let (path, sync) = (path(room, &file), room.cx.settings.sync);
-        room.cx
-            .disk
-            .create_file(&path, text.as_bytes(), sync)
-            .map_err(|error| Error::storage(format!("cannot write {path}: {error}")))?;
-        if sync {
-            room.cx.disk.sync_name(&path);
-        }
-        attachment.file = Some(file);
-    }
-    Ok(())
-}
-
-/// Removes a file that no line will name.
-pub fn discard(room: &Room, attachment: &Attachment) {
-    attachment.file.iter().for_each(|file| room.cx.disk.discard(&path(room, file)));
-}
-
-pub fn discard_up_to(room: &Room, generation: u64) {
-    for file in room.cx.disk.list(&room.path(DIR)).unwrap_or_default() {
-        if file.split_once('-').and_then(|(prefix, _)| prefix.parse().ok()).is_some_and(|of: u64| of <= generation) {
-            room.cx.disk.discard(&path(room, &file));
-        }
-    }
-}
-
-fn path(room: &Room, file: &str) -> String {
-    room.path(&format!("{DIR}/{file}"))
-}
-
-/// `None` if the file is gone. Another program may have written the line, so it cannot name a path.
-pub fn load(room: &Room, attachment: &Attachment) -> Result<Option<String>> {
-    let Some(file) = attachment.file.as_ref().filter(|file| !file.contains(['/', '\\'])) else { return Ok(None) };
-    Ok(room.cx.disk.read_file(&path(room, file))?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-}
-
 pub fn read_attachment(
     cx: &Context,
     room_name: String,
@@ -88,13 +37,12 @@ pub fn read_attachment(
 ) -> Result<AttachmentPage> {
     let (offset, limit) =
         (offset.unwrap_or(0) as usize, validate::within("limit", limit.unwrap_or(u32::MAX), 1..=u32::MAX)?);
-    cx.in_room(&RoomName::parse(&room_name)?, |room| {
-        let attachment =
-            room.read(|history| history.with_record(&history.find("message", &message)?, |record| record.attachment))?;
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let attachment = room.with_record(&lookup::find(room, "message", &message)?, |record| record.attachment)?;
         let attachment = attachment.ok_or_else(|| Error::validation(format!("message {message} has no attachment")))?;
-        let text = load(room, &attachment)?;
+        let text = room.attachment(&attachment)?;
         let text = text.ok_or_else(|| {
-            Error::storage(format!("the attachment of message {message} is missing from {}", room.path(DIR)))
+            Error::storage(format!("the attachment of message {message} is missing from room '{}'", room.name()))
         })?;
         let mut budget = Budget::new(limit as usize, MAX_REPLY_BYTES - 2 * attachment.name.len());
         let lines: Vec<_> = text.split_inclusive('\n').skip(offset).take_while(|line| budget.admits(line)).collect();

@@ -3,11 +3,9 @@
 use crate::model::error::{Error, Result};
 use crate::model::member::{Change, Claim, Member};
 use crate::model::names::{AgentName, RoomName};
-use crate::model::time;
-use crate::model::validate;
-use crate::rules::context::Context;
-use crate::rules::members;
-use crate::rules::presence::Presence;
+use crate::model::{time, validate};
+use crate::rules::{Context, members, presence};
+use crate::store::Write;
 use crate::types::HeldClaim;
 use crate::wit::teamwork::{ClaimOutcome, ClaimOutcomeV2, Conflict};
 
@@ -55,8 +53,8 @@ fn parse_key(key: &str) -> Result<Vec<String>> {
 }
 
 fn live(cx: &Context, agent: &str, member: &Member) -> Vec<Claim> {
-    let now_ms = cx.disk.now_ms();
-    let lapsed = || Presence::read(cx, agent).server_last_lived_ms().is_some_and(|ms| now_ms > ms + GRACE_MS);
+    let now_ms = cx.now_ms();
+    let lapsed = || presence::server_silence_ms(cx, agent).is_some_and(|ms| ms > GRACE_MS);
     if member.claims.is_empty() || lapsed() {
         return Vec::new();
     }
@@ -99,40 +97,39 @@ pub fn claim_v2(
         let held = segments(&claim.key);
         wanted.iter().any(|key| key.starts_with(&held) || held.starts_with(key))
     };
-    cx.in_room(&RoomName::parse(&room_name)?, |room| {
-        members::act_in(room, &agent)?;
-        room.change_members(|members| {
-            let (mut changes, mut conflicts) = (Vec::new(), Vec::new());
-            for (name, member) in
-                members.iter().filter(|(name, member)| **name != *agent && member.claims.iter().any(overlaps))
-            {
-                let live = live(cx, name, member);
-                let offline = (!Presence::read(cx, name).is_online(cx.disk.now_ms())).then_some(true);
-                for claim in live.iter().filter(|claim| overlaps(claim)) {
-                    let HeldClaim { key, held_by, expires_at, note } = describe(name, claim.clone());
-                    conflicts.push(Conflict { key, held_by, expires_at, note, offline });
-                }
-                // What has lapsed must not come back with its holder, once someone else has it.
-                changes.push(Change { claims: Some(live), ..Change::to(name) });
+    cx.write(&RoomName::parse(&room_name)?, |room| {
+        members::act_in(cx, room, &agent, |_| Ok(()))?;
+        let members = room.members()?;
+        let (mut changes, mut conflicts) = (Vec::new(), Vec::new());
+        for (name, member) in
+            members.iter().filter(|(name, member)| **name != *agent && member.claims.iter().any(overlaps))
+        {
+            let live = live(cx, name, member);
+            let offline = (!presence::is_online(cx, name)).then_some(true);
+            for claim in live.iter().filter(|claim| overlaps(claim)) {
+                let HeldClaim { key, held_by, expires_at, note } = describe(name, claim.clone());
+                conflicts.push(Conflict { key, held_by, expires_at, note, offline });
             }
-            if !conflicts.is_empty() {
-                conflicts.truncate(MAX_CONFLICTS);
-                return Ok((Vec::new(), ClaimOutcomeV2 { granted: false, conflicts: Some(conflicts) }));
-            }
-            let mut held = members.get(&*agent).map(|member| live(cx, &agent, member)).unwrap_or_default();
-            for (key, path) in keys.iter().zip(&wanted) {
-                let renewed = held.iter().position(|claim| segments(&claim.key) == *path).map(|at| held.remove(at));
-                let note = note.clone().or(renewed.and_then(|claim| claim.note));
-                held.push(Claim { key: key.clone(), expires_ms: cx.disk.now_ms() + ttl_ms, note });
-            }
-            if held.len() > MAX_HELD {
-                return Err(Error::validation(format!(
-                    "keys: an agent can hold {MAX_HELD}; release some, or claim a directory"
-                )));
-            }
-            changes.push(Change { claims: Some(held), ..Change::to(&agent) });
-            Ok((changes, ClaimOutcomeV2 { granted: true, conflicts: None }))
-        })
+            // What has lapsed must not come back with its holder, once someone else has it.
+            changes.push(Change { claims: Some(live), ..Change::to(name) });
+        }
+        if !conflicts.is_empty() {
+            conflicts.truncate(MAX_CONFLICTS);
+            return Ok(ClaimOutcomeV2 { granted: false, conflicts: Some(conflicts) });
+        }
+        let mut held = members.get(&*agent).map(|member| live(cx, &agent, member)).unwrap_or_default();
+        for (key, path) in keys.iter().zip(&wanted) {
+            let renewed = held.iter().position(|claim| segments(&claim.key) == *path).map(|at| held.remove(at));
+            let note = note.clone().or(renewed.and_then(|claim| claim.note));
+            held.push(Claim { key: key.clone(), expires_ms: cx.now_ms() + ttl_ms, note });
+        }
+        if held.len() > MAX_HELD {
+            return Err(Error::validation(format!(
+                "keys: an agent can hold {MAX_HELD}; release some, or claim a directory"
+            )));
+        }
+        changes.push(Change { claims: Some(held), ..Change::to(&agent) });
+        room.commit(Write::Members(changes)).map(|()| ClaimOutcomeV2 { granted: true, conflicts: None })
     })
 }
 
@@ -141,12 +138,12 @@ pub fn release(cx: &Context, agent_name: String, room_name: String, keys: Option
     let given = keys.map(|keys| if keys.is_empty() { Ok(Vec::new()) } else { parse_keys(&keys) }).transpose()?;
     let is_given =
         |claim: &Claim| given.as_ref().is_none_or(|keys| keys.iter().any(|key| segments(&claim.key).starts_with(key)));
-    cx.in_room(&RoomName::parse(&room_name)?, |room| {
-        room.change_members(|members| {
-            let held = members.get(&*agent).map(|member| live(cx, &agent, member)).unwrap_or_default();
-            let (released, kept): (Vec<_>, _) = held.into_iter().partition(is_given);
-            let change = (!released.is_empty()).then(|| Change { claims: Some(kept), ..Change::to(&agent) });
-            Ok((change.into_iter().collect(), released.into_iter().map(|claim| claim.key).collect()))
-        })
+    cx.write(&RoomName::parse(&room_name)?, |room| {
+        let held = room.members()?.get(&*agent).map(|member| live(cx, &agent, member)).unwrap_or_default();
+        let (released, kept): (Vec<_>, _) = held.into_iter().partition(is_given);
+        if !released.is_empty() {
+            room.commit(Write::Members(vec![Change { claims: Some(kept), ..Change::to(&agent) }]))?;
+        }
+        Ok(released.into_iter().map(|claim| claim.key).collect())
     })
 }

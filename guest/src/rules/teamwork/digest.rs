@@ -5,14 +5,9 @@ use crate::model::error::Result;
 use crate::model::names::{AgentName, RoomName};
 use crate::model::time;
 use crate::rules::budget::json_bytes;
-use crate::rules::context::Context;
-use crate::rules::inbox::Inbox;
-use crate::rules::members;
-use crate::rules::position;
-use crate::store::files::history::{Addressee, History};
-use crate::store::files::index::entry::sender_hash;
-use crate::store::files::room::Room;
-use crate::store::files::roster::Members;
+use crate::rules::delivery::{Inbox, rebasing};
+use crate::rules::{Context, presence};
+use crate::store::{Room, Select, Tag};
 use crate::wit::teamwork::{Digest, Excerpt, RoomDigest};
 
 const MAX_BYTES: usize = 6000;
@@ -24,13 +19,10 @@ const MAX_PASSED: usize = 1000;
 
 pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> Result<Digest> {
     let agent = AgentName::parse(&agent_name)?;
-    let digest_of = |room: &Room| {
-        let members = room.members()?;
-        room.read(|history| room_digest(history, &members, &agent))
-    };
-    let (mut rooms, warning) = match room_name {
-        Some(name) => (vec![cx.in_room(&RoomName::parse(&name)?, digest_of)?], None),
-        None => cx.in_rooms_of(&agent, None, digest_of)?,
+    let (digest_of, mut rooms) = (|room: &dyn Room| room_digest(cx, room, &agent), Vec::new());
+    let warning = match room_name {
+        Some(name) => cx.read(&RoomName::parse(&name)?, digest_of).map(|digest| rooms.push(digest)).and(Ok(None))?,
+        None => cx.read_rooms_of(&agent, None, digest_of, |_, digest| rooms.push(digest))?,
     };
     let last_addressed = |room: &RoomDigest| room.addressed.first().and_then(|newest| time::parse(&newest.timestamp));
     rooms.sort_unstable_by_key(|room| std::cmp::Reverse(last_addressed(room)));
@@ -52,32 +44,46 @@ pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> 
     Ok(Digest { truncated: true, ..digest })
 }
 
-fn room_digest(history: &History, members: &Members, agent: &str) -> Result<RoomDigest> {
-    let (room, (most, _, max_chars), addressee) = (history.room, BREVITIES[0], Addressee::new(agent));
-    let from_others = history
-        .addressed_to(&addressee)
-        .take(MAX_PASSED)
-        .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.sender == sender_hash(agent)));
-    // One more than is ever shown, so that the digest knows when it leaves some out.
-    let addressed =
-        from_others.take(most + 1).map(|entry| threads::excerpt(history, &entry?, max_chars)).collect::<Result<_>>()?;
-    let (requests_from_you, mut requests_to_you): (_, Vec<_>) =
-        threads::open_requests(history, max_chars)?.into_iter().partition(|request| request.agent_name == agent);
-    requests_to_you
-        .retain_mut(|request| request.waiting_for.take().iter().flatten().any(|name| name.eq_ignore_ascii_case(agent)));
-    let (own, others): (Vec<_>, Vec<_>) = members.iter().partition(|(name, _)| *name == agent);
+/// Each list has one more than is ever shown, if there is one, so that the digest knows when it leaves some out.
+fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest> {
+    let ((shown, _, max_chars), members) = (BREVITIES[0], room.members()?);
+    let (most, names) = (shown + 1, shown * shown + 1);
+    let mut addressed = Vec::new();
+    for row in room.select(Select::newest(Select::EVERY_SEQ).with([Tag::For(agent)]))?.take(MAX_PASSED) {
+        let row = row?;
+        if !room.has(&row, Tag::From(agent))? {
+            addressed.push(threads::excerpt(room, &row, max_chars)?);
+        }
+        if addressed.len() == most {
+            break;
+        }
+    }
+    let (mut requests_to_you, mut requests_from_you) = (Vec::new(), Vec::new());
+    for request in threads::requests(room)? {
+        let request = request?;
+        let is_own = room.has(&request.row, Tag::From(agent))?;
+        if is_own && requests_from_you.len() < most {
+            requests_from_you.extend(request.if_open(room, None, names, max_chars)?);
+        } else if !is_own && requests_to_you.len() < most && room.has(&request.row, Tag::For(agent))? {
+            let open = request.if_open(room, Some(agent), 1, max_chars)?;
+            requests_to_you.extend(open.map(|request| Excerpt { waiting_for: None, ..request }));
+        }
+    }
+    let holders = members
+        .get_key_value(agent)
+        .into_iter()
+        .chain(members.iter().filter(|(name, member)| !member.claims.is_empty() && *name != agent));
     Ok(RoomDigest {
-        room_name: room.name.to_string(),
-        unread: if own.is_empty() {
-            history.count().min(position::BACKLOG)
-        } else {
-            Inbox::open(history, members, agent)?.count_all()?
+        room_name: room.name().to_string(),
+        unread: match members.contains_key(agent) {
+            true => Inbox::open(room, agent)?.count_all()?,
+            false => room.head()?.count.min(rebasing::BACKLOG),
         },
         addressed,
         requests_to_you,
         requests_from_you,
-        claims: own.iter().chain(&others).flat_map(|(name, member)| claims::held_by(room.cx, name, member)).collect(),
-        online: members::online(room)?,
+        claims: holders.flat_map(|(name, member)| claims::held_by(cx, name, member)).take(names).collect(),
+        online: presence::with_census(cx, room, |census| Ok(census.online.iter().take(names).cloned().collect()))?,
     })
 }
 

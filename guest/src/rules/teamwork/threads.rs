@@ -1,77 +1,82 @@
-//! Threads and open requests. The index chains requests and replies, so other messages cost nothing.
+//! Threads and open requests. Only requests and replies are looked at, so other messages cost nothing.
 
 use std::collections::BTreeMap;
 
 use crate::model::addressing;
-use crate::model::error::{Error, Result};
+use crate::model::error::Result;
 use crate::model::names::RoomName;
-use crate::rules::context::Context;
-use crate::store::files::history::History;
-use crate::store::files::index::entry::{Entry, REQUEST};
+use crate::rules::{Context, lookup};
+use crate::store::{Room, Row, Select, Tag};
+use crate::types::Message;
 use crate::wit::teamwork::Excerpt;
 
 const MAX_CHAIN_FOR_REQUESTS: usize = 10_000;
 const MAX_OPEN_REQUESTS: usize = 1000;
 const LISTED_CHARS: usize = 300;
 
-/// Requests and replies, newest first.
-fn chain<'h>(history: &'h History) -> impl Iterator<Item = Result<Entry>> + 'h {
-    let mut link = history.summary().threaded_head;
-    std::iter::from_fn(move || {
-        let place = std::mem::take(&mut link).checked_sub(1)?;
-        let entry = history
-            .entry(place)
-            .and_then(|entry| if entry.previous_threaded <= place { Ok(entry) } else { Err(Error::stale_index()) });
-        Some(entry.inspect(|entry| link = entry.previous_threaded))
-    })
-}
-
 /// The message that began the thread of `any`, and all that follows from it; oldest first.
-pub fn thread(history: &History, any: Entry) -> Result<Vec<Entry>> {
+pub fn thread(room: &dyn Room, any: Row) -> Result<Vec<Row>> {
     let mut root = any;
-    while let Some(parent) = root.parent().map(|seq| history.find_seq(seq)).transpose()?.flatten() {
+    while let Some(parent) = root.reply_to.map(|seq| room.row(seq)).transpose()?.flatten() {
         root = parent;
     }
-    let later = chain(history).take_while(|entry| entry.as_ref().ok().is_none_or(|entry| entry.seq > root.seq));
     let mut thread = vec![root];
-    for entry in later.collect::<Result<Vec<_>>>()?.into_iter().rev() {
-        if entry.parent().is_some_and(|parent| thread.binary_search_by_key(&parent, |entry| entry.seq).is_ok()) {
-            thread.push(entry);
+    for row in room.select(Select::oldest(root.seq + 1..u64::MAX).with([Tag::Threaded]))? {
+        let row = row?;
+        if row.reply_to.is_some_and(|parent| thread.binary_search_by_key(&parent, |row| row.seq).is_ok()) {
+            thread.push(row);
         }
     }
     Ok(thread)
 }
 
-pub fn list_requests(cx: &Context, room_name: String) -> Result<Vec<Excerpt>> {
-    cx.in_room(&RoomName::parse(&room_name)?, |room| room.read(|history| open_requests(history, LISTED_CHARS)))
+/// A request, open or not, with its replies.
+pub struct Request {
+    pub row: Row,
+    pub replies: Vec<Row>,
 }
 
-pub fn open_requests(history: &History, max_chars: usize) -> Result<Vec<Excerpt>> {
-    let (mut replies, mut open) = (BTreeMap::<u64, Vec<Entry>>::new(), Vec::new());
-    for entry in chain(history).take(MAX_CHAIN_FOR_REQUESTS) {
-        let entry = entry?;
-        let replies_to_it = replies.remove(&entry.seq).unwrap_or_default();
-        if entry.flags & REQUEST != 0
-            && open.len() < MAX_OPEN_REQUESTS
-            && let Some(names) = awaited(history, &entry, &replies_to_it)?
-        {
-            open.push(Excerpt { waiting_for: Some(names), ..excerpt(history, &entry, max_chars)? });
-        }
-        entry.parent().into_iter().for_each(|parent| replies.entry(parent).or_default().push(entry));
+/// Newest first.
+pub fn requests(room: &dyn Room) -> Result<impl Iterator<Item = Result<Request>>> {
+    let mut replies = BTreeMap::<u64, Vec<Row>>::new();
+    let rows = room.select(Select::newest(Select::EVERY_SEQ).with([Tag::Threaded]))?.take(MAX_CHAIN_FOR_REQUESTS);
+    let mut gather = move |row: Row| {
+        row.reply_to.into_iter().for_each(|parent| replies.entry(parent).or_default().push(row));
+        let replies = replies.remove(&row.seq).unwrap_or_default();
+        row.expects_reply.then_some(Request { row, replies })
+    };
+    Ok(rows.filter_map(move |row| row.map(&mut gather).transpose()))
+}
+
+impl Request {
+    /// With up to `names` of those whom it awaits, or with `only` that one. `None` once it is closed.
+    pub fn if_open(
+        &self,
+        room: &dyn Room,
+        only: Option<&str>,
+        names: usize,
+        max_chars: usize,
+    ) -> Result<Option<Excerpt>> {
+        let sender = |row| room.with_record(row, |record| record.agent_name.to_ascii_lowercase());
+        let (members, repliers) = (room.members()?, self.replies.iter().map(sender).collect::<Result<_>>()?);
+        let awaited =
+            room.with_record(&self.row, |request| addressing::awaited(&request, &repliers, members, only, names))?;
+        let open = |names| Ok(Excerpt { waiting_for: Some(names), ..excerpt(room, &self.row, max_chars)? });
+        awaited.filter(|names| only.is_none() || !names.is_empty()).map(open).transpose()
     }
-    Ok(open)
 }
 
-fn awaited(history: &History, request: &Entry, replies: &[Entry]) -> Result<Option<Vec<String>>> {
-    let sender = |entry| history.with_record(entry, |record| record.agent_name.to_ascii_lowercase());
-    let (repliers, members) = (replies.iter().map(sender).collect::<Result<_>>()?, history.room.members()?);
-    history.with_record(request, |request| addressing::awaited(&request, &repliers, &members))
+pub fn list_requests(cx: &Context, room_name: String) -> Result<Vec<Excerpt>> {
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        room.members()?;
+        let open = requests(room)?.map(|request| request?.if_open(room, None, usize::MAX, LISTED_CHARS));
+        open.filter_map(Result::transpose).take(MAX_OPEN_REQUESTS).collect()
+    })
 }
 
-pub fn excerpt(history: &History, entry: &Entry, max_chars: usize) -> Result<Excerpt> {
-    let mut whole = history.message(entry)?;
-    shorten(&mut whole.message, max_chars);
-    let crate::types::Message { seq, agent_name, message, timestamp, attachment, .. } = whole;
+pub fn excerpt(room: &dyn Room, row: &Row, max_chars: usize) -> Result<Excerpt> {
+    let Message { seq, agent_name, mut message, timestamp, attachment, .. } = lookup::message(room, row)?;
+    shorten(&mut message, max_chars);
     Ok(Excerpt { seq, agent_name, message, timestamp, attachment, waiting_for: None })
 }
 

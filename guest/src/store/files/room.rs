@@ -1,100 +1,264 @@
-//! One room's directory, and what is remembered about it between calls.
+//! One room's directory, as the seam shows it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashSet;
+use std::ops::{ControlFlow, Range};
 
-use serde::{Deserialize, Serialize};
-
-use crate::model::error::{Error, Result};
+use super::attachments::{self, Staged};
+use super::history::{History, HistoryCache, MESSAGES};
+use super::log::disk::{Stat, found};
+use super::log::{Contest, Folder, LogCache};
+use super::roster::{MEMBERS, Roster};
+use super::{memberships, signs};
+use crate::model::error::{Error, Kind, Result};
+use crate::model::member::{Change, Members};
 use crate::model::names::RoomName;
+use crate::model::record::{Attachment, Record};
 use crate::model::time;
-use crate::rules::context::Context;
-use crate::rules::inbox;
-use crate::rules::transfer;
-use crate::store::files::index;
-use crate::store::files::log as store;
-use crate::store::files::log::disk::Stat;
-use crate::store::files::roster;
+use crate::store::{Damage, Head, Info, Intent, Room, Row, Rows, Select, Tag, Write};
+use crate::wit::rooms::Checkup;
 
-/// The version of `docs/storage.md` that this code reads and writes.
-pub const FORMAT: u32 = 1;
-
-pub const INFO_FILE: &str = "room.json";
-
-/// `room.json`. A room made by another program has none.
-#[derive(Clone, Default, Deserialize, Serialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Info {
-    pub format: u32,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub description: Option<String>,
-    pub created_at: Option<String>,
-}
-
-/// Each part is checked against the files whenever it is used.
+/// What is kept between calls. Each part is checked against the files whenever it is used.
 #[derive(Default)]
 pub struct RoomCache {
-    info: RefCell<(Option<Stat>, Info)>,
-    pub messages: store::Memory,
-    pub index: RefCell<index::Memory>,
-    pub known_ids: RefCell<transfer::KnownIds>,
+    /// When this changes, the room may be another, and nothing is kept.
+    pub info_stat: Option<Stat>,
+    pub info: Info,
+    pub history: HistoryCache,
+    roster: RefCell<Roster>,
+    roster_log: LogCache,
+    /// Those whose wait is under way.
+    waiting: RefCell<HashSet<String>>,
     /// A checkup found it so, and has yet to say it.
-    pub index_was_wrong: Cell<bool>,
-    pub roster: roster::Memory,
-    pub tally: Cell<Option<inbox::Tally>>,
-    /// The place of the last message that was found by its id.
-    pub last_found: Cell<u32>,
+    index_was_wrong: Cell<bool>,
 }
 
-pub struct Room<'a> {
-    pub cx: &'a Context,
-    pub name: &'a RoomName,
-    pub cache: &'a RoomCache,
-    /// One look at the roster's file is enough for one call.
-    pub roster_is_fresh: Cell<bool>,
+impl RoomCache {
+    pub fn new(info_stat: Option<Stat>, info: Info) -> Self {
+        Self { info_stat, info, ..Self::default() }
+    }
 }
 
-impl<'a> Room<'a> {
-    pub fn open(cx: &'a Context, name: &'a RoomName, cache: &'a RoomCache) -> Result<Self> {
-        let room = Self { cx, name, cache, roster_is_fresh: Cell::new(false) };
-        let path = room.path(INFO_FILE);
-        let stat = cx.disk.stat(&path).ok();
-        // A link that leaves the sandbox fails to resolve, and is no room either.
-        if stat.is_none() && !cx.disk.stat(name).is_ok_and(|dir| dir.is_dir) {
-            let twin = cx
-                .disk
-                .list(".")
-                .unwrap_or_default()
-                .into_iter()
-                .find(|other| other != &**name && other.eq_ignore_ascii_case(name));
-            return Err(Error::room_not_found(name, twin));
+/// What lasts through all the runs of one call.
+pub struct Visit<'a> {
+    root: Folder<'a>,
+    folder: Folder<'a>,
+    name: &'a RoomName,
+    cache: &'a RoomCache,
+    intent: Intent,
+    needs_members: Cell<bool>,
+    for_messages: Contest<'a>,
+    for_members: Contest<'a>,
+    staged: Staged<'a>,
+}
+
+impl<'a> Visit<'a> {
+    pub fn new(root: Folder<'a>, folder: Folder<'a>, name: &'a RoomName, cache: &'a RoomCache, intent: Intent) -> Self {
+        let (for_messages, for_members) = (Contest::new(folder, &MESSAGES), Contest::new(folder, &MEMBERS));
+        let (needs_members, staged) = (Cell::new(false), Staged::new(folder));
+        Self { root, folder, name, cache, intent, needs_members, for_messages, for_members, staged }
+    }
+
+    /// Whether the directory has been removed. Only then can it be empty while its name is not.
+    pub fn room_is_gone(&self) -> bool {
+        matches!(found(self.folder.disk.list(".")).as_ref().map(Option::as_deref), Ok(None | Some([])))
+            && matches!(found(self.root.disk.list(self.name)).as_ref().map(Option::as_deref), Ok(None | Some([_, ..])))
+    }
+}
+
+/// Each part is read when it is first asked for.
+pub struct Moment<'v> {
+    visit: &'v Visit<'v>,
+    roster: OnceCell<Roster>,
+    history: OnceCell<History<'v>>,
+}
+
+impl<'v> Moment<'v> {
+    pub fn new(visit: &'v Visit<'v>) -> Self {
+        Self { visit, roster: OnceCell::new(), history: OnceCell::new() }
+    }
+
+    fn history(&self) -> Result<&History<'v>> {
+        if let Some(history) = self.history.get() {
+            return Ok(history);
         }
-        if cache.info.borrow().0 != stat {
-            cache.info.replace((stat, store::read_json(cx, &path)?.unwrap_or_default()));
+        let Visit { folder, cache, intent, .. } = *self.visit;
+        if intent == Intent::Write {
+            self.visit.for_messages.give_way();
         }
-        match cache.info.borrow().1.format {
-            ..=FORMAT => Ok(room),
-            newer => Err(Error::storage(format!(
-                "room '{name}' is stored in format {newer}, and this release reads format {FORMAT}; upgrade agent-rooms"
-            ))),
+        if self.visit.needs_members.get() {
+            self.members()?;
+        }
+        let history = History::open(folder, &cache.history, intent)?;
+        Ok(self.history.get_or_init(|| history))
+    }
+
+    fn history_mut(&mut self) -> Result<&mut History<'v>> {
+        self.history()?;
+        Ok(self.history.get_mut().expect("it has just been opened"))
+    }
+
+    fn commit_messages(&mut self, write: impl FnOnce(&mut History) -> Result<()>) -> Result<()> {
+        let visit = self.visit;
+        let history = self.history_mut()?;
+        match write(history) {
+            Err(error) if error.kind == Kind::Overtaken => visit.for_messages.lose().and(Err(error)),
+            Ok(()) if history.log.stat.is_unlinked && visit.room_is_gone() => {
+                Err(Error::room_not_found(visit.name, None))
+            }
+            outcome => outcome,
         }
     }
 
-    pub fn path(&self, file: &str) -> String {
-        [self.name, "/", file].concat()
+    fn commit_members(&mut self, changes: &[Change], premise: impl Fn(&Roster) -> bool) -> Result<()> {
+        let Visit { root, folder, cache, for_members, .. } = self.visit;
+        let roster = self.roster.get_mut().expect("the premise was read from it");
+        roster.commit(*folder, &cache.roster_log, for_members, changes, premise)?;
+        changes.iter().filter(|change| change.is_join()).for_each(|join| memberships::note_join(*root, &join.name));
+        Ok(())
     }
 
-    pub fn description(&self) -> Option<String> {
-        self.cache.info.borrow().1.description.clone()
+    fn roster(&self) -> Result<&Roster> {
+        if let Some(roster) = self.roster.get() {
+            return Ok(roster);
+        } else if self.history.get().is_some() {
+            self.visit.needs_members.set(true);
+            return Err(Error::overtaken());
+        }
+        let mut roster = self.visit.cache.roster.take();
+        roster.refresh(self.visit.folder, &self.visit.cache.roster_log)?;
+        Ok(self.roster.get_or_init(|| roster))
     }
 
-    pub fn created_at(&self) -> Result<String> {
-        match &self.cache.info.borrow().1.created_at {
-            Some(stated) => Ok(stated.clone()),
-            None => Ok(time::format(self.cx.disk.stat(self.name)?.modified_ns / 1_000_000)),
+    fn apply(&mut self, write: Write) -> Result<()> {
+        let visit = self.visit;
+        match write {
+            Write::Append(records) => {
+                let outcome = self.commit_messages(|history| history.append(records, &visit.staged));
+                if outcome.as_ref().err().is_none_or(|error| error.kind == Kind::OutcomeOpen) {
+                    visit.staged.keep(records.iter().filter_map(|record| record.attachment.as_ref()));
+                }
+                outcome
+            }
+            Write::Clear => {
+                self.commit_messages(|history| history.clear())?;
+                // Opening the new generation removes what the old one left.
+                self.history.take();
+                let _ = History::open(visit.folder, &visit.cache.history, Intent::Write);
+                Ok(())
+            }
+            Write::Members(changes) => {
+                let version = self.roster()?.version;
+                self.commit_members(&changes, |roster| roster.version == version)
+            }
+            Write::Position(agent, position) => {
+                let position_in = |roster: &Roster| roster.members.get(agent).map(|member| member.position.clone());
+                let seen = position_in(self.roster()?);
+                let change = Change { position: Some(position), ..Change::to(agent) };
+                self.commit_members(&[change], |roster| position_in(roster) == seen)
+            }
         }
     }
 
-    pub fn drop_index(&self) {
-        self.cache.index.replace(index::Memory::distrusting());
+    fn end(&mut self) {
+        self.history.take();
+        if let Some(roster) = self.roster.take() {
+            self.visit.cache.roster.replace(roster);
+        }
+    }
+}
+
+impl Drop for Moment<'_> {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+impl Room for Moment<'_> {
+    fn name(&self) -> &RoomName {
+        self.visit.name
+    }
+
+    fn info(&self) -> Result<Info> {
+        let mut info = self.visit.cache.info.clone();
+        if info.created_at.is_none() {
+            info.created_at = Some(time::format(self.visit.folder.disk.stat(".")?.modified_ns / 1_000_000));
+        }
+        Ok(info)
+    }
+
+    fn head(&self) -> Result<Head> {
+        Ok(self.history()?.head())
+    }
+
+    fn damage(&self) -> Result<Option<Damage>> {
+        self.history()?.damage()
+    }
+
+    fn members(&self) -> Result<&Members> {
+        Ok(&self.roster()?.members)
+    }
+
+    fn select<'r>(&'r self, select: Select<'r>) -> Result<Rows<'r>> {
+        self.history()?.select(select)
+    }
+
+    fn has(&self, row: &Row, tag: Tag) -> Result<bool> {
+        self.history()?.has(row, tag)
+    }
+
+    fn read(&self, row: &Row, visit: &mut dyn FnMut(Record)) -> Result<()> {
+        self.history()?.read(row, visit)
+    }
+
+    fn scan(
+        &self,
+        needles: &[String],
+        seqs: &mut Range<u64>,
+        visit: &mut dyn FnMut(&Row, Record) -> ControlFlow<()>,
+    ) -> Result<()> {
+        self.history()?.scan(needles, seqs, visit)
+    }
+
+    fn sent_by(&self, agents: &[&str]) -> Result<Vec<u32>> {
+        self.history()?.sent_by(agents)
+    }
+
+    fn seqs_of(&self, ids: &[&str]) -> Result<Vec<Option<u64>>> {
+        self.history()?.seqs_of(ids)
+    }
+
+    fn attachment(&self, attachment: &Attachment) -> Result<Option<String>> {
+        attachments::load(self.visit.folder, attachment)
+    }
+
+    fn waiting_since_ms(&self, agent: &str) -> u64 {
+        signs::waiting_since_ms(self.visit.folder, agent)
+    }
+
+    fn set_waiting_since_ms(&self, agent: &str, ms: u64) {
+        let mut waiting = self.visit.cache.waiting.borrow_mut();
+        let starts = ms != 0 && waiting.insert(agent.into());
+        if ms == 0 {
+            waiting.remove(agent);
+        }
+        signs::set_waiting(self.visit.folder, agent, ms, starts);
+    }
+
+    fn commit(&mut self, write: Write) -> Result<()> {
+        let outcome = self.apply(write);
+        self.end();
+        outcome
+    }
+
+    fn flush(&self) -> Result<()> {
+        self.history()?.log.flush()
+    }
+
+    fn check(&mut self) -> Result<Checkup> {
+        let was_wrong = &self.visit.cache.index_was_wrong;
+        let checkup = self.history_mut()?.check();
+        let checkup = checkup.inspect_err(|error| was_wrong.set(was_wrong.get() || error.kind == Kind::Stale))?;
+        Ok(Checkup { index_rebuilt: was_wrong.take(), ..checkup })
     }
 }

@@ -1,4 +1,5 @@
 //! Beside a data directory.
 
+pub mod locks;
 pub mod tokens;
 pub mod watch;

@@ -1,12 +1,14 @@
 //! Tells when a room may have changed, whoever changed it: by file events, and by polling in case they fail.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::broadcast;
+
+use crate::platform::{self, FileId};
 
 /// Some mounts accept a watch and then report nothing.
 const POLL_BESIDE_EVENTS: Duration = Duration::from_secs(2);
@@ -27,7 +29,7 @@ pub struct Watcher {
     /// Made on first use, and only one, because systems allow few.
     events: OnceLock<Option<Mutex<RecommendedWatcher>>>,
     /// Names below `dir`; the empty one is `dir` itself.
-    watched: Arc<Mutex<HashSet<String>>>,
+    watched: Arc<Mutex<HashMap<String, FileId>>>,
     changes: broadcast::Sender<Change>,
 }
 
@@ -36,12 +38,11 @@ impl Watcher {
         Self { dir, use_events, events: OnceLock::new(), watched: Arc::default(), changes: broadcast::Sender::new(256) }
     }
 
-    /// Call this before the first look, or a change in between is missed.
     pub fn subscribe(&self) -> Changes<'_> {
         Changes { watcher: self, queued: self.changes.subscribe() }
     }
 
-    pub fn start_events(&self) -> notify::Result<RecommendedWatcher> {
+    fn start_events(&self) -> notify::Result<RecommendedWatcher> {
         let (dir, watched, changes) = (self.dir.clone(), self.watched.clone(), self.changes.clone());
         let report = move |event: notify::Result<Event>| {
             let paths = event.ok().filter(|event| !event.need_rescan()).map_or(vec![dir.clone()], |event| event.paths);
@@ -61,11 +62,17 @@ impl Watcher {
     /// Whether the watch is new; `None` if there can be none.
     fn watch(&self, name: &str) -> Option<bool> {
         let events = self.events.get_or_init(|| self.use_events.then(|| self.start_events().ok())?.map(Mutex::new));
-        if self.watched.lock().ok()?.contains(name) {
+        // No event tells that a directory above has been moved aside, as for a restore.
+        let (events, path) = (events.as_ref()?, self.dir.join(name));
+        let id = platform::file_id(&path).ok()?;
+        if self.watched.lock().ok()?.get(name) == Some(&id) {
             return Some(false);
         }
-        events.as_ref()?.lock().ok()?.watch(&self.dir.join(name), RecursiveMode::NonRecursive).ok()?;
-        Some(self.watched.lock().ok()?.insert(name.into()))
+        let mut events = events.lock().ok()?;
+        let _ = events.unwatch(&path);
+        events.watch(&path, RecursiveMode::NonRecursive).ok()?;
+        self.watched.lock().ok()?.insert(name.into(), id);
+        Some(true)
     }
 }
 
@@ -94,6 +101,11 @@ impl Changes<'_> {
         }
         // The coming look covers all that is queued.
         self.queued = self.queued.resubscribe();
+    }
+
+    /// Fails with the reason why there can be no file events.
+    pub fn check_events(&self) -> notify::Result<()> {
+        self.watcher.start_events().map(drop)
     }
 
     /// Returns on an event only, never to poll.

@@ -27,13 +27,17 @@ pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<Framed>> {
     let mut query = UnreadQuery { max_bytes: Some(MAX_MESSAGE_BYTES), ..addressed(agent) };
     loop {
         let mut unread = rooms.peek_unread(&query, false).await?;
+        if unread.messages.is_empty() {
+            // This consumes nothing, and saves the next hook from passing the same messages.
+            let _ = rooms.mark_read(&unread.token).await;
+            return Ok(None);
+        }
         // Moving the position nowhere shows whether it can move, while there is still time to say so.
         let stuck = rooms.mark_unread(&unread.token).await.err();
         let more = if unread.has_more { " More are unread: call wait_for_messages." } else { "" };
         let more = stuck.iter().fold(more.to_owned(), |more, error| format!("{more} {}", unsaved_position(error)));
         let mut text = messages(&unread.messages, &more);
         match &mut unread.messages[..] {
-            [] => return Ok(None),
             _ if fits(&text) => {}
             [only] => {
                 (only.message, only.metadata) = (only.message.chars().take(CUT_CHARS).collect(), None);

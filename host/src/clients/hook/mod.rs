@@ -127,7 +127,7 @@ impl Hook {
             let digest = frame::digest(agent, &rooms.catch_up(agent, None).await?, event.is_restart());
             return Ok(digest.as_deref().map(print).transpose()?.is_some());
         }
-        let _turn = rooms.reading_turn(agent).await;
+        let _reading = rooms.read_as(agent).await;
         let keeps_going = at_stop || our_tool(event).is_some();
         if (keeps_going && !self.session.read().may_keep_going(at_stop))
             || self.conversation.read().holds_back(agent, event, self.moment)

@@ -22,10 +22,10 @@ impl Hook {
         let parent = Process::parent();
         let Some(agent) = self.client.can_idle().then(|| self.standing().agent).flatten() else { return Ok(false) };
         let (rooms, me) = (open.await?, Some(uuid::Uuid::new_v4().to_string()));
-        let (mut changes, deadline) = (rooms.0.watcher.subscribe(), Instant::now() + WATCH_TIMEOUT - WATCH_MARGIN);
+        let (mut changes, deadline) = (rooms.changes(), Instant::now() + WATCH_TIMEOUT - WATCH_MARGIN);
         self.session.update(|session| session.watcher.clone_from(&me))?;
         loop {
-            let (turn, session) = (rooms.reading_turn(&agent).await, self.session.read());
+            let (reading, session) = (rooms.read_as(&agent).await, self.session.read());
             let is_wanted = session.watcher == me && session.agent.as_ref().is_none_or(|name| *name == agent);
             if !is_wanted || !parent.into_iter().chain(self.process).all(Process::is_alive) || Instant::now() > deadline
             {
@@ -45,7 +45,7 @@ impl Hook {
                 let _ = rooms.mark_read(&mail.token).await;
                 return Ok(true);
             }
-            drop(turn);
+            drop(reading);
             if watched.messages.is_empty() {
                 changes.next(&watched.rooms, true).await
             } else {

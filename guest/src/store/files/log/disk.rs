@@ -1,6 +1,10 @@
-//! All that the rules need from the world: files below one directory, a clock and randomness.
+//! All that the store needs from the world: the files below one directory.
 
 use std::io::{self, ErrorKind};
+
+use serde::de::DeserializeOwned;
+
+use crate::model::json;
 
 /// How to open a file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +23,8 @@ pub struct Stat {
     pub size: u64,
     pub modified_ns: u64,
     pub is_dir: bool,
+    /// An open file whose last name has been removed.
+    pub is_unlinked: bool,
 }
 
 /// An open file. It stays the same file when its name is removed or given to another.
@@ -34,6 +40,8 @@ pub trait File {
 /// Paths are relative and use `/`. `link` and `rename` are atomic, and `link` never replaces.
 pub trait Disk {
     fn open(&self, path: &str, access: Access) -> io::Result<Box<dyn File>>;
+    /// It stays the same directory when its name is removed or given to another.
+    fn open_dir(&self, path: &str) -> io::Result<Box<dyn Disk>>;
     fn stat(&self, path: &str) -> io::Result<Stat>;
     fn list(&self, dir: &str) -> io::Result<Vec<String>>;
     fn create_dir(&self, path: &str) -> io::Result<()>;
@@ -41,11 +49,6 @@ pub trait Disk {
     fn rename(&self, from: &str, to: &str) -> io::Result<()>;
     fn remove(&self, path: &str) -> io::Result<()>;
     fn remove_dir(&self, path: &str) -> io::Result<()>;
-    /// Milliseconds since 1970.
-    fn now_ms(&self) -> u64;
-    /// Gives up the processor for about a millisecond.
-    fn pause(&self);
-    fn random(&self) -> u64;
 }
 
 /// Turns "not found" into `None`.
@@ -93,8 +96,8 @@ impl dyn File {
     }
 }
 
-/// More than any file that is read whole can rightly hold.
-const MAX_WHOLE_FILE_BYTES: u64 = 64 << 20;
+/// More than any file that is read whole can rightly hold, the largest slot that any release makes among them.
+const MAX_WHOLE_FILE_BYTES: u64 = 400 << 20;
 
 impl dyn Disk {
     /// A whole file, if it exists.
@@ -106,14 +109,20 @@ impl dyn Disk {
         }
     }
 
-    /// Opens a file, first making its directory if need be. It makes one level only, so that it
-    /// never brings back a room that was deleted.
+    /// A small file of state. One that cannot be parsed counts as absent, so its room stays usable.
+    pub(crate) fn read_json<T: DeserializeOwned>(&self, path: &str) -> io::Result<Option<T>> {
+        Ok(self.read_file(path)?.and_then(|bytes| serde_json::from_slice(json::trim(&bytes)).ok()))
+    }
+
+    /// Opens a file, first making the directory that its path names if need be.
     pub(crate) fn open_in_dir(&self, path: &str, access: Access) -> io::Result<Box<dyn File>> {
-        if let Some(file) = found(self.open(path, access))? {
-            return Ok(file);
+        match self.open(path, access) {
+            Err(error) if error.kind() == ErrorKind::NotFound && path.contains('/') => {
+                fresh(self.create_dir(parent(path)))?;
+                self.open(path, access)
+            }
+            opened => opened,
         }
-        fresh(self.create_dir(parent(path)))?;
-        self.open(path, access)
     }
 
     /// Writes a new file, and leaves nothing behind if that fails.
@@ -128,9 +137,12 @@ impl dyn Disk {
         let _ = self.remove(path);
     }
 
-    /// Makes the name `path` survive a power loss, on the systems that can flush a directory.
+    /// Makes the name `path`, and those of its directories, survive a power loss on the systems that can flush one.
     pub(crate) fn sync_name(&self, path: &str) {
         let _ = self.open(parent(path), Access::Read).and_then(|dir| dir.sync());
+        if path.contains('/') {
+            self.sync_name(parent(path));
+        }
     }
 }
 

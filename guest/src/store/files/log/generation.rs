@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Paths, read_json};
+use super::Layout;
+use super::disk::{Disk, found};
+use super::open::pending;
 use crate::model::error::Result;
-use crate::rules::context::Context;
-use crate::store::files::log::disk::found;
 
 /// Enough for a paused process to learn that its replacement was made by others.
 const REMEMBERED_REPLACEMENTS: usize = 16;
@@ -21,8 +21,8 @@ pub struct Generation {
 }
 
 impl Generation {
-    pub fn read(cx: &Context, paths: &Paths) -> Result<Self> {
-        Ok(read_json(cx, &paths.generation)?.unwrap_or_default())
+    pub fn read(disk: &(dyn Disk + 'static), layout: &Layout) -> Result<Self> {
+        Ok(disk.read_json(layout.generation)?.unwrap_or_default())
     }
 
     pub fn next(&self, replacement: &str, last_seq: u64) -> Self {
@@ -36,12 +36,12 @@ impl Generation {
 
     /// Puts this generation's log in place. The staged file has a unique name, so however many
     /// processes try, and however late, the rename happens once.
-    pub fn install(&self, cx: &Context, paths: &Paths) -> Result<()> {
-        let Some(staged) = self.replacements.first().map(|name| paths.pending(name)) else { return Ok(()) };
-        if found(cx.disk.stat(&staged))?.is_some() {
-            cx.disk.sync_name(&paths.generation);
-            found(cx.disk.rename(&staged, &paths.log))?;
-            cx.disk.sync_name(&paths.log);
+    pub fn install(&self, disk: &(dyn Disk + 'static), layout: &Layout) -> Result<()> {
+        let Some(staged) = self.replacements.first().map(|name| pending(name)) else { return Ok(()) };
+        if found(disk.stat(&staged))?.is_some() {
+            disk.sync_name(layout.generation);
+            found(disk.rename(&staged, layout.log))?;
+            disk.sync_name(layout.log);
         }
         Ok(())
     }

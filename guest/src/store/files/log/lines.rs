@@ -6,9 +6,8 @@ use memchr::memchr;
 
 use super::Log;
 use crate::model::error::Result;
+use crate::model::record::MAX_LINE_BYTES;
 
-/// Longer lines are passed over without being held in memory.
-pub const MAX_LINE_BYTES: usize = 16 << 20;
 const CHUNK_BYTES: u64 = 64 << 10;
 
 /// The last key of the first line of a write of several lines: how many more bytes belong to it.
@@ -33,6 +32,10 @@ pub(super) fn join(lines: &[Vec<u8>]) -> Vec<u8> {
     let rest = rest.concat();
     let unclosed = &first[..first.len() - "}\n".len()];
     [unclosed, BATCH_KEY, format!("{}}}\n", rest.len()).as_bytes(), &rest].concat()
+}
+
+pub(super) fn is_batch(payload: &[u8]) -> bool {
+    memchr(b'\n', payload).is_some_and(|first| first + 1 < payload.len())
 }
 
 fn batch_bytes(line: &[u8]) -> Option<u64> {

@@ -7,46 +7,91 @@
 
 use std::io::{self, ErrorKind};
 
+use super::disk::{Access, Disk, File, found, fresh};
 use super::generation::Generation;
 use super::lines::{self, Unfinished};
-use super::{End, Log, json_line};
-use crate::model::error::{Error, Result};
-use crate::rules::context::Context;
-use crate::store::files::log::disk::{Access, found, fresh};
+use super::open::{PENDING, pending};
+use super::{End, Log};
+use crate::model::error::{Error, Kind, Result};
+use crate::model::json;
 
 /// Starts a slot that replaces the log with the staged file that it names.
 const REPLACE: &str = "replace ";
 const WRITES_PER_SWEEP: u32 = 256;
 
+/// Every release can finish a write of this size for a writer that died.
+const MAX_WRITE_BYTES: usize = 64 << 20;
+
+/// What became of the write in a slot.
+#[derive(PartialEq)]
+enum Fate {
+    InTheLog,
+    TooLate,
+}
+
 impl Log<'_> {
-    /// Appends all of `lines` or none. False means the log no longer ends at `end`: look again and retry.
-    pub fn append(&mut self, end: End, lines: &[Vec<u8>]) -> Result<bool> {
-        let stored = !self.end_foreign_line()? && self.propose(end, &lines::join(lines))?;
-        if stored && self.cx.settings.sync {
-            self.file()?.sync().map_err(|error| self.outcome_open(error.into()))?;
-            if end.offset == 0 {
-                self.cx.disk.sync_name(&self.paths.log);
-            }
+    /// Appends all of `lines` or none. It is overtaken if the log no longer ends at `end`.
+    pub fn append(&mut self, end: End, lines: &[Vec<u8>]) -> Result<()> {
+        let payload = lines::join(lines);
+        if payload.len() > MAX_WRITE_BYTES {
+            let (size, limit) = (payload.len() >> 20, MAX_WRITE_BYTES >> 20);
+            return Err(Error::validation(format!("these messages take {size} MiB, and one write may take {limit}")));
         }
-        Ok(stored)
+        self.make_ready()?;
+        // After a power loss, only its slot can make half a batch whole.
+        self.propose(end, &payload, self.folder.syncs() && lines.len() > 1)
     }
 
-    /// Starts a new generation that holds `content`. False means the log no longer ends at `end`.
-    pub fn replace(&mut self, end: End, content: &[u8], last_seq: u64) -> Result<bool> {
-        if self.end_foreign_line()? {
-            return Ok(false);
-        }
-        let (disk, name) = (&self.cx.disk, self.unique_name(end));
-        let staged = self.paths.pending(&name);
-        let next = json_line(&self.generation.next(&name, last_seq));
-        if let Some((dir, _)) = self.paths.generation.rsplit_once('/') {
+    /// Starts a new generation that holds `content`. It is overtaken if the log no longer ends at `end`.
+    pub fn replace(&mut self, end: End, content: &[u8], last_seq: u64) -> Result<()> {
+        self.make_ready()?;
+        let (disk, name) = (self.folder.disk, self.unique_name(end));
+        let staged = pending(&name);
+        let next = json::line(&self.generation.next(&name, last_seq));
+        if let Some((dir, _)) = self.layout.generation.rsplit_once('/') {
             fresh(disk.create_dir(dir)).map_err(|error| self.cannot_write(error))?;
         }
         disk.create_file(&staged, content, true).map_err(|error| self.cannot_write(error))?;
         disk.create_file(&staged_generation(&staged), &next, true).map_err(|error| self.cannot_write(error))?;
+        disk.sync_name(&staged);
         // Whatever loses here is left to the sweep, which knows when it can no longer be needed.
-        self.memory.writes.set(0);
-        self.propose(end, format!("{REPLACE}{name}\n").as_bytes())
+        self.cache.writes.set(0);
+        let outcome = self.propose(end, format!("{REPLACE}{name}\n").as_bytes(), false);
+        if outcome.as_ref().is_err_and(|error| error.kind == Kind::Overtaken) {
+            let now = Generation::read(disk, self.layout).map_err(|error| Error::outcome_open(error.message))?;
+            if now.number.saturating_sub(self.generation.number) > now.replacements.len() as u64 {
+                return Err(Error::outcome_open(format!("{} was replaced many times meanwhile", self.path())));
+            }
+        }
+        outcome
+    }
+
+    /// Carries out a replacement that waits at `end`, and is then overtaken. Its owner may be dead, and it must
+    /// not strike at some later write, after readers have seen the log unchanged.
+    pub fn finish_replacement(&self, end: End) -> Result<()> {
+        match self.read_slot(end) {
+            Ok((slot, Some(payload)))
+                if replacement(&payload).is_some() && self.carry_out(end, &slot, &payload) == Ok(Fate::InTheLog) =>
+            {
+                Err(Error::overtaken())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// With `--sync`, makes what the log holds survive a power loss.
+    pub fn flush(&self) -> Result<()> {
+        self.flush_through(self.file()?)
+    }
+
+    fn flush_through(&self, file: &dyn File) -> Result<()> {
+        if self.folder.syncs() {
+            file.sync().map_err(|error| self.cannot_write(error))?;
+            if !self.cache.is_name_flushed.replace(true) {
+                self.folder.disk.sync_name(self.layout.log);
+            }
+        }
+        Ok(())
     }
 
     /// Whether one of our writers is at work at `end`, or has been since the log was opened.
@@ -66,49 +111,51 @@ impl Log<'_> {
         Ok(if self.look_again()? { Unfinished::Grown } else { Unfinished::Foreign })
     }
 
-    /// Needs no slot: every writer does this first, and all write the same byte.
-    fn end_foreign_line(&self) -> Result<bool> {
-        if self.unterminated {
-            self.file()?.write_fully(self.stat.size, b"\n").map_err(|error| self.cannot_write(error))?;
-        }
-        Ok(self.unterminated)
+    /// Makes the file, or ends another program's last line, and is then overtaken. That needs no slot: every
+    /// writer does it first, and all do the same.
+    fn make_ready(&self) -> Result<()> {
+        let done = match &self.file {
+            None => self.folder.disk.open_in_dir(self.layout.log, Access::Write).map(drop),
+            Some(file) if self.unterminated => file.write_fully(self.stat.size, b"\n"),
+            Some(_) => return Ok(()),
+        };
+        self.cache.is_name_flushed.set(false);
+        Err(done.map_or_else(|error| self.cannot_write(error), |()| Error::overtaken()))
     }
 
-    fn propose(&mut self, end: End, payload: &[u8]) -> Result<bool> {
-        let staged = self.paths.pending(&self.unique_name(end));
-        self.cx.disk.create_file(&staged, payload, false).map_err(|error| self.cannot_write(error))?;
-        let outcome = self.compete(end, &staged, payload);
-        self.cx.disk.discard(&staged);
-        if outcome == Ok(true)
-            && self.memory.writes.replace(self.memory.writes.get() + 1).is_multiple_of(WRITES_PER_SWEEP)
-        {
+    fn propose(&mut self, end: End, payload: &[u8], sync: bool) -> Result<()> {
+        let staged = pending(&self.unique_name(end));
+        self.folder.disk.create_file(&staged, payload, sync).map_err(|error| self.cannot_write(error))?;
+        let fate = self.compete(end, &staged, payload);
+        self.folder.disk.discard(&staged);
+        if fate? == Fate::TooLate {
+            return Err(Error::overtaken());
+        }
+        if self.cache.writes.replace(self.cache.writes.get() + 1).is_multiple_of(WRITES_PER_SWEEP) {
             self.sweep(end);
         }
-        outcome
+        Ok(())
     }
 
-    fn compete(&mut self, end: End, staged: &str, payload: &[u8]) -> Result<bool> {
-        let mut slot = self.paths.pending(&self.slot_name(end));
-        while !link(self.cx, staged, &slot)? {
+    fn compete(&mut self, end: End, staged: &str, payload: &[u8]) -> Result<Fate> {
+        let mut slot = pending(&self.slot_name(end));
+        while !link(self.folder.disk, staged, &slot)? {
             match self.read_slot(end)? {
-                (taken, Some(theirs)) => {
-                    self.carry_out(end, &taken, &theirs)?;
-                    return Ok(false);
-                }
-                (free, None) if free == slot => return Ok(false),
+                (taken, Some(theirs)) => return self.carry_out(end, &taken, &theirs).map(|_| Fate::TooLate),
+                (free, None) if free == slot => return Ok(Fate::TooLate),
                 (free, None) => slot = free,
             }
         }
-        self.carry_out(end, &slot, payload).map_err(|error| self.outcome_open(error))
+        self.carry_out(end, &slot, payload).map_err(|error| Error::outcome_open(error.message))
     }
 
     /// The slot for `end`, and what it holds. A power loss can leave a slot that nobody can carry out.
     /// Removing it could, late, remove its successor instead, so everyone moves on to a longer name.
     fn read_slot(&self, end: End) -> Result<(String, Option<Vec<u8>>)> {
-        let mut slot = self.paths.pending(&self.slot_name(end));
-        while let Some(payload) = self.cx.disk.read_file(&slot)? {
+        let mut slot = pending(&self.slot_name(end));
+        while let Some(payload) = self.folder.disk.read_file(&slot)? {
             let usable = match replacement(&payload) {
-                Some(name) => found(self.cx.disk.stat(&staged_generation(&self.paths.pending(name))))?.is_some(),
+                Some(name) => found(self.folder.disk.stat(&staged_generation(&pending(name))))?.is_some(),
                 None => payload.ends_with(b"\n") && !payload.contains(&0),
             };
             if usable {
@@ -119,72 +166,69 @@ impl Log<'_> {
         Ok((slot, None))
     }
 
-    /// Tells whether the slot's write is now part of the log. The slot must have been read or linked
-    /// *before* this looks at the log: it may have been linked after the log moved on.
-    fn carry_out(&self, end: End, slot: &str, payload: &[u8]) -> Result<bool> {
-        let done = match replacement(payload) {
+    /// The slot must have been read or linked *before* this looks at the log: it may have been linked after the
+    /// log moved on.
+    fn carry_out(&self, end: End, slot: &str, payload: &[u8]) -> Result<Fate> {
+        let fate = match replacement(payload) {
             Some(name) => self.carry_out_replacement(end, name)?,
-            None => self.carry_out_append(end, payload)?,
+            None => self.carry_out_append(end, slot, payload)?,
         };
-        self.cx.disk.discard(slot);
-        Ok(done)
+        self.folder.disk.discard(slot);
+        Ok(fate)
     }
 
-    fn carry_out_append(&self, end: End, payload: &[u8]) -> Result<bool> {
-        let reopened =
-            (self.access == Access::Read).then(|| self.cx.disk.open(&self.paths.log, Access::Update)).transpose()?;
-        let current = Generation::read(self.cx, self.paths)? == self.generation;
+    fn carry_out_append(&self, end: End, slot: &str, payload: &[u8]) -> Result<Fate> {
+        let disk = self.folder.disk;
+        let reopened = (self.access == Access::Read).then(|| disk.open(self.layout.log, Access::Update)).transpose()?;
+        let is_current = Generation::read(disk, self.layout)? == self.generation;
         let written = self.read(end.offset, payload.len())?;
-        match payload.strip_prefix(written.as_slice()) {
-            Some([]) => Ok(true),
-            Some(rest) if current => {
-                let file = reopened.as_deref().map_or_else(|| self.file(), Ok)?;
-                file.write_fully(end.offset + written.len() as u64, rest).map_err(|error| self.cannot_write(error))?;
-                Ok(true)
+        let Some(rest) = payload.strip_prefix(written.as_slice()).filter(|rest| is_current || rest.is_empty()) else {
+            return Ok(Fate::TooLate);
+        };
+        let file = reopened.as_deref().map_or_else(|| self.file(), Ok)?;
+        if !rest.is_empty() {
+            if self.folder.syncs() && lines::is_batch(payload) {
+                disk.sync_name(slot);
             }
-            _ => Ok(false),
+            file.write_fully(end.offset + written.len() as u64, rest).map_err(|error| self.cannot_write(error))?;
+            self.was_written.set(true);
         }
+        self.flush_through(file).map(|()| Fate::InTheLog)
     }
 
-    fn carry_out_replacement(&self, end: End, name: &str) -> Result<bool> {
-        if Generation::read(self.cx, self.paths)? == self.generation && self.read(end.offset, 1)?.is_empty() {
-            found(self.cx.disk.rename(&staged_generation(&self.paths.pending(name)), &self.paths.generation))?;
+    fn carry_out_replacement(&self, end: End, name: &str) -> Result<Fate> {
+        let disk = self.folder.disk;
+        if Generation::read(disk, self.layout)? == self.generation && self.read(end.offset, 1)?.is_empty() {
+            found(disk.rename(&staged_generation(&pending(name)), self.layout.generation))?;
         }
-        let generation = Generation::read(self.cx, self.paths)?;
-        generation.install(self.cx, self.paths)?;
-        Ok(generation.replacements.iter().any(|made| made == name))
+        let generation = Generation::read(disk, self.layout)?;
+        generation.install(disk, self.layout)?;
+        Ok(if generation.replacements.iter().any(|made| made == name) { Fate::InTheLog } else { Fate::TooLate })
     }
 
     /// Removes what killed writers left for `passed` and for the places before it.
     fn sweep(&self, passed: End) {
-        for file in self.cx.disk.list(&self.paths.pending).unwrap_or_default() {
+        for file in self.folder.disk.list(PENDING).unwrap_or_default() {
             if let [name, generation, offset, ..] = file.split('-').collect::<Vec<_>>()[..]
                 && let (Ok(generation), Ok(offset)) = (generation.parse(), offset.parse())
-                && name == self.paths.name
+                && name == self.layout.name
                 && (generation, offset) <= (self.generation.number, passed.offset)
             {
-                self.cx.disk.discard(&self.paths.pending(&file));
+                self.folder.disk.discard(&pending(&file));
             }
         }
     }
 
     fn slot_name(&self, end: End) -> String {
-        format!("{}-{}-{}-{:x}", self.paths.name, self.generation.number, end.offset, end.fingerprint)
+        format!("{}-{}-{}-{:x}", self.layout.name, self.generation.number, end.offset, end.fingerprint)
     }
 
     fn unique_name(&self, end: End) -> String {
-        format!("{}.{:x}", self.slot_name(end), self.cx.disk.random())
+        format!("{}.{:x}", self.slot_name(end), self.folder.runtime.random())
     }
 
     fn cannot_write(&self, error: io::Error) -> Error {
-        Error::storage(format!("cannot write {}: {error}", self.paths.log))
-    }
-
-    fn outcome_open(&self, error: Error) -> Error {
-        Error::storage(format!(
-            "{}. This write may still take effect once the cause is gone, so check before repeating it.",
-            error.message
-        ))
+        Error::storage(format!("cannot write {}: {error}", self.path()))
     }
 }
 
@@ -197,8 +241,8 @@ fn staged_generation(staged_log: &str) -> String {
 }
 
 /// Gives `staged` the name `slot`. False if the name is taken, or if `staged` was swept as out of date.
-pub fn link(cx: &Context, staged: &str, slot: &str) -> Result<bool> {
-    match cx.disk.link(staged, slot) {
+pub fn link(disk: &dyn Disk, staged: &str, slot: &str) -> Result<bool> {
+    match disk.link(staged, slot) {
         Ok(()) => Ok(true),
         Err(error) => match error.kind() {
             ErrorKind::AlreadyExists | ErrorKind::NotFound => Ok(false),

@@ -9,13 +9,14 @@ use wasip2::filesystem::types::{
 };
 use wasip2::random::random;
 
+use super::disk::{Access, Disk, File, Stat};
 use crate::model::error::{Error, Result};
-use crate::store::files::log::disk::{Access, Disk, File, Stat};
+use crate::model::runtime::System;
 
-pub struct Preopen(Descriptor);
+pub struct Directory(Descriptor);
 
-impl Preopen {
-    pub fn find() -> Result<Self> {
+impl Directory {
+    pub fn preopened() -> Result<Self> {
         let mut all = preopens::get_directories();
         match all.iter().position(|(_, name)| name.trim_matches('/') == "rooms").or((all.len() == 1).then_some(0)) {
             Some(chosen) => Ok(Self(all.swap_remove(chosen).0)),
@@ -27,7 +28,7 @@ impl Preopen {
     }
 }
 
-impl Disk for Preopen {
+impl Disk for Directory {
     fn open(&self, path: &str, access: Access) -> io::Result<Box<dyn File>> {
         let read_write = DescriptorFlags::READ | DescriptorFlags::WRITE;
         let (open, flags) = match access {
@@ -37,6 +38,15 @@ impl Disk for Preopen {
             Access::Create => (OpenFlags::CREATE | OpenFlags::EXCLUSIVE, read_write),
         };
         Ok(Box::new(self.0.open_at(PathFlags::SYMLINK_FOLLOW, path, open, flags).map_err(io_error)?))
+    }
+
+    fn open_dir(&self, path: &str) -> io::Result<Box<dyn Disk>> {
+        let open = |flags| self.0.open_at(PathFlags::SYMLINK_FOLLOW, path, OpenFlags::DIRECTORY, flags);
+        let dir = open(DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY).or_else(|code| match code {
+            ErrorCode::NotPermitted | ErrorCode::ReadOnly | ErrorCode::Unsupported => open(DescriptorFlags::READ),
+            _ => Err(code),
+        });
+        Ok(Box::new(Self(dir.map_err(io_error)?)))
     }
 
     fn stat(&self, path: &str) -> io::Result<Stat> {
@@ -80,7 +90,11 @@ impl Disk for Preopen {
     fn remove_dir(&self, path: &str) -> io::Result<()> {
         self.0.remove_directory_at(path).map_err(io_error)
     }
+}
 
+pub struct Wasi;
+
+impl System for Wasi {
     fn now_ms(&self) -> u64 {
         nanoseconds(wall_clock::now()) / 1_000_000
     }
@@ -117,6 +131,7 @@ fn stat(stat: DescriptorStat) -> Stat {
         size: stat.size,
         modified_ns: stat.data_modification_timestamp.map_or(0, nanoseconds),
         is_dir: stat.type_ == DescriptorType::Directory,
+        is_unlinked: stat.link_count == 0,
     }
 }
 
@@ -134,6 +149,9 @@ fn io_error(code: ErrorCode) -> io::Error {
         }
         ErrorCode::InsufficientSpace | ErrorCode::Quota => io::Error::new(ErrorKind::StorageFull, "the disk is full"),
         ErrorCode::FileTooLarge => io::Error::new(ErrorKind::FileTooLarge, "the file size limit is reached"),
+        ErrorCode::NotDirectory | ErrorCode::Loop => ErrorKind::NotADirectory.into(),
+        // WASI has no code of its own for running out of descriptors.
+        ErrorCode::Io => io::Error::other("too many files are open (see ulimit -n), or the disk has failed"),
         other => io::Error::other(other.name()),
     }
 }

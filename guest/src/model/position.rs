@@ -4,14 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::error::Result;
-use crate::model::time;
-use crate::store::files::history::History;
-use crate::store::files::index::entry::{Entry, id_hash};
+use super::record::id_hash;
 use crate::types::Message;
 
-/// How many earlier messages a new member finds unread.
-pub const BACKLOG: u32 = 50;
 /// Beyond this, the oldest messages that were read out of order count as unread again.
 const MAX_SINGLES: usize = 1000;
 
@@ -38,11 +33,6 @@ pub struct Mark {
 }
 
 impl Position {
-    /// The position of a member that joins when the room has `count` messages.
-    pub fn on_joining(history: &History, count: u32) -> Result<Self> {
-        Ok(Self { all: Mark::before(history, count.saturating_sub(BACKLOG))?, ..Self::default() })
-    }
-
     pub fn all_seq(&self) -> u64 {
         self.all.as_ref().map_or(0, |mark| mark.seq)
     }
@@ -55,8 +45,8 @@ impl Position {
         (message.seq, id_hash(&message.id) as u32)
     }
 
-    pub fn has_single(&self, entry: &Entry) -> bool {
-        self.singles.get(&entry.seq) == Some(&(entry.id as u32))
+    pub fn has_single(&self, seq: u64, id_hash: u64) -> bool {
+        self.singles.get(&seq) == Some(&(id_hash as u32))
     }
 
     /// What either has read.
@@ -88,58 +78,10 @@ impl Position {
     pub fn is_behind(&self, other: &Self) -> bool {
         self.all_seq() < other.all_seq() || self.addressed_seq() < other.addressed_seq()
     }
-
-    /// The same position in the log as it now is.
-    pub fn rebased(&self, history: &History) -> Result<Self> {
-        let rebase = |mark: &Option<Mark>| mark.as_ref().map_or(Ok(None), |mark| mark.rebased(history));
-        Ok(Self { all: rebase(&self.all)?, addressed: rebase(&self.addressed)?, singles: self.singles.clone() })
-    }
 }
 
 impl Mark {
     pub fn of(message: &Message) -> Self {
         Self { seq: message.seq, id: message.id.clone(), at: message.timestamp.clone() }
     }
-
-    /// The message before a place, if there is one.
-    pub fn before(history: &History, place: u32) -> Result<Option<Self>> {
-        place.checked_sub(1).map(|last| Ok(Self::of(&history.message(&history.entry(last)?)?))).transpose()
-    }
-
-    fn rebased(&self, history: &History) -> Result<Option<Self>> {
-        let cleared = (1..=history.log.cleared_seq()).contains(&self.seq);
-        if cleared || history.find_seq(self.seq)?.is_some_and(|entry| entry.id == id_hash(&self.id)) {
-            return Ok(Some(self.clone()));
-        }
-        match history.find_id(&self.id)? {
-            Some(entry) => Ok(Some(Self { seq: entry.seq, ..self.clone() })),
-            None => Self::before(history, self.count_surely_read(history)?),
-        }
-    }
-
-    /// For a mark whose message is gone. An older message that we did not number may be new to the log,
-    /// so as many of those count as unread as would for a new member.
-    fn count_surely_read(&self, history: &History) -> Result<u32> {
-        let numbered_before = self.seq.checked_sub(1).map_or(Ok(u32::MAX), |seq| history.place_after(seq))?;
-        let older = count_before(history, &self.at)?.min(numbered_before);
-        let least = older.saturating_sub(BACKLOG);
-        for place in (least..older).rev() {
-            if history.with_record(&history.entry(place)?, |record| record.seq.is_some_and(|seq| seq < self.seq))? {
-                return Ok(place + 1);
-            }
-        }
-        Ok(least)
-    }
-}
-
-/// How many messages precede the last run of those that are not known to be older than `timestamp`.
-pub fn count_before(history: &History, timestamp: &str) -> Result<u32> {
-    let Some(limit) = time::parse(timestamp) else { return Ok(0) };
-    for place in (0..history.count()).rev() {
-        let sent = history.with_record(&history.entry(place)?, |record| time::parse(&record.timestamp))?;
-        if sent.is_some_and(|sent| sent < limit) {
-            return Ok(place + 1);
-        }
-    }
-    Ok(0)
 }

@@ -17,7 +17,7 @@ pub struct Prefilter {
 
 impl Prefilter {
     /// `None` if no word has a piece whose bytes are predictable.
-    pub fn new(words: &[&str]) -> Option<Self> {
+    pub fn new(words: &[String]) -> Option<Self> {
         let pieces = words.iter().flat_map(|word| word.split(|c| !is_predictable(c))).filter(|piece| !piece.is_empty());
         let mut pieces: Vec<_> = pieces.map(str::to_ascii_lowercase).collect();
         pieces.sort_unstable_by_key(|piece| std::cmp::Reverse(piece.len()));

@@ -5,13 +5,14 @@ use std::sync::{Arc, Weak};
 
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-pub type Turn = OwnedMutexGuard<()>;
+/// Being first in a queue, until it is dropped.
+pub type Front = OwnedMutexGuard<()>;
 
 #[derive(Default)]
 pub struct Queues(std::sync::Mutex<HashMap<String, Weak<Mutex<()>>>>);
 
 impl Queues {
-    pub async fn turn(&self, name: &str) -> Turn {
+    pub async fn reach_front(&self, name: &str) -> Front {
         let queue = {
             let mut queues = self.in_use();
             let queue = queues.get(name).and_then(Weak::upgrade).unwrap_or_default();

@@ -4,41 +4,34 @@ use std::cell::{Cell, RefCell};
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Folder;
+use super::disk::{Access, File, Stat, found};
 use super::generation::Generation;
 use crate::model::error::{Error, Result};
-use crate::rules::context::Context;
-use crate::store::files::log::disk::{Access, File, Stat, found};
 
 const FINGERPRINT_BYTES: u64 = 4096;
 
-/// Where a log and its helper files are.
-pub struct Paths {
-    pub(super) name: &'static str,
-    pub log: String,
-    pub(super) generation: String,
-    pub(super) pending: String,
+pub(super) const PENDING: &str = ".pending";
+
+/// Where a log and its helper files are, in a room's directory.
+pub struct Layout {
+    /// Starts the names of its slots.
+    pub name: &'static str,
+    pub log: &'static str,
+    pub generation: &'static str,
+    pub right_of_way: &'static str,
 }
 
-impl Paths {
-    pub fn new(room: &str, name: &'static str, file: &str) -> Self {
-        Self {
-            name,
-            log: [room, "/", file].concat(),
-            generation: [room, "/.state/", name, ".generation"].concat(),
-            pending: [room, "/.pending"].concat(),
-        }
-    }
-
-    pub(super) fn pending(&self, file: &str) -> String {
-        [&self.pending, "/", file].concat()
-    }
+pub(super) fn pending(file: &str) -> String {
+    [PENDING, "/", file].concat()
 }
 
-/// What an instance remembers about a log.
 #[derive(Default)]
-pub struct Memory {
+pub struct LogCache {
     generation: RefCell<Generation>,
     pub(super) writes: Cell<u32>,
+    /// Whether this generation's name is known to be on the disk.
+    pub(super) is_name_flushed: Cell<bool>,
 }
 
 /// A place between two writes.
@@ -50,39 +43,42 @@ pub struct End {
 }
 
 pub struct Log<'a> {
-    pub(super) cx: &'a Context,
-    pub(super) paths: &'a Paths,
-    pub(super) memory: &'a Memory,
+    pub(super) folder: Folder<'a>,
+    pub(super) layout: &'static Layout,
+    pub(super) cache: &'a LogCache,
     pub(super) access: Access,
     pub(super) generation: Generation,
-    file: Option<Box<dyn File>>,
+    pub(super) file: Option<Box<dyn File>>,
     /// Another program left the last line without a newline.
     pub(super) unterminated: bool,
+    /// Whether we have written to it, for ourselves or for another.
+    pub was_written: Cell<bool>,
     /// As of the last look. Nothing beyond `size` is read.
     pub stat: Stat,
 }
 
 impl<'a> Log<'a> {
-    /// To a reader, a missing file is an empty log.
-    pub fn open(cx: &'a Context, paths: &'a Paths, memory: &'a Memory, access: Access) -> Result<Self> {
-        let cannot_open = |error| Error::storage(format!("cannot open {}: {error}", paths.log));
+    /// A missing file is an empty log. `access` is to read or to update.
+    pub fn open(folder: Folder<'a>, layout: &'static Layout, cache: &'a LogCache, access: Access) -> Result<Self> {
+        let cannot_open = |error| Error::storage(format!("cannot open {}/{}: {error}", folder.name, layout.log));
         loop {
-            let file = match access {
-                Access::Read => found(cx.disk.open(&paths.log, access)),
-                _ => cx.disk.open_in_dir(&paths.log, access).map(Some),
-            };
-            let file = file.map_err(cannot_open)?;
+            let file = found(folder.disk.open(layout.log, access)).map_err(cannot_open)?;
             // Installed before the file was opened and still current after: the file is of this generation.
-            let generation = Generation::read(cx, paths)?;
-            if generation == *memory.generation.borrow() {
-                let mut log =
-                    Self { cx, paths, memory, access, generation, file, unterminated: false, stat: Stat::default() };
+            let generation = Generation::read(folder.disk, layout)?;
+            if generation == *cache.generation.borrow() {
+                let (unterminated, was_written, stat) = Default::default();
+                let mut log = Self { folder, layout, cache, access, generation, file, unterminated, was_written, stat };
                 log.look_again()?;
                 return Ok(log);
             }
-            generation.install(cx, paths)?;
-            memory.generation.replace(generation);
+            generation.install(folder.disk, layout)?;
+            cache.generation.replace(generation);
+            cache.is_name_flushed.set(false);
         }
+    }
+
+    pub fn path(&self) -> String {
+        [self.folder.name, "/", self.layout.log].concat()
     }
 
     pub fn generation(&self) -> u64 {
@@ -104,12 +100,12 @@ impl<'a> Log<'a> {
     }
 
     pub fn file(&self) -> Result<&(dyn File + 'static)> {
-        self.file.as_deref().ok_or_else(Error::stale_index)
+        self.file.as_deref().ok_or_else(Error::stale)
     }
 
     pub fn read(&self, offset: u64, len: usize) -> Result<Vec<u8>> {
         let Some(file) = &self.file else { return Ok(Vec::new()) };
-        file.read_fully(offset, len).map_err(|error| Error::storage(format!("cannot read {}: {error}", self.paths.log)))
+        file.read_fully(offset, len).map_err(|error| Error::storage(format!("cannot read {}: {error}", self.path())))
     }
 
     pub fn end_at(&self, offset: u64) -> Result<End> {

@@ -1,0 +1,36 @@
+//! Writes the generated files, or with `--check` fails if one is out of date.
+
+mod api;
+mod javascript;
+mod python;
+mod rust;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+const NOTICE: &str = "Generated from the WIT by `make generate`.";
+
+fn main() -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let api = api::read(&root.join("wit"))?;
+    for (path, text) in [
+        ("guest/src/component/exports.rs", rust::guest(&api)),
+        ("host/src/api/exports.rs", rust::host(&api)),
+        ("host/src/api/records.rs", rust::records(&api)),
+        ("bindings/python/agent_rooms/types.py", python::types(&api)),
+        ("bindings/python/agent_rooms/_operations.py", python::operations(&api)),
+        ("bindings/javascript/src/types.ts", javascript::types(&api)),
+        ("bindings/javascript/src/operations.ts", javascript::operations(&api)),
+    ] {
+        if fs::read_to_string(root.join(path)).ok().as_ref() != Some(&text) {
+            ensure!(
+                std::env::args().all(|flag| flag != "--check"),
+                "{path} is stale: run 'make generate' and commit it"
+            );
+            fs::write(root.join(path), text)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! The guest's exports, and the host's methods and types.
+
+use heck::{ToSnakeCase, ToUpperCamelCase};
+
+use crate::NOTICE;
+use crate::api::{Api, Function, Type, each};
+
+fn owned(kind: &Type) -> String {
+    match kind {
+        Type::Bool => "bool".into(),
+        Type::U32 => "u32".into(),
+        Type::U64 => "u64".into(),
+        Type::F64 => "f64".into(),
+        Type::Text | Type::Json | Type::Reference => "String".into(),
+        Type::Bytes => "Vec<u8>".into(),
+        Type::List(item) => format!("Vec<{}>", owned(item)),
+        Type::Option(some) => format!("Option<{}>", owned(some)),
+        Type::Record { interface, name } => format!("wit::{interface}::{}", name.to_upper_camel_case()),
+    }
+}
+
+fn borrowed(kind: &Type) -> String {
+    match kind {
+        Type::Text | Type::Json | Type::Reference => "&str".into(),
+        Type::Bytes => "&[u8]".into(),
+        Type::List(item) => format!("&[{}]", owned(item)),
+        Type::Option(some) => format!("Option<{}>", borrowed(some)),
+        Type::Record { .. } => format!("&{}", owned(kind)),
+        _ => owned(kind),
+    }
+}
+
+/// Its name, parameters, arguments and successful result.
+fn parts(function: &Function, spell: fn(&Type) -> String) -> [String; 4] {
+    [
+        function.name.to_snake_case(),
+        each(&function.params, ", ", |param| format!("{}: {}", param.name.to_snake_case(), spell(&param.kind))),
+        each(&function.params, ", ", |param| param.name.to_snake_case()),
+        function.ok.as_ref().map_or("()".into(), owned),
+    ]
+}
+
+pub fn guest(api: &Api) -> String {
+    let forward = |function: &Function| {
+        let ([name, params, arguments, ok], rule) = (parts(function, owned), format!("rules::{}", function.interface));
+        let in_context = format!("cx, {arguments}");
+        let (result, body) = match function.can_fail {
+            true if arguments.is_empty() => (format!("Result<{ok}, Error>"), format!("with_context({rule}::{name})")),
+            true => (format!("Result<{ok}, Error>"), format!("with_context(|cx| {rule}::{name}({in_context}))")),
+            false => (ok, format!("{rule}::{name}({arguments})")),
+        };
+        format!("    fn {name}({params}) -> {result} {{\n        {body}\n    }}\n")
+    };
+    let blocks = each(api.by_interface(), "\n", |functions| {
+        format!("impl wit::{}::Guest for Component {{\n{}}}\n", functions[0].interface, each(functions, "\n", forward))
+    });
+    format!(
+        "//! {NOTICE}\n\nuse super::{{Component, with_context}};\nuse crate::types::Error;\nuse crate::{{rules, wit}};\n\n{blocks}"
+    )
+}
+
+pub fn host(api: &Api) -> String {
+    let methods = each(&api.functions, "\n", |function| {
+        let Function { interface, docs, .. } = function;
+        let [name, params, arguments, ok] = parts(function, borrowed);
+        let (receiver, call) =
+            (format!("&self, {params}"), format!("agent_rooms_messaging_{interface}.call_{name}({arguments})"));
+        // wasmtime takes an alias of `string` as a `&String`.
+        let aliases = function.params.iter().filter(|param| param.kind == Type::Reference);
+        let copies =
+            each(aliases, "", |param| format!("        let {0} = &{0}.to_owned();\n", param.name.to_snake_case()));
+        format!(
+            "    /// {docs}\n    pub async fn {name}({}) -> Result<{ok}> {{\n{copies}        {}!(self, {call})\n    }}\n",
+            receiver.trim_end_matches(", "),
+            if function.can_fail { "call_to_end" } else { "call" },
+        )
+    });
+    format!(
+        "//! {NOTICE}\n\nuse super::Rooms;\nuse super::calling::{{call, call_to_end}};\nuse crate::Result;\n\
+         use crate::bindings::exports::agent_rooms::messaging as wit;\n\nimpl Rooms {{\n{methods}}}\n"
+    )
+}
+
+pub fn records(api: &Api) -> String {
+    let uses = each(&api.records, "", |record| {
+        format!("pub use wit::{}::{};\n", record.interface, record.name.to_upper_camel_case())
+    });
+    format!("//! {NOTICE}\n\nuse crate::bindings::exports::agent_rooms::messaging as wit;\n\n{uses}")
+}

@@ -1,0 +1,480 @@
+// Generated from the WIT by `make generate`.
+
+/** A message's `seq` or its `id`. */
+export type MessageRef = number | string;
+export type Metadata = Record<string, unknown>;
+export type Success = { success: true };
+
+/** A line that is not a message. */
+export interface DamagedLine {
+  /** Its number, from 1. */
+  line: number;
+  /** What is wrong with it. */
+  reason: string;
+}
+
+/** What readers see of an attachment until they ask for it. */
+export interface Attachment {
+  /** A label, never a path. */
+  name: string;
+  /** Its size. */
+  bytes: number;
+  /** How many lines it has. */
+  lines: number;
+}
+
+/** A live claim. */
+export interface HeldClaim {
+  /** As its holder spelled it. */
+  key: string;
+  /** The holder. */
+  heldBy: string;
+  /** When it ends, unless it is renewed. */
+  expiresAt: string;
+  /** What the holder said about it. */
+  note?: string;
+}
+
+/** A stored message. */
+export interface Message {
+  /** A UUID v4. */
+  id: string;
+  /** Its place in the room. */
+  seq: number;
+  /** The sender. */
+  agentName: string;
+  /** The room. */
+  roomName: string;
+  /** The text. */
+  message: string;
+  /** Like `2024-01-01T10:00:00.000Z`. What another program wrote is returned as stored. */
+  timestamp: string;
+  /** The names after `@`, in order, without repeats. */
+  mentions: string[];
+  /** As the sender gave it. */
+  metadata?: Metadata;
+  /** The message that it replies to. */
+  replyTo?: number;
+  /** Present, and true, on a request. */
+  expectsReply?: boolean;
+  /** What is attached. */
+  attachment?: Attachment;
+}
+
+/** Which unread messages are wanted. What a filter passes over stays unread. */
+export interface UnreadQuery {
+  /** The reader. */
+  agentName: string;
+  /** Absent for all the rooms that the agent is in. */
+  roomName?: string;
+  /** Only messages addressed to the agent. */
+  mentionsOnly?: boolean;
+  /** Only replies to this message. Needs `room-name`. */
+  replyTo?: MessageRef;
+  /** 1 to 1000; 50 if absent. */
+  limit?: number;
+  /** How many bytes of JSON the messages may take, though one is always given; at most 24000. */
+  maxBytes?: number;
+}
+
+/** The next unread messages. */
+export interface Unread {
+  /** Oldest first. */
+  messages: Message[];
+  /** Whether more are unread. */
+  hasMore: boolean;
+  /** For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work. */
+  token: string;
+  /** The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones. */
+  rooms: string[];
+  /** Present when a room cannot be read, or its log has lines that are not messages. */
+  warning?: string;
+}
+
+/** Why a wait may have come to nothing. */
+export interface Silence {
+  /** A deadlock: two or more members are online, all wait, and none has anything to read. */
+  warning?: string;
+  /** The others who wait in the same rooms, if any; up to 50. */
+  waitingAgents?: string[];
+  /** Present when the agent is in no room. */
+  hint?: string;
+}
+
+/** What a wait ends with. */
+export interface WaitResult {
+  /** Oldest first. */
+  messages: Message[];
+  /** Whether `messages` has any. */
+  hasNewMessages: boolean;
+  /** Whether the time ran out first. */
+  timedOut: boolean;
+  /** Whether more are unread. */
+  hasMore: boolean;
+  /** Present when a room cannot be read, or its log has lines that are not messages. */
+  storageWarning?: string;
+  /** As in `silence`. */
+  warning?: string;
+  /** As in `silence`. */
+  waitingAgents?: string[];
+  /** As in `silence`. */
+  hint?: string;
+}
+
+/** One look of a wait. */
+export interface Look {
+  /** Present when the wait is over. */
+  mail?: WaitResult;
+  /** For `mark-read`. Present when `mail` has messages. */
+  token?: string;
+  /** The rooms to watch, as in `unread`. */
+  rooms: string[];
+}
+
+/** What an agent tells the others about itself. */
+export interface Profile {
+  /** Up to 200 characters. */
+  role?: string;
+  /** Up to 2000 characters. */
+  description?: string;
+  /** Up to 100, of 200 characters each. */
+  capabilities?: string[];
+  /** Anything else. */
+  metadata?: Metadata;
+}
+
+/** An agent that has been in a room. */
+export interface User {
+  /** Its name. */
+  name: string;
+  /** `online` while its server lives (see `keep-alive`) or, if it has none, for 5 minutes after it last acted. `offline` otherwise, and after leaving. */
+  status: string;
+  /** Whether it is waiting for messages of this room. */
+  waiting: boolean;
+  /** When it last acted, in any room. */
+  lastSeen: string;
+  /** How many of the room's messages it sent. */
+  messageCount: number;
+  /** As it last gave it. */
+  profile?: Profile;
+  /** Its live claims, if any. */
+  claims?: HeldClaim[];
+}
+
+/** A room's members and those who have left, or one page of them. */
+export interface UserList {
+  /** The room. */
+  roomName: string;
+  /** By name. */
+  users: User[];
+  /** How many are `online`, on all pages. */
+  onlineCount: number;
+  /** Whether more follow. Present when `limit` or `offset` was given. */
+  hasMore?: boolean;
+}
+
+/** A message to send. */
+export interface Draft {
+  /** The sender. */
+  agentName: string;
+  /** The room. */
+  roomName: string;
+  /** 1 to 1000 Unicode scalar values, unless the setting says otherwise. */
+  message: string;
+  /** Anything the sender wants kept with it. */
+  metadata?: Metadata;
+  /** The message that this one answers, whose sender it then addresses. */
+  replyTo?: MessageRef;
+  /** Makes this a request, open until each agent that it addresses has replied to it. */
+  expectsReply?: boolean;
+  /** Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused. */
+  idempotencyKey?: string;
+  /** Text of up to 1 MiB, kept beside the log, even if it is empty. */
+  attachment?: string;
+  /** Up to 200 characters; `attachment.txt` if absent. */
+  attachmentName?: string;
+}
+
+/** Proof that a batch is stored. */
+export interface BatchReceipt {
+  /** How many messages it has. */
+  count: number;
+  /** The place of its first. */
+  firstSeq: number;
+  /** The place of its last. */
+  lastSeq: number;
+}
+
+/** Which messages to read. Filters apply before `offset` and `limit`. */
+export interface PageQuery {
+  /** The room. */
+  roomName: string;
+  /** Whose mentions `mentions-only` selects. */
+  agentName?: string;
+  /** 1 to 1000; 50 if absent. */
+  limit?: number;
+  /** How many to pass over; 0 if absent. */
+  offset?: number;
+  /** Only messages addressed to `agent-name`. */
+  mentionsOnly?: boolean;
+  /** Only messages before this one. A `seq` need not exist. */
+  before?: MessageRef;
+  /** Only messages after this one, oldest first. A `seq` need not exist, so `0` is the start. */
+  after?: MessageRef;
+  /** Only the thread that this message is part of: the one that began it, and all replies. */
+  thread?: MessageRef;
+}
+
+/** Some of a room's messages. A page also ends at 4 MiB. */
+export interface Page {
+  /** The room. */
+  roomName: string;
+  /** Newest first, unless the query has `after`. */
+  messages: Message[];
+  /** The length of `messages`. */
+  count: number;
+  /** Whether more follow in the same direction. */
+  hasMore: boolean;
+  /** Present when the log has lines that are not messages. */
+  warning?: string;
+}
+
+/** Proof that a message is stored, which also says who will not read it soon. */
+export interface Receipt {
+  /** The message's id. */
+  messageId: string;
+  /** Its place in the room. */
+  seq: number;
+  /** The room. */
+  roomName: string;
+  /** When it was sent. */
+  timestamp: string;
+  /** The names it mentions. */
+  mentions: string[];
+  /** The mentions that reach no member, if any, except incidental ones. */
+  notInRoom?: string[];
+  /** How many messages in this room are addressed to the sender and unread, if any. */
+  unread?: number;
+  /** Present, and true, when `idempotency-key` found an earlier message. */
+  replayed?: boolean;
+  /** The members addressed who are offline, if any; up to 50, of the first 100 addressed. */
+  offline?: string[];
+}
+
+/** One message of a batch, which may be a reply or a request. */
+export interface BatchItem {
+  /** As in `draft`. */
+  message: string;
+  /** As in `draft`. */
+  metadata?: Metadata;
+  /** As in `draft`. */
+  replyTo?: MessageRef;
+  /** As in `draft`. */
+  expectsReply?: boolean;
+}
+
+/** A room, as listed. */
+export interface Room {
+  /** Its name. */
+  name: string;
+  /** What it is for. */
+  description?: string;
+  /** When it was made. */
+  createdAt: string;
+  /** How many messages it holds. */
+  messageCount: number;
+  /** How many members it has. */
+  userCount: number;
+  /** The highest `seq` that it has given out; 0 if none. */
+  lastSeq: number;
+  /** Why the room cannot be read, in which case the other fields are empty. */
+  warning?: string;
+}
+
+/** The size and health of a room. */
+export interface RoomStatus {
+  /** Its name. */
+  name: string;
+  /** How many members are online. */
+  onlineUsers: number;
+  /** How many messages it holds. */
+  totalMessages: number;
+  /** The bytes in its log. */
+  storageSize: number;
+  /** How many lines of its log are not messages, if any. */
+  damagedLines?: number;
+  /** The number of the first such line, from 1. */
+  firstDamagedLine?: number;
+  /** Why the room cannot be read, in which case the other fields are empty. */
+  warning?: string;
+}
+
+/** The status of one room or all. */
+export interface Status {
+  /** By name. */
+  rooms: RoomStatus[];
+  /** The length of `rooms`. */
+  totalRooms: number;
+  /** The agents online in `rooms`, each counted once. */
+  totalOnlineUsers: number;
+  /** The messages in `rooms`. */
+  totalMessages: number;
+}
+
+/** What a thorough look at a room found. */
+export interface Checkup {
+  /** Whether the index was wrong, and has been rebuilt. */
+  indexRebuilt: boolean;
+  /** How many lines of the log are not messages. */
+  damagedCount: number;
+  /** The first 20 of them. */
+  damagedLines: DamagedLine[];
+}
+
+/** Rooms by name. */
+export interface RoomList {
+  /** The rooms. */
+  rooms: Room[];
+  /** Whether more follow. Present when `limit` or `offset` was given. */
+  hasMore?: boolean;
+}
+
+/** What to look for. */
+export interface SearchQuery {
+  /** Up to 32 words and 1000 characters. Each word must occur in the text, as a substring, in any letter case. It may be empty if `sender`, `since` or `until` is given. */
+  query: string;
+  /** Absent for all rooms. */
+  roomName?: string;
+  /** Only this agent's messages. Tools call it `from`. */
+  sender?: string;
+  /** Not before this ISO 8601 date or time; UTC unless it has an offset. */
+  since?: string;
+  /** Not after this time, or the end of this date. */
+  until?: string;
+  /** Take `query` as one regular expression, in the syntax of Rust's `regex`, ignoring case. */
+  regex?: boolean;
+  /** 1 to 1000; 50 if absent. */
+  limit?: number;
+  /** From the previous page of the same search. */
+  cursor?: string;
+}
+
+/** Matches, in up to 24000 bytes of JSON. */
+export interface SearchPage {
+  /** Newest first. */
+  messages: Message[];
+  /** The length of `messages`. */
+  count: number;
+  /** Whether there are older matches. */
+  hasMore: boolean;
+  /** Present with `has-more`. */
+  cursor?: string;
+  /** Present when a log cannot be read, or has lines that are not messages. */
+  warning?: string;
+}
+
+/** Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given. */
+export interface AttachmentPage {
+  /** The attachment's name. */
+  name: string;
+  /** Whole lines, with their line ends. */
+  text: string;
+  /** How many lines the attachment has. */
+  totalLines: number;
+  /** Whether more lines follow. */
+  hasMore: boolean;
+  /** The `offset` of those. */
+  nextOffset?: number;
+}
+
+/** A message in brief. */
+export interface Excerpt {
+  /** Its place in the room. */
+  seq: number;
+  /** The sender. */
+  agentName: string;
+  /** The text; it ends in `…` if it was cut. */
+  message: string;
+  /** When it was sent. */
+  timestamp: string;
+  /** What is attached. */
+  attachment?: Attachment;
+  /** Of a request: who has yet to reply. Empty if it addresses nobody. */
+  waitingFor?: string[];
+}
+
+/** Where an agent stands in one room. Messages are newest first. */
+export interface RoomDigest {
+  /** The room. */
+  roomName: string;
+  /** How many messages the agent has not read. */
+  unread: number;
+  /** The latest messages addressed to it, read or not. */
+  addressed: Excerpt[];
+  /** Requests that it has not replied to. */
+  requestsToYou: Excerpt[];
+  /** Its own requests that lack a reply. */
+  requestsFromYou: Excerpt[];
+  /** Live claims, its own first. */
+  claims: HeldClaim[];
+  /** Who is online. */
+  online: string[];
+}
+
+/** Where an agent stands, in up to 6000 bytes of JSON. */
+export interface Digest {
+  /** The rooms where it was addressed most recently come first. */
+  rooms: RoomDigest[];
+  /** Whether anything was left out to fit. */
+  truncated: boolean;
+  /** Present when a room cannot be read. */
+  warning?: string;
+}
+
+/** A claim that is in the way. */
+export interface Conflict {
+  /** As its holder spelled it. */
+  key: string;
+  /** The holder. */
+  heldBy: string;
+  /** When it ends, unless it is renewed. */
+  expiresAt: string;
+  /** What the holder said about it. */
+  note?: string;
+  /** Present, and true, when the holder is offline. */
+  offline?: boolean;
+}
+
+/** The answer to a claim, which also says which holders are offline. */
+export interface ClaimOutcome {
+  /** Whether the agent now holds all the keys. Otherwise it got none. */
+  granted: boolean;
+  /** The claims of others that are in the way; up to 50. */
+  conflicts?: Conflict[];
+}
+
+/** About 1 MiB of an export. */
+export interface Exported {
+  /** Lines like those of `messages.jsonl`, with attachments inside them. */
+  lines: string;
+  /** The `after` for the next piece. */
+  lastSeq: number;
+  /** Whether there is a next piece. */
+  hasMore: boolean;
+  /** Present when the log has lines that are not messages. */
+  warning?: string;
+}
+
+/** What became of the lines of one import. */
+export interface Imported {
+  /** How many were added. */
+  added: number;
+  /** How many of those added name an attachment without holding its text, as the lines of a log do. */
+  missingAttachments: number;
+  /** How many have an id that the room holds already. */
+  duplicates: number;
+  /** How many are not messages. */
+  damaged: number;
+  /** The first of those, counted from the start of this piece. */
+  firstDamaged?: DamagedLine;
+}

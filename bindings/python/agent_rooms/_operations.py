@@ -1,0 +1,479 @@
+"""Generated from the WIT by `make generate`."""
+
+from typing import cast
+
+from . import types as t
+from ._convert import lift, lower, record
+from ._instance import Instance
+
+
+class Operations:
+    _instance: Instance
+
+    def begin_wait(
+        self,
+        agent_name: str,
+        room_name: str | None = None,
+        mentions_only: bool | None = None,
+        reply_to: t.MessageRef | None = None,
+        limit: int | None = None,
+        max_bytes: int | None = None,
+        timeout: float | None = None,
+    ) -> int:
+        """Makes the agent a member of the room, if the query names one, and returns the milliseconds to wait. `timeout` is in seconds: 30 if absent, 0 to look once, 3600 at most."""
+        result = self._instance.call(
+            "delivery",
+            "begin-wait",
+            record(agent_name=agent_name, room_name=room_name, mentions_only=mentions_only, reply_to=reply_to, limit=limit, max_bytes=max_bytes),
+            None if timeout is None else float(timeout),
+        )
+        return cast("int", lift(int, result))
+
+    def peek_unread(
+        self,
+        agent_name: str,
+        room_name: str | None = None,
+        mentions_only: bool | None = None,
+        reply_to: t.MessageRef | None = None,
+        limit: int | None = None,
+        max_bytes: int | None = None,
+        waiting: bool = False,
+    ) -> t.Unread:
+        """Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named."""
+        result = self._instance.call(
+            "delivery",
+            "peek-unread",
+            record(agent_name=agent_name, room_name=room_name, mentions_only=mentions_only, reply_to=reply_to, limit=limit, max_bytes=max_bytes),
+            lower("waiting", waiting),
+        )
+        return cast("t.Unread", lift(t.Unread, result))
+
+    def mark_read(
+        self,
+        token: str,
+    ) -> None:
+        """Moves read positions past the messages that came with `token`, unless earlier ones have been taken back since."""
+        self._instance.call(
+            "delivery",
+            "mark-read",
+            lower("token", token),
+        )
+
+    def mark_unread(
+        self,
+        token: str,
+    ) -> None:
+        """Takes `mark-read` back, when the messages turn out not to have arrived. Those delivered after them become unread too."""
+        self._instance.call(
+            "delivery",
+            "mark-unread",
+            lower("token", token),
+        )
+
+    def end_wait(
+        self,
+        agent_name: str,
+        room_name: str | None = None,
+        mentions_only: bool | None = None,
+        reply_to: t.MessageRef | None = None,
+        limit: int | None = None,
+        max_bytes: int | None = None,
+    ) -> t.Silence:
+        """Ends a wait that timed out or was abandoned."""
+        result = self._instance.call(
+            "delivery",
+            "end-wait",
+            record(agent_name=agent_name, room_name=room_name, mentions_only=mentions_only, reply_to=reply_to, limit=limit, max_bytes=max_bytes),
+        )
+        return cast("t.Silence", lift(t.Silence, result))
+
+    def poll_wait(
+        self,
+        agent_name: str,
+        room_name: str | None = None,
+        mentions_only: bool | None = None,
+        reply_to: t.MessageRef | None = None,
+        limit: int | None = None,
+        max_bytes: int | None = None,
+        is_last: bool = False,
+    ) -> t.Look:
+        """Looks, and ends the wait if it finds messages or `is-last` says that the time is up. Consumes nothing."""
+        result = self._instance.call(
+            "delivery",
+            "poll-wait",
+            record(agent_name=agent_name, room_name=room_name, mentions_only=mentions_only, reply_to=reply_to, limit=limit, max_bytes=max_bytes),
+            lower("is_last", is_last),
+        )
+        return cast("t.Look", lift(t.Look, result))
+
+    def enter_room(
+        self,
+        agent_name: str,
+        room_name: str,
+        profile: t.Profile | None = None,
+    ) -> str | None:
+        """Makes an agent a member. Its unread messages start with the newest 50. Repeating this, or coming back, keeps the read position, and the profile unless another is given. Returns a warning if the name cannot be @mentioned."""
+        result = self._instance.call(
+            "members",
+            "enter-room",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("profile", profile),
+        )
+        return cast("str | None", lift(str | None, result))
+
+    def leave_room(
+        self,
+        agent_name: str,
+        room_name: str,
+    ) -> None:
+        """Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member."""
+        self._instance.call(
+            "members",
+            "leave-room",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+        )
+
+    def keep_alive(
+        self,
+        agent_name: str,
+    ) -> None:
+        """Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline."""
+        self._instance.call(
+            "members",
+            "keep-alive",
+            lower("agent_name", agent_name),
+        )
+
+    def sign_off(
+        self,
+        agent_name: str,
+    ) -> None:
+        """Says that the agent's server is exiting."""
+        self._instance.call(
+            "members",
+            "sign-off",
+            lower("agent_name", agent_name),
+        )
+
+    def list_room_users(
+        self,
+        room_name: str,
+        limit: int | None = None,
+        offset: int | None = None,
+    ) -> t.UserList:
+        """Who is in a room. `limit` and `offset` are as in `list-rooms-v2`."""
+        result = self._instance.call(
+            "members",
+            "list-room-users-v2",
+            lower("room_name", room_name),
+            lower("limit", limit),
+            lower("offset", offset),
+        )
+        return cast("t.UserList", lift(t.UserList, result))
+
+    def get_messages(
+        self,
+        room_name: str,
+        agent_name: str | None = None,
+        limit: int | None = None,
+        offset: int | None = None,
+        mentions_only: bool | None = None,
+        before: t.MessageRef | None = None,
+        after: t.MessageRef | None = None,
+        thread: t.MessageRef | None = None,
+    ) -> t.Page:
+        """Reads history. This moves no read position."""
+        result = self._instance.call(
+            "messages",
+            "get-messages",
+            record(room_name=room_name, agent_name=agent_name, limit=limit, offset=offset, mentions_only=mentions_only, before=before, after=after, thread=thread),
+        )
+        return cast("t.Page", lift(t.Page, result))
+
+    def get_message_count(
+        self,
+        room_name: str,
+    ) -> int:
+        """How many messages a room holds."""
+        result = self._instance.call(
+            "messages",
+            "get-message-count",
+            lower("room_name", room_name),
+        )
+        return cast("int", lift(int, result))
+
+    def extract_mentions(
+        self,
+        text: str,
+    ) -> list[str]:
+        """Every match of `@([a-zA-Z0-9_-]+)`, in order, without repeats."""
+        result = self._instance.call(
+            "messages",
+            "extract-mentions",
+            lower("text", text),
+        )
+        return cast("list[str]", lift(list[str], result))
+
+    def send_message(
+        self,
+        agent_name: str,
+        room_name: str,
+        message: str,
+        metadata: t.Metadata | None = None,
+        reply_to: t.MessageRef | None = None,
+        expects_reply: bool | None = None,
+        idempotency_key: str | None = None,
+        attachment: str | None = None,
+        attachment_name: str | None = None,
+    ) -> t.Receipt:
+        """Stores one message, and makes its sender a member."""
+        result = self._instance.call(
+            "messages",
+            "send-message-v2",
+            record(agent_name=agent_name, room_name=room_name, message=message, metadata=metadata, reply_to=reply_to, expects_reply=expects_reply, idempotency_key=idempotency_key, attachment=attachment, attachment_name=attachment_name),
+        )
+        return cast("t.Receipt", lift(t.Receipt, result))
+
+    def send_messages(
+        self,
+        agent_name: str,
+        room_name: str,
+        messages: list[t.BatchItem],
+    ) -> t.BatchReceipt:
+        """Stores 1 to 1000 messages with nothing between them: all, or none."""
+        result = self._instance.call(
+            "messages",
+            "send-messages-v2",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("messages", messages),
+        )
+        return cast("t.BatchReceipt", lift(t.BatchReceipt, result))
+
+    def create_room(
+        self,
+        room_name: str,
+        description: str | None = None,
+    ) -> None:
+        """Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case."""
+        self._instance.call(
+            "rooms",
+            "create-room",
+            lower("room_name", room_name),
+            lower("description", description),
+        )
+
+    def adopt_rooms(
+        self,
+        json: bytes,
+    ) -> None:
+        """Takes over the rooms in agent-communication-mcp's `rooms.json`, which lies beside the preopened directory. A host passes that file's bytes when it starts. Repeating this does nothing."""
+        self._instance.call(
+            "rooms",
+            "adopt-rooms",
+            lower("json", json),
+        )
+
+    def list_rooms(
+        self,
+        agent_name: str | None = None,
+    ) -> list[t.Room]:
+        """The rooms by name: all, or those that an agent is in."""
+        result = self._instance.call(
+            "rooms",
+            "list-rooms",
+            lower("agent_name", agent_name),
+        )
+        return cast("list[t.Room]", lift(list[t.Room], result))
+
+    def get_status(
+        self,
+        room_name: str | None = None,
+    ) -> t.Status:
+        """The status of one room, or of all."""
+        result = self._instance.call(
+            "rooms",
+            "get-status",
+            lower("room_name", room_name),
+        )
+        return cast("t.Status", lift(t.Status, result))
+
+    def clear_room_messages(
+        self,
+        room_name: str,
+        confirm: bool = False,
+    ) -> int:
+        """Deletes a room's messages and attachments, and returns how many messages there were. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true."""
+        result = self._instance.call(
+            "rooms",
+            "clear-room-messages",
+            lower("room_name", room_name),
+            lower("confirm", confirm),
+        )
+        return cast("int", lift(int, result))
+
+    def check_room(
+        self,
+        room_name: str,
+    ) -> t.Checkup:
+        """Compares a room's index with its whole log, and rebuilds it if they differ. Its time grows with the log."""
+        result = self._instance.call(
+            "rooms",
+            "check-room",
+            lower("room_name", room_name),
+        )
+        return cast("t.Checkup", lift(t.Checkup, result))
+
+    def check_settings(
+        self,
+    ) -> None:
+        """Fails as every call would: if a setting is out of range, or there is no directory to use."""
+        self._instance.call(
+            "rooms",
+            "check-settings",
+        )
+
+    def list_rooms_v2(
+        self,
+        agent_name: str | None = None,
+        limit: int | None = None,
+        offset: int | None = None,
+    ) -> t.RoomList:
+        """The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole."""
+        result = self._instance.call(
+            "rooms",
+            "list-rooms-v2",
+            lower("agent_name", agent_name),
+            lower("limit", limit),
+            lower("offset", offset),
+        )
+        return cast("t.RoomList", lift(t.RoomList, result))
+
+    def search_messages(
+        self,
+        query: str,
+        room_name: str | None = None,
+        sender: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        regex: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> t.SearchPage:
+        """Searches one room or all."""
+        result = self._instance.call(
+            "search",
+            "search-messages",
+            record(query=query, room_name=room_name, sender=sender, since=since, until=until, regex=regex, limit=limit, cursor=cursor),
+        )
+        return cast("t.SearchPage", lift(t.SearchPage, result))
+
+    def release(
+        self,
+        agent_name: str,
+        room_name: str,
+        keys: list[str] | None = None,
+    ) -> list[str]:
+        """Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released."""
+        result = self._instance.call(
+            "teamwork",
+            "release",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("keys", keys),
+        )
+        return cast("list[str]", lift(list[str], result))
+
+    def read_attachment(
+        self,
+        room_name: str,
+        message: t.MessageRef,
+        offset: int | None = None,
+        limit: int | None = None,
+    ) -> t.AttachmentPage:
+        """Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines."""
+        result = self._instance.call(
+            "teamwork",
+            "read-attachment",
+            lower("room_name", room_name),
+            str(message),
+            lower("offset", offset),
+            lower("limit", limit),
+        )
+        return cast("t.AttachmentPage", lift(t.AttachmentPage, result))
+
+    def list_requests(
+        self,
+        room_name: str,
+    ) -> list[t.Excerpt]:
+        """The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies."""
+        result = self._instance.call(
+            "teamwork",
+            "list-requests",
+            lower("room_name", room_name),
+        )
+        return cast("list[t.Excerpt]", lift(list[t.Excerpt], result))
+
+    def catch_up(
+        self,
+        agent_name: str,
+        room_name: str | None = None,
+    ) -> t.Digest:
+        """What an agent needs to resume, in one room or in all of its rooms. Moves no read position."""
+        result = self._instance.call(
+            "teamwork",
+            "catch-up",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+        )
+        return cast("t.Digest", lift(t.Digest, result))
+
+    def claim(
+        self,
+        agent_name: str,
+        room_name: str,
+        keys: list[str],
+        ttl: int | None = None,
+        note: str | None = None,
+    ) -> t.ClaimOutcome:
+        """Claims tasks or paths, all or none, as `claim` does."""
+        result = self._instance.call(
+            "teamwork",
+            "claim-v2",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("keys", keys),
+            lower("ttl", ttl),
+            lower("note", note),
+        )
+        return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
+
+    def export_lines(
+        self,
+        room_name: str,
+        after: int,
+    ) -> t.Exported:
+        """The messages after a `seq`, oldest first. Start with 0."""
+        result = self._instance.call(
+            "transfer",
+            "export-lines",
+            lower("room_name", room_name),
+            lower("after", after),
+        )
+        return cast("t.Exported", lift(t.Exported, result))
+
+    def import_lines(
+        self,
+        room_name: str,
+        lines: bytes,
+    ) -> t.Imported:
+        """Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies."""
+        result = self._instance.call(
+            "transfer",
+            "import-lines",
+            lower("room_name", room_name),
+            lower("lines", lines),
+        )
+        return cast("t.Imported", lift(t.Imported, result))

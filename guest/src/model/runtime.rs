@@ -1,0 +1,57 @@
+//! What rules and stores both start from: the settings, a clock and randomness.
+
+use std::cell::Cell;
+
+use super::settings::Settings;
+
+pub trait System {
+    /// Milliseconds since 1970.
+    fn now_ms(&self) -> u64;
+    /// Gives up the processor for about a millisecond.
+    fn pause(&self);
+    fn random(&self) -> u64;
+}
+
+pub struct Runtime {
+    pub settings: Settings,
+    system: Box<dyn System>,
+    step_started_ms: Cell<Option<u64>>,
+}
+
+impl Runtime {
+    pub fn new(system: Box<dyn System>, settings: Settings) -> Self {
+        Self { settings, system, step_started_ms: Cell::new(None) }
+    }
+
+    pub fn now_ms(&self) -> u64 {
+        self.system.now_ms()
+    }
+
+    pub fn pause(&self) {
+        self.system.pause();
+    }
+
+    pub fn random(&self) -> u64 {
+        self.system.random()
+    }
+
+    pub fn new_id(&self) -> String {
+        let random = u128::from(self.random()) << 64 | u128::from(self.random());
+        uuid::Builder::from_random_bytes(random.to_le_bytes()).into_uuid().to_string()
+    }
+
+    pub fn begin_call(&self) {
+        self.step_started_ms.set(None);
+    }
+
+    /// Long work asks this after making some progress. The step starts with the first asking, so that what a
+    /// call must repeat on its way there cannot use it up.
+    pub fn step_is_over(&self) -> bool {
+        self.settings.step_ms.is_some_and(|step| {
+            let now_ms = self.now_ms();
+            let started_ms = self.step_started_ms.get().unwrap_or(now_ms);
+            self.step_started_ms.set(Some(started_ms));
+            now_ms.abs_diff(started_ms) >= step
+        })
+    }
+}

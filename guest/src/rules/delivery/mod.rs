@@ -1,0 +1,132 @@
+//! Handing members their unread messages.
+
+mod inbox;
+pub(super) mod rebasing;
+mod token;
+mod waiting;
+
+use inbox::Filter;
+pub(super) use inbox::{Inbox, Tallies};
+use token::{Advance, Token};
+pub use token::{mark_read, mark_unread};
+pub use waiting::{begin_wait, end_wait, poll_wait};
+
+use super::budget::{Budget, MAX_REPLY_BYTES};
+use super::{Context, lookup, presence};
+use crate::model::error::{Error, Result};
+use crate::model::names::AgentName;
+use crate::model::position::{Mark, Position};
+use crate::model::{time, validate};
+use crate::store::{Room, Select};
+use crate::types::Message;
+use crate::wit::delivery::{Unread, UnreadQuery};
+
+/// After this many messages that hold nothing for the member, a token moves its position past them.
+const WORTH_PASSING: u64 = 64;
+
+/// What one room holds for a reader.
+struct Peek {
+    messages: Vec<Message>,
+    /// The filter under which they are the oldest unread.
+    filter: Filter,
+    /// So far it passes only what holds nothing.
+    advance: Advance,
+    damage: Option<String>,
+}
+
+fn parse(query: &UnreadQuery) -> Result<(AgentName, Budget)> {
+    let agent = AgentName::parse(&query.agent_name)?;
+    if query.reply_to.is_some() && query.room_name.is_none() {
+        return Err(Error::validation("replyTo needs roomName, the room of that message"));
+    }
+    let bytes = query.max_bytes.map_or(MAX_REPLY_BYTES, |bytes| bytes as usize);
+    let bytes = validate::within("maxBytes", bytes, 1..=MAX_REPLY_BYTES)?;
+    Ok((agent, Budget::new(validate::page_limit(query.limit)?, bytes)))
+}
+
+fn filter_of(room: &dyn Room, query: &UnreadQuery) -> Result<Filter> {
+    Ok(match &query.reply_to {
+        Some(parent) => Filter::RepliesTo(lookup::find(room, "replyTo", parent)?.seq),
+        None if query.mentions_only == Some(true) => Filter::Addressed,
+        None => Filter::All,
+    })
+}
+
+pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Unread> {
+    let (agent, mut budget) = parse(&query)?;
+    let (mut messages, mut found, mut damage) = (Vec::new(), Vec::new(), None);
+    let look = |room: &dyn Room| {
+        let peek = peek_room(room, &agent, &query, budget)?;
+        if waiting {
+            room.set_waiting_since_ms(&agent, if peek.messages.is_empty() { cx.now_ms() } else { 0 });
+        }
+        Ok(peek)
+    };
+    let unreadable = cx.read_rooms_of(&agent, query.room_name.as_deref(), look, |room, peek| {
+        let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
+        found.push((room, peek.filter, peek.advance, peek.messages.is_empty()));
+        messages = budget.merge(std::mem::take(&mut messages), peek.messages, older);
+        damage = damage.take().or(peek.damage);
+    })?;
+    let fitting = messages.iter().take_while(|message| budget.admits(message)).count();
+    let has_more = !messages.split_off(fitting).is_empty();
+    if waiting && messages.is_empty() {
+        presence::note_activity(cx, &agent);
+    }
+    let (mut token, mut rooms) = (Token { agent: query.agent_name, rooms: Vec::new() }, Vec::new());
+    for (room, filter, mut advance, was_empty) in found {
+        if !was_empty {
+            advance.by = handed_over(filter, messages.iter().filter(|message| message.room_name == *room));
+        } else if waiting && !messages.is_empty() {
+            let _ = cx.read(&room, |room| {
+                room.set_waiting_since_ms(&agent, 0);
+                Ok(())
+            });
+        }
+        token.rooms.extend((advance.by != Position::default()).then(|| (room.to_string(), advance)));
+        rooms.push(room.to_string());
+    }
+    let token = serde_json::to_string(&token).unwrap_or_default();
+    Ok(Unread { token, messages, has_more, rooms, warning: unreadable.or(damage) })
+}
+
+fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, budget: Budget) -> Result<Peek> {
+    let (inbox, mut filter) = (Inbox::open(room, agent)?, filter_of(room, query)?);
+    let messages = inbox.next(filter, budget)?;
+    // Usually the awaited replies are simply the next addressed messages, which a position says in less.
+    if matches!(filter, Filter::RepliesTo(_))
+        && !messages.is_empty()
+        && inbox.next(Filter::Addressed, budget)?.starts_with(&messages)
+    {
+        filter = Filter::Addressed;
+    }
+    let stored = inbox.stored.clone().filter(|stored| *stored != inbox.position);
+    // A position that had to be rebased is kept as it is: the log may be in the middle of being saved or restored.
+    let is_worth_passing = messages.is_empty()
+        && stored.is_none()
+        && room.head()?.last_seq >= inbox.read_seq(filter).saturating_add(WORTH_PASSING);
+    let newest = is_worth_passing.then(|| room.first(Select::newest(Select::EVERY_SEQ))).transpose()?.flatten();
+    let by = up_to(filter, newest.map(|row| rebasing::mark(room, &row)).transpose()?);
+    Ok(Peek {
+        messages,
+        filter,
+        advance: Advance { from: inbox.position, by, stored },
+        damage: lookup::damage_warning(room)?,
+    })
+}
+
+/// That all under a filter is read up to a mark, if a position can say so.
+fn up_to(filter: Filter, mark: Option<Mark>) -> Position {
+    match filter {
+        Filter::All => Position { all: mark, ..Position::default() },
+        Filter::Addressed => Position { addressed: mark, ..Position::default() },
+        Filter::RepliesTo(_) => Position::default(),
+    }
+}
+
+fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a Message>) -> Position {
+    match filter {
+        Filter::RepliesTo(_) => Position { singles: messages.map(Position::single).collect(), ..Position::default() },
+        _ => up_to(filter, messages.last().map(Mark::of)),
+    }
+}

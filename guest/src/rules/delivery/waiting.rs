@@ -1,0 +1,82 @@
+//! The course of a wait. A host only sleeps between its looks.
+
+use std::collections::BTreeSet;
+
+use super::inbox::Inbox;
+use super::{filter_of, mark_read, parse, peek_unread};
+use crate::model::error::Result;
+use crate::model::names::RoomName;
+use crate::model::validate;
+use crate::rules::{Context, members, presence};
+use crate::store::Room;
+use crate::wit::delivery::{Look, Silence, Unread, UnreadQuery, WaitResult};
+
+const DEFAULT_TIMEOUT_SECONDS: f64 = 30.0;
+const MAX_TIMEOUT_SECONDS: f64 = 3600.0;
+const MAX_WAITING_AGENTS: usize = 50;
+
+pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Result<u64> {
+    let (agent, _) = parse(&query)?;
+    let seconds = validate::within("timeout", timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS), 0.0..=MAX_TIMEOUT_SECONDS)?;
+    if let Some(room) = &query.room_name {
+        cx.write(&RoomName::parse(room)?, |room| {
+            members::act_in(cx, room, &agent, |room| filter_of(room, &query).map(drop))
+        })?;
+    }
+    presence::note_activity(cx, &agent);
+    Ok((seconds * 1000.0) as u64)
+}
+
+pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look> {
+    let Unread { messages, has_more, token, rooms, warning: storage_warning } = peek_unread(cx, query.clone(), true)?;
+    let has_new_messages = !messages.is_empty();
+    if !has_new_messages {
+        // This consumes nothing, and saves the next look from passing the same messages.
+        let _ = mark_read(cx, token.clone());
+    }
+    let Silence { warning, waiting_agents, hint } = match (has_new_messages, is_last) {
+        (true, _) => Silence { warning: None, waiting_agents: None, hint: None },
+        (false, true) => end_wait(cx, query)?,
+        (false, false) => return Ok(Look { mail: None, token: None, rooms }),
+    };
+    let timed_out = !has_new_messages;
+    let mail =
+        WaitResult { messages, has_new_messages, timed_out, has_more, storage_warning, warning, waiting_agents, hint };
+    Ok(Look { mail: Some(mail), token: has_new_messages.then_some(token), rooms })
+}
+
+pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
+    let (agent, _) = parse(&query)?;
+    let (mut waiting, mut is_stuck, mut is_in_a_room) = (BTreeSet::new(), true, false);
+    let gather = |_, (others, is_stuck_here): (Vec<String>, bool)| {
+        waiting.extend(others);
+        (is_stuck, is_in_a_room) = (is_stuck && is_stuck_here, true);
+    };
+    let unreadable =
+        cx.read_rooms_of(&agent, query.room_name.as_deref(), |room| stop_waiting(cx, room, &agent), gather)?;
+    let deadlock = "Deadlock: everyone online is waiting and nobody has anything to read. Send a message, or stop.";
+    Ok(Silence {
+        warning: (is_stuck && !waiting.is_empty()).then(|| deadlock.into()),
+        waiting_agents: (!waiting.is_empty()).then(|| waiting.into_iter().take(MAX_WAITING_AGENTS).collect()),
+        hint: (!is_in_a_room && unreadable.is_none())
+            .then(|| "You are in no room. Enter one, or give roomName.".into()),
+    })
+}
+
+/// The first of the others who wait in the room, and whether all do, with nothing to read.
+fn stop_waiting(cx: &Context, room: &dyn Room, agent: &str) -> Result<(Vec<String>, bool)> {
+    room.set_waiting_since_ms(agent, 0);
+    presence::with_census(cx, room, |census| {
+        let online = &census.online;
+        let waiting = census.waiting.get_or_insert_with(|| {
+            online.iter().filter(|name| presence::is_waiting(cx, room, name)).cloned().collect()
+        });
+        waiting.remove(agent);
+        let do_all_wait = waiting.len() == online.len() - usize::from(online.contains(agent));
+        if do_all_wait && census.has_mail.is_none() {
+            let mut are_empty = online.iter().map(|name| Inbox::open(room, name)?.is_empty());
+            census.has_mail = Some(are_empty.find(|is_empty| *is_empty != Ok(true)).transpose()?.is_some());
+        }
+        Ok((waiting.iter().take(MAX_WAITING_AGENTS).cloned().collect(), do_all_wait && census.has_mail == Some(false)))
+    })
+}

@@ -1,0 +1,180 @@
+//! What `store/mod.rs` asks of any store. Another store needs one more test here, like the first.
+
+use std::ops::ControlFlow;
+
+use agent_rooms_guest::model::error::{Kind, Result};
+use agent_rooms_guest::model::member::Change;
+use agent_rooms_guest::model::names::RoomName;
+use agent_rooms_guest::model::position::Position;
+use agent_rooms_guest::model::presence::{Presence, Sign};
+use agent_rooms_guest::model::record::{Attachment, Record};
+use agent_rooms_guest::store::{Creation, Info, Intent, Room, Select, Store, Tag, Write};
+use fastrand::Rng;
+
+use crate::world::World;
+
+#[test]
+fn files_keep_the_contract() {
+    let world = World::new(0);
+    holds_for(&*world.alone().store, &*world.alone().store, world.alone().runtime.now_ms());
+}
+
+/// Takes two connections to one empty store.
+fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
+    let info = Info { description: Some("開発".into()), created_at: Some("2024-01-01T00:00:00.000Z".into()) };
+    for room in ["tags", "Premises", "clear"] {
+        assert_eq!(ours.open(&name(room), Intent::Write, &mut |_| Ok(())).unwrap_err().kind, Kind::RoomNotFound);
+        assert_eq!(ours.create(&name(room), &info), Ok(Creation::Made));
+    }
+    assert_eq!(theirs.create(&name("TAGS"), &info), Ok(Creation::Taken("tags".into())));
+    assert_eq!(theirs.list(None), Ok(["clear", "Premises", "tags"].map(name).into()));
+    assert_eq!(within(theirs, "tags", |room| room.info()), info);
+
+    selects_equal_a_plain_filter(ours, theirs);
+    a_write_is_refused_when_its_premises_have_changed(ours, theirs);
+    a_clear_takes_attachments_and_leaves_seqs_used(ours, theirs);
+
+    [Sign::Acted, Sign::SignedOff, Sign::Beat].into_iter().for_each(|sign| ours.sign("田中", sign, now_ms).unwrap());
+    assert_eq!(theirs.presence("田中"), Presence { acted_ms: now_ms, beat_ms: now_ms, signed_off_ms: 0 });
+    within(ours, "tags", |room| room.head().map(|_| room.set_waiting_since_ms("a", now_ms)));
+    assert_eq!(within(theirs, "tags", |room| Ok(["a", "b"].map(|agent| room.waiting_since_ms(agent)))), [now_ms, 0]);
+}
+
+fn name(room: &str) -> RoomName {
+    RoomName::parse(room).unwrap()
+}
+
+#[track_caller]
+fn within<T>(store: &dyn Store, room: &str, mut work: impl FnMut(&mut dyn Room) -> Result<T>) -> T {
+    let mut outcome = None;
+    store.open(&name(room), Intent::Write, &mut |room| work(room).map(|value| outcome = Some(value))).unwrap();
+    outcome.unwrap()
+}
+
+fn record(id: impl ToString) -> Record<'static> {
+    let id = id.to_string();
+    Record { message: format!("Text {id}.").into(), id: id.into(), agent_name: "a".into(), ..Record::default() }
+}
+
+fn has(record: &Record, tag: &Tag) -> bool {
+    match *tag {
+        Tag::Id(id) => record.id == id,
+        Tag::Key(agent, key) => record.agent_name == agent && record.idempotency_key.as_deref() == Some(key),
+        Tag::From(agent) => record.agent_name == agent,
+        Tag::For(agent) => record.addressees().any(|name| name.eq_ignore_ascii_case(agent) || name == "all"),
+        Tag::ReplyTo(seq) => record.reply_to == Some(seq),
+        Tag::Threaded => record.reply_to.is_some() || record.expects_reply,
+        Tag::WaitNotice => record.is_wait_notice(),
+    }
+}
+
+/// With more names than any table holds, some of which come only late.
+fn selects_equal_a_plain_filter(ours: &dyn Store, theirs: &dyn Store) {
+    const COUNT: u64 = 12_000;
+    let (rng, agents) = (&mut Rng::with_seed(0), ["a", "b", "rare", "late", "Late"]);
+    let agent = |rng: &mut Rng, seq| match rng.u16(..1000) {
+        0 => "rare".into(),
+        1 => "all".into(),
+        2..100 if seq > COUNT / 2 => agents[rng.usize(3..5)].into(),
+        100..400 => agents[rng.usize(..2)].into(),
+        _ => format!("stranger{}", rng.u32(..)),
+    };
+    let mut records = Vec::from_iter((1..=COUNT).map(|seq| Record {
+        agent_name: agent(rng, seq).into(),
+        mentions: (0..rng.u8(..6)).map(|_| agent(rng, seq).into()).collect(),
+        reply_to: (seq > 9 && rng.u8(..9) == 0).then(|| rng.u64(1..9)),
+        expects_reply: rng.u8(..50) == 0,
+        idempotency_key: rng.bool().then(|| "key".into()),
+        ..record(seq)
+    }));
+    for (batch, store) in records.chunks_mut(700).zip([ours, theirs].into_iter().cycle()) {
+        within(store, "tags", |room| room.commit(Write::Append(batch)));
+    }
+    assert!(records.iter().map(|record| record.seq).eq((1..=COUNT).map(Some)));
+
+    let tag = |rng: &mut Rng| {
+        let agent = agents[rng.usize(..agents.len())];
+        let others =
+            [Tag::Id("77"), Tag::Key(agent, "key"), Tag::From(agent), Tag::ReplyTo(3), Tag::Threaded, Tag::WaitNotice];
+        if rng.bool() { Tag::For(agent) } else { others[rng.usize(..others.len())] }
+    };
+    for round in 0..300 {
+        let [all, none] = [3, 2].map(|most| Vec::from_iter((0..rng.u8(..most)).map(|_| tag(rng))));
+        let seqs = if rng.bool() { Select::EVERY_SEQ } else { rng.u64(..COUNT)..rng.u64(..2 * COUNT) };
+        let (newest_first, skip) = (rng.bool(), rng.u64(..3));
+        let is_wanted =
+            |record: &&Record| all.iter().all(|tag| has(record, tag)) && !none.iter().any(|tag| has(record, tag));
+        let mut expected = Vec::from_iter(
+            records.iter().filter(is_wanted).flat_map(|record| record.seq).filter(|seq| seqs.contains(seq)),
+        );
+        if newest_first {
+            expected.reverse();
+        }
+        let found: Vec<_> = within(theirs, "tags", |room| {
+            let select = Select { seqs: seqs.clone(), all: all.clone(), none: none.clone(), newest_first, skip };
+            room.select(select)?.map(|row| row.map(|row| row.seq)).collect()
+        });
+        assert!(found.iter().eq(expected.iter().skip(skip as usize)), "round {round}");
+    }
+    within(ours, "tags", |room| {
+        let sent = |agent| records.iter().filter(|record| record.agent_name == agent).count() as u32;
+        assert_eq!(room.sent_by(&agents)?, agents.map(sent));
+        assert_eq!(room.seqs_of(&["77", "none"])?, [Some(77), None]);
+        let mut texts = Vec::new();
+        room.scan(&["TEXT 11111.".into()], &mut (1..COUNT), &mut |row, record| {
+            texts.push((row.seq, record.message.into_owned()));
+            ControlFlow::Continue(())
+        })?;
+        assert!(texts.contains(&(11_111, "Text 11111.".into())));
+        room.check().map(|checkup| assert!(!checkup.index_rebuilt))
+    });
+}
+
+fn a_write_is_refused_when_its_premises_have_changed(ours: &dyn Store, theirs: &dyn Store) {
+    fastrand::seed(0);
+    type Commit = fn(&mut dyn Room) -> Result<()>;
+    let append: Commit = |room| room.commit(Write::Append(&mut [record(fastrand::u64(..))]));
+    let clear: Commit = |room| room.commit(Write::Clear);
+    let join: Commit = |room| room.commit(Write::Members(vec![Change { left: Some(false), ..Change::to("a") }]));
+    let read: Commit = |room| {
+        let mut position = room.members()?["a"].position.clone().unwrap_or_default();
+        position.singles.insert(position.singles.len() as u64, 0);
+        room.commit(Write::Position("a", position))
+    };
+    let other_reads: Commit = |room| room.commit(Write::Position("b", Position::default()));
+    [append, join].into_iter().for_each(|commit| within(ours, "Premises", commit));
+    let cases = [(append, append), (append, clear), (clear, append), (join, join), (read, read)];
+    for (at, (commit, between)) in cases.into_iter().chain([(read, other_reads), (join, read)]).enumerate() {
+        let mut runs = 0;
+        within(ours, "Premises", |room| {
+            runs += 1;
+            room.members().and_then(|_| room.head())?;
+            (runs == 1).then(|| within(theirs, "Premises", between));
+            commit(room)
+        });
+        assert_eq!(runs, if at < cases.len() { 2 } else { 1 }, "case {at}");
+    }
+
+    let mut runs = 0;
+    within(ours, "Premises", |room| {
+        let (before, is_first) = (room.head()?.last_seq, runs == 0);
+        runs += 1;
+        is_first.then(|| [append, read].map(|commit| within(theirs, "Premises", commit)));
+        let has_moved = room.members()?["a"].position.as_ref().unwrap().singles.len() == 6;
+        assert!(!has_moved || !is_first || room.head()?.last_seq > before, "members are newer than messages");
+        Ok(())
+    });
+}
+
+fn a_clear_takes_attachments_and_leaves_seqs_used(ours: &dyn Store, theirs: &dyn Store) {
+    let attachment = Attachment { name: "n".into(), bytes: 1, lines: 1, file: None, text: Some("x".into()) };
+    let mut records = [Record { attachment: Some(attachment), ..record("attached") }];
+    within(ours, "clear", |room| room.commit(Write::Append(&mut records)));
+    let stored =
+        within(theirs, "clear", |room| room.with_record(&room.row(1)?.unwrap(), |record| record.attachment.unwrap()));
+    let state =
+        || within(theirs, "clear", |room| Ok((room.head()?.count, room.head()?.last_seq, room.attachment(&stored)?)));
+    assert_eq!(state(), (1, 1, Some("x".into())));
+    within(ours, "clear", |room| room.commit(Write::Clear));
+    assert_eq!(state(), (0, 1, None));
+}

@@ -1,0 +1,41 @@
+//! Generated from the WIT by `make generate`.
+
+use crate::bindings::exports::agent_rooms::messaging as wit;
+
+pub use wit::types::DamagedLine;
+pub use wit::types::Attachment;
+pub use wit::types::HeldClaim;
+pub use wit::types::Message;
+pub use wit::delivery::UnreadQuery;
+pub use wit::delivery::Unread;
+pub use wit::delivery::Silence;
+pub use wit::delivery::WaitResult;
+pub use wit::delivery::Look;
+pub use wit::members::Profile;
+pub use wit::members::User;
+pub use wit::members::UserList;
+pub use wit::members::UserListV2;
+pub use wit::messages::Draft;
+pub use wit::messages::Receipt;
+pub use wit::messages::BatchItem;
+pub use wit::messages::BatchReceipt;
+pub use wit::messages::PageQuery;
+pub use wit::messages::Page;
+pub use wit::messages::ReceiptV2;
+pub use wit::messages::BatchItemV2;
+pub use wit::rooms::Room;
+pub use wit::rooms::RoomStatus;
+pub use wit::rooms::Status;
+pub use wit::rooms::Checkup;
+pub use wit::rooms::RoomList;
+pub use wit::search::SearchQuery;
+pub use wit::search::SearchPage;
+pub use wit::teamwork::ClaimOutcome;
+pub use wit::teamwork::AttachmentPage;
+pub use wit::teamwork::Excerpt;
+pub use wit::teamwork::RoomDigest;
+pub use wit::teamwork::Digest;
+pub use wit::teamwork::Conflict;
+pub use wit::teamwork::ClaimOutcomeV2;
+pub use wit::transfer::Exported;
+pub use wit::transfer::Imported;
