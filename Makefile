@@ -8,8 +8,10 @@ BUILT_COMPONENT := $(TARGET_DIR)/wasm32-wasip2/component/agent_rooms_guest.wasm
 # Committed, so that installing needs no WASM target.
 COMPONENT := host/agent-rooms.wasm
 COMPONENT_FLAGS := -Ctarget-feature=+simd128 -Clink-arg=--compress-relocations
+GENERATOR_FLAGS := --locked --manifest-path bindings/generator/Cargo.toml --target-dir $(TARGET_DIR)
+GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
-.PHONY: build bench conformance demo fuzz soak test test-clients lint check-package packages component compile-component check-component
+.PHONY: build bench conformance demo fuzz soak test test-clients lint check-protocol check-package packages component compile-component check-component generate check-generated
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -28,8 +30,12 @@ test: build packages tests/node_modules target/venv
 test-clients: build tests/live/node_modules
 	$(PYTHON) -B tests/live/run.py --binary $(TARGET_DIR)/release/agent-rooms $(ARGS)
 
-soak: build
+soak: build packages
 	@$(TARGET_DIR)/release/soak $(ARGS)
+
+# Needs Spin and a C compiler.
+check-protocol:
+	bash tests/protocol/check.sh
 
 # Needs Node 22 or later.
 conformance: build tests/conformance/node_modules
@@ -57,10 +63,18 @@ lint: packages tests/node_modules
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
 	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 -- -D warnings
 	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
+	cargo fmt --manifest-path bindings/generator/Cargo.toml --check
+	cargo clippy $(GENERATOR_FLAGS) -- -D warnings
 	$(VENV)/ruff check --no-cache .
 	$(VENV)/ruff format --no-cache --check .
 	$(VENV)/mypy --strict --cache-dir target/mypy bindings/python/agent_rooms
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js .
+
+generate:
+	$(GENERATOR)
+
+check-generated:
+	$(GENERATOR) --check
 
 # Packing the JavaScript also checks its types.
 packages: component bindings/javascript/node_modules target/venv

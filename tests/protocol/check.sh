@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Has Spin check the write protocol, and then find the fault in each version of it that lacks a guard.
+set -euo pipefail
+model=$(realpath "$(dirname "$0")/write.pml")
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+cd "$scratch"
+
+# Arguments: a macro for the model, flags for the compiler, and flags for the search.
+search() {
+  spin "-D$1" -a "$model"
+  cc -O1 -w "$2" -DMEMLIM=4096 -o pan pan.c
+  ./pan "$3" -m1000 -w25 >report
+}
+
+must_hold() {
+  search "${@:2}"
+  if ! grep -q 'errors: 0' report || grep -qE 'not completed|too small' report; then
+    cat report
+    exit 1
+  fi
+  echo "$1 in any of $(awk '/states, stored/ { print $1 }' report) states"
+}
+
+must_hold "Nothing is lost, repeated or overwritten" WHOLE -DSAFETY -n
+must_hold "Nobody is held up" TWO_WRITERS -DNP -l
+
+for guard in $(grep -o 'WITHOUT_[A-Z_]\+' "$model" | sort -u); do
+  search "$guard" -DSAFETY -n
+  fault=$(grep -m1 -o 'assertion violated.*' report) || { echo "$guard: Spin found no fault"; exit 1; }
+  echo "$guard: $fault"
+done

@@ -1,0 +1,142 @@
+/*
+ * The write protocol of guest/src/store/files/log, one file operation to a step.
+ *
+ * Three writers each append a message of two cells, a fourth process clears the room, and a fifth deletes it and
+ * makes it again. Spin tries every order of their steps, and so also a pause of any length at any step. A kill is
+ * a pause without end: what holds in every state holds after it, and since no order of steps goes round in a
+ * circle, it blocks nobody.
+ *
+ * Each WITHOUT_ macro removes one guard, and must make the check fail.
+ */
+
+#define CLEARER 4
+/* The search for circles takes minutes with three. */
+#ifdef TWO_WRITERS
+#define THIRD_WRITER skip
+#else
+#define THIRD_WRITER run Writer(3)
+#endif
+
+/* A log is numbered by its room and its generation, and a place in it by messages. */
+#define LOG(room, generation) (2 * (room) + (generation))
+#define CELL(half) cell[(LOG(room, opened) * 4 + end) * 2 + (half)]
+#define SLOT slot[LOG(PATH, opened) * 4 + end]
+#ifdef WITHOUT_HELD_DIRECTORY
+#define PATH live
+#else
+#define PATH room
+#endif
+
+bit live;             /* The room that has the name. */
+bit generation[2];    /* What each room's generation file says. */
+byte size[4];         /* In cells. */
+byte cell[32];
+byte slot[16];
+byte stored[4];       /* How often each writer's message has been begun. */
+byte linkers;         /* The writers are alike, so they may as well first link in the order of their numbers. */
+bit cleared_room;     /* The one that the clearer opened. */
+
+inline write(half) {
+    d_step {
+        if
+        :: size[LOG(room, opened)] > end * 2 + half -> assert(CELL(half) == payload)  /* Nothing is overwritten. */
+        :: else ->
+            assert(generation[room] == opened || room != live);                        /* Nothing follows a clear. */
+            CELL(half) = payload;
+            size[LOG(room, opened)]++;
+            stored[payload] = stored[payload] + 1 - half;
+            assert(stored[payload] == 1)                                               /* Nothing is repeated. */
+        fi
+    }
+}
+
+proctype Writer(byte me) {
+    bit room, opened, is_current, is_done;
+    byte end, payload, written;
+
+    d_step { room = live; cleared_room = (me == CLEARER -> room : cleared_room) }
+again:
+    atomic {
+        is_current = 0; is_done = 0; end = 0; payload = 0; written = 0;
+        opened = generation[room]
+    }
+    d_step { end = size[LOG(room, opened)] / 2 }
+
+    /* Linking fails in a room that is gone. */
+    atomic {
+        me == CLEARER || me <= linkers + 1;
+        linkers = (me == linkers + 1 && me != CLEARER -> me : linkers);
+        if
+        :: PATH != live -> goto finished
+#ifdef WITHOUT_EXCLUSIVE_LINK
+        :: else -> SLOT = me; payload = me
+#else
+        :: PATH == live && SLOT == 0 -> SLOT = me; payload = me
+        :: else
+#endif
+        fi
+    }
+    atomic {
+        if
+        :: payload == 0 && (SLOT == 0 || SLOT == me) -> goto again
+        :: payload == 0 && SLOT != 0 && SLOT != me -> payload = SLOT
+        :: else
+        fi
+    }
+#ifdef WITHOUT_LATE_REMOVAL
+    SLOT = 0;
+#endif
+
+    d_step {
+#ifdef WITHOUT_GENERATION_CHECK
+        is_current = 1
+#else
+        is_current = generation[PATH] == opened
+#endif
+    }
+    d_step {
+        written = size[LOG(room, opened)] - end * 2;
+        written = (written > 2 -> 2 : written);
+#ifndef WITHOUT_LOOK_AT_LOG
+        if
+        :: written > 0 && CELL(0) != payload -> is_current = 0; written = 0
+        :: else
+        fi
+#else
+        written = 0
+#endif
+    }
+    if
+    :: payload == CLEARER ->
+        d_step {
+            if
+            :: is_current && PATH == live && generation[PATH] == 0 ->
+                assert(PATH == cleared_room);                    /* A clear stays in its room, */
+                assert(size[LOG(PATH, 0)] == end * 2);           /* and removes just what it counted. */
+                generation[PATH] = 1
+            :: else
+            fi
+        }
+        d_step { is_done = generation[PATH] == 1 }
+    :: payload != CLEARER && written < 2 && is_current ->
+        if :: written == 0 -> write(0) :: else fi;
+        write(1);
+        is_done = 1
+    :: else -> is_done = written == 2
+    fi;
+    atomic {
+        SLOT = 0;
+        if
+        :: is_done && payload == me -> assert(me == CLEARER || (CELL(0) == me && CELL(1) == me))
+        :: else -> goto again
+        fi
+    }
+finished:
+    atomic { room = 0; opened = 0; is_current = 0; is_done = 0; end = 0; payload = 0; written = 0 }
+}
+
+init {
+    byte at;
+    atomic { run Writer(1); run Writer(2); run Writer(CLEARER); THIRD_WRITER }
+    d_step { live = 1; for (at : 0 .. 7) { slot[at] = 0 } }
+}
