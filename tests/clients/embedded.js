@@ -3,13 +3,14 @@ import { createInterface } from 'node:readline';
 import { MessagingAPI } from 'agent-rooms';
 
 const api = new MessagingAPI(process.env.AGENT_COMM_DATA_DIR);
+const answer = (outcome) => new Promise((written) => process.stdout.write(`${JSON.stringify(outcome)}\n`, written));
 for await (const line of createInterface({ input: process.stdin })) {
   const [tool, args] = JSON.parse(line);
   const method = tool.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
   try {
-    const result = tool === 'get_message_count' ? { count: await api[method](args.roomName) } : await api[method](args);
-    console.log(JSON.stringify({ result }));
+    if (tool === 'wait_for_messages') await api.receive(args, (result) => answer({ result }));
+    else await answer({ result: tool === 'get_message_count' ? { count: await api[method](args.roomName) } : await api[method](args) });
   } catch ({ name, code, message }) {
-    console.log(JSON.stringify({ error: `${code}: ${message}`, class: name }));
+    await answer({ error: `${code}: ${message}`, class: name });
   }
 }

@@ -24,6 +24,10 @@ def as_json(value):
     return value
 
 
+def answer(outcome):
+    print(json.dumps(outcome), flush=True)
+
+
 def snake_case(fields):
     return {re.sub("[A-Z]", r"_\g<0>", name).lower(): value for name, value in fields.items()}
 
@@ -37,8 +41,11 @@ for line in sys.stdin.buffer:
     if "messages" in arguments:
         arguments["messages"] = [types.BatchItem(**snake_case(item)) for item in arguments["messages"]]
     try:
-        result = as_json(getattr(api, tool)(**arguments))
-        answer = {"result": {BARE_RESULTS[tool]: result} if tool in BARE_RESULTS else result}
+        if tool == "wait_for_messages":
+            with api.receive(**arguments) as mail:
+                answer({"result": as_json(mail)})
+        else:
+            result = as_json(getattr(api, tool)(**arguments))
+            answer({"result": {BARE_RESULTS[tool]: result} if tool in BARE_RESULTS else result})
     except AgentRoomsError as error:
-        answer = {"error": str(error), "class": type(error).__name__}
-    print(json.dumps(answer), flush=True)
+        answer({"error": str(error), "class": type(error).__name__})

@@ -3,6 +3,7 @@
 mod client;
 mod data;
 mod http;
+mod packages;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 pub use client::{Client, Outcome};
 pub use data::{Data, line};
 pub use http::{Http, Response};
+pub use packages::{Embedded, Installed};
 pub use serde_json::{Value, json};
 
 #[cfg(doctest)]

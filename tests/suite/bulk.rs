@@ -86,3 +86,32 @@ fn markdown_keeps_users_text_as_text() {
     let markdown = data.cli(&["export", "r", "--format", "markdown"]);
     assert_contains(markdown, &["# r\n", "**#1** `` `<b> at ", "\n````text\n```\n<script>\n````\n"]);
 }
+
+#[test]
+fn an_import_keeps_unknown_keys_and_replies_across_its_pieces() {
+    let data = Data::with_room();
+    data.server().send("a", "shifts every seq");
+    let raw = |seq: u32, more: Value| {
+        let mut message: Value = serde_json::from_str(&line(seq, &"x".repeat(900))).unwrap();
+        message["seq"] = seq.into();
+        message.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        format!("{message}\n")
+    };
+    let log = String::from_iter((1..3000).map(|seq| raw(seq, json!({}))));
+    stdout(&mut data.command(&["import", "r", "-"]), log + &raw(3000, json!({ "replyTo": 2, "x-tag": { "a": [1] } })));
+    let last = data.stored().pop().unwrap();
+    assert_eq!((&last["replyTo"], &last["x-tag"]), (&json!(3), &json!({ "a": [1] })));
+    assert_contains(data.cli(&["export", "r"]), &[r#""x-tag":{"a":[1]}"#]);
+}
+
+#[tokio::test]
+async fn a_batch_too_large_to_be_finished_by_others_is_refused_beforehand() {
+    use agent_rooms::types::{BatchItem, Draft};
+    let data = Data::with_room();
+    let mut options = agent_rooms::Options::default();
+    options.max_message_chars = 65_536;
+    let rooms = agent_rooms::Rooms::open_with(data.dir(), options).await.unwrap();
+    let item = BatchItem { message: "語".repeat(65_536), metadata: None };
+    assert_contains(rooms.send_messages("a", "r", &vec![item; 400]).await.unwrap_err().to_string(), &["75 MiB", "64"]);
+    assert_eq!(rooms.send_message(&Draft::new("b", "r", "m")).await.unwrap().seq, 1);
+}

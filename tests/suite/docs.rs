@@ -4,8 +4,6 @@
 
 use agent_rooms_tests::*;
 
-use crate::packages::Installed;
-
 /// Ends the commands that run until they are interrupted, which must still be running by then.
 const PRELUDE: &str = r#"
 set -e

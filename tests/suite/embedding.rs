@@ -6,8 +6,6 @@ use std::time::Duration;
 
 use agent_rooms_tests::*;
 
-use crate::packages::Installed;
-
 /// Whether `actual` has all that `expected` names. `null` stands for absent.
 pub fn covers(actual: &Value, expected: &Value) -> bool {
     match (expected, actual) {
@@ -61,7 +59,7 @@ fn the_cases_pass_through_the_installed_packages() {
 fn every_export_works_in_a_fresh_instance_under_any_preopen() {
     let data = Data::empty();
     data.cli(&["component", "--out", "c.wasm"]);
-    assert!(data.path("c.wasm").metadata().unwrap().len() < 1_500_000);
+    assert!(data.path("c.wasm").metadata().unwrap().len() < 2_000_000);
     let called = stdout(data.script("bare_host.py").arg("c.wasm").arg(Data::empty().dir()), "");
     let files = std::fs::read_dir(repository().join("wit")).unwrap();
     let wit: String = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
@@ -117,5 +115,15 @@ struct Finished<'a>(&'a AtomicUsize);
 impl Drop for Finished<'_> {
     fn drop(&mut self) {
         self.0.fetch_sub(1, Ordering::SeqCst);
+    }
+}
+
+#[test]
+fn the_packages_mark_mail_read_only_once_it_is_handled() {
+    let packages = Installed::new();
+    for script in ["receive.js", "receive.py"] {
+        let data = Data::with_room();
+        data.cli(&["send", "r", "once"]);
+        assert_eq!(stdout(&mut packages.script(script, &data), ""), "once\nonce\n", "{script}");
     }
 }

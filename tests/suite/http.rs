@@ -128,3 +128,14 @@ fn stopping_answers_the_open_waits() {
 fn a_person_follows_and_answers_in_a_real_browser() {
     stdout(Data::empty().script("browser.js").arg(binary()), "");
 }
+
+#[test]
+fn waits_leave_room_for_sends() {
+    let data = Data::with_room();
+    let (token, http) = (data.cli(&["token", "add", "a"]), Http::start(&data, &[]));
+    let wait = || http.begin(&token, None, "wait_for_messages", json!({ "roomName": "r", "timeout": 300 }));
+    let waits = Vec::from_iter((0..2100).map(|_| wait()));
+    let sent = http.begin(&token, None, "send_message", json!({ "roomName": "r", "message": "m" }));
+    assert_contains(sent.result(), &[r#""seq":1"#]);
+    drop(waits);
+}

@@ -64,3 +64,23 @@ fn a_read_only_directory_can_be_read_and_says_why_it_cannot_be_written() {
     assert_eq!(server.history(), ["old"]);
     stdout(data.program("chmod").args(["-R", "u+w", "."]), "");
 }
+
+#[test]
+fn a_list_of_millions_is_refused_before_it_is_built() {
+    let data = Data::with_room();
+    let keys = format!(r#"{{"agentName":"a","roomName":"r","keys":[{}"k"]}}"#, r#""k","#.repeat(8_000_000));
+    assert_contains(data.server().refusal("claim", keys), &["VALIDATION_ERROR", "keys", "more than 1000"]);
+}
+
+#[test]
+fn a_refused_call_makes_nobody_a_member() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    let reply = json!({ "message": "m", "replyTo": 99 });
+    let all =
+        json!({ "agentName": "a", "roomName": "r", "message": "m", "replyTo": 99, "messages": [reply], "keys": [""] });
+    for tool in ["send_message", "send_messages", "wait_for_messages", "claim"] {
+        server.refusal(tool, &all);
+        assert!(server.user("a").is_null(), "{tool}");
+    }
+}

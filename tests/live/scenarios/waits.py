@@ -18,8 +18,8 @@ def wait_once(client: Client) -> None:
 
 
 def wait_timeout(client: Client) -> None:
-    """The client gives up on a wait."""
-    client.set_tool_timeout(5)
+    """The client gives up on a wait, before a progress notice can extend it."""
+    client.set_tool_timeout(3)
     then = client.shell("true")
     then.before = lambda: mail_and_linger(client)
     client.run(wait(25), then)

@@ -3,11 +3,12 @@
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use agent_rooms_tests::*;
+use crate::{Data, Outcome, Value, json, python, repository, stdout};
 
 pub struct Installed(pub Data);
 
 impl Installed {
+    #[expect(clippy::new_without_default, reason = "it installs things")]
     pub fn new() -> Self {
         let (home, dist, version) = (Data::empty(), repository().join("dist"), env!("CARGO_PKG_VERSION"));
         home.write("package.json", r#"{"type":"module"}"#);
@@ -18,6 +19,15 @@ impl Installed {
         pip.args(["-m", "pip", "install", "--no-deps", "--target", "."]);
         stdout(pip.arg(dist.join(format!("agent_rooms-{version}-py3-none-any.whl"))), "");
         Self(home)
+    }
+
+    /// The Python package around the component that was released with format 1. Its script is `released.py`.
+    pub fn released() -> Self {
+        let packages = Self::new();
+        let copy = |from: &str, to| std::fs::copy(repository().join(from), packages.0.path(to)).unwrap();
+        copy("tests/frozen/format-1.wasm", "agent_rooms/agent-rooms.wasm");
+        copy("tests/clients/embedded.py", "embedded.py");
+        packages
     }
 
     /// A script of `tests/clients`, copied beside the packages so that it finds them.
@@ -42,21 +52,31 @@ pub struct Embedded {
 }
 
 impl Embedded {
+    pub fn pid(&self) -> u32 {
+        self.child.id()
+    }
+
+    /// A dead process shows when its answer is read.
     pub fn begin(&mut self, tool: &str, arguments: &Value) {
-        writeln!(self.child.stdin.as_mut().unwrap(), "{}", json!([tool, arguments])).unwrap();
+        let _ = self.child.stdin.as_mut().unwrap().write_all(format!("{}\n", json!([tool, arguments])).as_bytes());
     }
 
     pub fn call(&mut self, tool: &str, arguments: &Value) -> Outcome {
         self.begin(tool, arguments);
-        let mut answer: Value = serde_json::from_str(&self.answers.next().unwrap().unwrap()).unwrap();
-        let Some(error) = answer["error"].as_str() else { return Ok(answer["result"].take()) };
+        self.try_finish().expect("the process died")
+    }
+
+    /// `None` if the process died first.
+    pub fn try_finish(&mut self) -> Option<Outcome> {
+        let mut answer: Value = serde_json::from_str(&self.answers.next()?.ok()?).ok()?;
+        let Some(error) = answer["error"].as_str() else { return Some(Ok(answer["result"].take())) };
         let class = match error.split(':').next().unwrap() {
             "VALIDATION_ERROR" => "ValidationError",
             "ROOM_NOT_FOUND" => "RoomNotFoundError",
             _ => "AgentRoomsError",
         };
         assert_eq!(answer["class"], class, "{error}");
-        Err(error.into())
+        Some(Err(error.into()))
     }
 }
 
