@@ -4,6 +4,7 @@
 //! and `--against COMMAND` for a second server, which gets only the work that the original can do.
 
 mod calls;
+mod growth;
 mod history;
 mod http;
 mod measure;
@@ -12,7 +13,7 @@ use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 11] = [
+const GROUPS: [(&str, Group); 13] = [
     ("start", calls::start),
     ("send", calls::send),
     ("writers", calls::writers),
@@ -24,6 +25,8 @@ const GROUPS: [(&str, Group); 11] = [
     ("crowd", http::crowd),
     ("page", http::page),
     ("rooms", history::many_rooms),
+    ("growth", growth::all),
+    ("busy", growth::busy_server),
 ];
 
 fn main() {

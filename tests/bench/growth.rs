@@ -1,0 +1,147 @@
+//! Uneven data at two sizes, the second ten times the first. A call's cost should follow what it returns.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use agent_rooms_tests::*;
+
+use crate::measure::*;
+
+/// How many times longer a call may take at ten times the size: if its reply stays the same, and if that grows.
+const FLAT: f64 = 1.5;
+const LINEAR: f64 = 12.0;
+
+type Times = Vec<(&'static str, f64)>;
+type Case = fn(&Subject, usize) -> Times;
+
+pub fn all(subject: &Subject, figures: &mut Figures) {
+    let cases: [(&str, usize, f64, Case); 5] = [
+        ("messages", 100_000, FLAT, uneven_history),
+        ("rooms", 100, FLAT, many_rooms),
+        ("rooms", 1000, FLAT, many_rooms),
+        ("members", 200, LINEAR, many_members),
+        ("waiters", 200, LINEAR, waits_that_time_out_together),
+    ];
+    for (unit, size, most, case) in cases.into_iter().filter(|_| subject.is_ours) {
+        for ((name, small), (_, large)) in case(subject, size).into_iter().zip(case(subject, size * 10)) {
+            figures.add(format!("{name}, {size} {unit}, ms"), small);
+            figures.add(format!("{name}, {} {unit}, ms", size * 10), large);
+            let verdict = if large / small > most { ", MISSED" } else { "" };
+            figures.add(format!("{name}, times longer (at most {most}{verdict})"), large / small);
+        }
+    }
+}
+
+fn quiet_hook(data: &Data, agent: &str) -> f64 {
+    let event = json!({ "session_id": agent, "hook_event_name": "PostToolUse", "tool_name": "Bash" }).to_string();
+    let run = || assert_eq!(stdout(&mut data.command(&["--agent", agent, "hook", "claude"]), &event), "");
+    median(51, || timed(run).1)
+}
+
+/// 200 senders. One message in ten mentions three names, and the rest `main`, which a 64-way hash files with `bob`.
+fn uneven_history(subject: &Subject, size: usize) -> Times {
+    let data = subject.data();
+    let mut server = subject.member(&data, "bob");
+    (0..200).for_each(|n| drop(server.call("enter_room", json!({ "agentName": format!("s{n}"), "roomName": "r" }))));
+    let mut log = BufWriter::new(File::create(data.log()).unwrap());
+    for n in 0..size {
+        let (text, sender) = (if n % 10 == 0 { "@ann @ben @cy look" } else { "@main merged" }, n % 200);
+        let at = "2025-01-01T00:00:00.000Z";
+        writeln!(log, r#"{{"id":"{n}","agentName":"s{sender}","message":"{text}","timestamp":"{at}"}}"#).unwrap();
+    }
+    log.into_inner().unwrap().sync_all().unwrap();
+    let mentions = json!({ "agentName": "bob", "roomName": "r", "mentionsOnly": true, "timeout": 0 });
+    let mut time = |tool, check: fn(&Value) -> bool| {
+        median(200, || (server.send("s0", "tick"), timed(|| assert!(check(&server.call(tool, &mentions)))).1).1)
+    };
+    vec![
+        ("A filtered wait", time("wait_for_messages", |mail| mail["timedOut"] == true)),
+        ("A page of mentions", time("get_messages", |page| page["count"] == 0)),
+        ("list_room_users", time("list_room_users", |list| list["users"][1]["messageCount"].as_u64() >= Some(500))),
+        ("A send", median(200, || timed(|| assert!(server.send("bob", "m")["seq"].is_u64())).1)),
+        ("A hook", quiet_hook(&data, "bob")),
+    ]
+}
+
+fn many_rooms(subject: &Subject, size: usize) -> Times {
+    let data = subject.data();
+    let mut server = subject.member(&data, "bob");
+    for room in 1..size {
+        server.call("create_room", json!({ "roomName": room }));
+        server.call("send_message", json!({ "agentName": "other", "roomName": room, "message": "m" }));
+    }
+    // New rooms are not trusted to be whole for a second.
+    std::thread::sleep(Duration::from_millis(1100));
+    vec![("A hook of an agent in one room", quiet_hook(&data, "bob"))]
+}
+
+/// With half as many requests to `@all`.
+fn many_members(subject: &Subject, size: usize) -> Times {
+    let data = subject.data();
+    let mut server = subject.start(&data);
+    (0..size).for_each(|n| drop(server.call("enter_room", json!({ "agentName": format!("m{n}"), "roomName": "r" }))));
+    let requests = vec![json!({ "message": "@all ready?", "expectsReply": true }); size / 2];
+    server.call("send_messages", json!({ "agentName": "m0", "roomName": "r", "messages": requests }));
+    let mut catch_up = |agent, list| {
+        let mut digest = || server.call("catch_up", json!({ "agentName": agent }));
+        median(25, || timed(|| assert!(digest()["rooms"][0][list][0].is_object())).1)
+    };
+    vec![
+        ("catch_up of one who is asked", catch_up("m1", "requestsToYou")),
+        ("catch_up of one who asks", catch_up("m0", "requestsFromYou")),
+    ]
+}
+
+fn begin_waits(http: &Http, count: usize, seconds: impl Fn() -> f64) -> Vec<Response> {
+    let wait = |n| json!({ "agentName": format!("w{n}"), "roomName": "r", "timeout": seconds() });
+    (0..count).map(|n| http.begin("", None, "wait_for_messages", wait(n))).collect()
+}
+
+fn waits_that_time_out_together(subject: &Subject, size: usize) -> Times {
+    let data = subject.data();
+    let http = Http::start(&data, &["--no-auth"]);
+    let ms = median(3, || {
+        let deadline = std::time::Instant::now() + Duration::from_millis(1000 + 4 * size as u64);
+        let waits = begin_waits(&http, size, || (deadline - std::time::Instant::now()).as_secs_f64());
+        waits.into_iter().for_each(|wait| assert_contains(wait.result(), &[r#""timedOut":true"#]));
+        deadline.elapsed().as_secs_f64() * 1000.0
+    });
+    vec![("Waits that time out together, until the last is answered", ms)]
+}
+
+pub fn busy_server(subject: &Subject, figures: &mut Figures) {
+    if !subject.is_ours {
+        return;
+    }
+    let data = subject.data();
+    crate::history::write_log(&data.log(), 1_000_000);
+    data.cli(&["create", "aside"]);
+    data.cli(&["status"]);
+    let (http, is_over) = (Http::start(&data, &["--no-auth"]), AtomicBool::new(false));
+    let call = |tool, arguments| http.begin("", None, tool, arguments).result();
+    let send = |room: &str| {
+        let draft = json!({ "agentName": "a", "roomName": room, "message": "m" });
+        median(200, || timed(|| assert_contains(call("send_message", draft.clone()), &["messageId"])).1)
+    };
+    figures.add("A send over HTTP, ms", send("r"));
+    std::thread::scope(|scope| {
+        for n in 0..8 {
+            let (call, is_over) = (&call, &is_over);
+            scope.spawn(move || {
+                while !is_over.load(Ordering::Relaxed) {
+                    let query = json!({ "query": format!("absent{n}") });
+                    assert_contains(call("search_messages", query), &[r#""count":0"#]);
+                }
+            });
+        }
+        std::thread::sleep(Duration::from_millis(200));
+        figures.add("A send over HTTP beside 8 searches, ms", send("r"));
+        is_over.store(true, Ordering::Relaxed);
+    });
+    let (_waits, mut observer) = (begin_waits(&http, 2048, || 600.0), subject.start(&data));
+    let last = json!({ "roomName": "r", "offset": 2048 });
+    eventually("everyone waits", || observer.call("list_room_users", &last)["users"][0].is_object());
+    figures.add("A send over HTTP beside 2048 waits, ms", send("aside"));
+}
