@@ -76,11 +76,32 @@ assert [user.status for user in call("members.list-room-users", "r").users] == [
 assert [room.name for room in call("rooms.list-rooms", None)] == ["old", "r"]
 assert call("rooms.clear-room-messages", "old", True) == 3
 assert call("messages.send-message-v2", Fields(agent_name="a", room_name="old", message="@c")).offline is None
-assert call("messages.send-messages-v2", "a", "old", [Fields(message="yes", reply_to="4")]).count == 1
+assert call("messages.send-messages-v2", "a", "old", [Fields(message="yes", reply_to="4")], False).count == 1
 assert call("teamwork.claim-v2", "a", "old", ["T1"], None, None).granted
 assert [room.name for room in call("rooms.list-rooms-v2", None, 1, 1).rooms] == ["r"]
 assert getattr(call("members.list-room-users-v2", "r", 1, None), "has-more")
 assert getattr(call("rooms.get-status", None), "total-messages") == 4
+assert call("messages.get-messages-v2", query).count == call("search.search-messages-v2", Fields(query="o")).count == 2
+assert len(call("delivery.peek-unread-v2", Fields(agent_name="a", room_name="old"), False).messages) == 0
+assert call("transfer.import-lines-v2", "old", b"").added == 0
+assert call("delivery.timeout-ms", None) == 30000
+assert call("tasks.add-tasks", "a", "r", [Fields(id="T", text="work")], False).ready == ["T"]
+assert call("tasks.take-task", "b", "r", None).task.id == call("tasks.poll-task", "b", "r", None, True).task.id == "T"
+assert call("teamwork.catch-up-v2", "b", "r").rooms[0].tasks[0].id == "T"
+assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
+assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("oversight.get-board", "r", None).done)
+assert not call("teamwork.approved", "r", b"x", None).approved
+call("oversight.pause-room", "r", "p", None, None)
+assert "paused" in call("oversight.check-action", "b", [])
+call("oversight.resume-room", "r", "p")
+call("oversight.pin-message", "r", "p", "1")
+call("oversight.redact-message", "r", "1")
+assert call("oversight.list-pins", "r")[0].message == "[redacted]"
+call("oversight.unpin-message", "r", "p", "1")
+call("oversight.kick-member", "r", "p", "b")
+assert call("oversight.prune-room", "r", "2999-01-01", True) == 9
+call("oversight.delete-room", "old", True)
+call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")])
 
 for access, cause in [
     ({"preopens": ()}, "preopened 0"),

@@ -20,7 +20,10 @@ def as_json(value):
     if isinstance(value, list):
         return [as_json(item) for item in value]
     if dataclasses.is_dataclass(value):
-        return {re.sub("_(.)", lambda m: m[1].upper(), name): as_json(field) for name, field in vars(value).items()}
+        return {
+            re.sub("_(.)", lambda m: m[1].upper(), name.rstrip("_")): as_json(field)
+            for name, field in vars(value).items()
+        }
     return value
 
 
@@ -29,7 +32,7 @@ def answer(outcome):
 
 
 def snake_case(fields):
-    return {re.sub("[A-Z]", r"_\g<0>", name).lower(): value for name, value in fields.items()}
+    return {re.sub("[A-Z]|(?<=^for)$", r"_\g<0>", name).lower(): value for name, value in fields.items()}
 
 
 api = MessagingAPI(os.environ["AGENT_COMM_DATA_DIR"])
@@ -40,6 +43,8 @@ for line in sys.stdin.buffer:
         arguments["profile"] = types.Profile(**arguments["profile"])
     if "messages" in arguments:
         arguments["messages"] = [types.BatchItem(**snake_case(item)) for item in arguments["messages"]]
+    if "tasks" in arguments:
+        arguments["tasks"] = [types.NewTask(**snake_case(item)) for item in arguments["tasks"]]
     try:
         if tool == "wait_for_messages":
             with api.receive(**arguments) as mail:

@@ -18,8 +18,12 @@ def receive(api, agent_name, room_name=None, timeout=None, limit=None):
         api.mark_read(unread.token)
 
 
-call = Instance.call
-Instance.call = lambda self, interface, name, *arguments: call(self, interface, name.removesuffix("-v2"), *arguments)
+def call_first_version(instance, interface, name, *arguments, call=Instance.call):
+    kept = arguments[:-1] if name == "send-messages-v2" else arguments
+    return call(instance, interface, name.removesuffix("-v2"), *kept)
+
+
+Instance.call = call_first_version
 # What later releases added to a result is absent.
 Record.__getattr__ = lambda self, name: None
 MessagingAPI.receive = receive

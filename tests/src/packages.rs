@@ -73,6 +73,7 @@ impl Embedded {
         let class = match error.split(':').next().unwrap() {
             "VALIDATION_ERROR" => "ValidationError",
             "ROOM_NOT_FOUND" => "RoomNotFoundError",
+            "STORAGE_ERROR" => "StorageError",
             _ => "AgentRoomsError",
         };
         assert_eq!(answer["class"], class, "{error}");

@@ -48,6 +48,9 @@ fn a_blank_in_any_optional_argument_counts_as_absent() {
                     ("roomName", _) if name == "create_room" => json!(format!("new{}", reference.is_string())),
                     ("roomName", _) if is_required => json!("r"),
                     ("messages", _) => json!([{ "message": "m", "replyTo": reference, "attachment": "" }]),
+                    ("tasks", _) => {
+                        json!([{ "id": "1", "text": "t", "needs": [], "paths": [], "for": "", "reviewer": "" }])
+                    }
                     (_, Some("array")) if is_required => json!(["1"]),
                     (_, Some("boolean")) => json!(is_required),
                     _ if is_required => json!("1"),

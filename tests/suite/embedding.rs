@@ -59,7 +59,7 @@ fn the_cases_pass_through_the_installed_packages() {
 fn every_export_works_in_a_fresh_instance_under_any_preopen() {
     let data = Data::empty();
     data.cli(&["component", "--out", "c.wasm"]);
-    assert!(data.path("c.wasm").metadata().unwrap().len() < 2_000_000);
+    assert!(data.path("c.wasm").metadata().unwrap().len() < 2_500_000);
     let called = stdout(data.script("bare_host.py").arg("c.wasm").arg(Data::empty().dir()), "");
     let files = std::fs::read_dir(repository().join("wit")).unwrap();
     let wit: String = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();

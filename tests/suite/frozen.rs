@@ -74,3 +74,20 @@ fn data_of_format_1_opens_whole() {
         &["again"],
     );
 }
+
+#[test]
+fn data_of_format_2_opens_whole() {
+    let data = Data::empty();
+    copy(&frozen("format-2"), data.dir());
+    let mut server = data.server();
+    for answer in data.read("answers.jsonl").lines() {
+        let (tool, arguments, expected): (String, Value, Value) = serde_json::from_str(answer).unwrap();
+        let actual = server.call(&tool, &arguments);
+        assert!(crate::embedding::covers(&actual, &expected), "{tool} {arguments} gave {actual}");
+    }
+    assert_contains(stdout(&mut data.command(&["approved", "r", "--by", "rev"]), "+ a line\n"), &["Approved"]);
+    assert_contains(
+        server.refusal("claim", json!({ "agentName": "a", "roomName": "r", "keys": ["k"] })),
+        &["ROOM_PAUSED"],
+    );
+}

@@ -28,7 +28,7 @@ fn official_clients_over_http_and_a_stdio_agent_wake_each_other() {
         until_waiting(&mut local, &name, true);
         local.send("local", "pong");
         let report: Value = serde_json::from_str(&remote.join().unwrap()).unwrap();
-        assert_eq!((&report["protocol"], report["tools"].as_array().unwrap().len()), (&json!(protocol), 17));
+        assert_eq!((&report["protocol"], report["tools"].as_array().unwrap().len()), (&json!(protocol), 21));
         assert_eq!([texts(&report["results"][1]), texts(&report["results"][2])], [&["pong"][..], &[]]);
     }
 }

@@ -9,7 +9,7 @@ use agent_rooms_tests::*;
 /// WIT records as the table of cases spells them.
 fn respell(value: Value) -> Value {
     let camel = |name: &str| {
-        name.split('_')
+        name.split_terminator('_')
             .enumerate()
             .map(|(n, word)| if n == 0 { word.into() } else { word[..1].to_uppercase() + &word[1..] })
             .collect()
@@ -35,8 +35,41 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
     let (limit, mentions_only) = (given["limit"].as_u64().map(|limit| limit as u32), given["mentionsOnly"].as_bool());
     let small = |name: &str| given[name].as_u64().map(|number| number as u32);
     let keys: Vec<String> = serde_json::from_value(given["keys"].clone()).unwrap_or_default();
+    let timeout = given["timeout"].as_f64().map(Duration::from_secs_f64);
     Ok(match tool {
-        "claim" => json!(rooms.claim_v2(agent, room, &keys, small("ttl"), text("note")).await?),
+        "claim" => json!(
+            rooms.wait_for_claim(agent, room, &keys, small("ttl"), text("note"), timeout.unwrap_or_default()).await?
+        ),
+        "add_tasks" => {
+            let task = |task: &Value| {
+                let [needs, paths] = ["needs", "paths"].map(|name| serde_json::from_value(task[name].clone()).unwrap());
+                let [id, text, for_, reviewer] =
+                    ["id", "text", "for", "reviewer"].map(|name| task[name].as_str().map(String::from));
+                NewTask { id: id.unwrap(), text: text.unwrap(), needs, paths, for_, reviewer }
+            };
+            json!(
+                rooms
+                    .add_tasks(agent, room, &Vec::from_iter(given["tasks"].as_array().unwrap().iter().map(task)), false)
+                    .await?
+            )
+        }
+        "take_task" => json!(rooms.wait_for_task(agent, room, text("id"), timeout).await?),
+        "update_task" => {
+            let ([state, note, attachment], next) =
+                (["state", "note", "attachment"].map(owned), given["next"].as_bool());
+            json!(
+                rooms
+                    .update_task(&TaskUpdate {
+                        state,
+                        note,
+                        attachment,
+                        next,
+                        ..TaskUpdate::new(agent, room, text("id").unwrap())
+                    })
+                    .await?
+            )
+        }
+        "list_tasks" => json!(rooms.list_tasks(room, text("id"), text("state"), small("offset")).await?),
         "release" => json!({ "released": rooms.release(agent, room, Some(&keys)).await? }),
         "read_attachment" => {
             json!(rooms.read_attachment(room, &owned("message").unwrap(), small("offset"), limit).await?)
@@ -59,14 +92,15 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
         "leave_room" => json!(rooms.leave_room(agent, room).await?),
         "list_room_users" => json!(rooms.list_room_users_v2(room, limit, small("offset")).await?),
         "send_message" => {
-            let draft = Draft {
+            let draft = DraftV2 {
+                verdict: owned("verdict"),
                 metadata: metadata(given),
                 reply_to: owned("replyTo"),
                 expects_reply: given["expectsReply"].as_bool(),
                 idempotency_key: owned("idempotencyKey"),
                 attachment: owned("attachment"),
                 attachment_name: owned("attachmentName"),
-                ..Draft::new(agent, room, text("message").unwrap())
+                ..DraftV2::new(agent, room, text("message").unwrap())
             };
             json!(rooms.send_message_v2(&draft).await?)
         }
@@ -82,7 +116,8 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
                     .send_messages_v2(
                         agent,
                         room,
-                        &given["messages"].as_array().unwrap().iter().map(item).collect::<Vec<_>>()
+                        &given["messages"].as_array().unwrap().iter().map(item).collect::<Vec<_>>(),
+                        false
                     )
                     .await?
             )
@@ -100,7 +135,7 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
                 after,
                 thread: owned("thread"),
             };
-            json!(rooms.get_messages(&query).await?)
+            json!(rooms.get_messages_v2(&query).await?)
         }
         "get_message_count" => json!({ "count": rooms.get_message_count(room).await? }),
         "search_messages" => json!(rooms.search_messages(&SearchQuery::new(text("query").unwrap())).await?),
@@ -111,7 +146,7 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
                 reply_to: owned("replyTo"),
                 ..UnreadQuery::new(agent, text("roomName"))
             };
-            json!(rooms.wait_for_messages(&query, given["timeout"].as_f64().map(Duration::from_secs_f64)).await?)
+            json!(rooms.wait_for_messages(&query, timeout).await?)
         }
         _ => panic!("no case should call {tool}"),
     })

@@ -54,3 +54,17 @@ fn a_join_through_either_release_is_seen_among_many_rooms() {
     data.server().call("enter_room", enter("n2"));
     assert_eq!(rooms_once_remembered(), json!(["n1", "n2", "r"]));
 }
+
+#[test]
+fn a_running_released_server_refuses_a_room_once_it_has_facts() {
+    let (data, packages) = (Data::with_room(), Installed::released());
+    let mut released = packages.embed("released.py", &data);
+    let draft = json!({ "agentName": "old", "roomName": "r", "message": "m" });
+    released.call("send_message", &draft).unwrap();
+    data.cli(&["pause", "r"]);
+    let (room, clear) = (json!({ "roomName": "r" }), json!({ "roomName": "r", "confirm": true }));
+    for (tool, arguments) in [("send_message", draft), ("get_messages", room), ("clear_room_messages", clear)] {
+        assert_contains(released.call(tool, &arguments).unwrap_err(), &["format 2", "upgrade"]);
+    }
+    assert_eq!(data.stored().len(), 2);
+}

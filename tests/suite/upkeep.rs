@@ -101,7 +101,8 @@ fn a_process_short_of_descriptors_or_addresses_says_so() {
         Vec::from_iter((6..40).map(|most| send(&format!("-n {most}"))).filter(|sent| !sent.status.success()));
     assert!(!failures.is_empty());
     for failure in failures {
-        assert_contains(String::from_utf8_lossy(&failure.stderr), &["open files"]);
+        let cause = String::from_utf8_lossy(&failure.stderr);
+        assert!(cause.contains("open files") || cause.contains("ulimit -n"), "{cause}");
     }
     let sent = send("-v 4194304");
     assert!(sent.status.success() || String::from_utf8_lossy(&sent.stderr).contains("ulimit -v"), "{sent:?}");

@@ -10,6 +10,10 @@ fn class(record: &str) -> String {
     if record == "wait-result" { "Mail".into() } else { first_name(record).to_upper_camel_case() }
 }
 
+fn identifier(name: &str) -> String {
+    if name == "for" { "for_".into() } else { name.to_snake_case() }
+}
+
 /// `module` goes before the names that `types.py` defines.
 fn spell(kind: &Type, module: &str) -> String {
     match kind {
@@ -31,7 +35,7 @@ pub fn types(api: &Api) -> String {
         let required = record.fields.iter().rposition(|field| !matches!(field.kind, Type::Option(_)));
         let fields = each(record.fields.iter().enumerate(), "", |(at, Field { name, docs, kind })| {
             let default = if Some(at) > required { " = None" } else { "" };
-            format!("    #: {docs}\n    {}: {}{default}\n", name.to_snake_case(), spell(kind, ""))
+            format!("    #: {docs}\n    {}: {}{default}\n", identifier(name), spell(kind, ""))
         });
         format!("@dataclass(frozen=True)\nclass {}:\n    \"\"\"{}\"\"\"\n\n{fields}", class(&record.name), record.docs)
     });
@@ -50,15 +54,15 @@ fn method(api: &Api, function: &Function, name: &str) -> String {
             Type::Bool => " = False",
             _ => "",
         };
-        format!("        {}: {}{default},\n", param.name.to_snake_case(), spell(&param.kind, "t."))
+        format!("        {}: {}{default},\n", identifier(&param.name), spell(&param.kind, "t."))
     });
     let arguments = each(&function.params, "", |param| {
-        let name = param.name.to_snake_case();
+        let name = identifier(&param.name);
         let lowered = match &param.kind {
             Type::Record { .. } => {
                 format!(
                     "record({})",
-                    each(api.spread(param), ", ", |field| format!("{0}={0}", field.name.to_snake_case()))
+                    each(api.spread(param), ", ", |field| format!("{0}={0}", identifier(&field.name)))
                 )
             }
             Type::Reference => format!("str({name})"),

@@ -17,6 +17,7 @@ export type Mail = t.WaitResult;
 
 const STAT_EVERY_MS = 20;
 const LOOK_EVERY_MS = 2000;
+const CLAIM_AGAIN_EVERY_MS = 50;
 
 /** The rooms of one data directory, which any number of other processes may use at the same time. */
 export class MessagingAPI extends Operations {
@@ -61,13 +62,40 @@ export class MessagingAPI extends Operations {
       } finally {
         this.#reading.delete(query.agentName);
       }
-      const lookAt = Math.min(deadline, performance.now() + LOOK_EVERY_MS);
-      while (performance.now() < lookAt && !signal?.aborted && this.instance.fingerprint(watched) === before) {
-        await sleep(STAT_EVERY_MS);
-      }
+      await this.#awaitChange(watched, before, deadline, signal);
     }
     await this.endWait(query);
     throw signal.reason;
+  }
+
+  async #awaitChange(rooms: string[], before: unknown, deadline: number, signal?: AbortSignal): Promise<void> {
+    const lookAt = Math.min(deadline, performance.now() + LOOK_EVERY_MS);
+    while (performance.now() < lookAt && !signal?.aborted && this.instance.fingerprint(rooms) === before) {
+      await sleep(STAT_EVERY_MS);
+    }
+  }
+
+  /** Takes a task, and waits up to `timeout` seconds (30) for one. */
+  override async takeTask(params: Parameters<Operations['takeTask']>[0] & { timeout?: number }): Promise<t.Taken> {
+    const deadline = performance.now() + (await this.timeoutMs(params));
+    let taken = await super.takeTask(params);
+    for (let isLast = false; taken.timedOut && !isLast; ) {
+      const before = this.instance.fingerprint([params.roomName]);
+      isLast = performance.now() >= deadline;
+      taken = await this.pollTask({ ...params, isLast });
+      if (taken.timedOut) await this.#awaitChange([params.roomName], before, deadline);
+    }
+    return taken;
+  }
+
+  /** Claims tasks or paths, all or none, and waits up to `timeout` seconds for those that others hold. */
+  override async claim(params: Parameters<Operations['claim']>[0] & { timeout?: number }): Promise<t.ClaimOutcome> {
+    const deadline = performance.now() + (await this.timeoutMs({ timeout: params?.timeout ?? 0 }));
+    for (;;) {
+      const outcome = await super.claim(params);
+      if (outcome.granted || performance.now() >= deadline) return outcome;
+      await sleep(CLAIM_AGAIN_EVERY_MS);
+    }
   }
 
   /** Like `receive`, for a caller to whom getting the messages is as good as having handled them. */

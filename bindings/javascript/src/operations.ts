@@ -14,13 +14,6 @@ export class Operations {
     return c.lift(result);
   }
 
-  /** Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named. */
-  async peekUnread(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, waiting?: boolean }): Promise<t.Unread> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), waiting: c.flag }));
-    const result = this.instance.call((all) => all.delivery.peekUnread(given as never, given.waiting));
-    return c.lift(result);
-  }
-
   /** Moves read positions past the messages that came with `token`, unless earlier ones have been taken back since. */
   async markRead(params: { token: string }): Promise<t.Success> {
     const given = c.lower(params, c.record({ token: c.plain }));
@@ -46,6 +39,20 @@ export class Operations {
   async pollWait(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, isLast?: boolean }): Promise<t.Look> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), isLast: c.flag }));
     const result = this.instance.call((all) => all.delivery.pollWait(given as never, given.isLast));
+    return c.lift(result);
+  }
+
+  /** Looks for unread messages and consumes none, as `peek-unread` does. */
+  async peekUnread(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, waiting?: boolean }): Promise<t.Unread> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), waiting: c.flag }));
+    const result = this.instance.call((all) => all.delivery.peekUnreadV2(given as never, given.waiting));
+    return c.lift(result);
+  }
+
+  /** A time-out in seconds as milliseconds: 30 seconds if absent, and an hour at most. */
+  async timeoutMs(params: { timeout?: number } = {}): Promise<number> {
+    const given = c.lower(params, c.record({ timeout: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.delivery.timeoutMs(given.timeout));
     return c.lift(result);
   }
 
@@ -84,13 +91,6 @@ export class Operations {
     return c.lift(result);
   }
 
-  /** Reads history. This moves no read position. */
-  async getMessages(params: { roomName: string, agentName?: string, limit?: number, offset?: number, mentionsOnly?: boolean, before?: t.MessageRef, after?: t.MessageRef, thread?: t.MessageRef }): Promise<t.Page> {
-    const given = c.lower(params, c.record({ roomName: c.plain, agentName: c.option(c.plain), limit: c.option(c.whole), offset: c.option(c.big), mentionsOnly: c.option(c.flag), before: c.option(c.reference), after: c.option(c.reference), thread: c.option(c.reference) }));
-    const result = this.instance.call((all) => all.messages.getMessages(given as never));
-    return c.lift(result);
-  }
-
   /** How many messages a room holds. */
   async getMessageCount(roomName: string): Promise<number> {
     const given = c.lower({ roomName }, c.record({ roomName: c.plain }));
@@ -106,17 +106,24 @@ export class Operations {
   }
 
   /** Stores one message, and makes its sender a member. */
-  async sendMessage(params: { agentName: string, roomName: string, message: string, metadata?: t.Metadata, replyTo?: t.MessageRef, expectsReply?: boolean, idempotencyKey?: string, attachment?: string, attachmentName?: string }): Promise<t.Success & t.Receipt> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag), idempotencyKey: c.option(c.plain), attachment: c.option(c.plain), attachmentName: c.option(c.plain) }));
+  async sendMessage(params: { agentName: string, roomName: string, message: string, metadata?: t.Metadata, replyTo?: t.MessageRef, expectsReply?: boolean, idempotencyKey?: string, attachment?: string, attachmentName?: string, verdict?: string, person?: boolean }): Promise<t.Success & t.Receipt> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag), idempotencyKey: c.option(c.plain), attachment: c.option(c.plain), attachmentName: c.option(c.plain), verdict: c.option(c.plain), person: c.option(c.flag) }));
     const result = this.instance.call((all) => all.messages.sendMessageV2(given as never));
     return { success: true, ...c.lift<t.Receipt>(result) };
   }
 
   /** Stores 1 to 1000 messages with nothing between them: all, or none. */
-  async sendMessages(params: { agentName: string, roomName: string, messages: t.BatchItem[] }): Promise<t.Success & t.BatchReceipt> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, messages: c.list(c.record({ message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag) })) }));
-    const result = this.instance.call((all) => all.messages.sendMessagesV2(given.agentName, given.roomName, given.messages));
+  async sendMessages(params: { agentName: string, roomName: string, messages: t.BatchItem[], person?: boolean }): Promise<t.Success & t.BatchReceipt> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, messages: c.list(c.record({ message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag) })), person: c.flag }));
+    const result = this.instance.call((all) => all.messages.sendMessagesV2(given.agentName, given.roomName, given.messages, given.person));
     return { success: true, ...c.lift<t.BatchReceipt>(result) };
+  }
+
+  /** Reads history. This moves no read position. */
+  async getMessages(params: { roomName: string, agentName?: string, limit?: number, offset?: number, mentionsOnly?: boolean, before?: t.MessageRef, after?: t.MessageRef, thread?: t.MessageRef }): Promise<t.Page> {
+    const given = c.lower(params, c.record({ roomName: c.plain, agentName: c.option(c.plain), limit: c.option(c.whole), offset: c.option(c.big), mentionsOnly: c.option(c.flag), before: c.option(c.reference), after: c.option(c.reference), thread: c.option(c.reference) }));
+    const result = this.instance.call((all) => all.messages.getMessagesV2(given as never));
+    return c.lift(result);
   }
 
   /** Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case. */
@@ -167,10 +174,45 @@ export class Operations {
     return c.lift(result);
   }
 
-  /** Searches one room or all. */
+  /** Searches message text, as `search-messages` does. */
   async searchMessages(params: { query: string, roomName?: string, sender?: string, since?: string, until?: string, regex?: boolean, limit?: number, cursor?: string }): Promise<t.SearchPage> {
     const given = c.lower(params, c.record({ query: c.plain, roomName: c.option(c.plain), sender: c.option(c.plain), since: c.option(c.plain), until: c.option(c.plain), regex: c.option(c.flag), limit: c.option(c.whole), cursor: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.search.searchMessages(given as never));
+    const result = this.instance.call((all) => all.search.searchMessagesV2(given as never));
+    return c.lift(result);
+  }
+
+  /** Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing. */
+  async addTasks(params: { agentName: string, roomName: string, tasks: t.NewTask[], person?: boolean }): Promise<t.Added> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, tasks: c.list(c.record({ id: c.plain, text: c.plain, needs: c.option(c.list(c.plain)), paths: c.option(c.list(c.plain)), for: c.option(c.plain), reviewer: c.option(c.plain) })), person: c.flag }));
+    const result = this.instance.call((all) => all.tasks.addTasks(given.agentName, given.roomName, given.tasks, given.person));
+    return c.lift(result);
+  }
+
+  /** Takes the task named, or else the one that the agent works on, a review that waits for it, or the oldest ready task whose paths are free. It looks once, and makes the agent a member. */
+  async takeTask(params: { agentName: string, roomName: string, id?: string }): Promise<t.Taken> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.tasks.takeTask(given.agentName, given.roomName, given.id));
+    return c.lift(result);
+  }
+
+  /** Looks again, for a member that waits. A host calls it when the room changes and every 2 seconds, for as long as the answer is `timed-out`, and says when it does so for the last time. */
+  async pollTask(params: { agentName: string, roomName: string, id?: string, isLast?: boolean }): Promise<t.Taken> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.option(c.plain), isLast: c.flag }));
+    const result = this.instance.call((all) => all.tasks.pollTask(given.agentName, given.roomName, given.id, given.isLast));
+    return c.lift(result);
+  }
+
+  /** Changes a task, or records progress on it. */
+  async updateTask(params: { agentName: string, roomName: string, id: string, state?: string, note?: string, attachment?: string, for?: string, needs?: string[], next?: boolean, person?: boolean }): Promise<t.Updated> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.plain, state: c.option(c.plain), note: c.option(c.plain), attachment: c.option(c.plain), for: c.option(c.plain), needs: c.option(c.list(c.plain)), next: c.option(c.flag), person: c.option(c.flag) }));
+    const result = this.instance.call((all) => all.tasks.updateTask(given as never));
+    return c.lift(result);
+  }
+
+  /** A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole. */
+  async listTasks(params: { roomName: string, id?: string, state?: string, offset?: number }): Promise<t.TaskList> {
+    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain), state: c.option(c.plain), offset: c.option(c.whole) }));
+    const result = this.instance.call((all) => all.tasks.listTasks(given.roomName, given.id, given.state, given.offset));
     return c.lift(result);
   }
 
@@ -195,18 +237,102 @@ export class Operations {
     return c.lift({ requests: result });
   }
 
-  /** What an agent needs to resume, in one room or in all of its rooms. Moves no read position. */
-  async catchUp(params: { agentName: string, roomName?: string }): Promise<t.Digest> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.teamwork.catchUp(given.agentName, given.roomName));
-    return c.lift(result);
-  }
-
   /** Claims tasks or paths, all or none, as `claim` does. */
   async claim(params: { agentName: string, roomName: string, keys: string[], ttl?: number, note?: string }): Promise<t.ClaimOutcome> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.list(c.plain), ttl: c.option(c.whole), note: c.option(c.plain) }));
     const result = this.instance.call((all) => all.teamwork.claimV2(given.agentName, given.roomName, given.keys, given.ttl, given.note));
     return c.lift(result);
+  }
+
+  /** What an agent needs to resume, in one room or in all of its rooms. Moves no read position. */
+  async catchUp(params: { agentName: string, roomName?: string }): Promise<t.Digest> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.teamwork.catchUpV2(given.agentName, given.roomName));
+    return c.lift(result);
+  }
+
+  /** Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts. */
+  async approved(params: { roomName: string, content: Uint8Array, by?: string }): Promise<t.Approval> {
+    const given = c.lower(params, c.record({ roomName: c.plain, content: c.plain, by: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.teamwork.approved(given.roomName, given.content, given.by));
+    return c.lift(result);
+  }
+
+  /** The board of one room or of all, for a person of that name and any who has posted as a person. */
+  async getBoard(params: { roomName?: string, by?: string } = {}): Promise<t.Board> {
+    const given = c.lower(params, c.record({ roomName: c.option(c.plain), by: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.oversight.getBoard(given.roomName, given.by));
+    return c.lift(result);
+  }
+
+  /** Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters. */
+  async pauseRoom(params: { roomName: string, by: string, note?: string, after?: number }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, note: c.option(c.plain), after: c.option(c.whole) }));
+    this.instance.call((all) => all.oversight.pauseRoom(given.roomName, given.by, given.note, given.after));
+    return { success: true };
+  }
+
+  /** Ends a pause, and wakes the members. */
+  async resumeRoom(params: { roomName: string, by: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain }));
+    this.instance.call((all) => all.oversight.resumeRoom(given.roomName, given.by));
+    return { success: true };
+  }
+
+  /** Why an agent may not use some other tool now, if so: one of its rooms is paused, or another member holds one of the `paths` that the tool would edit. */
+  async checkAction(params: { agentName: string, paths: string[] }): Promise<string | undefined> {
+    const given = c.lower(params, c.record({ agentName: c.plain, paths: c.list(c.plain) }));
+    const result = this.instance.call((all) => all.oversight.checkAction(given.agentName, given.paths));
+    return c.lift(result);
+  }
+
+  /** Pins a message; a room has up to 10. */
+  async pinMessage(params: { roomName: string, by: string, message: t.MessageRef }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, message: c.reference }));
+    this.instance.call((all) => all.oversight.pinMessage(given.roomName, given.by, given.message));
+    return { success: true };
+  }
+
+  /** Takes a pin away. */
+  async unpinMessage(params: { roomName: string, by: string, message: t.MessageRef }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, message: c.reference }));
+    this.instance.call((all) => all.oversight.unpinMessage(given.roomName, given.by, given.message));
+    return { success: true };
+  }
+
+  /** The pinned messages, in the order of their pinning. */
+  async listPins(params: { roomName: string }): Promise<t.Excerpt[]> {
+    const given = c.lower(params, c.record({ roomName: c.plain }));
+    const result = this.instance.call((all) => all.oversight.listPins(given.roomName));
+    return c.lift(result);
+  }
+
+  /** Removes a member, and frees its claims and tasks. It can join again. */
+  async kickMember(params: { roomName: string, by: string, agentName: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, agentName: c.plain }));
+    this.instance.call((all) => all.oversight.kickMember(given.roomName, given.by, given.agentName));
+    return { success: true };
+  }
+
+  /** Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay. */
+  async redactMessage(params: { roomName: string, message: t.MessageRef }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference }));
+    this.instance.call((all) => all.oversight.redactMessage(given.roomName, given.message));
+    return { success: true };
+  }
+
+  /** Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay. */
+  async pruneRoom(params: { roomName: string, before: string, confirm?: boolean }): Promise<number> {
+    const given = c.lower(params, c.record({ roomName: c.plain, before: c.plain, confirm: c.flag }));
+    const result = this.instance.call((all) => all.oversight.pruneRoom(given.roomName, given.before, given.confirm));
+    return c.lift(result);
+  }
+
+  /** Removes a room with all that is in it. */
+  async deleteRoom(params: { roomName: string, confirm?: boolean }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, confirm: c.flag }));
+    this.instance.call((all) => all.oversight.deleteRoom(given.roomName, given.confirm));
+    return { success: true };
   }
 
   /** The messages after a `seq`, oldest first. Start with 0. */
@@ -216,10 +342,10 @@ export class Operations {
     return c.lift(result);
   }
 
-  /** Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies. */
+  /** Adds the messages that the room lacks, as `import-lines` does. */
   async importLines(params: { roomName: string, lines: Uint8Array }): Promise<t.Imported> {
     const given = c.lower(params, c.record({ roomName: c.plain, lines: c.plain }));
-    const result = this.instance.call((all) => all.transfer.importLines(given.roomName, given.lines));
+    const result = this.instance.call((all) => all.transfer.importLinesV2(given.roomName, given.lines));
     return c.lift(result);
   }
 }

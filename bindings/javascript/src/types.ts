@@ -35,7 +35,7 @@ export interface HeldClaim {
   note?: string;
 }
 
-/** A stored message. */
+/** A stored message, which may be from a person or give a verdict. */
 export interface Message {
   /** A UUID v4. */
   id: string;
@@ -59,6 +59,10 @@ export interface Message {
   expectsReply?: boolean;
   /** What is attached. */
   attachment?: Attachment;
+  /** Present, and true, when a person sent it. */
+  person?: boolean;
+  /** `approve`, `reject` or `withdraw`, of the message that it replies to. */
+  verdict?: string;
 }
 
 /** Which unread messages are wanted. What a filter passes over stays unread. */
@@ -75,20 +79,6 @@ export interface UnreadQuery {
   limit?: number;
   /** How many bytes of JSON the messages may take, though one is always given; at most 24000. */
   maxBytes?: number;
-}
-
-/** The next unread messages. */
-export interface Unread {
-  /** Oldest first. */
-  messages: Message[];
-  /** Whether more are unread. */
-  hasMore: boolean;
-  /** For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work. */
-  token: string;
-  /** The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones. */
-  rooms: string[];
-  /** Present when a room cannot be read, or its log has lines that are not messages. */
-  warning?: string;
 }
 
 /** Why a wait may have come to nothing. */
@@ -129,6 +119,20 @@ export interface Look {
   token?: string;
   /** The rooms to watch, as in `unread`. */
   rooms: string[];
+}
+
+/** Unread messages, and the token that marks them read. */
+export interface Unread {
+  /** Oldest first. */
+  messages: Message[];
+  /** Whether more are unread. */
+  hasMore: boolean;
+  /** For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work. */
+  token: string;
+  /** The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones. */
+  rooms: string[];
+  /** Present when a room cannot be read, or its log has lines that are not messages. */
+  warning?: string;
 }
 
 /** What an agent tells the others about itself. */
@@ -173,28 +177,6 @@ export interface UserList {
   hasMore?: boolean;
 }
 
-/** A message to send. */
-export interface Draft {
-  /** The sender. */
-  agentName: string;
-  /** The room. */
-  roomName: string;
-  /** 1 to 1000 Unicode scalar values, unless the setting says otherwise. */
-  message: string;
-  /** Anything the sender wants kept with it. */
-  metadata?: Metadata;
-  /** The message that this one answers, whose sender it then addresses. */
-  replyTo?: MessageRef;
-  /** Makes this a request, open until each agent that it addresses has replied to it. */
-  expectsReply?: boolean;
-  /** Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused. */
-  idempotencyKey?: string;
-  /** Text of up to 1 MiB, kept beside the log, even if it is empty. */
-  attachment?: string;
-  /** Up to 200 characters; `attachment.txt` if absent. */
-  attachmentName?: string;
-}
-
 /** Proof that a batch is stored. */
 export interface BatchReceipt {
   /** How many messages it has. */
@@ -223,20 +205,6 @@ export interface PageQuery {
   after?: MessageRef;
   /** Only the thread that this message is part of: the one that began it, and all replies. */
   thread?: MessageRef;
-}
-
-/** Some of a room's messages. A page also ends at 4 MiB. */
-export interface Page {
-  /** The room. */
-  roomName: string;
-  /** Newest first, unless the query has `after`. */
-  messages: Message[];
-  /** The length of `messages`. */
-  count: number;
-  /** Whether more follow in the same direction. */
-  hasMore: boolean;
-  /** Present when the log has lines that are not messages. */
-  warning?: string;
 }
 
 /** Proof that a message is stored, which also says who will not read it soon. */
@@ -271,6 +239,46 @@ export interface BatchItem {
   replyTo?: MessageRef;
   /** As in `draft`. */
   expectsReply?: boolean;
+}
+
+/** A message to send, which may be from a person or give a verdict. */
+export interface Draft {
+  /** The sender. */
+  agentName: string;
+  /** The room. */
+  roomName: string;
+  /** 1 to 1000 Unicode scalar values, unless the setting says otherwise. */
+  message: string;
+  /** Anything the sender wants kept with it. */
+  metadata?: Metadata;
+  /** The message that this one answers, whose sender it then addresses. */
+  replyTo?: MessageRef;
+  /** Makes this a request, open until each agent that it addresses has replied to it. */
+  expectsReply?: boolean;
+  /** Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused. */
+  idempotencyKey?: string;
+  /** Text of up to 1 MiB, kept beside the log, even if it is empty. */
+  attachment?: string;
+  /** Up to 200 characters; `attachment.txt` if absent. */
+  attachmentName?: string;
+  /** With `reply-to`. `approve` and `reject` judge that message's attachment, which must be another's. `withdraw`, from a request's sender or a person, closes the request. */
+  verdict?: string;
+  /** Says that a person sends it. A host lets no agent set this. */
+  person?: boolean;
+}
+
+/** Some of a room's messages. A page also ends at 4 MiB. */
+export interface Page {
+  /** The room. */
+  roomName: string;
+  /** Newest first, unless the query has `after`. */
+  messages: Message[];
+  /** The length of `messages`. */
+  count: number;
+  /** Whether more follow in the same direction. */
+  hasMore: boolean;
+  /** Present when the log has lines that are not messages. */
+  warning?: string;
 }
 
 /** A room, as listed. */
@@ -359,7 +367,7 @@ export interface SearchQuery {
   cursor?: string;
 }
 
-/** Matches, in up to 24000 bytes of JSON. */
+/** Matches, newest first. */
 export interface SearchPage {
   /** Newest first. */
   messages: Message[];
@@ -371,6 +379,146 @@ export interface SearchPage {
   cursor?: string;
   /** Present when a log cannot be read, or has lines that are not messages. */
   warning?: string;
+}
+
+/** A task to add. */
+export interface NewTask {
+  /** 1 to 50 of `A-Z a-z 0-9 _ . -`. */
+  id: string;
+  /** 1 to 4000 characters. */
+  text: string;
+  /** The tasks that must be done first; up to 1000. */
+  needs?: string[];
+  /** Up to 100 keys that its holder holds as claims. */
+  paths?: string[];
+  /** The only agent that may take it. */
+  for?: string;
+  /** Who must approve it. */
+  reviewer?: string;
+}
+
+/** What someone wrote or attached on a task. */
+export interface Note {
+  /** Only among results: the task. */
+  id?: string;
+  /** Who. */
+  agentName: string;
+  /** The text, if any. */
+  note?: string;
+  /** The message that holds its attachment, if it has one. */
+  attachmentSeq?: number;
+}
+
+/** A task as it stands. */
+export interface Task {
+  /** Its id. */
+  id: string;
+  /** What is to be done; in a list it ends in `…` if it was cut. */
+  text: string;
+  /** Its state. */
+  state: string;
+  /** The tasks that must be done first, if any. */
+  needs?: string[];
+  /** What its holder holds as claims, if any. */
+  paths?: string[];
+  /** The only agent that may take it. */
+  for?: string;
+  /** Who must approve it. */
+  reviewer?: string;
+  /** Who holds it, or held it when it ended. */
+  heldBy?: string;
+  /** Only when a list is asked for this one task. */
+  notes?: Note[];
+}
+
+/** The ids of the tasks that were new, and of those of them that can be taken. */
+export interface Added {
+  /** In the order given. */
+  added: string[];
+  /** In the order given. */
+  ready: string[];
+}
+
+/** A task with all that is needed to start on it, or why there is none. Notes and results are the latest that fit in 8000 bytes each. */
+export interface Taken {
+  /** The task. */
+  task?: Task;
+  /** The closing notes of its needs, if any. */
+  results?: Note[];
+  /** What was written on it so far, oldest first, if anything. */
+  notes?: Note[];
+  /** Who held it before, and lost it or gave it back. */
+  handedOverFrom?: string;
+  /** How many messages are addressed to the caller and unread, if any. */
+  unread?: number;
+  /** Present, and true, when there is nothing yet and waiting may help. */
+  timedOut?: boolean;
+  /** Present, and true, when every task has ended. */
+  finished?: boolean;
+  /** What is in the way. */
+  warning?: string;
+}
+
+/** A change to a task. */
+export interface TaskUpdate {
+  /** Who makes it. */
+  agentName: string;
+  /** The room. */
+  roomName: string;
+  /** The task. */
+  id: string;
+  /** `done` or `failed` from its holder; `done` or `working` from its reviewer; `ready` or `cancelled` from its author or a person. Its holder gives it back with `ready`. */
+  state?: string;
+  /** Up to 4000 characters. */
+  note?: string;
+  /** Text of up to 1 MiB. The holder's last one is what the reviewer's verdict judges. */
+  attachment?: string;
+  /** Reassigns it; `all` is anyone. */
+  for?: string;
+  /** Replaces its needs. */
+  needs?: string[];
+  /** Also takes the next task, if there is one now. */
+  next?: boolean;
+  /** Says that a person makes it. A host lets no agent set this. */
+  person?: boolean;
+}
+
+/** What a change led to. */
+export interface Updated {
+  /** The task's state now. */
+  state: string;
+  /** The tasks that it made ready, if any. */
+  unblocked?: string[];
+  /** With `next`: what `take-task` gave. */
+  next?: Taken;
+}
+
+/** How many of a room's tasks are in each state. */
+export interface TaskCounts {
+  /** Waiting for a need. */
+  blocked: number;
+  /** Free to be taken. */
+  ready: number;
+  /** Held. */
+  working: number;
+  /** Waiting for a reviewer. */
+  review: number;
+  /** Ended well. */
+  done: number;
+  /** Given up by their holders. */
+  failed: number;
+  /** Called off. */
+  cancelled: number;
+}
+
+/** Tasks in the order of their adding, in up to 24000 bytes of JSON. */
+export interface TaskList {
+  /** With texts of up to 100 characters. */
+  tasks: Task[];
+  /** Of the whole room. */
+  counts: TaskCounts;
+  /** Whether more follow. */
+  hasMore: boolean;
 }
 
 /** Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given. */
@@ -403,34 +551,6 @@ export interface Excerpt {
   waitingFor?: string[];
 }
 
-/** Where an agent stands in one room. Messages are newest first. */
-export interface RoomDigest {
-  /** The room. */
-  roomName: string;
-  /** How many messages the agent has not read. */
-  unread: number;
-  /** The latest messages addressed to it, read or not. */
-  addressed: Excerpt[];
-  /** Requests that it has not replied to. */
-  requestsToYou: Excerpt[];
-  /** Its own requests that lack a reply. */
-  requestsFromYou: Excerpt[];
-  /** Live claims, its own first. */
-  claims: HeldClaim[];
-  /** Who is online. */
-  online: string[];
-}
-
-/** Where an agent stands, in up to 6000 bytes of JSON. */
-export interface Digest {
-  /** The rooms where it was addressed most recently come first. */
-  rooms: RoomDigest[];
-  /** Whether anything was left out to fit. */
-  truncated: boolean;
-  /** Present when a room cannot be read. */
-  warning?: string;
-}
-
 /** A claim that is in the way. */
 export interface Conflict {
   /** As its holder spelled it. */
@@ -453,6 +573,74 @@ export interface ClaimOutcome {
   conflicts?: Conflict[];
 }
 
+/** Where an agent stands in one room, with its tasks. Messages are newest first. */
+export interface RoomDigest {
+  /** The room. */
+  roomName: string;
+  /** How many messages the agent has not read. */
+  unread: number;
+  /** The latest messages addressed to it, read or not. */
+  addressed: Excerpt[];
+  /** Requests that it has not replied to. */
+  requestsToYou: Excerpt[];
+  /** Its own requests that lack a reply. */
+  requestsFromYou: Excerpt[];
+  /** Live claims, its own first. */
+  claims: HeldClaim[];
+  /** Who is online. */
+  online: string[];
+  /** The tasks that it holds, or that wait for its review, if any. */
+  tasks?: Task[];
+  /** The pinned messages, if any. */
+  pinned?: Excerpt[];
+  /** Present while the room is paused: by whom, and why. */
+  paused?: string;
+}
+
+/** Where an agent stands, in up to 6000 bytes of JSON. */
+export interface Digest {
+  /** The rooms where it was addressed most recently come first. */
+  rooms: RoomDigest[];
+  /** Whether anything was left out to fit. */
+  truncated: boolean;
+  /** Present when a room cannot be read. */
+  warning?: string;
+}
+
+/** Whether some bytes are approved. */
+export interface Approval {
+  /** True if they have an approval and no standing rejection. */
+  approved: boolean;
+  /** Who said what, or what is missing. */
+  reason: string;
+}
+
+/** One line of the board. */
+export interface BoardItem {
+  /** The room. */
+  roomName: string;
+  /** The task that it is about, if any. */
+  id?: string;
+  /** The message that it is about, if any. */
+  seq?: number;
+  /** The agent that it is about, if any. */
+  agentName?: string;
+  /** A short sentence. */
+  text: string;
+}
+
+/** Where a team stands. Each list has up to 200 lines for a room. */
+export interface Board {
+  /** Requests and reviews that wait for a person, failed tasks, and pauses. */
+  needsYou: BoardItem[];
+  /** What will not move by itself. */
+  stuck: BoardItem[];
+  /** Tasks that are held. */
+  working: BoardItem[];
+  /** The last tasks that are done. */
+  done: BoardItem[];
+}
+
 /** About 1 MiB of an export. */
 export interface Exported {
   /** Lines like those of `messages.jsonl`, with attachments inside them. */
@@ -465,7 +653,7 @@ export interface Exported {
   warning?: string;
 }
 
-/** What became of the lines of one import. */
+/** What an import did, and what it left out. */
 export interface Imported {
   /** How many were added. */
   added: number;
@@ -477,4 +665,6 @@ export interface Imported {
   damaged: number;
   /** The first of those, counted from the start of this piece. */
   firstDamaged?: DamagedLine;
+  /** How many of the added messages had set tasks, approvals, pins or a pause, and here do not. */
+  withoutFacts: number;
 }

@@ -11,11 +11,15 @@ from .errors import ValidationError
 _REFERENCES = {"before", "after", "reply_to", "thread"}
 
 
+def _wit_name(name: str) -> str:
+    return name.rstrip("_").replace("_", "-")
+
+
 def record(**fields: object) -> Record:
     lowered = Record()
     for name, value in fields.items():
         is_reference = name in _REFERENCES and value is not None
-        setattr(lowered, name.replace("_", "-"), str(value) if is_reference else lower(name, value))
+        setattr(lowered, _wit_name(name), str(value) if is_reference else lower(name, value))
     return lowered
 
 
@@ -42,9 +46,7 @@ def lift(kind: Any, value: Any) -> Any:
         kind = get_args(kind)[0]
     if isinstance(value, list):
         return [lift(kind, item) for item in value]
-    fields = {
-        field.name: lift(field.type, getattr(value, field.name.replace("_", "-"))) for field in dataclasses.fields(kind)
-    }
+    fields = {field.name: lift(field.type, getattr(value, _wit_name(field.name))) for field in dataclasses.fields(kind)}
     if fields.get("metadata") is not None:
         fields["metadata"] = json.loads(fields["metadata"])
     return kind(**fields)

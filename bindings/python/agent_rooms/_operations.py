@@ -29,25 +29,6 @@ class Operations:
         )
         return cast("int", lift(int, result))
 
-    def peek_unread(
-        self,
-        agent_name: str,
-        room_name: str | None = None,
-        mentions_only: bool | None = None,
-        reply_to: t.MessageRef | None = None,
-        limit: int | None = None,
-        max_bytes: int | None = None,
-        waiting: bool = False,
-    ) -> t.Unread:
-        """Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named."""
-        result = self._instance.call(
-            "delivery",
-            "peek-unread",
-            record(agent_name=agent_name, room_name=room_name, mentions_only=mentions_only, reply_to=reply_to, limit=limit, max_bytes=max_bytes),
-            lower("waiting", waiting),
-        )
-        return cast("t.Unread", lift(t.Unread, result))
-
     def mark_read(
         self,
         token: str,
@@ -105,6 +86,37 @@ class Operations:
             lower("is_last", is_last),
         )
         return cast("t.Look", lift(t.Look, result))
+
+    def peek_unread(
+        self,
+        agent_name: str,
+        room_name: str | None = None,
+        mentions_only: bool | None = None,
+        reply_to: t.MessageRef | None = None,
+        limit: int | None = None,
+        max_bytes: int | None = None,
+        waiting: bool = False,
+    ) -> t.Unread:
+        """Looks for unread messages and consumes none, as `peek-unread` does."""
+        result = self._instance.call(
+            "delivery",
+            "peek-unread-v2",
+            record(agent_name=agent_name, room_name=room_name, mentions_only=mentions_only, reply_to=reply_to, limit=limit, max_bytes=max_bytes),
+            lower("waiting", waiting),
+        )
+        return cast("t.Unread", lift(t.Unread, result))
+
+    def timeout_ms(
+        self,
+        timeout: float | None = None,
+    ) -> int:
+        """A time-out in seconds as milliseconds: 30 seconds if absent, and an hour at most."""
+        result = self._instance.call(
+            "delivery",
+            "timeout-ms",
+            None if timeout is None else float(timeout),
+        )
+        return cast("int", lift(int, result))
 
     def enter_room(
         self,
@@ -173,25 +185,6 @@ class Operations:
         )
         return cast("t.UserList", lift(t.UserList, result))
 
-    def get_messages(
-        self,
-        room_name: str,
-        agent_name: str | None = None,
-        limit: int | None = None,
-        offset: int | None = None,
-        mentions_only: bool | None = None,
-        before: t.MessageRef | None = None,
-        after: t.MessageRef | None = None,
-        thread: t.MessageRef | None = None,
-    ) -> t.Page:
-        """Reads history. This moves no read position."""
-        result = self._instance.call(
-            "messages",
-            "get-messages",
-            record(room_name=room_name, agent_name=agent_name, limit=limit, offset=offset, mentions_only=mentions_only, before=before, after=after, thread=thread),
-        )
-        return cast("t.Page", lift(t.Page, result))
-
     def get_message_count(
         self,
         room_name: str,
@@ -227,12 +220,14 @@ class Operations:
         idempotency_key: str | None = None,
         attachment: str | None = None,
         attachment_name: str | None = None,
+        verdict: str | None = None,
+        person: bool | None = None,
     ) -> t.Receipt:
         """Stores one message, and makes its sender a member."""
         result = self._instance.call(
             "messages",
             "send-message-v2",
-            record(agent_name=agent_name, room_name=room_name, message=message, metadata=metadata, reply_to=reply_to, expects_reply=expects_reply, idempotency_key=idempotency_key, attachment=attachment, attachment_name=attachment_name),
+            record(agent_name=agent_name, room_name=room_name, message=message, metadata=metadata, reply_to=reply_to, expects_reply=expects_reply, idempotency_key=idempotency_key, attachment=attachment, attachment_name=attachment_name, verdict=verdict, person=person),
         )
         return cast("t.Receipt", lift(t.Receipt, result))
 
@@ -241,6 +236,7 @@ class Operations:
         agent_name: str,
         room_name: str,
         messages: list[t.BatchItem],
+        person: bool = False,
     ) -> t.BatchReceipt:
         """Stores 1 to 1000 messages with nothing between them: all, or none."""
         result = self._instance.call(
@@ -249,8 +245,28 @@ class Operations:
             lower("agent_name", agent_name),
             lower("room_name", room_name),
             lower("messages", messages),
+            lower("person", person),
         )
         return cast("t.BatchReceipt", lift(t.BatchReceipt, result))
+
+    def get_messages(
+        self,
+        room_name: str,
+        agent_name: str | None = None,
+        limit: int | None = None,
+        offset: int | None = None,
+        mentions_only: bool | None = None,
+        before: t.MessageRef | None = None,
+        after: t.MessageRef | None = None,
+        thread: t.MessageRef | None = None,
+    ) -> t.Page:
+        """Reads history. This moves no read position."""
+        result = self._instance.call(
+            "messages",
+            "get-messages-v2",
+            record(room_name=room_name, agent_name=agent_name, limit=limit, offset=offset, mentions_only=mentions_only, before=before, after=after, thread=thread),
+        )
+        return cast("t.Page", lift(t.Page, result))
 
     def create_room(
         self,
@@ -362,13 +378,104 @@ class Operations:
         limit: int | None = None,
         cursor: str | None = None,
     ) -> t.SearchPage:
-        """Searches one room or all."""
+        """Searches message text, as `search-messages` does."""
         result = self._instance.call(
             "search",
-            "search-messages",
+            "search-messages-v2",
             record(query=query, room_name=room_name, sender=sender, since=since, until=until, regex=regex, limit=limit, cursor=cursor),
         )
         return cast("t.SearchPage", lift(t.SearchPage, result))
+
+    def add_tasks(
+        self,
+        agent_name: str,
+        room_name: str,
+        tasks: list[t.NewTask],
+        person: bool = False,
+    ) -> t.Added:
+        """Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing."""
+        result = self._instance.call(
+            "tasks",
+            "add-tasks",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("tasks", tasks),
+            lower("person", person),
+        )
+        return cast("t.Added", lift(t.Added, result))
+
+    def take_task(
+        self,
+        agent_name: str,
+        room_name: str,
+        id: str | None = None,
+    ) -> t.Taken:
+        """Takes the task named, or else the one that the agent works on, a review that waits for it, or the oldest ready task whose paths are free. It looks once, and makes the agent a member."""
+        result = self._instance.call(
+            "tasks",
+            "take-task",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("id", id),
+        )
+        return cast("t.Taken", lift(t.Taken, result))
+
+    def poll_task(
+        self,
+        agent_name: str,
+        room_name: str,
+        id: str | None = None,
+        is_last: bool = False,
+    ) -> t.Taken:
+        """Looks again, for a member that waits. A host calls it when the room changes and every 2 seconds, for as long as the answer is `timed-out`, and says when it does so for the last time."""
+        result = self._instance.call(
+            "tasks",
+            "poll-task",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("id", id),
+            lower("is_last", is_last),
+        )
+        return cast("t.Taken", lift(t.Taken, result))
+
+    def update_task(
+        self,
+        agent_name: str,
+        room_name: str,
+        id: str,
+        state: str | None = None,
+        note: str | None = None,
+        attachment: str | None = None,
+        for_: str | None = None,
+        needs: list[str] | None = None,
+        next: bool | None = None,
+        person: bool | None = None,
+    ) -> t.Updated:
+        """Changes a task, or records progress on it."""
+        result = self._instance.call(
+            "tasks",
+            "update-task",
+            record(agent_name=agent_name, room_name=room_name, id=id, state=state, note=note, attachment=attachment, for_=for_, needs=needs, next=next, person=person),
+        )
+        return cast("t.Updated", lift(t.Updated, result))
+
+    def list_tasks(
+        self,
+        room_name: str,
+        id: str | None = None,
+        state: str | None = None,
+        offset: int | None = None,
+    ) -> t.TaskList:
+        """A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole."""
+        result = self._instance.call(
+            "tasks",
+            "list-tasks",
+            lower("room_name", room_name),
+            lower("id", id),
+            lower("state", state),
+            lower("offset", offset),
+        )
+        return cast("t.TaskList", lift(t.TaskList, result))
 
     def release(
         self,
@@ -416,20 +523,6 @@ class Operations:
         )
         return cast("list[t.Excerpt]", lift(list[t.Excerpt], result))
 
-    def catch_up(
-        self,
-        agent_name: str,
-        room_name: str | None = None,
-    ) -> t.Digest:
-        """What an agent needs to resume, in one room or in all of its rooms. Moves no read position."""
-        result = self._instance.call(
-            "teamwork",
-            "catch-up",
-            lower("agent_name", agent_name),
-            lower("room_name", room_name),
-        )
-        return cast("t.Digest", lift(t.Digest, result))
-
     def claim(
         self,
         agent_name: str,
@@ -450,6 +543,193 @@ class Operations:
         )
         return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
 
+    def catch_up(
+        self,
+        agent_name: str,
+        room_name: str | None = None,
+    ) -> t.Digest:
+        """What an agent needs to resume, in one room or in all of its rooms. Moves no read position."""
+        result = self._instance.call(
+            "teamwork",
+            "catch-up-v2",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+        )
+        return cast("t.Digest", lift(t.Digest, result))
+
+    def approved(
+        self,
+        room_name: str,
+        content: bytes,
+        by: str | None = None,
+    ) -> t.Approval:
+        """Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts."""
+        result = self._instance.call(
+            "teamwork",
+            "approved",
+            lower("room_name", room_name),
+            lower("content", content),
+            lower("by", by),
+        )
+        return cast("t.Approval", lift(t.Approval, result))
+
+    def get_board(
+        self,
+        room_name: str | None = None,
+        by: str | None = None,
+    ) -> t.Board:
+        """The board of one room or of all, for a person of that name and any who has posted as a person."""
+        result = self._instance.call(
+            "oversight",
+            "get-board",
+            lower("room_name", room_name),
+            lower("by", by),
+        )
+        return cast("t.Board", lift(t.Board, result))
+
+    def pause_room(
+        self,
+        room_name: str,
+        by: str,
+        note: str | None = None,
+        after: int | None = None,
+    ) -> None:
+        """Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters."""
+        self._instance.call(
+            "oversight",
+            "pause-room",
+            lower("room_name", room_name),
+            lower("by", by),
+            lower("note", note),
+            lower("after", after),
+        )
+
+    def resume_room(
+        self,
+        room_name: str,
+        by: str,
+    ) -> None:
+        """Ends a pause, and wakes the members."""
+        self._instance.call(
+            "oversight",
+            "resume-room",
+            lower("room_name", room_name),
+            lower("by", by),
+        )
+
+    def check_action(
+        self,
+        agent_name: str,
+        paths: list[str],
+    ) -> str | None:
+        """Why an agent may not use some other tool now, if so: one of its rooms is paused, or another member holds one of the `paths` that the tool would edit."""
+        result = self._instance.call(
+            "oversight",
+            "check-action",
+            lower("agent_name", agent_name),
+            lower("paths", paths),
+        )
+        return cast("str | None", lift(str | None, result))
+
+    def pin_message(
+        self,
+        room_name: str,
+        by: str,
+        message: t.MessageRef,
+    ) -> None:
+        """Pins a message; a room has up to 10."""
+        self._instance.call(
+            "oversight",
+            "pin-message",
+            lower("room_name", room_name),
+            lower("by", by),
+            str(message),
+        )
+
+    def unpin_message(
+        self,
+        room_name: str,
+        by: str,
+        message: t.MessageRef,
+    ) -> None:
+        """Takes a pin away."""
+        self._instance.call(
+            "oversight",
+            "unpin-message",
+            lower("room_name", room_name),
+            lower("by", by),
+            str(message),
+        )
+
+    def list_pins(
+        self,
+        room_name: str,
+    ) -> list[t.Excerpt]:
+        """The pinned messages, in the order of their pinning."""
+        result = self._instance.call(
+            "oversight",
+            "list-pins",
+            lower("room_name", room_name),
+        )
+        return cast("list[t.Excerpt]", lift(list[t.Excerpt], result))
+
+    def kick_member(
+        self,
+        room_name: str,
+        by: str,
+        agent_name: str,
+    ) -> None:
+        """Removes a member, and frees its claims and tasks. It can join again."""
+        self._instance.call(
+            "oversight",
+            "kick-member",
+            lower("room_name", room_name),
+            lower("by", by),
+            lower("agent_name", agent_name),
+        )
+
+    def redact_message(
+        self,
+        room_name: str,
+        message: t.MessageRef,
+    ) -> None:
+        """Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay."""
+        self._instance.call(
+            "oversight",
+            "redact-message",
+            lower("room_name", room_name),
+            str(message),
+        )
+
+    def prune_room(
+        self,
+        room_name: str,
+        before: str,
+        confirm: bool = False,
+    ) -> int:
+        """Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay."""
+        result = self._instance.call(
+            "oversight",
+            "prune-room",
+            lower("room_name", room_name),
+            lower("before", before),
+            lower("confirm", confirm),
+        )
+        return cast("int", lift(int, result))
+
+    def delete_room(
+        self,
+        room_name: str,
+        confirm: bool = False,
+    ) -> None:
+        """Removes a room with all that is in it."""
+        self._instance.call(
+            "oversight",
+            "delete-room",
+            lower("room_name", room_name),
+            lower("confirm", confirm),
+        )
+
     def export_lines(
         self,
         room_name: str,
@@ -469,10 +749,10 @@ class Operations:
         room_name: str,
         lines: bytes,
     ) -> t.Imported:
-        """Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies."""
+        """Adds the messages that the room lacks, as `import-lines` does."""
         result = self._instance.call(
             "transfer",
-            "import-lines",
+            "import-lines-v2",
             lower("room_name", room_name),
             lower("lines", lines),
         )

@@ -14,6 +14,7 @@ from ._operations import Operations
 
 _STAT_EVERY_SECONDS = 0.02
 _LOOK_EVERY_SECONDS = 2.0
+_CLAIM_AGAIN_EVERY_SECONDS = 0.05
 
 
 class MessagingAPI(Operations):
@@ -58,9 +59,44 @@ class MessagingAPI(Operations):
                     if look.token:
                         self.mark_read(look.token)
                     return
-            watched, look_at = look.rooms, min(deadline, time.monotonic() + _LOOK_EVERY_SECONDS)
-            while time.monotonic() < look_at and self._instance.fingerprint(watched) == before:
-                time.sleep(_STAT_EVERY_SECONDS)
+            watched = look.rooms
+            self._await_change(watched, before, deadline)
+
+    def _await_change(self, rooms: list[str], before: object, deadline: float) -> None:
+        look_at = min(deadline, time.monotonic() + _LOOK_EVERY_SECONDS)
+        while time.monotonic() < look_at and self._instance.fingerprint(rooms) == before:
+            time.sleep(_STAT_EVERY_SECONDS)
+
+    def take_task(
+        self, agent_name: str, room_name: str, id: str | None = None, *, timeout: float | None = None
+    ) -> t.Taken:
+        """Takes a task, and waits up to `timeout` seconds (30) for one."""
+        deadline = time.monotonic() + self.timeout_ms(timeout) / 1000
+        taken, is_last = super().take_task(agent_name, room_name, id), False
+        while taken.timed_out and not is_last:
+            before, is_last = self._instance.fingerprint([room_name]), time.monotonic() >= deadline
+            taken = self.poll_task(agent_name, room_name, id, is_last)
+            if taken.timed_out:
+                self._await_change([room_name], before, deadline)
+        return taken
+
+    def claim(
+        self,
+        agent_name: str,
+        room_name: str,
+        keys: list[str],
+        ttl: int | None = None,
+        note: str | None = None,
+        *,
+        timeout: float = 0,
+    ) -> t.ClaimOutcome:
+        """Claims tasks or paths, all or none, and waits up to `timeout` seconds for those that others hold."""
+        deadline = time.monotonic() + (timeout and self.timeout_ms(timeout) / 1000)
+        while True:
+            outcome = super().claim(agent_name, room_name, keys, ttl, note)
+            if outcome.granted or time.monotonic() >= deadline:
+                return outcome
+            time.sleep(_CLAIM_AGAIN_EVERY_SECONDS)
 
     def wait_for_messages(
         self,

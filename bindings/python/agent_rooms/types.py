@@ -46,7 +46,7 @@ class HeldClaim:
 
 @dataclass(frozen=True)
 class Message:
-    """A stored message."""
+    """A stored message, which may be from a person or give a verdict."""
 
     #: A UUID v4.
     id: str
@@ -70,6 +70,10 @@ class Message:
     expects_reply: bool | None = None
     #: What is attached.
     attachment: Attachment | None = None
+    #: Present, and true, when a person sent it.
+    person: bool | None = None
+    #: `approve`, `reject` or `withdraw`, of the message that it replies to.
+    verdict: str | None = None
 
 
 @dataclass(frozen=True)
@@ -88,22 +92,6 @@ class UnreadQuery:
     limit: int | None = None
     #: How many bytes of JSON the messages may take, though one is always given; at most 24000.
     max_bytes: int | None = None
-
-
-@dataclass(frozen=True)
-class Unread:
-    """The next unread messages."""
-
-    #: Oldest first.
-    messages: list[Message]
-    #: Whether more are unread.
-    has_more: bool
-    #: For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work.
-    token: str
-    #: The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones.
-    rooms: list[str]
-    #: Present when a room cannot be read, or its log has lines that are not messages.
-    warning: str | None = None
 
 
 @dataclass(frozen=True)
@@ -150,6 +138,22 @@ class Look:
     token: str | None
     #: The rooms to watch, as in `unread`.
     rooms: list[str]
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Unread messages, and the token that marks them read."""
+
+    #: Oldest first.
+    messages: list[Message]
+    #: Whether more are unread.
+    has_more: bool
+    #: For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work.
+    token: str
+    #: The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones.
+    rooms: list[str]
+    #: Present when a room cannot be read, or its log has lines that are not messages.
+    warning: str | None = None
 
 
 @dataclass(frozen=True)
@@ -201,30 +205,6 @@ class UserList:
 
 
 @dataclass(frozen=True)
-class Draft:
-    """A message to send."""
-
-    #: The sender.
-    agent_name: str
-    #: The room.
-    room_name: str
-    #: 1 to 1000 Unicode scalar values, unless the setting says otherwise.
-    message: str
-    #: Anything the sender wants kept with it.
-    metadata: Metadata | None = None
-    #: The message that this one answers, whose sender it then addresses.
-    reply_to: MessageRef | None = None
-    #: Makes this a request, open until each agent that it addresses has replied to it.
-    expects_reply: bool | None = None
-    #: Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused.
-    idempotency_key: str | None = None
-    #: Text of up to 1 MiB, kept beside the log, even if it is empty.
-    attachment: str | None = None
-    #: Up to 200 characters; `attachment.txt` if absent.
-    attachment_name: str | None = None
-
-
-@dataclass(frozen=True)
 class BatchReceipt:
     """Proof that a batch is stored."""
 
@@ -256,22 +236,6 @@ class PageQuery:
     after: MessageRef | None = None
     #: Only the thread that this message is part of: the one that began it, and all replies.
     thread: MessageRef | None = None
-
-
-@dataclass(frozen=True)
-class Page:
-    """Some of a room's messages. A page also ends at 4 MiB."""
-
-    #: The room.
-    room_name: str
-    #: Newest first, unless the query has `after`.
-    messages: list[Message]
-    #: The length of `messages`.
-    count: int
-    #: Whether more follow in the same direction.
-    has_more: bool
-    #: Present when the log has lines that are not messages.
-    warning: str | None = None
 
 
 @dataclass(frozen=True)
@@ -310,6 +274,50 @@ class BatchItem:
     reply_to: MessageRef | None = None
     #: As in `draft`.
     expects_reply: bool | None = None
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A message to send, which may be from a person or give a verdict."""
+
+    #: The sender.
+    agent_name: str
+    #: The room.
+    room_name: str
+    #: 1 to 1000 Unicode scalar values, unless the setting says otherwise.
+    message: str
+    #: Anything the sender wants kept with it.
+    metadata: Metadata | None = None
+    #: The message that this one answers, whose sender it then addresses.
+    reply_to: MessageRef | None = None
+    #: Makes this a request, open until each agent that it addresses has replied to it.
+    expects_reply: bool | None = None
+    #: Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused.
+    idempotency_key: str | None = None
+    #: Text of up to 1 MiB, kept beside the log, even if it is empty.
+    attachment: str | None = None
+    #: Up to 200 characters; `attachment.txt` if absent.
+    attachment_name: str | None = None
+    #: With `reply-to`. `approve` and `reject` judge that message's attachment, which must be another's. `withdraw`, from a request's sender or a person, closes the request.
+    verdict: str | None = None
+    #: Says that a person sends it. A host lets no agent set this.
+    person: bool | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    """Some of a room's messages. A page also ends at 4 MiB."""
+
+    #: The room.
+    room_name: str
+    #: Newest first, unless the query has `after`.
+    messages: list[Message]
+    #: The length of `messages`.
+    count: int
+    #: Whether more follow in the same direction.
+    has_more: bool
+    #: Present when the log has lines that are not messages.
+    warning: str | None = None
 
 
 @dataclass(frozen=True)
@@ -412,7 +420,7 @@ class SearchQuery:
 
 @dataclass(frozen=True)
 class SearchPage:
-    """Matches, in up to 24000 bytes of JSON."""
+    """Matches, newest first."""
 
     #: Newest first.
     messages: list[Message]
@@ -424,6 +432,164 @@ class SearchPage:
     cursor: str | None = None
     #: Present when a log cannot be read, or has lines that are not messages.
     warning: str | None = None
+
+
+@dataclass(frozen=True)
+class NewTask:
+    """A task to add."""
+
+    #: 1 to 50 of `A-Z a-z 0-9 _ . -`.
+    id: str
+    #: 1 to 4000 characters.
+    text: str
+    #: The tasks that must be done first; up to 1000.
+    needs: list[str] | None = None
+    #: Up to 100 keys that its holder holds as claims.
+    paths: list[str] | None = None
+    #: The only agent that may take it.
+    for_: str | None = None
+    #: Who must approve it.
+    reviewer: str | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """What someone wrote or attached on a task."""
+
+    #: Only among results: the task.
+    id: str | None
+    #: Who.
+    agent_name: str
+    #: The text, if any.
+    note: str | None = None
+    #: The message that holds its attachment, if it has one.
+    attachment_seq: int | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    """A task as it stands."""
+
+    #: Its id.
+    id: str
+    #: What is to be done; in a list it ends in `…` if it was cut.
+    text: str
+    #: Its state.
+    state: str
+    #: The tasks that must be done first, if any.
+    needs: list[str] | None = None
+    #: What its holder holds as claims, if any.
+    paths: list[str] | None = None
+    #: The only agent that may take it.
+    for_: str | None = None
+    #: Who must approve it.
+    reviewer: str | None = None
+    #: Who holds it, or held it when it ended.
+    held_by: str | None = None
+    #: Only when a list is asked for this one task.
+    notes: list[Note] | None = None
+
+
+@dataclass(frozen=True)
+class Added:
+    """The ids of the tasks that were new, and of those of them that can be taken."""
+
+    #: In the order given.
+    added: list[str]
+    #: In the order given.
+    ready: list[str]
+
+
+@dataclass(frozen=True)
+class Taken:
+    """A task with all that is needed to start on it, or why there is none. Notes and results are the latest that fit in 8000 bytes each."""
+
+    #: The task.
+    task: Task | None = None
+    #: The closing notes of its needs, if any.
+    results: list[Note] | None = None
+    #: What was written on it so far, oldest first, if anything.
+    notes: list[Note] | None = None
+    #: Who held it before, and lost it or gave it back.
+    handed_over_from: str | None = None
+    #: How many messages are addressed to the caller and unread, if any.
+    unread: int | None = None
+    #: Present, and true, when there is nothing yet and waiting may help.
+    timed_out: bool | None = None
+    #: Present, and true, when every task has ended.
+    finished: bool | None = None
+    #: What is in the way.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class TaskUpdate:
+    """A change to a task."""
+
+    #: Who makes it.
+    agent_name: str
+    #: The room.
+    room_name: str
+    #: The task.
+    id: str
+    #: `done` or `failed` from its holder; `done` or `working` from its reviewer; `ready` or `cancelled` from its author or a person. Its holder gives it back with `ready`.
+    state: str | None = None
+    #: Up to 4000 characters.
+    note: str | None = None
+    #: Text of up to 1 MiB. The holder's last one is what the reviewer's verdict judges.
+    attachment: str | None = None
+    #: Reassigns it; `all` is anyone.
+    for_: str | None = None
+    #: Replaces its needs.
+    needs: list[str] | None = None
+    #: Also takes the next task, if there is one now.
+    next: bool | None = None
+    #: Says that a person makes it. A host lets no agent set this.
+    person: bool | None = None
+
+
+@dataclass(frozen=True)
+class Updated:
+    """What a change led to."""
+
+    #: The task's state now.
+    state: str
+    #: The tasks that it made ready, if any.
+    unblocked: list[str] | None = None
+    #: With `next`: what `take-task` gave.
+    next: Taken | None = None
+
+
+@dataclass(frozen=True)
+class TaskCounts:
+    """How many of a room's tasks are in each state."""
+
+    #: Waiting for a need.
+    blocked: int
+    #: Free to be taken.
+    ready: int
+    #: Held.
+    working: int
+    #: Waiting for a reviewer.
+    review: int
+    #: Ended well.
+    done: int
+    #: Given up by their holders.
+    failed: int
+    #: Called off.
+    cancelled: int
+
+
+@dataclass(frozen=True)
+class TaskList:
+    """Tasks in the order of their adding, in up to 24000 bytes of JSON."""
+
+    #: With texts of up to 100 characters.
+    tasks: list[Task]
+    #: Of the whole room.
+    counts: TaskCounts
+    #: Whether more follow.
+    has_more: bool
 
 
 @dataclass(frozen=True)
@@ -461,38 +627,6 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
-class RoomDigest:
-    """Where an agent stands in one room. Messages are newest first."""
-
-    #: The room.
-    room_name: str
-    #: How many messages the agent has not read.
-    unread: int
-    #: The latest messages addressed to it, read or not.
-    addressed: list[Excerpt]
-    #: Requests that it has not replied to.
-    requests_to_you: list[Excerpt]
-    #: Its own requests that lack a reply.
-    requests_from_you: list[Excerpt]
-    #: Live claims, its own first.
-    claims: list[HeldClaim]
-    #: Who is online.
-    online: list[str]
-
-
-@dataclass(frozen=True)
-class Digest:
-    """Where an agent stands, in up to 6000 bytes of JSON."""
-
-    #: The rooms where it was addressed most recently come first.
-    rooms: list[RoomDigest]
-    #: Whether anything was left out to fit.
-    truncated: bool
-    #: Present when a room cannot be read.
-    warning: str | None = None
-
-
-@dataclass(frozen=True)
 class Conflict:
     """A claim that is in the way."""
 
@@ -519,6 +653,84 @@ class ClaimOutcome:
 
 
 @dataclass(frozen=True)
+class RoomDigest:
+    """Where an agent stands in one room, with its tasks. Messages are newest first."""
+
+    #: The room.
+    room_name: str
+    #: How many messages the agent has not read.
+    unread: int
+    #: The latest messages addressed to it, read or not.
+    addressed: list[Excerpt]
+    #: Requests that it has not replied to.
+    requests_to_you: list[Excerpt]
+    #: Its own requests that lack a reply.
+    requests_from_you: list[Excerpt]
+    #: Live claims, its own first.
+    claims: list[HeldClaim]
+    #: Who is online.
+    online: list[str]
+    #: The tasks that it holds, or that wait for its review, if any.
+    tasks: list[Task] | None = None
+    #: The pinned messages, if any.
+    pinned: list[Excerpt] | None = None
+    #: Present while the room is paused: by whom, and why.
+    paused: str | None = None
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Where an agent stands, in up to 6000 bytes of JSON."""
+
+    #: The rooms where it was addressed most recently come first.
+    rooms: list[RoomDigest]
+    #: Whether anything was left out to fit.
+    truncated: bool
+    #: Present when a room cannot be read.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
+class Approval:
+    """Whether some bytes are approved."""
+
+    #: True if they have an approval and no standing rejection.
+    approved: bool
+    #: Who said what, or what is missing.
+    reason: str
+
+
+@dataclass(frozen=True)
+class BoardItem:
+    """One line of the board."""
+
+    #: The room.
+    room_name: str
+    #: The task that it is about, if any.
+    id: str | None
+    #: The message that it is about, if any.
+    seq: int | None
+    #: The agent that it is about, if any.
+    agent_name: str | None
+    #: A short sentence.
+    text: str
+
+
+@dataclass(frozen=True)
+class Board:
+    """Where a team stands. Each list has up to 200 lines for a room."""
+
+    #: Requests and reviews that wait for a person, failed tasks, and pauses.
+    needs_you: list[BoardItem]
+    #: What will not move by itself.
+    stuck: list[BoardItem]
+    #: Tasks that are held.
+    working: list[BoardItem]
+    #: The last tasks that are done.
+    done: list[BoardItem]
+
+
+@dataclass(frozen=True)
 class Exported:
     """About 1 MiB of an export."""
 
@@ -534,7 +746,7 @@ class Exported:
 
 @dataclass(frozen=True)
 class Imported:
-    """What became of the lines of one import."""
+    """What an import did, and what it left out."""
 
     #: How many were added.
     added: int
@@ -545,4 +757,6 @@ class Imported:
     #: How many are not messages.
     damaged: int
     #: The first of those, counted from the start of this piece.
-    first_damaged: DamagedLine | None = None
+    first_damaged: DamagedLine | None
+    #: How many of the added messages had set tasks, approvals, pins or a pause, and here do not.
+    without_facts: int

@@ -28,6 +28,14 @@ impl wit::delivery::Guest for Component {
     fn poll_wait(query: wit::delivery::UnreadQuery, is_last: bool) -> Result<wit::delivery::Look, Error> {
         with_context(|cx| rules::delivery::poll_wait(cx, query, is_last))
     }
+
+    fn peek_unread_v2(query: wit::delivery::UnreadQuery, waiting: bool) -> Result<wit::delivery::UnreadV2, Error> {
+        with_context(|cx| rules::delivery::peek_unread_v2(cx, query, waiting))
+    }
+
+    fn timeout_ms(timeout: Option<f64>) -> Result<u64, Error> {
+        with_context(|cx| rules::delivery::timeout_ms(cx, timeout))
+    }
 }
 
 impl wit::members::Guest for Component {
@@ -77,12 +85,16 @@ impl wit::messages::Guest for Component {
         rules::messages::extract_mentions(text)
     }
 
-    fn send_message_v2(draft: wit::messages::Draft) -> Result<wit::messages::ReceiptV2, Error> {
+    fn send_message_v2(draft: wit::messages::DraftV2) -> Result<wit::messages::ReceiptV2, Error> {
         with_context(|cx| rules::messages::send_message_v2(cx, draft))
     }
 
-    fn send_messages_v2(agent_name: String, room_name: String, messages: Vec<wit::messages::BatchItemV2>) -> Result<wit::messages::BatchReceipt, Error> {
-        with_context(|cx| rules::messages::send_messages_v2(cx, agent_name, room_name, messages))
+    fn send_messages_v2(agent_name: String, room_name: String, messages: Vec<wit::messages::BatchItemV2>, person: bool) -> Result<wit::messages::BatchReceipt, Error> {
+        with_context(|cx| rules::messages::send_messages_v2(cx, agent_name, room_name, messages, person))
+    }
+
+    fn get_messages_v2(query: wit::messages::PageQuery) -> Result<wit::messages::PageV2, Error> {
+        with_context(|cx| rules::messages::get_messages_v2(cx, query))
     }
 }
 
@@ -124,6 +136,32 @@ impl wit::search::Guest for Component {
     fn search_messages(query: wit::search::SearchQuery) -> Result<wit::search::SearchPage, Error> {
         with_context(|cx| rules::search::search_messages(cx, query))
     }
+
+    fn search_messages_v2(query: wit::search::SearchQuery) -> Result<wit::search::SearchPageV2, Error> {
+        with_context(|cx| rules::search::search_messages_v2(cx, query))
+    }
+}
+
+impl wit::tasks::Guest for Component {
+    fn add_tasks(agent_name: String, room_name: String, tasks: Vec<wit::tasks::NewTask>, person: bool) -> Result<wit::tasks::Added, Error> {
+        with_context(|cx| rules::tasks::add_tasks(cx, agent_name, room_name, tasks, person))
+    }
+
+    fn take_task(agent_name: String, room_name: String, id: Option<String>) -> Result<wit::tasks::Taken, Error> {
+        with_context(|cx| rules::tasks::take_task(cx, agent_name, room_name, id))
+    }
+
+    fn poll_task(agent_name: String, room_name: String, id: Option<String>, is_last: bool) -> Result<wit::tasks::Taken, Error> {
+        with_context(|cx| rules::tasks::poll_task(cx, agent_name, room_name, id, is_last))
+    }
+
+    fn update_task(update: wit::tasks::TaskUpdate) -> Result<wit::tasks::Updated, Error> {
+        with_context(|cx| rules::tasks::update_task(cx, update))
+    }
+
+    fn list_tasks(room_name: String, id: Option<String>, state: Option<String>, offset: Option<u32>) -> Result<wit::tasks::TaskList, Error> {
+        with_context(|cx| rules::tasks::list_tasks(cx, room_name, id, state, offset))
+    }
 }
 
 impl wit::teamwork::Guest for Component {
@@ -150,6 +188,60 @@ impl wit::teamwork::Guest for Component {
     fn claim_v2(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> Result<wit::teamwork::ClaimOutcomeV2, Error> {
         with_context(|cx| rules::teamwork::claim_v2(cx, agent_name, room_name, keys, ttl, note))
     }
+
+    fn catch_up_v2(agent_name: String, room_name: Option<String>) -> Result<wit::teamwork::DigestV2, Error> {
+        with_context(|cx| rules::teamwork::catch_up_v2(cx, agent_name, room_name))
+    }
+
+    fn approved(room_name: String, content: Vec<u8>, by: Option<String>) -> Result<wit::teamwork::Approval, Error> {
+        with_context(|cx| rules::teamwork::approved(cx, room_name, content, by))
+    }
+}
+
+impl wit::oversight::Guest for Component {
+    fn get_board(room_name: Option<String>, by: Option<String>) -> Result<wit::oversight::Board, Error> {
+        with_context(|cx| rules::oversight::get_board(cx, room_name, by))
+    }
+
+    fn pause_room(room_name: String, by: String, note: Option<String>, after: Option<u32>) -> Result<(), Error> {
+        with_context(|cx| rules::oversight::pause_room(cx, room_name, by, note, after))
+    }
+
+    fn resume_room(room_name: String, by: String) -> Result<(), Error> {
+        with_context(|cx| rules::oversight::resume_room(cx, room_name, by))
+    }
+
+    fn check_action(agent_name: String, paths: Vec<String>) -> Result<Option<String>, Error> {
+        with_context(|cx| rules::oversight::check_action(cx, agent_name, paths))
+    }
+
+    fn pin_message(room_name: String, by: String, message: String) -> Result<(), Error> {
+        with_context(|cx| rules::oversight::pin_message(cx, room_name, by, message))
+    }
+
+    fn unpin_message(room_name: String, by: String, message: String) -> Result<(), Error> {
+        with_context(|cx| rules::oversight::unpin_message(cx, room_name, by, message))
+    }
+
+    fn list_pins(room_name: String) -> Result<Vec<wit::teamwork::Excerpt>, Error> {
+        with_context(|cx| rules::oversight::list_pins(cx, room_name))
+    }
+
+    fn kick_member(room_name: String, by: String, agent_name: String) -> Result<(), Error> {
+        with_context(|cx| rules::oversight::kick_member(cx, room_name, by, agent_name))
+    }
+
+    fn redact_message(room_name: String, message: String) -> Result<(), Error> {
+        with_context(|cx| rules::oversight::redact_message(cx, room_name, message))
+    }
+
+    fn prune_room(room_name: String, before: String, confirm: bool) -> Result<u64, Error> {
+        with_context(|cx| rules::oversight::prune_room(cx, room_name, before, confirm))
+    }
+
+    fn delete_room(room_name: String, confirm: bool) -> Result<(), Error> {
+        with_context(|cx| rules::oversight::delete_room(cx, room_name, confirm))
+    }
 }
 
 impl wit::transfer::Guest for Component {
@@ -159,5 +251,9 @@ impl wit::transfer::Guest for Component {
 
     fn import_lines(room_name: String, lines: Vec<u8>) -> Result<wit::transfer::Imported, Error> {
         with_context(|cx| rules::transfer::import_lines(cx, room_name, lines))
+    }
+
+    fn import_lines_v2(room_name: String, lines: Vec<u8>) -> Result<wit::transfer::ImportedV2, Error> {
+        with_context(|cx| rules::transfer::import_lines_v2(cx, room_name, lines))
     }
 }

@@ -48,6 +48,15 @@ impl Error {
         Self::other("AGENT_NOT_IN_ROOM", format!("Agent '{agent}' is not in room '{room}'. Enter it first."))
     }
 
+    pub fn forbidden(message: impl Display) -> Self {
+        Self::other("FORBIDDEN", message)
+    }
+
+    pub fn unconfirmed(doing: &str) -> Self {
+        let message = format!("Confirmation required for {doing}: set confirm to true. This cannot be undone.");
+        Self::other("CONFIRMATION_REQUIRED", message)
+    }
+
     pub fn storage(message: impl Display) -> Self {
         Self::new(Kind::Storage, message)
     }

@@ -2,7 +2,9 @@
 
 pub mod addressing;
 pub mod error;
+pub mod facts;
 pub mod json;
+pub mod keys;
 pub mod member;
 pub mod mentions;
 pub mod metadata;
@@ -12,5 +14,6 @@ pub mod presence;
 pub mod record;
 pub mod runtime;
 pub mod settings;
+pub mod task;
 pub mod time;
 pub mod validate;

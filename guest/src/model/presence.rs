@@ -13,6 +13,14 @@ pub struct Presence {
     pub signed_off_ms: u64,
 }
 
+/// What an agent last said about its waiting in a room. The default is that it does not.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Waiting {
+    pub since_ms: u64,
+    /// The message whose replies alone end the wait.
+    pub reply_to: Option<u64>,
+}
+
 #[derive(Clone, Copy)]
 pub enum Sign {
     Acted,

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::facts::Facts;
 use super::{json, mentions};
+use crate::types::{Message, MessageV2};
 
 /// JavaScript cannot count further, and a larger `seq` can only be someone else's key of that name.
 const MAX_SEQ: u64 = 1 << 53;
@@ -17,7 +19,9 @@ const MAX_SEQ: u64 = 1 << 53;
 /// Longer lines are passed over without being held in memory.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 const KNOWN_KEYS: &str = "id agentName message timestamp mentions metadata seq replyTo replyToAgent replyToId \
-    expectsReply notInRoom idempotencyKey attachment attachmentText batchBytes";
+    expectsReply notInRoom idempotencyKey attachment attachmentText batchBytes person verdict quiet sets";
+/// In place of a text that was erased.
+pub const REDACTED: &str = "[redacted]";
 
 /// A parser's complaint may quote the line.
 const MAX_REASON_CHARS: usize = 120;
@@ -54,6 +58,15 @@ pub struct Record<'a> {
     /// Only in exports.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attachment_text: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub person: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<String>,
+    /// It is delivered only to those whom it addresses.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub quiet: bool,
+    #[serde(skip_serializing_if = "Facts::is_empty")]
+    pub sets: Facts,
     /// Other programs' keys, once [`Record::keep_unknown_keys`] has looked for them.
     #[serde(flatten)]
     pub unknown: BTreeMap<String, &'a RawValue>,
@@ -95,6 +108,10 @@ struct Found<'a> {
     idempotency_key: Option<&'a RawValue>,
     attachment: Option<&'a RawValue>,
     attachment_text: Option<&'a RawValue>,
+    person: Option<&'a RawValue>,
+    verdict: Option<&'a RawValue>,
+    quiet: Option<&'a RawValue>,
+    sets: Option<&'a RawValue>,
 }
 
 impl<'a> Record<'a> {
@@ -135,6 +152,10 @@ impl<'a> Record<'a> {
             attachment: decode(found.attachment),
             attachment_text: decode(found.attachment_text),
             expects_reply: decode(found.expects_reply) == Some(true),
+            person: decode(found.person) == Some(true),
+            verdict: decode(found.verdict),
+            quiet: decode(found.quiet) == Some(true),
+            sets: decode(found.sets).unwrap_or_default(),
             unknown: BTreeMap::new(),
             source: line,
         }))
@@ -211,5 +232,25 @@ impl<'de> Visitor<'de> for TextVisitor {
                 .flat_map(|chunk| [chunk.valid(), if chunk.invalid() == [0xed] { "\u{fffd}" } else { "" }])
                 .collect(),
         }))
+    }
+}
+
+impl From<MessageV2> for Message {
+    fn from(later: MessageV2) -> Self {
+        let MessageV2 { id, seq, agent_name, room_name, message, timestamp, mentions, metadata, .. } = later;
+        let MessageV2 { reply_to, expects_reply, attachment, .. } = later;
+        Self {
+            id,
+            seq,
+            agent_name,
+            room_name,
+            message,
+            timestamp,
+            mentions,
+            metadata,
+            reply_to,
+            expects_reply,
+            attachment,
+        }
     }
 }

@@ -40,3 +40,9 @@ pub fn label(field: &str, text: &str, max_chars: usize) -> Result<()> {
 pub fn page_limit(limit: Option<u32>) -> Result<usize> {
     Ok(within("limit", limit.unwrap_or(DEFAULT_PAGE), 1..=MAX_PAGE)? as usize)
 }
+
+/// Bare numbers are refused, because `2024` is no more likely a Unix time than a year.
+pub fn instant(field: &str, text: &str) -> Result<i64> {
+    super::time::parse_iso(text)
+        .ok_or_else(|| Error::validation(format!("{field} must be like 2024-01-31 or 2024-01-31T10:00:00Z")))
+}

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::delivery::Tallies;
 use super::presence::Vitals;
 use super::search::Search;
+use super::tasks::Plans;
 use super::transfer::Renumbering;
 use crate::model::error::{Error, Kind, Result};
 use crate::model::names::RoomName;
@@ -18,6 +19,7 @@ pub struct Context {
     pub store: Box<dyn Store>,
     pub(super) vitals: Vitals,
     pub(super) tallies: Tallies,
+    pub(super) plans: Plans,
     /// Those that a step ended.
     pub(super) searches: RefCell<Vec<Search>>,
     /// Of the import under way.
@@ -26,8 +28,8 @@ pub struct Context {
 
 impl Context {
     pub fn new(runtime: Rc<Runtime>, store: Box<dyn Store>) -> Self {
-        let (vitals, tallies, searches, renumbering) = Default::default();
-        Self { runtime, store, vitals, tallies, searches, renumbering }
+        let (vitals, tallies, plans, searches, renumbering) = Default::default();
+        Self { runtime, store, vitals, tallies, plans, searches, renumbering }
     }
 
     pub(super) fn settings(&self) -> &Settings {

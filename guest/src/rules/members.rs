@@ -1,7 +1,10 @@
 //! Entering, leaving, and who is there.
 
+use std::collections::BTreeMap;
+
 use super::budget::Slice;
 use super::delivery::rebasing;
+use super::tasks::holding;
 use super::teamwork::claims;
 use super::{Context, presence};
 use crate::model::error::{Error, Result};
@@ -78,12 +81,21 @@ fn join(cx: &Context, room: &mut dyn Room, agent: &str, profile: Option<&Profile
 
 pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result<()> {
     let agent = AgentName::parse(&agent_name)?;
-    cx.write(&RoomName::parse(&room_name)?, |room| {
-        if !room.members()?.contains_key(&*agent) {
-            return Err(Error::not_in_room(&agent, room.name()));
-        }
-        room.commit(Write::Members(vec![Change { left: Some(true), claims: Some(Vec::new()), ..Change::to(&agent) }]))
-    })
+    cx.write(&RoomName::parse(&room_name)?, |room| leave(room, &agent))?;
+    hand_over_tasks(cx, &room_name, &agent);
+    Ok(())
+}
+
+pub(super) fn leave(room: &mut dyn Room, agent: &str) -> Result<()> {
+    if !room.members()?.contains_key(agent) {
+        return Err(Error::not_in_room(agent, room.name()));
+    }
+    room.commit(Write::Members(vec![Change { left: Some(true), claims: Some(Vec::new()), ..Change::to(agent) }]))
+}
+
+/// They are free already, so this only wakes those who wait for one.
+pub(super) fn hand_over_tasks(cx: &Context, room_name: &str, by: &str) {
+    let _ = RoomName::parse(room_name).and_then(|name| cx.write(&name, |room| holding::hand_over_lapsed(cx, room, by)));
 }
 
 pub fn list_room_users(cx: &Context, room_name: String) -> Result<UserList> {
@@ -100,6 +112,8 @@ pub fn list_room_users_v2(
     cx.read(&RoomName::parse(&room_name)?, |room| {
         let (members, now_ms, mut slice) = (room.members()?, cx.now_ms(), Slice::new(limit, offset)?);
         let counts = room.sent_by(&members.keys().map(String::as_str).collect::<Vec<_>>())?;
+        let mut held = BTreeMap::<_, Vec<_>>::new();
+        claims::all(cx, room)?.into_iter().for_each(|claim| held.entry(claim.held_by.clone()).or_default().push(claim));
         let mut list = UserListV2 { room_name: room_name.clone(), users: Vec::new(), online_count: 0, has_more: None };
         for ((name, member), count) in members.iter().zip(counts) {
             let presence = cx.store.presence(name);
@@ -118,7 +132,7 @@ pub fn list_room_users_v2(
                     time::format(presence.acted_ms)
                 },
                 message_count: count.into(),
-                claims: Some(claims::held_by(cx, name, member)).filter(|held| !held.is_empty()),
+                claims: held.remove(name),
                 profile: member.profile.clone().map(|Profile { role, description, capabilities, metadata }| {
                     wit::Profile { role, description, capabilities, metadata: metadata.map(|json| json.get().into()) }
                 }),

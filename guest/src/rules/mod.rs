@@ -3,13 +3,16 @@
 pub mod delivery;
 pub mod members;
 pub mod messages;
+pub mod oversight;
 pub mod rooms;
 pub mod search;
+pub mod tasks;
 pub mod teamwork;
 pub mod transfer;
 
 mod budget;
 mod context;
+mod facts;
 mod lookup;
 mod presence;
 

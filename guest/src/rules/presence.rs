@@ -73,12 +73,19 @@ pub fn server_silence_ms(cx: &Context, agent: &str) -> Option<u64> {
     Some(cx.now_ms().saturating_sub(since_ms).saturating_sub(sleep.end.saturating_sub(sleep.start.max(since_ms))))
 }
 
+/// How long what an agent holds outlasts its server, so that a restart loses nothing.
+const GRACE_MS: u64 = 60_000;
+
+pub fn has_died(cx: &Context, agent: &str) -> bool {
+    server_silence_ms(cx, agent).is_some_and(|ms| ms > GRACE_MS)
+}
+
 pub fn is_online(cx: &Context, agent: &str) -> bool {
     cx.store.presence(agent).is_online(cx.now_ms())
 }
 
 pub fn is_waiting(cx: &Context, room: &dyn Room, agent: &str) -> bool {
-    cx.now_ms() < room.waiting_since_ms(agent) + WAITING_MS
+    cx.now_ms() < room.waiting(agent).since_ms + WAITING_MS
 }
 
 pub fn with_census<T>(cx: &Context, room: &dyn Room, read: impl FnOnce(&mut Census) -> Result<T>) -> Result<T> {

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::budget::Slice;
 use super::context::Seen;
-use super::{Context, presence};
+use super::{Context, facts, presence};
 use crate::model::error::{Error, Result};
+use crate::model::facts::{PAUSE, TASK};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::{time, validate};
 use crate::store::{Creation, Info, Intent, Room, Write};
@@ -127,11 +128,10 @@ fn status_of(cx: &Context, room: &dyn Room, online: &mut BTreeSet<String>) -> Re
 pub fn clear_room_messages(cx: &Context, room_name: String, confirm: bool) -> Result<u64> {
     cx.write(&RoomName::parse(&room_name)?, |room| {
         if !confirm {
-            let message =
-                "Confirmation required for clearing room messages: set confirm to true. This cannot be undone.";
-            return Err(Error::other("CONFIRMATION_REQUIRED", message));
+            return Err(Error::unconfirmed("clearing room messages"));
         }
         let count = room.head()?.count;
-        room.commit(Write::Clear).map(|()| count.into())
+        let keep = facts::all(room, &[TASK, PAUSE])?;
+        room.commit(Write::Clear { keep: &keep }).map(|()| count.into())
     })
 }

@@ -5,14 +5,17 @@ use std::ops::Range;
 
 use super::{Context, lookup};
 use crate::model::error::Result;
+use crate::model::facts::{APPROVAL, PAUSE, PINS, TASK};
 use crate::model::json;
 use crate::model::names::RoomName;
 use crate::model::record::{MAX_LINE_BYTES, Record};
-use crate::store::{Room, Row, Select, Write};
+use crate::store::{Room, Row, Select, Tag, Write};
 use crate::types::DamagedLine;
-use crate::wit::transfer::{Exported, Imported};
+use crate::wit::transfer::{Exported, Imported, ImportedV2};
 
 const PIECE_BYTES: usize = 1 << 20;
+const FACTS_LEFT_OUT: &str =
+    "An export leaves out tasks, approvals, pins and a pause: an import makes plain messages of their lines.";
 
 pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Exported> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
@@ -25,7 +28,16 @@ pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Expor
             last_seq = row.seq;
         }
         let lines = String::from_utf8(lines).expect("JSON is UTF-8");
-        Ok(Exported { lines, last_seq, has_more: rows.next().is_some(), warning: lookup::damage_warning(room)? })
+        let mut warning = lookup::damage_warning(room)?;
+        for family in [TASK, APPROVAL, PINS, PAUSE] {
+            if room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(family)]))?.is_some()
+                || !room.kept(family)?.is_empty()
+            {
+                warning = Some(warning.map_or(FACTS_LEFT_OUT.into(), |damage| format!("{damage} {FACTS_LEFT_OUT}")));
+                break;
+            }
+        }
+        Ok(Exported { lines, last_seq, has_more: rows.next().is_some(), warning })
     })
 }
 
@@ -68,6 +80,12 @@ impl Renumbering {
 }
 
 pub fn import_lines(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<Imported> {
+    let ImportedV2 { added, missing_attachments, duplicates, damaged, first_damaged, .. } =
+        import_lines_v2(cx, room_name, lines)?;
+    Ok(Imported { added, missing_attachments, duplicates, damaged, first_damaged })
+}
+
+pub fn import_lines_v2(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<ImportedV2> {
     let (mut records, mut damaged, mut first_damaged) = (Vec::new(), 0, None);
     for (line, number) in lines.split(|byte| *byte == b'\n').zip(1..) {
         match Record::parse((line.len() < MAX_LINE_BYTES).then_some(line)) {
@@ -80,20 +98,23 @@ pub fn import_lines(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<I
     }
     records.iter_mut().for_each(Record::keep_unknown_keys);
     let name = RoomName::parse(&room_name)?;
-    let (added, missing_attachments) = cx.write(&name, |room| {
+    let (added, missing_attachments, without_facts) = cx.write(&name, |room| {
         let earlier = cx.renumbering.borrow().clone();
         let mut renumbering = if earlier.room.as_ref() == Some(&name) { earlier } else { Renumbering::default() };
         let mut new = adapt(room, &records, &mut renumbering)?;
         let missing =
             new.iter().filter_map(|record| record.attachment.as_ref()).filter(|file| file.text.is_none()).count();
+        let without_facts =
+            new.iter_mut().map(|record| std::mem::take(&mut record.sets)).filter(|sets| !sets.is_empty()).count();
         if !new.is_empty() {
             room.commit(Write::Append(&mut new))?;
         }
         // An empty piece ends an import.
         cx.renumbering.replace(Renumbering { room: (!lines.is_empty()).then(|| name.clone()), ..renumbering });
-        Ok((new.len() as u32, missing as u32))
+        Ok((new.len() as u32, missing as u32, without_facts as u32))
     })?;
-    Ok(Imported { added, missing_attachments, duplicates: records.len() as u32 - added, damaged, first_damaged })
+    let duplicates = records.len() as u32 - added;
+    Ok(ImportedV2 { added, missing_attachments, duplicates, damaged, first_damaged, without_facts })
 }
 
 /// The records that the room lacks, with replies pointed at the `seq`s that their messages have here.

@@ -8,10 +8,11 @@ use std::ops::{ControlFlow, Range};
 use serde::{Deserialize, Serialize};
 
 use crate::model::error::Result;
+use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
 use crate::model::names::RoomName;
 use crate::model::position::Position;
-use crate::model::presence::{Presence, Sign};
+use crate::model::presence::{Presence, Sign, Waiting};
 use crate::model::record::{Attachment, Record};
 use crate::types::DamagedLine;
 use crate::wit::rooms::Checkup;
@@ -19,6 +20,9 @@ use crate::wit::rooms::Checkup;
 pub trait Store {
     /// Nothing else makes a room. Of racing callers one wins.
     fn create(&self, name: &RoomName, info: &Info) -> Result<Creation>;
+
+    /// A write that is under way ends before it, or fails.
+    fn delete(&self, name: &RoomName) -> Result<()>;
 
     /// Takes over the rooms in agent-communication-mcp's `rooms.json`.
     fn adopt(&self, json: &[u8]) -> Result<()>;
@@ -73,10 +77,13 @@ pub trait Room {
     /// `None` if it is gone.
     fn attachment(&self, attachment: &Attachment) -> Result<Option<String>>;
 
-    /// When an agent last said that it waits here, or 0. It is only a hint, so nothing about it fails.
-    fn waiting_since_ms(&self, agent: &str) -> u64;
+    /// The facts of a family that the last clear or rewrite kept. The lines that set facts go over them.
+    fn kept(&self, family: &str) -> Result<Facts>;
 
-    fn set_waiting_since_ms(&self, agent: &str, ms: u64);
+    /// It is only a hint, so nothing about it fails.
+    fn waiting(&self, agent: &str) -> Waiting;
+
+    fn set_waiting(&self, agent: &str, waiting: Waiting);
 
     /// All of it or none. It fails as overtaken if its premises have changed, and may do so more often.
     fn commit(&mut self, write: Write) -> Result<()>;
@@ -140,6 +147,12 @@ pub enum Tag<'a> {
     /// A request or a reply.
     Threaded,
     WaitNotice,
+    /// Sets a fact of this family.
+    Sets(&'a str),
+    /// Sent by a person.
+    Person,
+    /// Quiet, and not addressed to this agent.
+    Bypasses(&'a str),
 }
 
 pub struct Select<'a> {
@@ -191,7 +204,10 @@ pub enum Write<'w, 'a> {
     /// Numbers the records and stores them with their attachments, unless any message has come or gone.
     Append(&'w mut [Record<'a>]),
     /// Unless any message has come or gone. Their `seq`s stay used.
-    Clear,
+    Clear { keep: &'w Facts },
+    /// Puts `records`, which keep their `seq`s, in place of the messages in `seqs`, and removes the attachments
+    /// that no line names any more. Unless any message has come or gone.
+    Rewrite { seqs: Range<u64>, records: &'w [Record<'a>], keep: &'w Facts },
     /// Unless any member has changed, other than in its position.
     Members(Vec<Change>),
     /// Unless that member's position has changed.

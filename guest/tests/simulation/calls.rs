@@ -6,6 +6,7 @@ use agent_rooms_guest::types::Message;
 use agent_rooms_guest::wit::delivery::UnreadQuery;
 use agent_rooms_guest::wit::messages::{BatchItem, Draft, Page, PageQuery};
 use agent_rooms_guest::wit::search::SearchQuery;
+use agent_rooms_guest::wit::tasks::{NewTask, TaskUpdate};
 
 use crate::world::World;
 
@@ -76,4 +77,21 @@ pub fn every_log(world: &World) -> Vec<Vec<serde_json::Value>> {
     let lines = |log: usize| medium.nodes[log].bytes.split_inclusive(|byte| *byte == b'\n');
     let parse = |line| serde_json::from_slice(line).unwrap_or_default();
     medium.ever_named("messages.jsonl").into_iter().map(|log| lines(log).map(parse).collect()).collect()
+}
+
+pub fn task(id: impl ToString, needs: Vec<String>, paths: Vec<String>) -> NewTask {
+    NewTask {
+        id: id.to_string(),
+        text: "Work.".into(),
+        needs: Some(needs),
+        paths: Some(paths),
+        for_: None,
+        reviewer: None,
+    }
+}
+
+pub fn update(agent: &str, id: &str, state: &str) -> TaskUpdate {
+    let (note, attachment, for_, needs, next, person) = Default::default();
+    let (agent_name, room_name, id, state) = (agent.into(), "r".into(), id.into(), Some(state.into()));
+    TaskUpdate { agent_name, room_name, id, state, note, attachment, for_, needs, next, person }
 }

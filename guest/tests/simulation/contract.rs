@@ -3,10 +3,11 @@
 use std::ops::ControlFlow;
 
 use agent_rooms_guest::model::error::{Kind, Result};
+use agent_rooms_guest::model::facts::{Facts, fact, family};
 use agent_rooms_guest::model::member::Change;
 use agent_rooms_guest::model::names::RoomName;
 use agent_rooms_guest::model::position::Position;
-use agent_rooms_guest::model::presence::{Presence, Sign};
+use agent_rooms_guest::model::presence::{Presence, Sign, Waiting};
 use agent_rooms_guest::model::record::{Attachment, Record};
 use agent_rooms_guest::store::{Creation, Info, Intent, Room, Select, Store, Tag, Write};
 use fastrand::Rng;
@@ -36,8 +37,16 @@ fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
 
     [Sign::Acted, Sign::SignedOff, Sign::Beat].into_iter().for_each(|sign| ours.sign("田中", sign, now_ms).unwrap());
     assert_eq!(theirs.presence("田中"), Presence { acted_ms: now_ms, beat_ms: now_ms, signed_off_ms: 0 });
-    within(ours, "tags", |room| room.head().map(|_| room.set_waiting_since_ms("a", now_ms)));
-    assert_eq!(within(theirs, "tags", |room| Ok(["a", "b"].map(|agent| room.waiting_since_ms(agent)))), [now_ms, 0]);
+    let waiting = Waiting { since_ms: now_ms, reply_to: Some(7) };
+    within(ours, "tags", |room| room.head().map(|_| room.set_waiting("a", waiting)));
+    assert_eq!(
+        within(theirs, "tags", |room| Ok(["a", "b"].map(|agent| room.waiting(agent)))),
+        [waiting, Waiting::default()]
+    );
+
+    facts_outlast_a_rewrite_and_a_clear(ours, theirs);
+    assert_eq!(ours.delete(&name("tags")), Ok(()));
+    assert_eq!(theirs.delete(&name("tags")).unwrap_err().kind, Kind::RoomNotFound);
 }
 
 fn name(room: &str) -> RoomName {
@@ -65,6 +74,9 @@ fn has(record: &Record, tag: &Tag) -> bool {
         Tag::ReplyTo(seq) => record.reply_to == Some(seq),
         Tag::Threaded => record.reply_to.is_some() || record.expects_reply,
         Tag::WaitNotice => record.is_wait_notice(),
+        Tag::Sets(wanted) => record.sets.keys().any(|key| family(key) == wanted),
+        Tag::Person => record.person,
+        Tag::Bypasses(agent) => record.quiet && !has(record, &Tag::For(agent)),
     }
 }
 
@@ -134,7 +146,7 @@ fn a_write_is_refused_when_its_premises_have_changed(ours: &dyn Store, theirs: &
     fastrand::seed(0);
     type Commit = fn(&mut dyn Room) -> Result<()>;
     let append: Commit = |room| room.commit(Write::Append(&mut [record(fastrand::u64(..))]));
-    let clear: Commit = |room| room.commit(Write::Clear);
+    let clear: Commit = |room| room.commit(Write::Clear { keep: &Facts::new() });
     let join: Commit = |room| room.commit(Write::Members(vec![Change { left: Some(false), ..Change::to("a") }]));
     let read: Commit = |room| {
         let mut position = room.members()?["a"].position.clone().unwrap_or_default();
@@ -175,6 +187,31 @@ fn a_clear_takes_attachments_and_leaves_seqs_used(ours: &dyn Store, theirs: &dyn
     let state =
         || within(theirs, "clear", |room| Ok((room.head()?.count, room.head()?.last_seq, room.attachment(&stored)?)));
     assert_eq!(state(), (1, 1, Some("x".into())));
-    within(ours, "clear", |room| room.commit(Write::Clear));
+    within(ours, "clear", |room| room.commit(Write::Clear { keep: &Facts::new() }));
     assert_eq!(state(), (0, 1, None));
+}
+
+fn facts_outlast_a_rewrite_and_a_clear(ours: &dyn Store, theirs: &dyn Store) {
+    ours.create(&name("facts"), &Info::default()).unwrap();
+    let keep = Facts::from([fact("task/1", &1), fact("pause", &2)]);
+    let mut records = [
+        Record { person: true, ..record(1) },
+        Record { sets: keep.clone(), quiet: true, mentions: vec!["b".into()], ..record(2) },
+        record(3),
+    ];
+    within(ours, "facts", |room| room.commit(Write::Append(&mut records)));
+    for tag in [Tag::Person, Tag::Sets("task"), Tag::Sets("pins"), Tag::Bypasses("b"), Tag::Bypasses("c")] {
+        let expected = Vec::from_iter(records.iter().filter(|record| has(record, &tag)).flat_map(|record| record.seq));
+        assert_eq!(seqs(theirs, Some(tag)), expected);
+    }
+    let rewrite = |room: &mut dyn Room| room.commit(Write::Rewrite { seqs: 0..3, records: &records[..1], keep: &keep });
+    let kept = || within(theirs, "facts", |room| Ok(Vec::from_iter(room.kept("task")?.into_keys())));
+    within(ours, "facts", rewrite);
+    assert_eq!((seqs(theirs, None), kept()), (vec![1, 3], vec!["task/1".into()]));
+    within(ours, "facts", |room| room.commit(Write::Clear { keep: &keep }));
+    assert_eq!((seqs(theirs, None), kept()), (vec![], vec!["task/1".into()]));
+
+    fn seqs(store: &dyn Store, tag: Option<Tag>) -> Vec<u64> {
+        within(store, "facts", |room| room.select(Select::oldest(0..9).with(tag))?.map(|row| Ok(row?.seq)).collect())
+    }
 }

@@ -9,9 +9,11 @@ mod contract;
 mod creation;
 mod deletion;
 mod delivery;
+mod erasing;
 mod log;
 mod medium;
 mod power;
+mod tasks;
 mod vandal;
 mod world;
 

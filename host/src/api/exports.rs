@@ -36,6 +36,16 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_delivery.call_poll_wait(query, is_last))
     }
 
+    /// Looks for unread messages and consumes none, as `peek-unread` does.
+    pub async fn peek_unread_v2(&self, query: &wit::delivery::UnreadQuery, waiting: bool) -> Result<wit::delivery::UnreadV2> {
+        call_to_end!(self, agent_rooms_messaging_delivery.call_peek_unread_v2(query, waiting))
+    }
+
+    /// A time-out in seconds as milliseconds: 30 seconds if absent, and an hour at most.
+    pub async fn timeout_ms(&self, timeout: Option<f64>) -> Result<u64> {
+        call_to_end!(self, agent_rooms_messaging_delivery.call_timeout_ms(timeout))
+    }
+
     /// Makes an agent a member. Its unread messages start with the newest 50. Repeating this, or coming back, keeps the read position, and the profile unless another is given. Returns a warning if the name cannot be @mentioned.
     pub async fn enter_room(&self, agent_name: &str, room_name: &str, profile: Option<&wit::members::Profile>) -> Result<Option<String>> {
         call_to_end!(self, agent_rooms_messaging_members.call_enter_room(agent_name, room_name, profile))
@@ -92,13 +102,18 @@ impl Rooms {
     }
 
     /// Stores one message, and makes its sender a member.
-    pub async fn send_message_v2(&self, draft: &wit::messages::Draft) -> Result<wit::messages::ReceiptV2> {
+    pub async fn send_message_v2(&self, draft: &wit::messages::DraftV2) -> Result<wit::messages::ReceiptV2> {
         call_to_end!(self, agent_rooms_messaging_messages.call_send_message_v2(draft))
     }
 
     /// Stores 1 to 1000 messages with nothing between them: all, or none.
-    pub async fn send_messages_v2(&self, agent_name: &str, room_name: &str, messages: &[wit::messages::BatchItemV2]) -> Result<wit::messages::BatchReceipt> {
-        call_to_end!(self, agent_rooms_messaging_messages.call_send_messages_v2(agent_name, room_name, messages))
+    pub async fn send_messages_v2(&self, agent_name: &str, room_name: &str, messages: &[wit::messages::BatchItemV2], person: bool) -> Result<wit::messages::BatchReceipt> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_send_messages_v2(agent_name, room_name, messages, person))
+    }
+
+    /// Reads history. This moves no read position.
+    pub async fn get_messages_v2(&self, query: &wit::messages::PageQuery) -> Result<wit::messages::PageV2> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_get_messages_v2(query))
     }
 
     /// Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case.
@@ -146,6 +161,36 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_search.call_search_messages(query))
     }
 
+    /// Searches message text, as `search-messages` does.
+    pub async fn search_messages_v2(&self, query: &wit::search::SearchQuery) -> Result<wit::search::SearchPageV2> {
+        call_to_end!(self, agent_rooms_messaging_search.call_search_messages_v2(query))
+    }
+
+    /// Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing.
+    pub async fn add_tasks(&self, agent_name: &str, room_name: &str, tasks: &[wit::tasks::NewTask], person: bool) -> Result<wit::tasks::Added> {
+        call_to_end!(self, agent_rooms_messaging_tasks.call_add_tasks(agent_name, room_name, tasks, person))
+    }
+
+    /// Takes the task named, or else the one that the agent works on, a review that waits for it, or the oldest ready task whose paths are free. It looks once, and makes the agent a member.
+    pub async fn take_task(&self, agent_name: &str, room_name: &str, id: Option<&str>) -> Result<wit::tasks::Taken> {
+        call_to_end!(self, agent_rooms_messaging_tasks.call_take_task(agent_name, room_name, id))
+    }
+
+    /// Looks again, for a member that waits. A host calls it when the room changes and every 2 seconds, for as long as the answer is `timed-out`, and says when it does so for the last time.
+    pub async fn poll_task(&self, agent_name: &str, room_name: &str, id: Option<&str>, is_last: bool) -> Result<wit::tasks::Taken> {
+        call_to_end!(self, agent_rooms_messaging_tasks.call_poll_task(agent_name, room_name, id, is_last))
+    }
+
+    /// Changes a task, or records progress on it.
+    pub async fn update_task(&self, update: &wit::tasks::TaskUpdate) -> Result<wit::tasks::Updated> {
+        call_to_end!(self, agent_rooms_messaging_tasks.call_update_task(update))
+    }
+
+    /// A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole.
+    pub async fn list_tasks(&self, room_name: &str, id: Option<&str>, state: Option<&str>, offset: Option<u32>) -> Result<wit::tasks::TaskList> {
+        call_to_end!(self, agent_rooms_messaging_tasks.call_list_tasks(room_name, id, state, offset))
+    }
+
     /// Claims 1 to 100 keys, all or none; an agent can hold 1000. A key is a task name or a path from a repository's root, in any letter case, and a path covers all below it. `ttl` is in seconds: 1800 if absent, a week at most. `note` has up to 200 characters. Claiming again renews.
     pub async fn claim(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::teamwork::ClaimOutcome> {
         call_to_end!(self, agent_rooms_messaging_teamwork.call_claim(agent_name, room_name, keys, ttl, note))
@@ -177,6 +222,74 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_teamwork.call_claim_v2(agent_name, room_name, keys, ttl, note))
     }
 
+    /// What an agent needs to resume, in one room or in all of its rooms. Moves no read position.
+    pub async fn catch_up_v2(&self, agent_name: &str, room_name: Option<&str>) -> Result<wit::teamwork::DigestV2> {
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_catch_up_v2(agent_name, room_name))
+    }
+
+    /// Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts.
+    pub async fn approved(&self, room_name: &str, content: &[u8], by: Option<&str>) -> Result<wit::teamwork::Approval> {
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_approved(room_name, content, by))
+    }
+
+    /// The board of one room or of all, for a person of that name and any who has posted as a person.
+    pub async fn get_board(&self, room_name: Option<&str>, by: Option<&str>) -> Result<wit::oversight::Board> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_get_board(room_name, by))
+    }
+
+    /// Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters.
+    pub async fn pause_room(&self, room_name: &str, by: &str, note: Option<&str>, after: Option<u32>) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_pause_room(room_name, by, note, after))
+    }
+
+    /// Ends a pause, and wakes the members.
+    pub async fn resume_room(&self, room_name: &str, by: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_resume_room(room_name, by))
+    }
+
+    /// Why an agent may not use some other tool now, if so: one of its rooms is paused, or another member holds one of the `paths` that the tool would edit.
+    pub async fn check_action(&self, agent_name: &str, paths: &[String]) -> Result<Option<String>> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_check_action(agent_name, paths))
+    }
+
+    /// Pins a message; a room has up to 10.
+    pub async fn pin_message(&self, room_name: &str, by: &str, message: &str) -> Result<()> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_oversight.call_pin_message(room_name, by, message))
+    }
+
+    /// Takes a pin away.
+    pub async fn unpin_message(&self, room_name: &str, by: &str, message: &str) -> Result<()> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_oversight.call_unpin_message(room_name, by, message))
+    }
+
+    /// The pinned messages, in the order of their pinning.
+    pub async fn list_pins(&self, room_name: &str) -> Result<Vec<wit::teamwork::Excerpt>> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_list_pins(room_name))
+    }
+
+    /// Removes a member, and frees its claims and tasks. It can join again.
+    pub async fn kick_member(&self, room_name: &str, by: &str, agent_name: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_kick_member(room_name, by, agent_name))
+    }
+
+    /// Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay.
+    pub async fn redact_message(&self, room_name: &str, message: &str) -> Result<()> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_oversight.call_redact_message(room_name, message))
+    }
+
+    /// Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay.
+    pub async fn prune_room(&self, room_name: &str, before: &str, confirm: bool) -> Result<u64> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_prune_room(room_name, before, confirm))
+    }
+
+    /// Removes a room with all that is in it.
+    pub async fn delete_room(&self, room_name: &str, confirm: bool) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_delete_room(room_name, confirm))
+    }
+
     /// The messages after a `seq`, oldest first. Start with 0.
     pub async fn export_lines(&self, room_name: &str, after: u64) -> Result<wit::transfer::Exported> {
         call_to_end!(self, agent_rooms_messaging_transfer.call_export_lines(room_name, after))
@@ -185,5 +298,10 @@ impl Rooms {
     /// Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies.
     pub async fn import_lines(&self, room_name: &str, lines: &[u8]) -> Result<wit::transfer::Imported> {
         call_to_end!(self, agent_rooms_messaging_transfer.call_import_lines(room_name, lines))
+    }
+
+    /// Adds the messages that the room lacks, as `import-lines` does.
+    pub async fn import_lines_v2(&self, room_name: &str, lines: &[u8]) -> Result<wit::transfer::ImportedV2> {
+        call_to_end!(self, agent_rooms_messaging_transfer.call_import_lines_v2(room_name, lines))
     }
 }

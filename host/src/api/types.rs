@@ -19,6 +19,44 @@ impl Draft {
     }
 }
 
+impl DraftV2 {
+    /// A plain message. Set more with `DraftV2 { verdict, ..DraftV2::new(…) }`.
+    pub fn new(agent_name: &str, room_name: &str, message: &str) -> Self {
+        let (metadata, reply_to, expects_reply, idempotency_key, attachment, attachment_name, verdict, person) =
+            Default::default();
+        let (agent_name, room_name, message) = (agent_name.into(), room_name.into(), message.into());
+        Self {
+            agent_name,
+            room_name,
+            message,
+            metadata,
+            reply_to,
+            expects_reply,
+            idempotency_key,
+            attachment,
+            attachment_name,
+            verdict,
+            person,
+        }
+    }
+}
+
+impl NewTask {
+    /// A task that anyone can take at once.
+    pub fn new(id: &str, text: &str) -> Self {
+        Self { id: id.into(), text: text.into(), needs: None, paths: None, for_: None, reviewer: None }
+    }
+}
+
+impl TaskUpdate {
+    /// No change yet. Set one with `TaskUpdate { state, ..TaskUpdate::new(…) }`.
+    pub fn new(agent_name: &str, room_name: &str, id: &str) -> Self {
+        let (state, note, attachment, for_, needs, next, person) = Default::default();
+        let (agent_name, room_name, id) = (agent_name.into(), room_name.into(), id.into());
+        Self { agent_name, room_name, id, state, note, attachment, for_, needs, next, person }
+    }
+}
+
 impl PageQuery {
     /// The newest 50 messages of a room.
     pub fn new(room_name: &str) -> Self {

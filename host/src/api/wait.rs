@@ -1,4 +1,4 @@
-//! Waiting for unread messages. The guest decides what is unread; this only sleeps and looks again.
+//! Waiting for messages, tasks and claims. The guest decides what there is; this only sleeps and looks again.
 
 use std::time::Duration;
 
@@ -7,11 +7,13 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::backend::files::locks::Reading;
-use crate::types::{Look, Message, Silence, UnreadQuery, WaitResult};
+use crate::types::{ClaimOutcomeV2, Look, Message, MessageV2, Silence, Taken, UnreadQuery, WaitResult};
 use crate::{Error, Result, Rooms};
 
 /// Unless a client is known to differ.
 pub(crate) const CROSSING: Duration = Duration::from_secs(1);
+
+const CLAIM_AGAIN_EVERY: Duration = Duration::from_millis(50);
 
 /// What a wait ends with.
 #[derive(Clone, Debug, Serialize)]
@@ -27,7 +29,7 @@ pub struct Mail {
     pub has_more: bool,
     /// Present when a room cannot be read, or its log has lines that are not messages.
     pub storage_warning: Option<String>,
-    /// Present when the time ran out.
+    /// Present when there are no messages.
     #[serde(flatten)]
     pub silence: Option<Silence>,
 }
@@ -69,7 +71,84 @@ impl Rooms {
         if let Some(delivery) = delivery {
             delivery.complete().await?;
         }
-        Ok(mail)
+        let WaitResult {
+            messages,
+            has_new_messages,
+            timed_out,
+            has_more,
+            storage_warning,
+            warning,
+            waiting_agents,
+            hint,
+        } = mail;
+        let silence = (!has_new_messages).then_some(Silence { warning, waiting_agents, hint });
+        let messages = messages.into_iter().map(earlier).collect();
+        Ok(Mail { messages, has_new_messages, timed_out, has_more, storage_warning, silence })
+    }
+
+    /// Like [`Rooms::take_task`], but waits until there is a task or another reason to return, for 30 seconds
+    /// unless `timeout` says otherwise.
+    pub async fn wait_for_task(
+        &self,
+        agent: &str,
+        room: &str,
+        id: Option<&str>,
+        timeout: Option<Duration>,
+    ) -> Result<Taken> {
+        self.await_task(agent, room, id, timeout.map(|timeout| timeout.as_secs_f64()), &CancellationToken::new()).await
+    }
+
+    pub(crate) async fn await_task(
+        &self,
+        agent: &str,
+        room: &str,
+        id: Option<&str>,
+        seconds: Option<f64>,
+        abandon: &CancellationToken,
+    ) -> Result<Taken> {
+        let (ms, mut changes) = (self.timeout_ms(seconds).await?, self.changes());
+        let (deadline, watched) = (Instant::now() + Duration::from_millis(ms), [room.to_owned()]);
+        let (mut taken, mut is_over) = (self.take_task(agent, room, id).await?, ms == 0);
+        while taken.timed_out.is_some() && !is_over {
+            is_over = Instant::now() >= deadline;
+            taken = self.poll_task(agent, room, id, is_over).await?;
+            let change = tokio::time::timeout_at(deadline, changes.next(&watched, false));
+            if taken.timed_out.is_some() && abandon.run_until_cancelled(change).await.is_none() {
+                return self.end_wait(&UnreadQuery::new(agent, Some(room))).await.map(|_| taken);
+            }
+        }
+        Ok(taken)
+    }
+
+    /// Like [`Rooms::claim_v2`], but waits up to `timeout` for keys that others hold.
+    pub async fn wait_for_claim(
+        &self,
+        agent: &str,
+        room: &str,
+        keys: &[String],
+        ttl: Option<u32>,
+        note: Option<&str>,
+        timeout: Duration,
+    ) -> Result<ClaimOutcomeV2> {
+        let claim = || self.claim_v2(agent, room, keys, ttl, note);
+        self.await_claim(claim, timeout.as_secs_f64(), &CancellationToken::new()).await
+    }
+
+    /// Keys lapse with no file event, so this asks again and again.
+    pub(crate) async fn await_claim<F: Future<Output = Result<ClaimOutcomeV2>>>(
+        &self,
+        claim: impl Fn() -> F,
+        seconds: f64,
+        abandon: &CancellationToken,
+    ) -> Result<ClaimOutcomeV2> {
+        let deadline = Instant::now() + Duration::from_millis(self.timeout_ms(Some(seconds)).await?);
+        loop {
+            let (outcome, now) = (claim().await?, Instant::now());
+            let rest = tokio::time::sleep_until(deadline.min(now + CLAIM_AGAIN_EVERY));
+            if outcome.granted || now >= deadline || abandon.run_until_cancelled(rest).await.is_none() {
+                return Ok(outcome);
+            }
+        }
     }
 
     pub(crate) async fn wait(
@@ -77,7 +156,7 @@ impl Rooms {
         query: &UnreadQuery,
         seconds: Option<f64>,
         abandon: &CancellationToken,
-    ) -> Result<(Mail, Option<Delivery>)> {
+    ) -> Result<(WaitResult, Option<Delivery>)> {
         let deadline = Instant::now() + Duration::from_millis(self.begin_wait(query, seconds).await?);
         let mut changes = self.changes();
         loop {
@@ -93,7 +172,8 @@ impl Rooms {
                     crossing: CROSSING,
                     _reading: reading,
                 });
-                return Ok((self.mail(result), delivery));
+                let unsaved = self.0.unsaved.borrow().clone().filter(|_| result.has_new_messages);
+                return Ok((WaitResult { storage_warning: unsaved.or(result.storage_warning), ..result }, delivery));
             }
             drop(reading);
             let change = tokio::time::timeout_at(deadline, changes.next(&rooms, query.room_name.is_none()));
@@ -103,28 +183,39 @@ impl Rooms {
             };
             if abandon.run_until_cancelled(woken).await.is_none() {
                 let (messages, has_new_messages, has_more, storage_warning) = Default::default();
-                let silence = Some(self.end_wait(query).await?);
+                let Silence { warning, waiting_agents, hint } = self.end_wait(query).await?;
                 return Ok((
-                    Mail { messages, has_new_messages, timed_out: true, has_more, storage_warning, silence },
+                    WaitResult {
+                        messages,
+                        has_new_messages,
+                        timed_out: true,
+                        has_more,
+                        storage_warning,
+                        warning,
+                        waiting_agents,
+                        hint,
+                    },
                     None,
                 ));
             }
         }
     }
+}
 
-    fn mail(&self, result: WaitResult) -> Mail {
-        let WaitResult {
-            messages,
-            has_new_messages,
-            timed_out,
-            has_more,
-            storage_warning,
-            warning,
-            waiting_agents,
-            hint,
-        } = result;
-        let storage_warning = self.0.unsaved.borrow().clone().filter(|_| has_new_messages).or(storage_warning);
-        let silence = timed_out.then_some(Silence { warning, waiting_agents, hint });
-        Mail { messages, has_new_messages, timed_out, has_more, storage_warning, silence }
+fn earlier(later: MessageV2) -> Message {
+    let MessageV2 { id, seq, agent_name, room_name, message, timestamp, mentions, metadata, .. } = later;
+    let MessageV2 { reply_to, expects_reply, attachment, .. } = later;
+    Message {
+        id,
+        seq,
+        agent_name,
+        room_name,
+        message,
+        timestamp,
+        mentions,
+        metadata,
+        reply_to,
+        expects_reply,
+        attachment,
     }
 }

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::oversight::Oversight;
 use super::settings::{Settings, expanded};
+use super::tasks::Task;
 use crate::clients::Client;
 
 /// Chat rooms for AI coding agents. With no command, an MCP server on stdio.
@@ -59,6 +61,11 @@ pub enum Command {
     Tail(Tail),
     /// Search message text, newest first
     Search(Search),
+    /// Add, list and change a room's tasks
+    #[command(subcommand)]
+    Task(Task),
+    #[command(flatten)]
+    Oversight(Oversight),
     /// Give the git repository that you are in rooms of its own, shared by all its worktrees
     Init,
     /// Register the server and its hooks with a coding agent, in the current project
@@ -69,6 +76,9 @@ pub enum Command {
         /// Wait beside an idle Claude Code session, and wake it when a message comes
         #[arg(long)]
         watch: bool,
+        /// Before a tool call, also refuse an edit to a path that another agent holds
+        #[arg(long)]
+        guard: bool,
     },
     /// Serve MCP over HTTP at /mcp, and a live web page
     Serve(Serve),
@@ -120,6 +130,12 @@ pub struct Send {
     /// Keep it open until those it addresses have replied
     #[arg(long)]
     pub expects_reply: bool,
+    /// With --reply-to: approve or reject its attachment, or withdraw a request
+    #[arg(long, value_name = "VERDICT")]
+    pub verdict: Option<String>,
+    /// Mark it as a person's [default: at a terminal, when no agent name is set]
+    #[arg(long)]
+    pub person: bool,
     #[command(flatten)]
     pub format: Format,
 }
@@ -223,6 +239,9 @@ pub struct Setup {
     /// Take the server and the hooks out again
     #[arg(long)]
     pub remove: bool,
+    /// Make claims binding: refuse an edit to a path that another agent holds
+    #[arg(long)]
+    pub guard: bool,
 }
 
 #[derive(Args)]
@@ -246,6 +265,9 @@ pub enum Token {
         /// Also allow clearing rooms
         #[arg(long)]
         admin: bool,
+        /// Mark what it sends as a person's
+        #[arg(long)]
+        person: bool,
     },
     /// List who has tokens
     List(Format),

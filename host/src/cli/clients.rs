@@ -20,7 +20,7 @@ use crate::platform;
 /// What tells Claude Code to wake the session with our stderr.
 const WAKE: u8 = 2;
 
-pub async fn hook(mut settings: Settings, client: Client, watch: bool) -> ExitCode {
+pub async fn hook(mut settings: Settings, client: Client, watch: bool, guard: bool) -> ExitCode {
     let run = async {
         let event = Event::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
         settings.working_dir.clone_from(&event.cwd);
@@ -30,7 +30,7 @@ pub async fn hook(mut settings: Settings, client: Client, watch: bool) -> ExitCo
             return Ok(false);
         };
         let open = settings.open(None);
-        if watch { hook.watch(open).await } else { hook.respond(open).await.map(|()| false) }
+        if watch { hook.watch(open).await } else { hook.respond(open, guard).await.map(|()| false) }
     };
     run.await.map_or_else(|error| excuse(&error), |wake| if wake { WAKE.into() } else { ExitCode::SUCCESS })
 }
@@ -46,8 +46,9 @@ pub fn is_hook_call() -> bool {
     words.windows(2).any(|pair| pair[0] == "hook" && Client::from_str(&pair[1].to_string_lossy(), false).is_ok())
 }
 
-pub fn setup(settings: &Settings, Setup { client, print, remove }: Setup) -> Result<()> {
-    let launch = launch(settings)?;
+pub fn setup(settings: &Settings, Setup { client, print, remove, guard }: Setup) -> Result<()> {
+    let launch = Launch { guards: guard, ..launch(settings)? };
+    anyhow::ensure!(!guard || client.refusal("").is_some(), "{} has no hook that --guard could use", client.name());
     let action = if remove { Action::Remove } else { Action::Register };
     if !print {
         return show::print(&show::block(&setup::apply(client, &launch, action)?, ""));
@@ -60,7 +61,7 @@ pub fn setup(settings: &Settings, Setup { client, print, remove }: Setup) -> Res
 
 pub fn launch(settings: &Settings) -> Result<Launch> {
     let program = program()?.into_os_string().into_string().ok().context("this program's path is not UTF-8")?;
-    Ok(Launch { program, flags: settings.flags()? })
+    Ok(Launch { program, flags: settings.flags()?, guards: false })
 }
 
 /// The path by which we were called, because a link outlives the version that it points to. It is absolute,

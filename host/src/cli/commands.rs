@@ -11,16 +11,16 @@ use tokio_util::sync::CancellationToken;
 
 use super::args::{self, Cli, Command};
 use super::settings::Settings;
-use super::{clients, doctor, serve, show, space, tail, transfer};
+use super::{clients, doctor, oversight, serve, show, space, tail, tasks, transfer};
 use crate::Rooms;
 use crate::api::wait::Delivery;
 use crate::clients::Notes;
 use crate::clients::connection::Local;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
-use crate::types::{Draft, PageQuery, SearchQuery, UnreadQuery};
+use crate::types::{DraftV2, PageQuery, SearchQuery, UnreadQuery};
 
-const ENOUGH_TO_REFUSE_BYTES: u64 = 2 << 20;
+pub const ENOUGH_TO_REFUSE_BYTES: u64 = 2 << 20;
 
 pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
     let Some(command) = command else {
@@ -51,6 +51,8 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
         }
         Command::Wait(args) => wait(&open().await?, &settings, args).await,
         Command::Search(args) => search(&open().await?, args).await,
+        Command::Task(command) => tasks::run(&open().await?, &settings, command).await,
+        Command::Oversight(command) => oversight::run(&open().await?, &settings, command).await,
         Command::Export { room, format } => transfer::export(&open().await?, &room, format).await,
         Command::Import { room, file } => transfer::import(&open().await?, &room, &file).await,
         Command::Component { out } => {
@@ -67,7 +69,7 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
         }
         Command::Init => space::init(&settings).await,
         Command::Setup(args) => clients::setup(&settings, args),
-        Command::Hook { client, watch } => return Ok(clients::hook(settings, client, watch).await),
+        Command::Hook { client, watch, guard } => return Ok(clients::hook(settings, client, watch, guard).await),
     }?;
     Ok(ExitCode::SUCCESS)
 }
@@ -82,8 +84,9 @@ async fn call(rooms: Rooms, settings: &Settings, name: &str, json: String) -> Re
 }
 
 async fn send(rooms: &Rooms, settings: &Settings, args: args::Send) -> Result<()> {
+    let is_at_a_terminal = io::stdin().is_terminal() || io::stdout().is_terminal();
     let text = if args.text == "-" { read_text("-".as_ref())?.trim_end().into() } else { args.text };
-    let draft = Draft {
+    let draft = DraftV2 {
         reply_to: args.reply_to,
         expects_reply: Some(args.expects_reply),
         attachment: args.attach.as_deref().map(read_text).transpose()?,
@@ -93,7 +96,9 @@ async fn send(rooms: &Rooms, settings: &Settings, args: args::Send) -> Result<()
             .and_then(Path::file_name)
             .filter(|name| *name != "-")
             .map(|name| name.display().to_string()),
-        ..Draft::new(&settings.person()?, &args.room, &text)
+        verdict: args.verdict,
+        person: Some(args.person || (is_at_a_terminal && settings.caller().pinned.is_none())),
+        ..DraftV2::new(&settings.person()?, &args.room, &text)
     };
     show::warn((draft.attachment.as_deref() == Some("")).then_some("the attachment is empty"));
     let receipt = rooms.send_message_v2(&draft).await?;
@@ -104,7 +109,7 @@ async fn send(rooms: &Rooms, settings: &Settings, args: args::Send) -> Result<()
 }
 
 /// Reads enough for the guest to see that it is too much.
-fn read_text(path: &Path) -> Result<String> {
+pub fn read_text(path: &Path) -> Result<String> {
     let read = |source: &mut dyn Read| io::read_to_string(source.take(ENOUGH_TO_REFUSE_BYTES));
     let text = if path == "-" {
         read(&mut io::stdin())
@@ -140,7 +145,7 @@ async fn read(rooms: &Rooms, settings: &Settings, args: args::Read) -> Result<()
         after: args.after,
         thread: args.thread,
     };
-    let page = rooms.get_messages(&query).await?;
+    let page = rooms.get_messages_v2(&query).await?;
     show::warn(page.warning.as_deref());
     let mut oldest_first: Vec<_> = page.messages.iter().collect();
     oldest_first.sort_by_key(|message| message.seq);
@@ -159,7 +164,7 @@ async fn search(rooms: &Rooms, args: args::Search) -> Result<()> {
         limit,
         cursor,
     };
-    let page = rooms.search_messages(&query).await?;
+    let page = rooms.search_messages_v2(&query).await?;
     show::warn(page.warning.as_deref());
     format.print(&page, || show::messages(&page.messages, true))?;
     if page.messages.is_empty() && !format.json {
@@ -177,10 +182,10 @@ async fn wait(rooms: &Rooms, settings: &Settings, args: args::Wait) -> Result<()
     let (mail, delivery) = rooms.wait(&query, args.timeout, &CancellationToken::new()).await?;
     args.format.print(&mail, || show::messages(&mail.messages, args.room.is_none()))?;
     show::warn(mail.storage_warning.as_deref());
-    match mail.silence {
+    match mail.has_new_messages {
         _ if args.format.json => {}
-        Some(silence) => eprintln!("{}", silence.warning.or(silence.hint).unwrap_or("No new messages.".into())),
-        None => show::warn(mail.has_more.then_some("more messages are unread")),
+        false => eprintln!("{}", show::line(&mail.warning.or(mail.hint).unwrap_or("No new messages.".into()))),
+        true => show::warn(mail.has_more.then_some("more messages are unread")),
     }
     complete(delivery).await
 }

@@ -163,7 +163,8 @@ fn check_files(settings: &Settings, client: Client) -> Result<Option<bool>> {
     ensure!(clients::is_this_program(launch.program.as_ref()), "{file} runs another program than this one");
     ensure!(launch.flags == wanted.flags, "{file} has other settings, such as --data-dir, than doctor was given");
     let command = serde_json::to_string(&launch.hook_command(client)?)?;
-    let edits = setup::plan(client, &launch, Action::Register)?;
+    let guards = fs::read_to_string(client.hook_file())?.contains(&format!("hook {} --guard", client.name()));
+    let edits = setup::plan(client, &setup::Launch { guards, ..launch }, Action::Register)?;
     let mut hooks = edits.iter().filter(|edit| edit.file == client.hook_file());
     ensure!(hooks.all(|edit| edit.before.contains(&command)), "{} has other settings than {file}", client.hook_file());
     Ok(Some(edits.iter().all(|edit| edit.after == edit.before)))

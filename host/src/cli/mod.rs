@@ -4,11 +4,13 @@ mod args;
 mod clients;
 mod commands;
 mod doctor;
+mod oversight;
 mod serve;
 mod settings;
 mod show;
 mod space;
 mod tail;
+mod tasks;
 mod transfer;
 
 use std::io;

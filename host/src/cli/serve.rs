@@ -50,12 +50,16 @@ pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host
 pub async fn token(rooms: &Rooms, command: Token) -> Result<()> {
     let tokens = Tokens::of(rooms.data_dir());
     match command {
-        Token::Add { name, admin } => show::print(&add(rooms, &tokens, Grant { admin, ..Grant::new(name) }).await?),
+        Token::Add { name, admin, person } => {
+            show::print(&add(rooms, &tokens, Grant { admin, person, ..Grant::new(name) }).await?)
+        }
         Token::List(format) => {
             let grants: Vec<_> = tokens.list()?.into_iter().map(|(_, grant)| grant).collect();
             let kind = |grant: &Grant| {
                 if grant.admin {
                     "admin"
+                } else if grant.person {
+                    "person"
                 } else if grant.sign_in {
                     "sign-in link"
                 } else {

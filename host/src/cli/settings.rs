@@ -100,7 +100,12 @@ impl Settings {
     }
 
     pub fn caller(&self) -> Caller {
-        Caller { pinned: self.agent.clone().filter(|name| !name.is_empty()), may_delete: true, doubt: None }
+        Caller {
+            pinned: self.agent.clone().filter(|name| !name.is_empty()),
+            may_delete: true,
+            is_person: false,
+            doubt: None,
+        }
     }
 
     pub fn given_name(&self) -> Given {

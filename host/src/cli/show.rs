@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::args::Format;
 use crate::tools::wire;
-use crate::types::{Message, Room, Status, UserList};
+use crate::types::{MessageV2, Room, Status, UserList};
 
 const DIM: Style = Style::new().dimmed();
 const MENTION: Style = Style::new().bold().underline();
@@ -86,11 +86,11 @@ pub fn time(timestamp: &str) -> String {
     }
 }
 
-pub fn messages<'a>(messages: impl IntoIterator<Item = &'a Message>, with_room: bool) -> String {
+pub fn messages<'a>(messages: impl IntoIterator<Item = &'a MessageV2>, with_room: bool) -> String {
     messages.into_iter().map(|one| message(one, with_room)).collect::<Vec<_>>().join("\n")
 }
 
-fn message(message: &Message, with_room: bool) -> String {
+fn message(message: &MessageV2, with_room: bool) -> String {
     let mut hasher = DefaultHasher::new();
     message.agent_name.hash(&mut hasher);
     let colour = AGENT_COLOURS[hasher.finish() as usize % AGENT_COLOURS.len()].on_default().bold();
@@ -101,12 +101,14 @@ fn message(message: &Message, with_room: bool) -> String {
 }
 
 /// What a message is besides its text.
-pub fn remarks(message: &Message) -> String {
+pub fn remarks(message: &MessageV2) -> String {
     let reply = message.reply_to.map(|seq| format!(" (reply to #{seq})"));
     let request = message.expects_reply.map(|_| " (expects a reply)".into());
     let attached =
         message.attachment.as_ref().map(|file| format!(" (attached: {}, {} lines)", line(&file.name), file.lines));
-    [reply, request, attached].into_iter().flatten().collect()
+    let person = message.person.map(|_| " (person)".into());
+    let verdict = message.verdict.as_ref().map(|verdict| format!(" (verdict: {})", line(verdict)));
+    [person, reply, verdict, request, attached].into_iter().flatten().collect()
 }
 
 fn highlight(text: &str, mentions: &[String]) -> String {

@@ -7,14 +7,15 @@ use anyhow::Result;
 use super::args::Tail;
 use super::show;
 use crate::Rooms;
-use crate::types::{Message, PageQuery};
+use crate::types::{MessageV2, PageQuery};
 
 pub async fn run(rooms: &Rooms, args: Tail) -> Result<()> {
     let mut changes = rooms.changes();
     let mut shown_up_to = HashMap::new();
     let mut backlog = Vec::new();
     for room in room_names(rooms, &args).await? {
-        let page = rooms.get_messages(&PageQuery { limit: Some(args.lines.max(1)), ..PageQuery::new(&room) }).await?;
+        let page =
+            rooms.get_messages_v2(&PageQuery { limit: Some(args.lines.max(1)), ..PageQuery::new(&room) }).await?;
         show::warn(page.warning.as_deref());
         shown_up_to.insert(room, page.messages.first().map_or(0, |newest| newest.seq));
         backlog.extend(page.messages.into_iter().rev());
@@ -46,7 +47,7 @@ async fn room_names(rooms: &Rooms, args: &Tail) -> Result<Vec<String>> {
 }
 
 async fn print_new(rooms: &Rooms, room: &str, shown_up_to: &mut u64, args: &Tail) -> Result<()> {
-    let newest = rooms.get_messages(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
+    let newest = rooms.get_messages_v2(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
     let newest = newest.map_or(0, |message| message.seq);
     if newest < *shown_up_to {
         // The log was cleared or replaced.
@@ -54,14 +55,14 @@ async fn print_new(rooms: &Rooms, room: &str, shown_up_to: &mut u64, args: &Tail
     }
     while *shown_up_to < newest {
         let page =
-            rooms.get_messages(&PageQuery { after: Some(shown_up_to.to_string()), ..PageQuery::new(room) }).await?;
+            rooms.get_messages_v2(&PageQuery { after: Some(shown_up_to.to_string()), ..PageQuery::new(room) }).await?;
         print(&page.messages, args)?;
         *shown_up_to = page.messages.last().map_or(newest, |message| message.seq);
     }
     Ok(())
 }
 
-fn print(messages: &[Message], args: &Tail) -> Result<()> {
+fn print(messages: &[MessageV2], args: &Tail) -> Result<()> {
     messages
         .iter()
         .try_for_each(|message| args.format.print(message, || show::messages([message], args.room.is_none())))

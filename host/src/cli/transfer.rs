@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use super::args::ExportFormat;
 use super::show;
 use crate::Rooms;
-use crate::types::{Message, PageQuery};
+use crate::types::{MessageV2, PageQuery};
 
 const PIECE_BYTES: usize = 1 << 20;
 /// More than the guest accepts, so that a line cut here is still refused as too long.
@@ -30,7 +30,7 @@ pub async fn export(rooms: &Rooms, room: &str, format: ExportFormat) -> Result<(
             }
             ExportFormat::Markdown => {
                 let query = PageQuery { after: Some(after.to_string()), limit: Some(1000), ..PageQuery::new(room) };
-                let page = rooms.get_messages(&query).await?;
+                let page = rooms.get_messages_v2(&query).await?;
                 after = page.messages.last().map_or(after, |message| message.seq);
                 (page.messages.iter().map(markdown).collect(), page.messages.len(), page.has_more, page.warning)
             }
@@ -47,7 +47,7 @@ pub async fn export(rooms: &Rooms, room: &str, format: ExportFormat) -> Result<(
 }
 
 /// Users' text goes only into code, so that it cannot become markup.
-fn markdown(message: &Message) -> String {
+fn markdown(message: &MessageV2) -> String {
     let fence = |text: &str, least: usize| {
         "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
     };
@@ -64,19 +64,24 @@ pub async fn import(rooms: &Rooms, room: &str, path: &Path) -> Result<()> {
         _ => Box::new(BufReader::new(File::open(path).with_context(cannot_read)?)),
     };
     let (mut added, mut duplicates, mut damaged, mut first_damaged, mut lines_before) = (0, 0, 0, None, 0);
-    let mut missing = 0;
+    let (mut missing, mut without_facts) = (0, 0);
     loop {
         let (piece, lines) = read_piece(&mut input).with_context(cannot_read)?;
-        let report = rooms.import_lines(room, &piece).await?;
+        let report = rooms.import_lines_v2(room, &piece).await?;
         (added, duplicates, damaged) = (added + report.added, duplicates + report.duplicates, damaged + report.damaged);
         first_damaged = first_damaged.or(report.first_damaged.map(|first| (lines_before + first.line, first.reason)));
         (lines_before, missing) = (lines_before + lines, missing + report.missing_attachments);
+        without_facts += report.without_facts;
         show::progress(&format!("imported {added}"));
         if lines == 0 {
             break;
         }
     }
     show::print(&format!("Imported {added} message(s); {duplicates} were there already"))?;
+    if without_facts > 0 {
+        let left_out = "had set tasks, approvals, pins or a pause; an import leaves those out";
+        show::warn(Some(&format!("{without_facts} message(s) {left_out}")));
+    }
     if missing > 0 {
         show::warn(Some(&format!(
             "{missing} attachment(s) were not in the file: an export holds them, a room's log does not"

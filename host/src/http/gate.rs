@@ -68,6 +68,8 @@ pub async fn authenticate(State(app): State<Arc<App>>, mut request: Request, nex
         token_file.as_deref().map(|file| Tokens::read(file).ok_or(())).transpose().map_err(|()| unauthorized())?;
     let caller = Caller {
         may_delete: grant.as_ref().is_none_or(|grant| grant.admin),
+        // Without tokens, only the page's own routes tell.
+        is_person: grant.as_ref().map_or(request.uri().path() != "/mcp", |grant| grant.person || grant.sign_in),
         pinned: grant.map(|grant| grant.name),
         doubt: None,
     };

@@ -31,7 +31,7 @@ pub async fn complete(rooms: &Rooms, start: &str) -> Result<CompletionInfo> {
 
 /// The newest page of a room.
 pub async fn read(rooms: &Rooms, uri: &str) -> Result<ResourceContents> {
-    let page = rooms.get_messages(&PageQuery::new(room_of(uri)?)).await?;
+    let page = rooms.get_messages_v2(&PageQuery::new(room_of(uri)?)).await?;
     Ok(ResourceContents::text(wire::to_json(&wire::to_value(page)), uri).with_mime_type(MIME_TYPE))
 }
 
@@ -42,7 +42,7 @@ fn room_of(uri: &str) -> Result<&str> {
 /// What differs whenever a room's messages do: how many there are, and the newest.
 pub async fn version(rooms: &Rooms, uri: &str) -> Result<(u64, Option<String>)> {
     let room = room_of(uri)?;
-    let newest = rooms.get_messages(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
+    let newest = rooms.get_messages_v2(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
     Ok((rooms.get_message_count(room).await?, newest.map(|message| message.id)))
 }
 

@@ -23,6 +23,10 @@ impl Arguments {
         spelling::fields(given.unwrap_or_default(), schema).map(Self)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
     pub fn text(&self, name: &str) -> Option<String> {
         serde_json::from_str(self.0.get(name)?.get()).ok()
     }

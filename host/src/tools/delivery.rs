@@ -42,8 +42,7 @@ impl Tool for WaitForMessages {
         let Self { agent_name, room_name, timeout, mentions_only, reply_to, limit } = self;
         let reply_to = MessageRef::unless_zero(reply_to);
         let query = UnreadQuery { agent_name, room_name, mentions_only, reply_to, limit, max_bytes: None };
-        let longest = call.peer.as_ref().and_then(|peer| peer.longest_wait());
-        let timeout = timeout.map(|seconds| longest.map_or(seconds, |longest| seconds.min(longest)));
+        let timeout = call.patience(timeout);
         let handover = OptionFuture::from(call.peer.as_ref().map(|peer| peer.begin_handover(&call.rooms))).await;
         let open = call.waits.open(&query, &call.reply.abandoned);
         let mut wait = pin!(call.rooms.wait(&query, timeout, &open.ended));

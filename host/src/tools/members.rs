@@ -49,7 +49,10 @@ impl Tool for EnterRoom {
                 self.agent_name
             )
         });
-        Ok(json!({ "success": true, "warning": taken.into_iter().chain(warning).reduce(|a, b| a + " " + &b) }))
+        let warning = taken.into_iter().chain(warning).reduce(|a, b| a + " " + &b);
+        // The agent has entered, whatever becomes of this.
+        let pinned = call.rooms.list_pins(&self.room_name).await.ok().filter(|pins| !pins.is_empty());
+        Ok(json!({ "success": true, "warning": warning, "pinned": pinned }))
     }
 }
 

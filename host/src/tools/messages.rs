@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::arguments::{MessageRef, Metadata, Verbatim};
 use super::{Call, Effect, Tool, success};
 use crate::tools::wire;
-use crate::types::{BatchItemV2, Draft, PageQuery};
+use crate::types::{BatchItemV2, DraftV2, PageQuery};
 use crate::{Error, Result};
 
 /// Post a message. Write @name to address an agent, or @all for everyone.
@@ -30,6 +30,8 @@ pub struct SendMessage {
     /// Long text such as a diff, up to 1 MiB; readers fetch it only if they need it
     attachment: Option<Verbatim>,
     attachment_name: Option<Verbatim>,
+    /// With replyTo: approve or reject its attachment, or withdraw your request
+    verdict: Option<String>,
 }
 
 impl Tool for SendMessage {
@@ -42,7 +44,7 @@ impl Tool for SendMessage {
             (Some(text), Some(name)) if text.is_empty() && name.is_empty() => (None, None),
             (text, name) => (text, name.filter(|name| !name.trim().is_empty())),
         };
-        let draft = Draft {
+        let draft = DraftV2 {
             agent_name: self.agent_name,
             room_name: self.room_name,
             message: self.message,
@@ -52,6 +54,8 @@ impl Tool for SendMessage {
             idempotency_key: self.idempotency_key,
             attachment,
             attachment_name: name,
+            verdict: self.verdict,
+            person: Some(call.caller.is_person),
         };
         call.rooms.send_message_v2(&draft).await.map(success)
     }
@@ -105,7 +109,7 @@ impl Tool for SendMessages {
             expects_reply,
         };
         let items: Vec<_> = self.messages.into_iter().map(item).collect();
-        call.rooms.send_messages_v2(&self.agent_name, &self.room_name, &items).await.map(success)
+        call.rooms.send_messages_v2(&self.agent_name, &self.room_name, &items, call.caller.is_person).await.map(success)
     }
 }
 
@@ -146,7 +150,7 @@ impl Tool for GetMessages {
             after: self.after.map(|after| after.0),
             thread: MessageRef::unless_zero(self.thread),
         };
-        call.rooms.get_messages(&query).await.map(wire::to_value)
+        call.rooms.get_messages_v2(&query).await.map(wire::to_value)
     }
 }
 

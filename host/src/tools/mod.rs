@@ -12,6 +12,7 @@ mod rooms;
 mod schema;
 mod search;
 mod spelling;
+mod tasks;
 mod teamwork;
 pub mod wire;
 
@@ -30,7 +31,7 @@ use arguments::Arguments;
 pub use peer::{Handover, Peer};
 pub use reply::Reply;
 
-static TABLE: [Entry; 17] = [
+static TABLE: [Entry; 21] = [
     Entry::of::<rooms::CreateRoom>(),
     Entry::of::<rooms::ListRooms>(),
     Entry::of::<members::EnterRoom>(),
@@ -48,6 +49,10 @@ static TABLE: [Entry; 17] = [
     Entry::of::<teamwork::CatchUp>(),
     Entry::of::<rooms::GetStatus>(),
     Entry::of::<rooms::ClearRoomMessages>(),
+    Entry::of::<tasks::AddTasks>(),
+    Entry::of::<tasks::TakeTask>(),
+    Entry::of::<tasks::UpdateTask>(),
+    Entry::of::<tasks::ListTasks>(),
 ];
 
 trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
@@ -55,6 +60,8 @@ trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const EFFECT: Effect;
     /// Later calls do not wait for it.
     const SLOW: bool = false;
+    /// Of a tool that is not always slow: whether a call with `timeout` is.
+    const MAY_WAIT: bool = false;
 
     fn run(self, call: &Call) -> impl Future<Output = Result<Value>> + Send;
 }
@@ -72,6 +79,7 @@ pub struct Entry {
     pub name: &'static str,
     effect: Effect,
     slow: bool,
+    may_wait: bool,
     derive_schema: fn() -> JsonObject,
     schema: OnceLock<JsonObject>,
     run: for<'a> fn(&'a Arguments, &'a Call) -> BoxFuture<'a, Result<Value>>,
@@ -83,6 +91,7 @@ impl Entry {
             name: T::NAME,
             effect: T::EFFECT,
             slow: T::SLOW,
+            may_wait: T::MAY_WAIT,
             derive_schema: schema::of::<T>,
             schema: OnceLock::new(),
             run: |arguments, call| Box::pin(async { arguments.decode::<T>()?.run(call).await }),
@@ -124,7 +133,7 @@ pub fn find(name: &str) -> Option<&'static Entry> {
 
 /// By any name under which it is served.
 pub fn is_wait(name: &str) -> bool {
-    name.ends_with(delivery::WaitForMessages::NAME)
+    name.ends_with(delivery::WaitForMessages::NAME) || name == tasks::TakeTask::NAME
 }
 
 /// Who is calling.
@@ -133,6 +142,7 @@ pub struct Caller {
     /// The only name that this caller may use.
     pub pinned: Option<String>,
     pub may_delete: bool,
+    pub is_person: bool,
     pub doubt: Option<Doubt>,
 }
 
@@ -152,6 +162,14 @@ pub struct Call {
     pub peer: Option<Box<dyn Peer>>,
     waits: Arc<delivery::Waits>,
     heartbeat: Option<Arc<Heartbeat>>,
+}
+
+impl Call {
+    /// A time-out in seconds, within what the client allows a call.
+    fn patience(&self, timeout: Option<f64>) -> Option<f64> {
+        let longest = self.peer.as_ref().and_then(|peer| peer.longest_wait());
+        timeout.map(|seconds| longest.map_or(seconds, |longest| seconds.min(longest)))
+    }
 }
 
 /// The tools, for the calls of one connection.
@@ -215,7 +233,7 @@ impl Tools {
         {
             heartbeat.include(&agent).await?;
         }
-        let _front = front.filter(|_| !tool.slow);
+        let _front = front.filter(|_| !(tool.slow || (tool.may_wait && arguments.has("timeout"))));
         let (waits, heartbeat) = (self.waits.clone(), self.heartbeat.clone());
         let call = Call { rooms: self.rooms.clone(), caller, reply, peer, waits, heartbeat };
         Ok(wire::to_json(&(tool.run)(&arguments, &call).await?))

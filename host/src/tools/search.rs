@@ -39,6 +39,6 @@ impl Tool for SearchMessages {
     async fn run(self, call: &Call) -> Result<Value> {
         let Self { query, room_name, from, since, until, regex, limit, cursor } = self;
         let query = SearchQuery { query, room_name, sender: from, since, until, regex, limit, cursor };
-        call.rooms.search_messages(&query).await.map(wire::to_value)
+        call.rooms.search_messages_v2(&query).await.map(wire::to_value)
     }
 }

@@ -22,15 +22,22 @@ pub struct Claim {
     ttl: Option<u32>,
     /// Shown to others
     note: Option<String>,
+    /// Seconds to wait for held keys; default 0
+    timeout: Option<f64>,
 }
 
 impl Tool for Claim {
     const NAME: &str = "claim";
+    const MAY_WAIT: bool = true;
     const EFFECT: Effect = Effect::Sets;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let Self { agent_name, room_name, keys, ttl, note } = self;
-        call.rooms.claim_v2(&agent_name, &room_name, &keys, ttl, note.as_deref()).await.map(wire::to_value)
+        let Self { agent_name, room_name, keys, ttl, note, timeout } = self;
+        let claim = || call.rooms.claim_v2(&agent_name, &room_name, &keys, ttl, note.as_deref());
+        call.rooms
+            .await_claim(claim, call.patience(timeout).unwrap_or(0.0), &call.reply.abandoned)
+            .await
+            .map(wire::to_value)
     }
 }
 
@@ -90,6 +97,6 @@ impl Tool for CatchUp {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.rooms.catch_up(&self.agent_name, self.room_name.as_deref()).await.map(wire::to_value)
+        call.rooms.catch_up_v2(&self.agent_name, self.room_name.as_deref()).await.map(wire::to_value)
     }
 }

@@ -9,7 +9,7 @@ use crate::model::position::Position;
 use crate::rules::budget::Budget;
 use crate::rules::lookup;
 use crate::store::{Room, Row, Select, Tag};
-use crate::types::Message;
+use crate::types::MessageV2;
 
 /// Counting looks at no more messages than this, so that a long neglect slows nothing down.
 const MAX_COUNTED: usize = 10_000;
@@ -62,7 +62,13 @@ impl<'r> Inbox<'r> {
             Filter::Addressed => Some(Tag::For(self.agent)),
             Filter::RepliesTo(parent) => Some(Tag::ReplyTo(parent)),
         };
-        let select = |seqs| Select::oldest(seqs).with(wanted).without([Tag::From(self.agent), Tag::WaitNotice]);
+        let select = |seqs| {
+            Select::oldest(seqs).with(wanted).without([
+                Tag::From(self.agent),
+                Tag::WaitNotice,
+                Tag::Bypasses(self.agent),
+            ])
+        };
         let start = after_seq.max(self.read_seq(filter)).saturating_add(1);
         let middle = start.max(self.position.addressed_seq().saturating_add(1));
         let passed_over =
@@ -76,7 +82,7 @@ impl<'r> Inbox<'r> {
     }
 
     /// The oldest unread messages: those that fit the budget, and one more if there is one.
-    pub fn next(&self, filter: Filter, mut budget: Budget) -> Result<Vec<Message>> {
+    pub fn next(&self, filter: Filter, mut budget: Budget) -> Result<Vec<MessageV2>> {
         let mut messages = Vec::new();
         for row in self.unread(filter, 0)? {
             messages.push(lookup::message(self.room, &row?)?);

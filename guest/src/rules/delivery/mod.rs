@@ -2,6 +2,7 @@
 
 mod inbox;
 pub(super) mod rebasing;
+pub(super) mod rings;
 mod token;
 mod waiting;
 
@@ -9,24 +10,26 @@ use inbox::Filter;
 pub(super) use inbox::{Inbox, Tallies};
 use token::{Advance, Token};
 pub use token::{mark_read, mark_unread};
-pub use waiting::{begin_wait, end_wait, poll_wait};
+pub use waiting::{begin_wait, end_wait, poll_wait, timeout_ms};
 
 use super::budget::{Budget, MAX_REPLY_BYTES};
 use super::{Context, lookup, presence};
 use crate::model::error::{Error, Result};
+use crate::model::facts::TASK;
 use crate::model::names::AgentName;
 use crate::model::position::{Mark, Position};
+use crate::model::presence::Waiting;
 use crate::model::{time, validate};
-use crate::store::{Room, Select};
-use crate::types::Message;
-use crate::wit::delivery::{Unread, UnreadQuery};
+use crate::store::{Room, Select, Tag};
+use crate::types::MessageV2;
+use crate::wit::delivery::{Unread, UnreadQuery, UnreadV2};
 
 /// After this many messages that hold nothing for the member, a token moves its position past them.
 const WORTH_PASSING: u64 = 64;
 
 /// What one room holds for a reader.
 struct Peek {
-    messages: Vec<Message>,
+    messages: Vec<MessageV2>,
     /// The filter under which they are the oldest unread.
     filter: Filter,
     /// So far it passes only what holds nothing.
@@ -53,17 +56,27 @@ fn filter_of(room: &dyn Room, query: &UnreadQuery) -> Result<Filter> {
 }
 
 pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Unread> {
+    let UnreadV2 { messages, has_more, token, rooms, warning } = peek_unread_v2(cx, query, waiting)?;
+    Ok(Unread { messages: messages.into_iter().map(Into::into).collect(), has_more, token, rooms, warning })
+}
+
+pub fn peek_unread_v2(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<UnreadV2> {
     let (agent, mut budget) = parse(&query)?;
     let (mut messages, mut found, mut damage) = (Vec::new(), Vec::new(), None);
     let look = |room: &dyn Room| {
         let peek = peek_room(room, &agent, &query, budget)?;
         if waiting {
-            room.set_waiting_since_ms(&agent, if peek.messages.is_empty() { cx.now_ms() } else { 0 });
+            let reply_to = if let Filter::RepliesTo(seq) = peek.filter { Some(seq) } else { None };
+            let still_waiting = peek.messages.is_empty().then(|| Waiting { since_ms: cx.now_ms(), reply_to });
+            room.set_waiting(&agent, still_waiting.unwrap_or_default());
+        } else if room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(TASK)]))?.is_some() {
+            // This is how a hook looks, and a holder without a server keeps its task by that.
+            presence::note_activity(cx, &agent);
         }
         Ok(peek)
     };
     let unreadable = cx.read_rooms_of(&agent, query.room_name.as_deref(), look, |room, peek| {
-        let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
+        let older = |a: &MessageV2, b: &MessageV2| time::parse(&a.timestamp) < time::parse(&b.timestamp);
         found.push((room, peek.filter, peek.advance, peek.messages.is_empty()));
         messages = budget.merge(std::mem::take(&mut messages), peek.messages, older);
         damage = damage.take().or(peek.damage);
@@ -79,7 +92,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
             advance.by = handed_over(filter, messages.iter().filter(|message| message.room_name == *room));
         } else if waiting && !messages.is_empty() {
             let _ = cx.read(&room, |room| {
-                room.set_waiting_since_ms(&agent, 0);
+                room.set_waiting(&agent, Waiting::default());
                 Ok(())
             });
         }
@@ -87,7 +100,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         rooms.push(room.to_string());
     }
     let token = serde_json::to_string(&token).unwrap_or_default();
-    Ok(Unread { token, messages, has_more, rooms, warning: unreadable.or(damage) })
+    Ok(UnreadV2 { token, messages, has_more, rooms, warning: unreadable.or(damage) })
 }
 
 fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, budget: Budget) -> Result<Peek> {
@@ -124,7 +137,7 @@ fn up_to(filter: Filter, mark: Option<Mark>) -> Position {
     }
 }
 
-fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a Message>) -> Position {
+fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a MessageV2>) -> Position {
     match filter {
         Filter::RepliesTo(_) => Position { singles: messages.map(Position::single).collect(), ..Position::default() },
         _ => up_to(filter, messages.last().map(Mark::of)),

@@ -1,11 +1,12 @@
 //! Where a member's position is in the log as it now is, which another program may have edited.
 
 use crate::model::error::Result;
+use crate::model::facts::PRUNED;
 use crate::model::member::Member;
 use crate::model::position::{Mark, Position};
 use crate::model::record::id_hash;
 use crate::model::time;
-use crate::rules::lookup;
+use crate::rules::{facts, lookup};
 use crate::store::{Room, Row, Select};
 
 /// How many earlier messages a new member finds unread.
@@ -29,7 +30,10 @@ pub fn mark(room: &dyn Room, row: &Row) -> Result<Mark> {
 
 fn rebased(room: &dyn Room, stored: &Mark) -> Result<Option<Mark>> {
     let was_cleared = (1..=room.head()?.cleared_seq).contains(&stored.seq);
-    if was_cleared || room.row(stored.seq)?.is_some_and(|row| row.id_hash == id_hash(&stored.id)) {
+    if was_cleared
+        || room.row(stored.seq)?.is_some_and(|row| row.id_hash == id_hash(&stored.id))
+        || (1..facts::single(room, PRUNED)?).contains(&stored.seq)
+    {
         return Ok(Some(stored.clone()));
     }
     match lookup::by_id(room, &stored.id)? {

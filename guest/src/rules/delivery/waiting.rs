@@ -3,43 +3,55 @@
 use std::collections::BTreeSet;
 
 use super::inbox::Inbox;
-use super::{filter_of, mark_read, parse, peek_unread};
+use super::{filter_of, mark_read, parse, peek_unread_v2, rings};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
+use crate::model::presence::Waiting;
 use crate::model::validate;
 use crate::rules::{Context, members, presence};
 use crate::store::Room;
-use crate::wit::delivery::{Look, Silence, Unread, UnreadQuery, WaitResult};
+use crate::wit::delivery::{Look, Silence, UnreadQuery, UnreadV2, WaitResult};
 
 const DEFAULT_TIMEOUT_SECONDS: f64 = 30.0;
 const MAX_TIMEOUT_SECONDS: f64 = 3600.0;
 const MAX_WAITING_AGENTS: usize = 50;
 
+pub fn timeout_ms(_: &Context, timeout: Option<f64>) -> Result<u64> {
+    let seconds = validate::within("timeout", timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS), 0.0..=MAX_TIMEOUT_SECONDS)?;
+    Ok((seconds * 1000.0) as u64)
+}
+
 pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Result<u64> {
     let (agent, _) = parse(&query)?;
-    let seconds = validate::within("timeout", timeout.unwrap_or(DEFAULT_TIMEOUT_SECONDS), 0.0..=MAX_TIMEOUT_SECONDS)?;
+    let ms = timeout_ms(cx, timeout)?;
     if let Some(room) = &query.room_name {
         cx.write(&RoomName::parse(room)?, |room| {
             members::act_in(cx, room, &agent, |room| filter_of(room, &query).map(drop))
         })?;
     }
     presence::note_activity(cx, &agent);
-    Ok((seconds * 1000.0) as u64)
+    Ok(ms)
 }
 
 pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look> {
-    let Unread { messages, has_more, token, rooms, warning: storage_warning } = peek_unread(cx, query.clone(), true)?;
+    let UnreadV2 { messages, has_more, token, rooms, warning: storage_warning } =
+        peek_unread_v2(cx, query.clone(), true)?;
     let has_new_messages = !messages.is_empty();
     if !has_new_messages {
         // This consumes nothing, and saves the next look from passing the same messages.
         let _ = mark_read(cx, token.clone());
     }
-    let Silence { warning, waiting_agents, hint } = match (has_new_messages, is_last) {
-        (true, _) => Silence { warning: None, waiting_agents: None, hint: None },
-        (false, true) => end_wait(cx, query)?,
-        (false, false) => return Ok(Look { mail: None, token: None, rooms }),
+    let ring = match query.room_name.as_deref().filter(|_| !has_new_messages && query.reply_to.is_some()) {
+        Some(room) => cx.read(&RoomName::parse(room)?, |room| rings::warning_for(cx, room, &query.agent_name))?,
+        None => None,
     };
-    let timed_out = !has_new_messages;
+    let timed_out = !has_new_messages && ring.is_none();
+    let Silence { warning, waiting_agents, hint } = match ring {
+        _ if has_new_messages => Silence { warning: None, waiting_agents: None, hint: None },
+        Some(_) => Silence { warning: ring, ..end_wait(cx, query)? },
+        None if is_last => end_wait(cx, query)?,
+        None => return Ok(Look { mail: None, token: None, rooms }),
+    };
     let mail =
         WaitResult { messages, has_new_messages, timed_out, has_more, storage_warning, warning, waiting_agents, hint };
     Ok(Look { mail: Some(mail), token: has_new_messages.then_some(token), rooms })
@@ -65,7 +77,7 @@ pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
 
 /// The first of the others who wait in the room, and whether all do, with nothing to read.
 fn stop_waiting(cx: &Context, room: &dyn Room, agent: &str) -> Result<(Vec<String>, bool)> {
-    room.set_waiting_since_ms(agent, 0);
+    room.set_waiting(agent, Waiting::default());
     presence::with_census(cx, room, |census| {
         let online = &census.online;
         let waiting = census.waiting.get_or_insert_with(|| {

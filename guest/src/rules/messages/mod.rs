@@ -4,11 +4,13 @@ mod paging;
 
 use std::borrow::Cow;
 
-pub use paging::get_messages;
+pub use paging::{get_messages, get_messages_v2};
 use serde_json::value::RawValue;
 
 use super::delivery::Inbox;
-use super::teamwork::attachments;
+use super::facts::if_any;
+use super::oversight::pause;
+use super::teamwork::{attachments, verdicts};
 use super::{Context, lookup, members, presence};
 use crate::model::error::{Error, Result};
 use crate::model::member::Members;
@@ -16,7 +18,7 @@ use crate::model::names::{AgentName, RoomName};
 use crate::model::record::Record;
 use crate::model::{addressing, mentions, metadata, time, validate};
 use crate::store::{Room, Row, Select, Tag, Write};
-use crate::wit::messages::{BatchItem, BatchItemV2, BatchReceipt, Draft, Receipt, ReceiptV2};
+use crate::wit::messages::{BatchItem, BatchItemV2, BatchReceipt, Draft, DraftV2, Receipt, ReceiptV2};
 
 const MAX_BATCH: usize = 1000;
 const MAX_KEY_CHARS: usize = 200;
@@ -26,25 +28,44 @@ const MAX_OFFLINE_LISTED: usize = 50;
 const MAX_ADDRESSEES_CHECKED: usize = 100;
 
 pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
+    let Draft { agent_name, room_name, message, metadata, reply_to, expects_reply, .. } = draft;
+    let Draft { idempotency_key, attachment, attachment_name, .. } = draft;
+    let (verdict, person) = (None, None);
+    let draft = DraftV2 {
+        agent_name,
+        room_name,
+        message,
+        metadata,
+        reply_to,
+        expects_reply,
+        idempotency_key,
+        attachment,
+        attachment_name,
+        verdict,
+        person,
+    };
     let ReceiptV2 { message_id, seq, room_name, timestamp, mentions, not_in_room, unread, replayed, .. } =
         send_message_v2(cx, draft)?;
     Ok(Receipt { message_id, seq, room_name, timestamp, mentions, not_in_room, unread, replayed })
 }
 
-pub fn send_message_v2(cx: &Context, draft: Draft) -> Result<ReceiptV2> {
+pub fn send_message_v2(cx: &Context, draft: DraftV2) -> Result<ReceiptV2> {
     let (agent, room) = (AgentName::parse(&draft.agent_name)?, RoomName::parse(&draft.room_name)?);
     check_text(cx, &draft.message)?;
     let metadata = draft.metadata.map(|json| metadata::parse("metadata", &json)).transpose()?;
     draft.idempotency_key.iter().try_for_each(|key| validate::length("idempotencyKey", key, 1..=MAX_KEY_CHARS))?;
     let mut record = Record {
         idempotency_key: draft.idempotency_key,
+        verdict: verdicts::parse(draft.verdict, draft.reply_to.is_some())?,
+        person: draft.person == Some(true),
         attachment: attachments::parse(draft.attachment, draft.attachment_name)?,
         ..compose(cx, &agent, &draft.message, metadata.as_deref(), draft.expects_reply)
     };
     let reply_to = draft.reply_to.as_deref();
     let (receipt, addressees) = cx.write(&room, |room| {
-        let check = |room: &dyn Room| {
-            replay(cx, room, &record, reply_to)?.map_or_else(|| parent(room, "replyTo", reply_to).map(drop), |_| Ok(()))
+        let check = |room: &dyn Room| match replay(cx, room, &record, reply_to)? {
+            Some(_) => Ok(()),
+            None => place(cx, room, &mut record.clone(), reply_to).map(drop),
         };
         members::act_in(cx, room, &agent, check)?;
         address(&mut record, room.members()?, &time::format(cx.now_ms()));
@@ -52,14 +73,24 @@ pub fn send_message_v2(cx: &Context, draft: Draft) -> Result<ReceiptV2> {
             // Its sender may have died before it was flushed.
             return room.flush().map(|()| first);
         }
-        (record.reply_to, record.reply_to_agent) = parent(room, "replyTo", reply_to)?.unzip();
+        let pause = place(cx, room, &mut record, reply_to)?;
         // This is worked out first, so that nothing can fail once the message is stored.
         let outcome = outcome(cx, room, &record, room.head()?.last_seq + 1)?;
-        room.commit(Write::Append(std::slice::from_mut(&mut record))).map(|()| outcome)
+        let mut records = Vec::from_iter([std::mem::take(&mut record)].into_iter().chain(pause));
+        let committed = room.commit(Write::Append(&mut records));
+        record = records.swap_remove(0);
+        committed.map(|()| outcome)
     })?;
     let offline: Vec<_> =
         addressees.into_iter().filter(|name| !presence::is_online(cx, name)).take(MAX_OFFLINE_LISTED).collect();
     Ok(ReceiptV2 { offline: if_any(offline), ..receipt })
+}
+
+/// Fills in what a message answers and what it sets, unless the room refuses it. Gives a pause that is to follow.
+fn place<'a>(cx: &Context, room: &dyn Room, record: &mut Record, reply_to: Option<&str>) -> Result<Option<Record<'a>>> {
+    (record.reply_to, record.reply_to_agent) = parent(room, "replyTo", reply_to)?.unzip();
+    record.sets = verdicts::facts_of(room, record)?;
+    pause::admit(cx, room, std::slice::from_ref(record))
 }
 
 /// A receipt, and the addressees who may yet have to be listed in it as offline.
@@ -98,6 +129,7 @@ fn is_same(room: &dyn Room, again: &Record, parent: Option<u64>, stored: &Record
     let kept = stored.attachment.as_ref().filter(|_| attached.is_some());
     let kept = kept.map(|attachment| room.attachment(attachment)).transpose()?.flatten();
     Ok(again.message == stored.message
+        && (again.verdict.is_none() || again.verdict == stored.verdict)
         && attached == kept.as_ref()
         && parent.is_none_or(|seq| row.reply_to == Some(seq)))
 }
@@ -119,10 +151,6 @@ fn outcome(cx: &Context, room: &dyn Room, record: &Record, seq: u64) -> Result<O
     Ok((receipt, addressing::addressees(record, members).take(MAX_ADDRESSEES_CHECKED).cloned().collect()))
 }
 
-fn if_any(names: Vec<String>) -> Option<Vec<String>> {
-    Some(names).filter(|names| !names.is_empty())
-}
-
 pub fn send_messages(
     cx: &Context,
     agent_name: String,
@@ -131,7 +159,7 @@ pub fn send_messages(
 ) -> Result<BatchReceipt> {
     let plain =
         |BatchItem { message, metadata }| BatchItemV2 { message, metadata, reply_to: None, expects_reply: None };
-    send_messages_v2(cx, agent_name, room_name, items.into_iter().map(plain).collect())
+    send_messages_v2(cx, agent_name, room_name, items.into_iter().map(plain).collect(), false)
 }
 
 pub fn send_messages_v2(
@@ -139,6 +167,7 @@ pub fn send_messages_v2(
     agent_name: String,
     room_name: String,
     items: Vec<BatchItemV2>,
+    person: bool,
 ) -> Result<BatchReceipt> {
     let (agent, room) = (AgentName::parse(&agent_name)?, RoomName::parse(&room_name)?);
     let count = validate::within("the number of messages", items.len(), 1..=MAX_BATCH)?;
@@ -152,21 +181,23 @@ pub fn send_messages_v2(
         .iter()
         .zip(&metadata)
         .map(|(item, metadata)| compose(cx, &agent, &item.message, metadata.as_deref(), item.expects_reply))
+        .map(|record| Record { person, ..record })
         .collect();
-    let parents = |room: &dyn Room| {
-        let replies = items.iter().enumerate().filter(|(_, item)| item.reply_to.is_some());
-        let parent = |(at, item): (usize, &BatchItemV2)| {
-            Ok((at, parent(room, &format!("messages[{at}].replyTo"), item.reply_to.as_deref())?))
-        };
-        replies.map(parent).collect::<Result<Vec<_>>>()
+    let place = |room: &dyn Room, records: &mut Vec<Record>| {
+        records.truncate(count);
+        let (members, now) = (room.members()?, time::format(cx.now_ms()));
+        for (at, (record, item)) in records.iter_mut().zip(&items).enumerate() {
+            address(record, members, &now);
+            if let Some(reply_to) = &item.reply_to {
+                (record.reply_to, record.reply_to_agent) =
+                    parent(room, &format!("messages[{at}].replyTo"), Some(reply_to))?.unzip();
+            }
+        }
+        pause::admit(cx, room, records).map(|pause| records.extend(pause))
     };
     cx.write(&room, |room| {
-        members::act_in(cx, room, &agent, |room| parents(room).map(drop))?;
-        let (members, now) = (room.members()?, time::format(cx.now_ms()));
-        records.iter_mut().for_each(|record| address(record, members, &now));
-        for (at, parent) in parents(room)? {
-            (records[at].reply_to, records[at].reply_to_agent) = parent.unzip();
-        }
+        members::act_in(cx, room, &agent, |room| place(room, &mut records))?;
+        place(room, &mut records)?;
         room.commit(Write::Append(&mut records))
     })?;
     let first_seq = records[0].seq.unwrap_or_default();

@@ -28,8 +28,8 @@ pub struct Matcher {
 impl Matcher {
     pub fn new(query: &SearchQuery) -> Result<Self> {
         let sender = query.sender.as_ref().map(|name| AgentName::parse_as("from", name)).transpose()?;
-        let since = query.since.as_ref().map(|time| instant("since", time)).transpose()?;
-        let until = query.until.as_ref().map(|time| instant("until", time)).transpose()?;
+        let since = query.since.as_ref().map(|time| validate::instant("since", time)).transpose()?;
+        let until = query.until.as_ref().map(|time| validate::instant("until", time)).transpose()?;
         let whole_day = query.until.as_ref().is_some_and(|time| time.len() == "2024-01-01".len() && time.contains('-'));
         let until = until.map(|ms| if whole_day { ms + DAY_MS - 1 } else { ms });
         let period = since.or(until).map(|_| since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX));
@@ -60,10 +60,4 @@ impl Matcher {
 fn compile(pattern: &str) -> Result<Regex> {
     let compiled = RegexBuilder::new(pattern).case_insensitive(true).size_limit(MAX_COMPILED_BYTES).build();
     compiled.map_err(|error| Error::validation(format!("query is not a usable regular expression: {error}")))
-}
-
-/// Bare numbers are refused, because `2024` is no more likely a Unix time than a year.
-fn instant(field: &str, text: &str) -> Result<i64> {
-    time::parse_iso(text)
-        .ok_or_else(|| Error::validation(format!("{field} must be like 2024-01-31 or 2024-01-31T10:00:00Z")))
 }

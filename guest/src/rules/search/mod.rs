@@ -14,8 +14,8 @@ use crate::model::error::{Error, Kind, Result};
 use crate::model::names::RoomName;
 use crate::model::{time, validate};
 use crate::store::Room;
-use crate::types::Message;
-use crate::wit::search::{SearchPage, SearchQuery};
+use crate::types::MessageV2;
+use crate::wit::search::{SearchPage, SearchPageV2, SearchQuery};
 
 /// A search that is not continued within this time was abandoned, and what it found is out of date.
 const RESUME_WITHIN_MS: u64 = 5000;
@@ -33,15 +33,20 @@ pub struct Search {
     unseen_from: BTreeMap<RoomName, u64>,
     /// In the last room, what is left to search, and what was found.
     seqs: Option<Range<u64>>,
-    found_here: Vec<Message>,
+    found_here: Vec<MessageV2>,
     room_budget: Budget,
-    found: Vec<Message>,
+    found: Vec<MessageV2>,
     warning: Option<String>,
     /// 0 while it has not been paused.
     paused_ms: u64,
 }
 
 pub fn search_messages(cx: &Context, query: SearchQuery) -> Result<SearchPage> {
+    let SearchPageV2 { messages, count, has_more, cursor, warning } = search_messages_v2(cx, query)?;
+    Ok(SearchPage { messages: messages.into_iter().map(Into::into).collect(), count, has_more, cursor, warning })
+}
+
+pub fn search_messages_v2(cx: &Context, query: SearchQuery) -> Result<SearchPageV2> {
     let mut paused = cx.searches.borrow_mut();
     paused.retain(|search| cx.now_ms().abs_diff(search.paused_ms) < RESUME_WITHIN_MS);
     let mut search = match paused.iter().position(|search| search.query == query) {
@@ -104,7 +109,7 @@ impl Search {
             self.warning = Some(why);
         }
         let (found, found_here) = (std::mem::take(&mut self.found), std::mem::take(&mut self.found_here));
-        let is_newer = |a: &Message, b: &Message| {
+        let is_newer = |a: &MessageV2, b: &MessageV2| {
             a.room_name == b.room_name || time::parse(&a.timestamp) > time::parse(&b.timestamp)
         };
         self.found = self.budget.merge(found, found_here, is_newer);
@@ -130,7 +135,7 @@ impl Search {
         })
     }
 
-    fn into_page(self) -> SearchPage {
+    fn into_page(self) -> SearchPageV2 {
         let Self { found: mut messages, mut budget, mut cursor, warning, .. } = self;
         // Each message may add its room and `seq` to the cursor.
         let fitting =
@@ -138,6 +143,6 @@ impl Search {
         let has_more = !messages.split_off(fitting).is_empty();
         cursor.extend(messages.iter().map(|message| (message.room_name.clone(), message.seq)));
         let cursor = cursor.iter().map(|(room, seq)| format!("{room}:{seq}")).collect::<Vec<_>>().join(",");
-        SearchPage { count: messages.len() as u32, messages, has_more, cursor: has_more.then_some(cursor), warning }
+        SearchPageV2 { count: messages.len() as u32, messages, has_more, cursor: has_more.then_some(cursor), warning }
     }
 }

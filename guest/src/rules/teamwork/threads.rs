@@ -1,13 +1,14 @@
 //! Threads and open requests. Only requests and replies are looked at, so other messages cost nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
+use super::verdicts::WITHDRAW;
 use crate::model::addressing;
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::rules::{Context, lookup};
 use crate::store::{Room, Row, Select, Tag};
-use crate::types::Message;
+use crate::types::MessageV2;
 use crate::wit::teamwork::Excerpt;
 
 const MAX_CHAIN_FOR_REQUESTS: usize = 10_000;
@@ -57,8 +58,15 @@ impl Request {
         names: usize,
         max_chars: usize,
     ) -> Result<Option<Excerpt>> {
-        let sender = |row| room.with_record(row, |record| record.agent_name.to_ascii_lowercase());
-        let (members, repliers) = (room.members()?, self.replies.iter().map(sender).collect::<Result<_>>()?);
+        let (members, mut repliers) = (room.members()?, HashSet::new());
+        for reply in &self.replies {
+            let (sender, verdict) =
+                room.with_record(reply, |reply| (reply.agent_name.to_ascii_lowercase(), reply.verdict))?;
+            if verdict.as_deref() == Some(WITHDRAW) {
+                return Ok(None);
+            }
+            repliers.insert(sender);
+        }
         let awaited =
             room.with_record(&self.row, |request| addressing::awaited(&request, &repliers, members, only, names))?;
         let open = |names| Ok(Excerpt { waiting_for: Some(names), ..excerpt(room, &self.row, max_chars)? });
@@ -75,7 +83,7 @@ pub fn list_requests(cx: &Context, room_name: String) -> Result<Vec<Excerpt>> {
 }
 
 pub fn excerpt(room: &dyn Room, row: &Row, max_chars: usize) -> Result<Excerpt> {
-    let Message { seq, agent_name, mut message, timestamp, attachment, .. } = lookup::message(room, row)?;
+    let MessageV2 { seq, agent_name, mut message, timestamp, attachment, .. } = lookup::message(room, row)?;
     shorten(&mut message, max_chars);
     Ok(Excerpt { seq, agent_name, message, timestamp, attachment, waiting_for: None })
 }

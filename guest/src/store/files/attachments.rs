@@ -54,9 +54,11 @@ impl Drop for Staged<'_> {
     }
 }
 
-pub fn discard_before(folder: Folder, generation: u64) {
+/// Removes those of before a generation, and any others that `is_dropped`.
+pub fn discard(folder: Folder, before: u64, is_dropped: impl Fn(&str) -> bool) {
     for file in folder.disk.list(DIR).unwrap_or_default() {
-        if file.split_once('-').and_then(|(prefix, _)| prefix.parse().ok()).is_some_and(|of: u64| of < generation) {
+        let generation = file.split_once('-').and_then(|(prefix, _)| prefix.parse().ok());
+        if generation.is_some_and(|of: u64| of < before) || is_dropped(&file) {
             folder.disk.discard(&format!("{DIR}/{file}"));
         }
     }

@@ -4,9 +4,11 @@ pub mod log;
 
 mod attachments;
 mod creation;
+mod deletion;
 mod history;
 mod index;
 mod info;
+mod kept;
 mod memberships;
 mod original;
 mod room;
@@ -111,6 +113,12 @@ fn parse_all(names: Vec<String>) -> Vec<RoomName> {
 impl Store for Files {
     fn create(&self, name: &RoomName, info: &Info) -> Result<Creation> {
         creation::create(self.root(), name, info)
+    }
+
+    fn delete(&self, name: &RoomName) -> Result<()> {
+        // A room of a later format is refused here too.
+        self.open(name, Intent::Read, &mut |_| Ok(()))?;
+        deletion::delete(self.root(), name)
     }
 
     fn adopt(&self, json: &[u8]) -> Result<()> {

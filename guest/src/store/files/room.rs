@@ -5,14 +5,16 @@ use std::collections::HashSet;
 use std::ops::{ControlFlow, Range};
 
 use super::attachments::{self, Staged};
-use super::history::{History, HistoryCache, MESSAGES};
+use super::history::{Draft, History, HistoryCache, MESSAGES};
 use super::log::disk::{Stat, found};
 use super::log::{Contest, Folder, LogCache};
 use super::roster::{MEMBERS, Roster};
-use super::{memberships, signs};
+use super::{info, kept, memberships, signs};
 use crate::model::error::{Error, Kind, Result};
+use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
 use crate::model::names::RoomName;
+use crate::model::presence::Waiting;
 use crate::model::record::{Attachment, Record};
 use crate::model::time;
 use crate::store::{Damage, Head, Info, Intent, Room, Row, Rows, Select, Tag, Write};
@@ -24,6 +26,7 @@ pub struct RoomCache {
     /// When this changes, the room may be another, and nothing is kept.
     pub info_stat: Option<Stat>,
     pub info: Info,
+    format: Cell<u32>,
     pub history: HistoryCache,
     roster: RefCell<Roster>,
     roster_log: LogCache,
@@ -34,8 +37,8 @@ pub struct RoomCache {
 }
 
 impl RoomCache {
-    pub fn new(info_stat: Option<Stat>, info: Info) -> Self {
-        Self { info_stat, info, ..Self::default() }
+    pub fn new(info_stat: Option<Stat>, (format, info): (u32, Info)) -> Self {
+        Self { info_stat, info, format: format.into(), ..Self::default() }
     }
 }
 
@@ -50,13 +53,25 @@ pub struct Visit<'a> {
     for_messages: Contest<'a>,
     for_members: Contest<'a>,
     staged: Staged<'a>,
+    draft: Draft<'a>,
 }
 
 impl<'a> Visit<'a> {
     pub fn new(root: Folder<'a>, folder: Folder<'a>, name: &'a RoomName, cache: &'a RoomCache, intent: Intent) -> Self {
         let (for_messages, for_members) = (Contest::new(folder, &MESSAGES), Contest::new(folder, &MEMBERS));
         let (needs_members, staged) = (Cell::new(false), Staged::new(folder));
-        Self { root, folder, name, cache, intent, needs_members, for_messages, for_members, staged }
+        Self {
+            root,
+            folder,
+            name,
+            cache,
+            intent,
+            needs_members,
+            for_messages,
+            for_members,
+            staged,
+            draft: Draft::new(folder),
+        }
     }
 
     /// Whether the directory has been removed. Only then can it be empty while its name is not.
@@ -110,6 +125,23 @@ impl<'v> Moment<'v> {
         }
     }
 
+    fn replace_messages(&mut self, write: impl FnOnce(&mut History) -> Result<()>) -> Result<()> {
+        self.commit_messages(write)?;
+        // Opening the new generation removes what the old one left.
+        self.history.take();
+        let _ = History::open(self.visit.folder, &self.visit.cache.history, Intent::Write);
+        Ok(())
+    }
+
+    /// Code for format 1 would ignore a pause, and take a rewrite for a clear.
+    fn require_format_2(&self) -> Result<()> {
+        if self.visit.cache.format.get() < info::WITH_FACTS {
+            info::upgrade(self.visit.folder, &self.info()?)?;
+            self.visit.cache.format.set(info::WITH_FACTS);
+        }
+        Ok(())
+    }
+
     fn commit_members(&mut self, changes: &[Change], premise: impl Fn(&Roster) -> bool) -> Result<()> {
         let Visit { root, folder, cache, for_members, .. } = self.visit;
         let roster = self.roster.get_mut().expect("the premise was read from it");
@@ -134,18 +166,19 @@ impl<'v> Moment<'v> {
         let visit = self.visit;
         match write {
             Write::Append(records) => {
+                if records.iter().any(|record| !record.sets.is_empty()) {
+                    self.require_format_2()?;
+                }
                 let outcome = self.commit_messages(|history| history.append(records, &visit.staged));
                 if outcome.as_ref().err().is_none_or(|error| error.kind == Kind::OutcomeOpen) {
                     visit.staged.keep(records.iter().filter_map(|record| record.attachment.as_ref()));
                 }
                 outcome
             }
-            Write::Clear => {
-                self.commit_messages(|history| history.clear())?;
-                // Opening the new generation removes what the old one left.
-                self.history.take();
-                let _ = History::open(visit.folder, &visit.cache.history, Intent::Write);
-                Ok(())
+            Write::Clear { keep } => self.replace_messages(|history| history.clear(keep)),
+            Write::Rewrite { seqs, records, keep } => {
+                self.require_format_2()?;
+                self.replace_messages(|history| history.rewrite(&seqs, records, keep, &visit.draft))
             }
             Write::Members(changes) => {
                 let version = self.roster()?.version;
@@ -232,17 +265,21 @@ impl Room for Moment<'_> {
         attachments::load(self.visit.folder, attachment)
     }
 
-    fn waiting_since_ms(&self, agent: &str) -> u64 {
-        signs::waiting_since_ms(self.visit.folder, agent)
+    fn kept(&self, family: &str) -> Result<Facts> {
+        kept::read(&self.history()?.log, self.visit.folder, family)
     }
 
-    fn set_waiting_since_ms(&self, agent: &str, ms: u64) {
-        let mut waiting = self.visit.cache.waiting.borrow_mut();
-        let starts = ms != 0 && waiting.insert(agent.into());
-        if ms == 0 {
-            waiting.remove(agent);
+    fn waiting(&self, agent: &str) -> Waiting {
+        signs::waiting(self.visit.folder, agent)
+    }
+
+    fn set_waiting(&self, agent: &str, waiting: Waiting) {
+        let mut under_way = self.visit.cache.waiting.borrow_mut();
+        let starts = waiting.since_ms != 0 && under_way.insert(agent.into());
+        if waiting.since_ms == 0 {
+            under_way.remove(agent);
         }
-        signs::set_waiting(self.visit.folder, agent, ms, starts);
+        signs::set_waiting(self.visit.folder, agent, waiting, starts);
     }
 
     fn commit(&mut self, write: Write) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::log::disk::{Access, Stat, found};
-use super::log::{Contest, End, Folder, Layout, Log, LogCache};
+use super::log::{Content, Contest, End, Folder, Inheritance, Layout, Log, LogCache};
 use super::original;
 use crate::model::error::{Error, Kind, Result};
 use crate::model::json;
@@ -95,7 +95,7 @@ impl Roster {
             if self.end.offset > self.live_bytes * 2 {
                 // A rewrite changes no member, so whether it took effect does not matter.
                 return Err(log
-                    .replace(self.end, &content, 0)
+                    .replace(self.end, Content::Bytes(&content), 0, Inheritance::default())
                     .err()
                     .filter(|error| error.kind == Kind::Storage)
                     .unwrap_or_else(Error::overtaken));

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::log::Folder;
 use super::log::disk::{Access, File};
-use crate::model::presence::{Presence, SERVERLESS_ONLINE_MS, Sign};
+use crate::model::presence::{Presence, SERVERLESS_ONLINE_MS, Sign, Waiting};
 
 pub fn presence(root: Folder, agent: &str) -> Presence {
     let [acted_ms, beat_ms, signed_off_ms] = read_times(root, &agent_file(".presence", agent));
@@ -22,16 +22,18 @@ pub fn sign(root: Folder, agent: &str, sign: Sign, now_ms: u64) -> io::Result<()
     }
 }
 
-pub fn waiting_since_ms(room: Folder, agent: &str) -> u64 {
-    read_times::<1>(room, &agent_file(".waiting", agent))[0]
+/// The first release writes only the first time, so the `seq` counts if the time after it is the same.
+pub fn waiting(room: Folder, agent: &str) -> Waiting {
+    let [since_ms, seq, of_ms] = read_times(room, &agent_file(".waiting", agent));
+    Waiting { since_ms, reply_to: (seq != 0 && of_ms == since_ms).then_some(seq) }
 }
 
 /// The file stays, because making and removing one costs more than all the rest of a wait. Only a wait's start
 /// makes it, or a waiter woken by the removal of its room would get in the way of that.
-pub fn set_waiting(room: Folder, agent: &str, ms: u64, starts: bool) {
+pub fn set_waiting(room: Folder, agent: &str, Waiting { since_ms, reply_to }: Waiting, starts: bool) {
     let path = agent_file(".waiting", agent);
     let file = if starts { room.disk.open_in_dir(&path, Access::Write) } else { room.disk.open(&path, Access::Update) };
-    let _ = file.and_then(|file| write_times(&*file, 0, &[ms]));
+    let _ = file.and_then(|file| write_times(&*file, 0, &[since_ms, reply_to.unwrap_or(0), since_ms]));
 }
 
 /// A name may hold any character, and a file system may ignore case.

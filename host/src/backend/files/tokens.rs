@@ -18,12 +18,14 @@ pub struct Grant {
     pub name: String,
     pub admin: bool,
     pub sign_in: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub person: bool,
     pub created_at: String,
 }
 
 impl Grant {
     pub fn new(name: String) -> Self {
-        Self { name, admin: false, sign_in: false, created_at: format!("{:.3}", jiff::Timestamp::now()) }
+        Self { name, admin: false, sign_in: false, person: false, created_at: format!("{:.3}", jiff::Timestamp::now()) }
     }
 }
 

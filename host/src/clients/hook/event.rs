@@ -101,6 +101,13 @@ impl Event {
         serde_json::from_str::<Input>(unquoted.as_deref().unwrap_or(json)).ok().map(|input| input.name)
     }
 
+    /// A text argument, if the call is to one of `tools`.
+    pub fn argument(&self, tools: &[&str], name: &str) -> Option<String> {
+        self.tool_name.as_deref().filter(|tool| tools.contains(tool))?;
+        let arguments: BTreeMap<String, &RawValue> = serde_json::from_str(self.tool_input.as_ref()?.get()).ok()?;
+        serde_json::from_str(arguments.get(name)?.get()).ok()
+    }
+
     pub fn prompt_contains(&self, text: &str) -> bool {
         self.prompt.as_ref().is_some_and(|prompt| prompt.get().contains(text))
     }

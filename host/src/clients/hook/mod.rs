@@ -2,6 +2,7 @@
 
 pub mod event;
 mod frame;
+mod guard;
 mod identity;
 mod session;
 mod watch;
@@ -56,7 +57,10 @@ impl Hook {
     }
 
     /// Prints what the client should show its model or its user, if anything. Opens the rooms only if need be.
-    pub async fn respond(&self, open: impl Future<Output = Result<Rooms>>) -> Result<()> {
+    pub async fn respond(&self, open: impl Future<Output = Result<Rooms>>, guards: bool) -> Result<()> {
+        if self.moment == Moment::BeforeTool {
+            return self.check_call(open, guards).await;
+        }
         let standing = self.note_event();
         let is_settled = self.conversation.read().offers.is_empty();
         let mut has_spoken = false;
@@ -124,7 +128,7 @@ impl Hook {
         if say("").is_none() || event.was_cut_short() {
             return Ok(false);
         } else if self.moment == Moment::SessionStart {
-            let digest = frame::digest(agent, &rooms.catch_up(agent, None).await?, event.is_restart());
+            let digest = frame::digest(agent, &rooms.catch_up_v2(agent, None).await?, event.is_restart());
             return Ok(digest.as_deref().map(print).transpose()?.is_some());
         }
         let _reading = rooms.read_as(agent).await;
@@ -137,7 +141,7 @@ impl Hook {
         let digest = match self.moment == Moment::Prompt
             && self.session.update(|session| take(&mut session.lacks_digest)).unwrap_or(false)
         {
-            true => frame::digest(agent, &rooms.catch_up(agent, None).await?, true),
+            true => frame::digest(agent, &rooms.catch_up_v2(agent, None).await?, true),
             false => None,
         };
         let Some(mail) = frame::mail(rooms, agent).await? else {

@@ -6,6 +6,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
 use super::{Client, Launch, REMOTE, REMOTE_KEYS, SERVER};
+use crate::clients::vendors::Moment;
 
 /// Anything looser is a mistake that the client would trip over.
 const STRICT: ParseOptions = ParseOptions {
@@ -31,7 +32,7 @@ fn parse(text: &str, client: Client) -> Result<CstRootNode> {
 pub fn registered(text: &str, client: Client) -> Option<Launch> {
     let server = parse(text, client).ok()?.to_serde_value()?.get("mcpServers")?.get(SERVER)?.clone();
     let flags = serde_json::from_value(server["args"].clone()).unwrap_or_default();
-    Some(Launch { program: server["command"].as_str()?.into(), flags })
+    Some(Launch { program: server["command"].as_str()?.into(), flags, guards: false })
 }
 
 /// Empty if nothing but our entries was there.
@@ -58,7 +59,7 @@ fn edit_server(root: &CstObject, client: Client, launch: Option<&Launch>) -> Res
     let present = root.object_value("mcpServers").and_then(|servers| servers.get(SERVER));
     let was = present.as_ref().and_then(|server| server.value()?.to_serde_value()).unwrap_or_default();
     let is_remote = REMOTE_KEYS.iter().any(|key| was.get(key).is_some());
-    if let Some(Launch { program, flags }) = launch {
+    if let Some(Launch { program, flags, .. }) = launch {
         ensure!(!is_remote, REMOTE);
         let server = object(&object(root, "mcpServers")?, SERVER)?;
         let timeout = client.timeout().filter(|(key, least)| was[key].as_u64() < Some(*least));
@@ -90,7 +91,8 @@ fn edit_hooks(root: &CstObject, client: Client, launch: Option<&Launch>, is_ours
     }
     let (hooks, command) = (object(root, "hooks")?, launch.hook_command(client)?);
     for &(event, moment) in client.events() {
-        let entry = client.hook_entry(moment, &command);
+        let flag = if launch.guards && moment == Moment::BeforeTool { " --guard" } else { "" };
+        let entry = client.hook_entry(moment, &(command.clone() + flag));
         let entries = || hooks.array_value_or_create(event).with_context(|| format!("hooks.{event} is not a list"));
         if !entries()?.elements().iter().any(|present| present.to_serde_value().as_ref() == Some(&entry)) {
             remove_ours(&hooks, event, is_ours);

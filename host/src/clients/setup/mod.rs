@@ -23,6 +23,8 @@ const REMOTE: &str = "its agent-rooms entry has a URL, which setup did not write
 pub struct Launch {
     pub program: String,
     pub flags: Vec<String>,
+    /// Whether claims are binding.
+    pub guards: bool,
 }
 
 impl Launch {
@@ -34,7 +36,7 @@ impl Launch {
 
 /// Whether `setup` has written a hook's command, at any time. It may have run one of `programs`.
 fn is_our_command(command: &str, client: Client, programs: &[&str]) -> bool {
-    let words = shlex::split(command.strip_suffix(" --watch").unwrap_or(command)).unwrap_or_default();
+    let words = shlex::split(command.trim_end_matches(" --watch").trim_end_matches(" --guard")).unwrap_or_default();
     let [program, flags @ .., hook, name] = &words[..] else { return false };
     let mut flags = flags.iter();
     let are_settings = std::iter::from_fn(|| {

@@ -13,7 +13,11 @@ pub fn registered(text: &str) -> Option<Launch> {
     let document = Document::parse(text).ok()?;
     let server = document.get(SERVERS)?.get(SERVER)?;
     let flags = server.get("args").and_then(Item::as_array).into_iter().flatten().filter_map(|flag| flag.as_str());
-    Some(Launch { program: server.get("command")?.as_str()?.into(), flags: flags.map(Into::into).collect() })
+    Some(Launch {
+        program: server.get("command")?.as_str()?.into(),
+        flags: flags.map(Into::into).collect(),
+        guards: false,
+    })
 }
 
 pub fn edit(text: &str, client: Client, launch: Option<&Launch>) -> Result<String> {
@@ -56,7 +60,7 @@ fn append(text: &str, table: &str) -> String {
     format!("{text}{gap}{table}")
 }
 
-fn register(text: &str, client: Client, Launch { program, flags }: &Launch) -> Result<String> {
+fn register(text: &str, client: Client, Launch { program, flags, .. }: &Launch) -> Result<String> {
     let mut document: DocumentMut = text.parse()?;
     let mut without_header = Table::new();
     without_header.set_implicit(true);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Event, Hooks, Moment, Vendor, additional_context};
+use super::{Event, Hooks, Moment, Vendor, additional_context, permission_denied};
 use crate::clients::evidence::transcript_from;
 use crate::clients::hook::WATCH_TIMEOUT;
 
@@ -41,6 +41,7 @@ impl Hooks for Claude {
         &[
             ("SessionStart", Moment::SessionStart),
             ("UserPromptSubmit", Moment::Prompt),
+            ("PreToolUse", Moment::BeforeTool),
             ("PostToolUse", Moment::AfterTool),
             ("PostToolUseFailure", Moment::AfterTool),
             ("Stop", Moment::Stop),
@@ -63,6 +64,19 @@ impl Hooks for Claude {
             hooks.push(json!({ "type": "command", "command": command, "asyncRewake": true, "timeout": timeout }));
         }
         json!({ "hooks": hooks })
+    }
+
+    fn refusal(&self, reason: &str) -> Option<Value> {
+        Some(permission_denied(reason))
+    }
+
+    fn edited_paths(&self, event: &Event) -> Vec<String> {
+        let path = event.argument(&["Write", "Edit", "MultiEdit"], "file_path");
+        Vec::from_iter(path.or_else(|| event.argument(&["NotebookEdit"], "notebook_path")))
+    }
+
+    fn finds_tools(&self, tool: &str) -> bool {
+        tool == "ToolSearch"
     }
 
     fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value> {

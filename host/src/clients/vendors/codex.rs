@@ -5,7 +5,7 @@ use std::time::Duration;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
-use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Thread, Vendor, additional_context};
+use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Thread, Vendor, additional_context, permission_denied};
 use crate::clients::names::VARIABLE;
 use crate::platform::Process;
 
@@ -58,6 +58,7 @@ impl Hooks for Codex {
         &[
             ("SessionStart", Moment::SessionStart),
             ("UserPromptSubmit", Moment::Prompt),
+            ("PreToolUse", Moment::BeforeTool),
             ("PostToolUse", Moment::AfterTool),
             ("Stop", Moment::Stop),
         ]
@@ -73,6 +74,21 @@ impl Hooks for Codex {
 
     fn timeout(&self) -> Option<(&'static str, u64)> {
         Some(("tool_timeout_sec", TOOL_TIMEOUT.as_secs()))
+    }
+
+    fn refusal(&self, reason: &str) -> Option<Value> {
+        Some(permission_denied(reason))
+    }
+
+    fn edited_paths(&self, event: &Event) -> Vec<String> {
+        let patch = event.argument(&["apply_patch"], "command").unwrap_or_default();
+        let headers = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+        let path = |line: &str| headers.iter().find_map(|header| Some(line.trim().strip_prefix(header)?.into()));
+        patch.lines().filter_map(path).collect()
+    }
+
+    fn finds_tools(&self, tool: &str) -> bool {
+        tool == "tool_search"
     }
 
     fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value> {

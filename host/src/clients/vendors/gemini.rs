@@ -31,6 +31,7 @@ impl Hooks for Gemini {
         &[
             ("SessionStart", Moment::SessionStart),
             ("BeforeAgent", Moment::Prompt),
+            ("BeforeTool", Moment::BeforeTool),
             ("AfterTool", Moment::AfterTool),
             ("AfterAgent", Moment::Stop),
         ]
@@ -50,6 +51,14 @@ impl Hooks for Gemini {
 
     fn timeout(&self) -> Option<(&'static str, u64)> {
         Some(("timeout", TOOL_TIMEOUT.as_secs() * 1000))
+    }
+
+    fn refusal(&self, reason: &str) -> Option<Value> {
+        Some(json!({ "decision": "deny", "reason": reason }))
+    }
+
+    fn edited_paths(&self, event: &Event) -> Vec<String> {
+        Vec::from_iter(event.argument(&["write_file", "replace"], "file_path"))
     }
 
     fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value> {

@@ -58,6 +58,7 @@ pub fn recognise(client_name: &str) -> Option<&'static dyn Vendor> {
 pub enum Moment {
     SessionStart,
     Prompt,
+    BeforeTool,
     AfterTool,
     Stop,
     SessionEnd,
@@ -134,6 +135,21 @@ pub trait Hooks: Vendor {
     /// The output that shows `text` to the model, and at a stop keeps it going. `None` if nothing would.
     fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value>;
 
+    /// The output that refuses a tool call. `None` if it has no such hook.
+    fn refusal(&self, _reason: &str) -> Option<Value> {
+        None
+    }
+
+    /// The files that a tool call is about to write.
+    fn edited_paths(&self, _event: &Event) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether a tool only finds other tools, without which a model may not reach ours.
+    fn finds_tools(&self, _tool: &str) -> bool {
+        false
+    }
+
     /// Whether another client, which reads this one's settings, has run the hook.
     fn is_impersonated(&self, _event: &Event) -> bool {
         false
@@ -166,4 +182,8 @@ pub trait Hooks: Vendor {
 
 fn additional_context(event: &Event, text: &str) -> Value {
     json!({ "hookSpecificOutput": { "hookEventName": event.hook_event_name, "additionalContext": text } })
+}
+
+fn permission_denied(reason: &str) -> Value {
+    json!({ "hookSpecificOutput": { "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason } })
 }

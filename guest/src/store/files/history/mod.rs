@@ -3,18 +3,22 @@
 mod checkup;
 mod lookup;
 mod prefilter;
+mod rewrite;
 mod scan;
 mod select;
 
 use std::cell::{Cell, RefCell};
 
-use super::attachments;
+pub use rewrite::Draft;
+
 use super::index::entry::Entry;
 use super::index::summary::Totals;
 use super::index::{self, Index, IndexCache};
 use super::log::disk::Access;
-use super::log::{Folder, Layout, Log, LogCache, Window};
+use super::log::{Content, Folder, Inheritance, Layout, Log, LogCache, Window};
+use super::{attachments, kept};
 use crate::model::error::{Error, Result};
+use crate::model::facts::Facts;
 use crate::model::json;
 use crate::model::record::{MAX_LINE_BYTES, Record, id_hash};
 use crate::store::{Damage, Head, Intent, Row};
@@ -26,6 +30,9 @@ pub static MESSAGES: Layout = Layout {
     generation: ".state/messages.generation",
     right_of_way: ".pending/messages.turn",
 };
+
+/// Enough for what the log adds to the first line of a batch.
+const BATCH_KEY_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct HistoryCache {
@@ -52,7 +59,9 @@ impl<'a> History<'a> {
         // Whoever first meets a new generation does this, as the one who cleared the room may have died.
         let tidy = |log: &Log| {
             if cache.tidied_generation.replace(log.generation()) != log.generation() {
-                attachments::discard_before(folder, log.generation());
+                rewrite::discard_unnamed(log, folder);
+                kept::discard_others(log, folder);
+                log.sweep_earlier_generations();
                 index::discard(folder.disk);
             }
         };
@@ -111,6 +120,9 @@ impl<'a> History<'a> {
             record.attachment.iter_mut().try_for_each(|attachment| staged.store(attachment, self.log.generation()))?;
         }
         let lines: Vec<_> = records.iter().map(json::line).collect();
+        if lines.iter().any(|line| line.len() > MAX_LINE_BYTES - BATCH_KEY_BYTES) {
+            return Err(Error::validation("this would be stored as a line of over 16 MiB; send it in parts"));
+        }
         let outcome = self.log.append(self.totals().end(), &lines);
         // A late helper changes only the log's time, which would otherwise pass for an edit. The write stands
         // whatever happens here, and the next call would catch up instead.
@@ -120,7 +132,8 @@ impl<'a> History<'a> {
         outcome
     }
 
-    pub fn clear(&mut self) -> Result<()> {
-        self.log.replace(self.totals().end(), b"", self.totals().next_seq() - 1)
+    pub fn clear(&mut self, keep: &Facts) -> Result<()> {
+        let inheritance = Inheritance { kept: kept::write(&self.log, self.folder, keep)?, attachments_from: None };
+        self.log.replace(self.totals().end(), Content::Bytes(b""), self.totals().next_seq() - 1, inheritance)
     }
 }

@@ -6,7 +6,9 @@ use super::History;
 use crate::model::error::{Error, Result};
 use crate::model::mentions::EVERYONE;
 use crate::model::record::id_hash;
-use crate::store::files::index::entry::{Entry, WAIT_NOTICE, addressee_hash, key_hash, sender_hash};
+use crate::store::files::index::entry::{
+    Entry, QUIET, WAIT_NOTICE, addressee_hash, family_hash, key_hash, person_hash, sender_hash,
+};
 use crate::store::{Row, Rows, Select, Tag};
 
 const LINKS_PER_BURST: u32 = 64;
@@ -23,6 +25,7 @@ enum Test {
     ReplyTo(u64),
     Threaded,
     WaitNotice,
+    Bypasses([u32; 2]),
 }
 
 impl From<Tag<'_>> for Test {
@@ -35,6 +38,9 @@ impl From<Tag<'_>> for Test {
             Tag::ReplyTo(seq) => Self::ReplyTo(seq),
             Tag::Threaded => Self::Threaded,
             Tag::WaitNotice => Self::WaitNotice,
+            Tag::Sets(family) => Self::For([family_hash(family); 2]),
+            Tag::Person => Self::For([person_hash(); 2]),
+            Tag::Bypasses(agent) => Self::Bypasses([agent, EVERYONE].map(addressee_hash)),
         }
     }
 }
@@ -174,6 +180,7 @@ impl History<'_> {
             Test::ReplyTo(seq) => entry.parent() == Some(seq),
             Test::Threaded => entry.is_threaded(),
             Test::WaitNotice => entry.flags & WAIT_NOTICE != 0,
+            Test::Bypasses(names) => entry.flags & QUIET != 0 && !self.passes(entry, Test::For(names))?,
         })
     }
 }

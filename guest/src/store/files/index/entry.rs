@@ -14,6 +14,8 @@ pub const LAST_SHARED_CHAIN: u32 = 65;
 pub const WAIT_NOTICE: u16 = 1;
 /// A flag: the message expects a reply.
 pub const REQUEST: u16 = 2;
+/// A flag: the message is delivered only to its addressees.
+pub const QUIET: u16 = 4;
 
 /// The hash of an addressee, or 0 for none, and a link to the previous message on that name's chain.
 pub type Posting = [u32; 2];
@@ -82,4 +84,13 @@ pub fn addressee_hash(name: &str) -> u32 {
     let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
     let hash = if has_capitals { sender_hash(&name.to_ascii_lowercase()) } else { sender_hash(name) };
     (hash as u32).max(LAST_SHARED_CHAIN + 1)
+}
+
+/// The lines that set a family of facts, and those of people, are chained as if for a name that nobody can have.
+pub fn family_hash(family: &str) -> u32 {
+    addressee_hash(&format!("\0{family}"))
+}
+
+pub fn person_hash() -> u32 {
+    addressee_hash("\0/")
 }

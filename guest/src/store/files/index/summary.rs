@@ -4,9 +4,10 @@ use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, pod_read_unaligned};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::entry::{
-    Entry, LAST_SHARED_CHAIN, MANY, Posting, REQUEST, WAIT_NOTICE, addressee_hash, key_hash, postings_checksum,
-    sender_hash,
+    Entry, LAST_SHARED_CHAIN, MANY, Posting, QUIET, REQUEST, WAIT_NOTICE, addressee_hash, family_hash, key_hash,
+    person_hash, postings_checksum, sender_hash,
 };
+use crate::model::facts::family;
 use crate::model::record::{Record, id_hash};
 use crate::store::files::log::{End, Line, Log};
 
@@ -182,7 +183,9 @@ impl Summary {
             len: (line.end - line.offset) as u32,
             parent_distance: parent_distance(record, seq).unwrap_or(0),
             previous_threaded: self.totals.threaded_head,
-            flags: (u16::from(record.is_wait_notice()) * WAIT_NOTICE) | (u16::from(record.expects_reply) * REQUEST),
+            flags: (u16::from(record.is_wait_notice()) * WAIT_NOTICE)
+                | (u16::from(record.expects_reply) * REQUEST)
+                | (u16::from(record.quiet) * QUIET),
             check: 0,
         };
         entry.check = entry.checksum(self.totals.count);
@@ -199,7 +202,10 @@ impl Summary {
     /// Puts the next message on the chains of its addressees.
     fn post(&mut self, record: &Record, postings: &mut Vec<Posting>) -> [Posting; 2] {
         let (start, link) = (postings.len(), self.totals.count + 1);
-        for addressee in record.addressees().map(addressee_hash) {
+        let mut families = Vec::from_iter(record.sets.keys().map(|key| family(key)));
+        families.dedup();
+        let kinds = families.into_iter().map(family_hash).chain(record.person.then(person_hash));
+        for addressee in record.addressees().map(addressee_hash).chain(kinds) {
             let chain = self.chain_of(addressee);
             // Only the first posting on a chain leads further back.
             postings.push([addressee, self.head(chain)]);

@@ -18,6 +18,20 @@ pub struct Generation {
     pub last_seq: u64,
     /// The staged files that recently became the log, newest first.
     pub replacements: Vec<String>,
+    #[serde(flatten)]
+    pub inheritance: Inheritance,
+}
+
+/// What a generation takes over from the one before. The log itself only keeps it.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Inheritance {
+    /// Files of facts.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<String>,
+    /// The oldest generation whose attachments are still named, unless that is this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attachments_from: Option<u64>,
 }
 
 impl Generation {
@@ -25,11 +39,12 @@ impl Generation {
         Ok(disk.read_json(layout.generation)?.unwrap_or_default())
     }
 
-    pub fn next(&self, replacement: &str, last_seq: u64) -> Self {
+    pub fn next(&self, replacement: &str, last_seq: u64, inheritance: Inheritance) -> Self {
         let earlier = self.replacements.iter().take(REMEMBERED_REPLACEMENTS - 1).cloned();
         Self {
             number: self.number + 1,
             last_seq,
+            inheritance,
             replacements: [replacement.into()].into_iter().chain(earlier).collect(),
         }
     }

@@ -15,9 +15,10 @@ mod window;
 
 pub use contest::Contest;
 use disk::Disk;
+pub use generation::Inheritance;
 pub use lines::Line;
 pub use open::{End, Layout, Log, LogCache};
-pub use slot::link;
+pub use slot::{Content, link};
 pub use window::Window;
 
 use crate::model::runtime::Runtime;

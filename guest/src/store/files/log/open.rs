@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Folder;
 use super::disk::{Access, File, Stat, found};
-use super::generation::Generation;
+use super::generation::{Generation, Inheritance};
 use crate::model::error::{Error, Result};
 
 const FINGERPRINT_BYTES: u64 = 4096;
@@ -83,6 +83,14 @@ impl<'a> Log<'a> {
 
     pub fn generation(&self) -> u64 {
         self.generation.number
+    }
+
+    pub fn inheritance(&self) -> &Inheritance {
+        &self.generation.inheritance
+    }
+
+    pub fn is_replaced(&self) -> Result<bool> {
+        Ok(Generation::read(self.folder.disk, self.layout)? != self.generation)
     }
 
     /// The highest `seq` that was cleared away.

@@ -8,7 +8,7 @@
 use std::io::{self, ErrorKind};
 
 use super::disk::{Access, Disk, File, found, fresh};
-use super::generation::Generation;
+use super::generation::{Generation, Inheritance};
 use super::lines::{self, Unfinished};
 use super::open::{PENDING, pending};
 use super::{End, Log};
@@ -21,6 +21,13 @@ const WRITES_PER_SWEEP: u32 = 256;
 
 /// Every release can finish a write of this size for a writer that died.
 const MAX_WRITE_BYTES: usize = 64 << 20;
+
+/// What a new generation holds.
+pub enum Content<'a> {
+    Bytes(&'a [u8]),
+    /// One that has been flushed.
+    File(&'a str),
+}
 
 /// What became of the write in a slot.
 #[derive(PartialEq)]
@@ -43,15 +50,21 @@ impl Log<'_> {
     }
 
     /// Starts a new generation that holds `content`. It is overtaken if the log no longer ends at `end`.
-    pub fn replace(&mut self, end: End, content: &[u8], last_seq: u64) -> Result<()> {
+    pub fn replace(&mut self, end: End, content: Content, last_seq: u64, inheritance: Inheritance) -> Result<()> {
         self.make_ready()?;
         let (disk, name) = (self.folder.disk, self.unique_name(end));
         let staged = pending(&name);
-        let next = json::line(&self.generation.next(&name, last_seq));
+        let next = json::line(&self.generation.next(&name, last_seq, inheritance));
         if let Some((dir, _)) = self.layout.generation.rsplit_once('/') {
             fresh(disk.create_dir(dir)).map_err(|error| self.cannot_write(error))?;
         }
-        disk.create_file(&staged, content, true).map_err(|error| self.cannot_write(error))?;
+        match content {
+            Content::Bytes(bytes) => {
+                disk.create_file(&staged, bytes, true).map_err(|error| self.cannot_write(error))?
+            }
+            Content::File(path) if link(disk, path, &staged)? => {}
+            Content::File(_) => return Err(Error::overtaken()),
+        }
         disk.create_file(&staged_generation(&staged), &next, true).map_err(|error| self.cannot_write(error))?;
         disk.sync_name(&staged);
         // Whatever loses here is left to the sweep, which knows when it can no longer be needed.
@@ -132,7 +145,7 @@ impl Log<'_> {
             return Err(Error::overtaken());
         }
         if self.cache.writes.replace(self.cache.writes.get() + 1).is_multiple_of(WRITES_PER_SWEEP) {
-            self.sweep(end);
+            self.sweep((self.generation.number, end.offset));
         }
         Ok(())
     }
@@ -206,13 +219,22 @@ impl Log<'_> {
         Ok(if generation.replacements.iter().any(|made| made == name) { Fate::InTheLog } else { Fate::TooLate })
     }
 
-    /// Removes what killed writers left for `passed` and for the places before it.
-    fn sweep(&self, passed: End) {
+    /// A name for a file that outlasts the sweeps of this generation.
+    pub fn draft_name(&self) -> String {
+        pending(&self.unique_name(End { offset: u64::MAX, fingerprint: 0 }))
+    }
+
+    pub fn sweep_earlier_generations(&self) {
+        self.generation.number.checked_sub(1).into_iter().for_each(|earlier| self.sweep((earlier, u64::MAX)));
+    }
+
+    /// Removes what killed writers left for a generation and an offset, and for the places before that.
+    fn sweep(&self, passed: (u64, u64)) {
         for file in self.folder.disk.list(PENDING).unwrap_or_default() {
             if let [name, generation, offset, ..] = file.split('-').collect::<Vec<_>>()[..]
                 && let (Ok(generation), Ok(offset)) = (generation.parse(), offset.parse())
                 && name == self.layout.name
-                && (generation, offset) <= (self.generation.number, passed.offset)
+                && (generation, offset) <= passed
             {
                 self.folder.disk.discard(&pending(&file));
             }

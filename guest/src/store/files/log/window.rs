@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::store::files::log::disk::File;
+use super::disk::File;
 
 const NEAR_BYTES: u64 = 2048;
 const MAX_READ_AHEAD_BYTES: usize = 64 << 10;

@@ -1,0 +1,26 @@
+//! State that messages set, so that a change, its announcement and its wake-up are one write.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+/// By key. The last line that sets a key gives its value.
+pub type Facts = BTreeMap<String, Box<RawValue>>;
+
+/// The families of keys.
+pub const TASK: &str = "task";
+pub const APPROVAL: &str = "approval";
+pub const PAUSE: &str = "pause";
+pub const PINS: &str = "pins";
+/// The `seq` below which messages may be missing because they were pruned.
+pub const PRUNED: &str = "pruned";
+pub const WITHDRAWN: &str = "withdrawn";
+
+pub fn family(key: &str) -> &str {
+    key.split('/').next().unwrap_or(key)
+}
+
+pub fn fact(key: impl Into<String>, value: &impl Serialize) -> (String, Box<RawValue>) {
+    (key.into(), serde_json::value::to_raw_value(value).expect("stored types have string keys"))
+}

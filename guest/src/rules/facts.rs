@@ -1,0 +1,60 @@
+//! Reading a room's facts, and the lines that set them.
+
+use serde::de::DeserializeOwned;
+
+use super::Context;
+use crate::model::error::Result;
+use crate::model::facts::{Facts, family};
+use crate::model::record::Record;
+use crate::model::time;
+use crate::store::{Room, Select, Tag};
+
+pub fn all(room: &dyn Room, families: &[&str]) -> Result<Facts> {
+    let mut facts = Facts::new();
+    for wanted in families {
+        facts.extend(room.kept(wanted)?);
+        for row in room.select(Select::oldest(Select::EVERY_SEQ).with([Tag::Sets(wanted)]))? {
+            facts.extend(
+                room.with_record(&row?, |record| record.sets)?.into_iter().filter(|(key, _)| family(key) == *wanted),
+            );
+        }
+    }
+    Ok(facts)
+}
+
+/// The value of a key that is a family of its own.
+pub fn single<T: DeserializeOwned + Default>(room: &dyn Room, key: &str) -> Result<T> {
+    let mut facts = match room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(key)]))? {
+        Some(row) => room.with_record(&row, |record| record.sets)?,
+        None => room.kept(key)?,
+    };
+    Ok(facts.remove(key).and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default())
+}
+
+/// A line that says what `agent` did, for those who look and for those whom it `concerns`.
+pub fn announcement<'a>(cx: &Context, agent: &str, did: String, concerns: Vec<String>, sets: Facts) -> Record<'a> {
+    let mut concerns = Vec::from_iter(concerns.into_iter().filter(|name| name != agent));
+    concerns.sort();
+    concerns.dedup();
+    Record {
+        id: cx.runtime.new_id().into(),
+        agent_name: agent.to_owned().into(),
+        message: concerns.iter().fold(did, |text, name| format!("{text} @{name}")).into(),
+        timestamp: time::format(cx.now_ms()).into(),
+        mentions: concerns.into_iter().map(Into::into).collect(),
+        quiet: true,
+        sets,
+        ..Record::default()
+    }
+}
+
+/// The first few ids, and how many more there are.
+pub fn some_of(ids: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 8;
+    let shown = Vec::from_iter(ids.iter().take(SHOWN).map(AsRef::as_ref)).join(", ");
+    if ids.len() > SHOWN { format!("{shown} and {} more", ids.len() - SHOWN) } else { shown }
+}
+
+pub fn if_any<T>(items: Vec<T>) -> Option<Vec<T>> {
+    Some(items).filter(|items| !items.is_empty())
+}

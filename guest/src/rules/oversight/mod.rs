@@ -1,0 +1,44 @@
+//! What the person in charge sees and does.
+
+mod board;
+mod erasing;
+pub(super) mod pause;
+pub(super) mod pins;
+
+pub use board::get_board;
+pub use erasing::{delete_room, prune_room, redact_message};
+pub use pause::{pause_room, resume_room};
+pub use pins::{list_pins, pin_message, unpin_message};
+
+use super::teamwork::claims;
+use super::{Context, members};
+use crate::model::error::Result;
+use crate::model::keys::Key;
+use crate::model::names::{AgentName, RoomName};
+use crate::store::Room;
+
+pub fn check_action(cx: &Context, agent_name: String, paths: Vec<String>) -> Result<Option<String>> {
+    let (agent, wanted) = (AgentName::parse(&agent_name)?, Vec::from_iter(paths.iter().map(|path| Key::of(path))));
+    let objection = |room: &dyn Room| {
+        if let Some(notice) = pause::notice(room)? {
+            return Ok(Some(format!("{notice} Call wait_for_messages, which returns when it is resumed.")));
+        }
+        let held = if wanted.is_empty() { Vec::new() } else { claims::all(cx, room)? };
+        Ok(held.into_iter().find(|claim| claims::is_in_the_way(claim, &agent, &wanted)).map(|claim| {
+            let (key, holder, room) = (claim.key, claim.held_by, room.name());
+            format!(
+                "{key:?} is held by {holder:?} in room '{room}'. Ask there, or wait for it with claim and a timeout."
+            )
+        }))
+    };
+    let mut first = None;
+    cx.read_rooms_of(&agent, None, objection, |_, objection| first = first.take().or(objection))?;
+    Ok(first)
+}
+
+pub fn kick_member(cx: &Context, room_name: String, by: String, agent_name: String) -> Result<()> {
+    let (by, agent) = (AgentName::parse(&by)?, AgentName::parse(&agent_name)?);
+    cx.write(&RoomName::parse(&room_name)?, |room| members::leave(room, &agent))?;
+    members::hand_over_tasks(cx, &room_name, &by);
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! Tasks as callers see them.
+
+use super::{find, holding, plan};
+use crate::model::error::{Error, Result};
+use crate::model::names::RoomName;
+use crate::model::task::{Note, State, Task};
+use crate::rules::Context;
+use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
+use crate::rules::facts::if_any;
+use crate::rules::teamwork::threads::shorten;
+use crate::store::Room;
+use crate::wit::tasks::{self as wit, TaskCounts, TaskList};
+
+const LISTED_CHARS: usize = 100;
+pub const NOTES_BYTES: usize = 8000;
+
+pub fn parse_state(name: &str) -> Result<State> {
+    let state = State::ALL.into_iter().find(|state| state.name().eq_ignore_ascii_case(name.trim()));
+    state.ok_or_else(|| Error::validation(format!("state must be one of {}", State::ALL.map(State::name).join(", "))))
+}
+
+pub fn describe(task: &Task, state: State) -> wit::Task {
+    wit::Task {
+        id: task.id.clone(),
+        text: task.definition.text.clone(),
+        state: state.name().into(),
+        needs: if_any(task.needs().into()),
+        paths: if_any(task.definition.paths.clone()),
+        for_: task.assignee().map(Into::into),
+        reviewer: task.definition.reviewer.clone(),
+        held_by: task.status.holder.clone().filter(|_| state != State::Ready),
+        notes: None,
+    }
+}
+
+pub fn describe_note((seq, note): (&u64, &Note)) -> wit::Note {
+    let attachment_seq = note.has_attachment.then_some(*seq);
+    wit::Note { id: None, agent_name: note.agent_name.clone(), note: note.text.clone(), attachment_seq }
+}
+
+/// The last that fit, in their order.
+pub fn latest(notes: impl DoubleEndedIterator<Item = wit::Note>, bytes: usize) -> Option<Vec<wit::Note>> {
+    let mut budget = Budget::new(usize::MAX, bytes);
+    let mut fitting = Vec::from_iter(notes.rev().take_while(|note| budget.admits(note)));
+    fitting.reverse();
+    if_any(fitting)
+}
+
+/// Up to `most` that an agent holds, or is to review.
+pub fn of_agent(cx: &Context, room: &dyn Room, agent: &str, most: usize) -> Result<Vec<wit::Task>> {
+    let (members, plan) = (room.members()?, plan(cx, room)?);
+    let is_its = |task: &&Task| task.holder() == agent || (task.state == State::Review && task.is_reviewed_by(agent));
+    let own = plan.held().filter(is_its).filter(|task| !holding::has_lapsed(cx, members, task));
+    Ok(own.take(most).map(|task| describe(task, task.state)).collect())
+}
+
+pub fn list_tasks(
+    cx: &Context,
+    room_name: String,
+    id: Option<String>,
+    state: Option<String>,
+    offset: Option<u32>,
+) -> Result<TaskList> {
+    let wanted = state.as_deref().map(parse_state).transpose()?;
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let (members, plan) = (room.members()?, plan(cx, room)?);
+        let all = Vec::from_iter(plan.all().into_iter().map(|task| (task, holding::state_of(cx, members, task))));
+        let [blocked, ready, working, review, done, failed, cancelled] =
+            State::ALL.map(|counted| all.iter().filter(|(_, state)| *state == counted).count() as u32);
+        let counts = TaskCounts { blocked, ready, working, review, done, failed, cancelled };
+        if let Some(id) = &id {
+            let task = find(&plan, room, id)?;
+            let notes = latest(task.notes.iter().map(describe_note), 2 * NOTES_BYTES);
+            let whole = wit::Task { notes, ..describe(task, holding::state_of(cx, members, task)) };
+            return Ok(TaskList { tasks: vec![whole], counts, has_more: false });
+        }
+        let (mut budget, mut tasks) = (Budget::new(usize::MAX, MAX_REPLY_BYTES), Vec::new());
+        let chosen = all.into_iter().filter(|(_, state)| wanted.is_none_or(|wanted| wanted == *state));
+        for (task, state) in chosen.skip(offset.unwrap_or(0) as usize) {
+            let mut brief = describe(task, state);
+            shorten(&mut brief.text, LISTED_CHARS - 1);
+            if task.definition.text.chars().nth(LISTED_CHARS).is_none() {
+                brief.text.clone_from(&task.definition.text);
+            }
+            if !budget.admits(&brief) {
+                return Ok(TaskList { tasks, counts, has_more: true });
+            }
+            tasks.push(brief);
+        }
+        Ok(TaskList { tasks, counts, has_more: false })
+    })
+}
