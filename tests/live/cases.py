@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from scenarios import hooks, names, premises, server, waits
+from scenarios import guards, hooks, names, premises, server, waits
 from vendors.claude import Claude
 from vendors.client import Client
 from vendors.codex import Codex, CodexAlone, CodexDirect
@@ -29,7 +29,8 @@ HOOKS: list[Scenario] = [
     hooks.after_failed_tool,
     hooks.stop,
     hooks.stop_interactive,
-    premises.deny_edit,
+    guards.guard,
+    guards.pause,
 ]
 SCENARIOS: dict[type[Client], list[Scenario]] = {
     Claude: [
@@ -75,6 +76,8 @@ FAULTS = [
     ("claude", "idle_unprompted"),
     ("claude", "idle_after_escape"),
     ("claude", "nested"),
+    ("claude", "pause"),
+    ("codex", "guard"),
     ("codex", "wait_abandoned"),
     ("codex", "wait_overtaken"),
     ("codex", "two_sessions_in_a_daemon"),

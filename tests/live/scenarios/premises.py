@@ -19,13 +19,3 @@ def queue_wakes(client: Client) -> None:
     thread = json.loads(transcript.read_text().splitlines()[0])["payload"]["id"]
     client.stage.run("codex", "queue", "--thread", thread, "--message", MAIL)
     expect(until(lambda: client.model.saw(MAIL), 20), "it did not wake")
-
-
-def deny_edit(client: Client) -> None:
-    """Not a feature of the product: shows that a pre-tool hook could guard a claimed path."""
-    path, reason = client.stage.project / "claimed.txt", "claimed by bob"
-    client.deny_edits(reason)
-    client.run(client.write(path))
-    expect(not path.exists(), "the file was written")
-    expect(client.model.saw(reason), "the model was not told why")
-    expect(path.name in (client.stage.root / "denied.json").read_text(), "the hook was not told the path")

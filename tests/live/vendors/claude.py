@@ -53,8 +53,3 @@ class Claude(Client):
 
     def set_tool_timeout(self, seconds: int) -> None:
         self.env["MCP_TOOL_TIMEOUT"] = str(seconds * 1000)
-
-    def deny_edits(self, reason: str) -> None:
-        verdict = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
-        entry = {"matcher": "Write|Edit|NotebookEdit", "hooks": [self.denying_hook({"hookSpecificOutput": verdict})]}
-        merge(self.stage.project / ".claude/settings.json", {"hooks": {"PreToolUse": [entry]}})

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from typing import ClassVar
 
-from model.script import Json, Step
+from model.script import Step
 from model.server import Model
 from stage import MAIL, PATIENCE, ROOM, Stage, expect, until
 
@@ -65,14 +65,6 @@ class Client:
 
     def set_tool_timeout(self, seconds: int) -> None:
         raise NotImplementedError
-
-    def deny_edits(self, reason: str) -> None:
-        """Installs a pre-tool hook of our own, which keeps its input in denied.json."""
-        raise NotImplementedError
-
-    def denying_hook(self, output: Json) -> Json:
-        seen = shlex.quote(str(self.stage.root / "denied.json"))
-        return {"type": "command", "command": f"cat > {seen}; echo {shlex.quote(json.dumps(output))}"}
 
     def mail(self, text: str = MAIL) -> None:
         self.stage.rooms("--agent", "boss", "send", ROOM, f"@{self.name} {text}")

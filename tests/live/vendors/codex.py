@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from model.script import Step
-from stage import merge
 from vendors.client import DUMMY_KEY, Client
 
 
@@ -62,11 +61,6 @@ wire_api = "responses"
     def set_tool_timeout(self, seconds: int) -> None:
         config = self.stage.project / ".codex/config.toml"
         config.write_text(re.sub(r"(?<=tool_timeout_sec = )\d+", str(seconds), config.read_text()))
-
-    def deny_edits(self, reason: str) -> None:
-        verdict = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
-        entry = {"matcher": "apply_patch", "hooks": [self.denying_hook({"hookSpecificOutput": verdict})]}
-        merge(self.stage.project / ".codex/hooks.json", {"hooks": {"PreToolUse": [entry]}})
 
 
 class CodexAlone(Codex):

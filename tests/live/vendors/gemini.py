@@ -53,7 +53,3 @@ class Gemini(Client):
     def set_tool_timeout(self, seconds: int) -> None:
         server = {"agent-rooms": {"timeout": seconds * 1000}}
         merge(self.stage.project / ".gemini/settings.json", {"mcpServers": server})
-
-    def deny_edits(self, reason: str) -> None:
-        entry = {"matcher": "write_file|replace", "hooks": [self.denying_hook({"decision": "deny", "reason": reason})]}
-        merge(self.stage.project / ".gemini/settings.json", {"hooks": {"BeforeTool": [entry]}})
