@@ -14,7 +14,12 @@ const FLAT: f64 = 1.5;
 const LINEAR: f64 = 12.0;
 
 type Times = Vec<(&'static str, f64)>;
-type Case = fn(&Subject, usize) -> Times;
+/// Sets a case up, and gives what measures it once.
+type Case = fn(&Subject, usize) -> Measure;
+type Measure = Box<dyn FnMut() -> Times>;
+
+/// The two sizes take turns, so that the machine's drift falls on both alike.
+const ROUNDS: usize = 7;
 
 pub fn all(subject: &Subject, figures: &mut Figures) {
     let cases: [(&str, usize, f64, Case); 5] = [
@@ -25,7 +30,10 @@ pub fn all(subject: &Subject, figures: &mut Figures) {
         ("waiters", 200, LINEAR, waits_that_time_out_together),
     ];
     for (unit, size, most, case) in cases.into_iter().filter(|_| subject.is_ours) {
-        for ((name, small), (_, large)) in case(subject, size).into_iter().zip(case(subject, size * 10)) {
+        let mut sizes = [case(subject, size), case(subject, size * 10)];
+        let rounds = [(); ROUNDS].map(|()| sizes.each_mut().map(|measure| measure()));
+        for (at, (name, _)) in rounds[0][0].iter().enumerate() {
+            let [small, large] = [0, 1].map(|size| middle(rounds.iter().map(|round| round[size][at].1).collect()));
             figures.add(format!("{name}, {size} {unit}, ms"), small);
             figures.add(format!("{name}, {} {unit}, ms", size * 10), large);
             let verdict = if large / small > most { ", MISSED" } else { "" };
@@ -37,11 +45,11 @@ pub fn all(subject: &Subject, figures: &mut Figures) {
 fn quiet_hook(data: &Data, agent: &str) -> f64 {
     let event = json!({ "session_id": agent, "hook_event_name": "PostToolUse", "tool_name": "Bash" }).to_string();
     let run = || assert_eq!(stdout(&mut data.command(&["--agent", agent, "hook", "claude"]), &event), "");
-    median(51, || timed(run).1)
+    median(11, || timed(run).1)
 }
 
 /// 200 senders. One message in ten mentions three names, and the rest `main`, which a 64-way hash files with `bob`.
-fn uneven_history(subject: &Subject, size: usize) -> Times {
+fn uneven_history(subject: &Subject, size: usize) -> Measure {
     let data = subject.data();
     let mut server = subject.member(&data, "bob");
     (0..200).for_each(|n| drop(server.call("enter_room", json!({ "agentName": format!("s{n}"), "roomName": "r" }))));
@@ -53,45 +61,52 @@ fn uneven_history(subject: &Subject, size: usize) -> Times {
     }
     log.into_inner().unwrap().sync_all().unwrap();
     let mentions = json!({ "agentName": "bob", "roomName": "r", "mentionsOnly": true, "timeout": 0 });
-    let mut time = |tool, check: fn(&Value) -> bool| {
-        median(200, || (server.send("s0", "tick"), timed(|| assert!(check(&server.call(tool, &mentions)))).1).1)
-    };
-    vec![
-        ("A filtered wait", time("wait_for_messages", |mail| mail["timedOut"] == true)),
-        ("A page of mentions", time("get_messages", |page| page["count"] == 0)),
-        ("list_room_users", time("list_room_users", |list| list["users"][1]["messageCount"].as_u64() >= Some(500))),
-        ("A send", median(200, || timed(|| assert!(server.send("bob", "m")["seq"].is_u64())).1)),
-        ("A hook", quiet_hook(&data, "bob")),
-    ]
+    Box::new(move || {
+        let mut time = |tool, check: fn(&Value) -> bool| {
+            median(40, || (server.send("s0", "tick"), timed(|| assert!(check(&server.call(tool, &mentions)))).1).1)
+        };
+        vec![
+            ("A filtered wait", time("wait_for_messages", |mail| mail["timedOut"] == true)),
+            ("A page of mentions", time("get_messages", |page| page["count"] == 0)),
+            ("list_room_users", time("list_room_users", |list| list["users"][1]["messageCount"].as_u64() >= Some(500))),
+            ("A send", median(40, || timed(|| assert!(server.send("bob", "m")["seq"].is_u64())).1)),
+            ("A hook", quiet_hook(&data, "bob")),
+        ]
+    })
 }
 
-fn many_rooms(subject: &Subject, size: usize) -> Times {
+fn many_rooms(subject: &Subject, size: usize) -> Measure {
     let data = subject.data();
     let mut server = subject.member(&data, "bob");
     for room in 1..size {
         server.call("create_room", json!({ "roomName": room }));
         server.call("send_message", json!({ "agentName": "other", "roomName": room, "message": "m" }));
     }
-    // New rooms are not trusted to be whole for a second.
+    // An agent's list of rooms is kept only once the directory has been still for a second.
+    quiet_hook(&data, "bob");
     std::thread::sleep(Duration::from_millis(1100));
-    vec![("A hook of an agent in one room", quiet_hook(&data, "bob"))]
+    Box::new(move || vec![("A hook of an agent in one room", quiet_hook(&data, "bob"))])
 }
 
 /// With half as many requests to `@all`.
-fn many_members(subject: &Subject, size: usize) -> Times {
+fn many_members(subject: &Subject, size: usize) -> Measure {
     let data = subject.data();
     let mut server = subject.start(&data);
     (0..size).for_each(|n| drop(server.call("enter_room", json!({ "agentName": format!("m{n}"), "roomName": "r" }))));
     let requests = vec![json!({ "message": "@all ready?", "expectsReply": true }); size / 2];
     server.call("send_messages", json!({ "agentName": "m0", "roomName": "r", "messages": requests }));
-    let mut catch_up = |agent, list| {
-        let mut digest = || server.call("catch_up", json!({ "agentName": agent }));
-        median(25, || timed(|| assert!(digest()["rooms"][0][list][0].is_object())).1)
-    };
-    vec![
-        ("catch_up of one who is asked", catch_up("m1", "requestsToYou")),
-        ("catch_up of one who asks", catch_up("m0", "requestsFromYou")),
-    ]
+    Box::new(move || {
+        // The directory must last as long as its server.
+        let _data = &data;
+        let mut catch_up = |agent, list| {
+            let mut digest = || server.call("catch_up", json!({ "agentName": agent }));
+            median(25, || timed(|| assert!(digest()["rooms"][0][list][0].is_object())).1)
+        };
+        vec![
+            ("catch_up of one who is asked", catch_up("m1", "requestsToYou")),
+            ("catch_up of one who asks", catch_up("m0", "requestsFromYou")),
+        ]
+    })
 }
 
 fn begin_waits(http: &Http, count: usize, seconds: impl Fn() -> f64) -> Vec<Response> {
@@ -99,16 +114,16 @@ fn begin_waits(http: &Http, count: usize, seconds: impl Fn() -> f64) -> Vec<Resp
     (0..count).map(|n| http.begin("", None, "wait_for_messages", wait(n))).collect()
 }
 
-fn waits_that_time_out_together(subject: &Subject, size: usize) -> Times {
+fn waits_that_time_out_together(subject: &Subject, size: usize) -> Measure {
     let data = subject.data();
     let http = Http::start(&data, &["--no-auth"]);
-    let ms = median(3, || {
+    Box::new(move || {
+        let _data = &data;
         let deadline = std::time::Instant::now() + Duration::from_millis(1000 + 4 * size as u64);
         let waits = begin_waits(&http, size, || (deadline - std::time::Instant::now()).as_secs_f64());
         waits.into_iter().for_each(|wait| assert_contains(wait.result(), &[r#""timedOut":true"#]));
-        deadline.elapsed().as_secs_f64() * 1000.0
-    });
-    vec![("Waits that time out together, until the last is answered", ms)]
+        vec![("Waits that time out together, until the last is answered", deadline.elapsed().as_secs_f64() * 1000.0)]
+    })
 }
 
 pub fn busy_server(subject: &Subject, figures: &mut Figures) {

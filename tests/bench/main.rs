@@ -8,12 +8,13 @@ mod growth;
 mod history;
 mod http;
 mod measure;
+mod tasks;
 
 use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 13] = [
+const GROUPS: [(&str, Group); 14] = [
     ("start", calls::start),
     ("send", calls::send),
     ("writers", calls::writers),
@@ -25,6 +26,7 @@ const GROUPS: [(&str, Group); 13] = [
     ("crowd", http::crowd),
     ("page", http::page),
     ("rooms", history::many_rooms),
+    ("tasks", tasks::costs),
     ("growth", growth::all),
     ("busy", growth::busy_server),
 ];

@@ -67,6 +67,10 @@ pub fn median(most: usize, mut sample: impl FnMut() -> f64) -> f64 {
     while samples.len() < 3 || (samples.len() < most && samples.iter().sum::<f64>() < 2000.0) {
         samples.push(sample());
     }
+    middle(samples)
+}
+
+pub fn middle(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
 }
