@@ -26,8 +26,8 @@ const TOOLS: [&str; 10] = [
     "get_status",
     "clear_room_messages",
 ];
-/// Readers would lack the tool to open one.
-const HIDDEN_ARGUMENTS: [&str; 2] = ["attachment", "attachmentName"];
+/// Readers would lack the tool to open an attachment, and so to judge one.
+const HIDDEN_ARGUMENTS: [&str; 3] = ["attachment", "attachmentName", "verdict"];
 const WHOLE_LISTS: [&str; 2] = ["list_rooms", "list_room_users"];
 
 pub fn find(name: &str) -> Option<&'static Entry> {
