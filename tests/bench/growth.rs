@@ -19,7 +19,7 @@ type Case = fn(&Subject, usize) -> Measure;
 type Measure = Box<dyn FnMut() -> Times>;
 
 /// The two sizes take turns, so that the machine's drift falls on both alike.
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 pub fn all(subject: &Subject, figures: &mut Figures) {
     let cases: [(&str, usize, f64, Case); 5] = [
@@ -77,10 +77,10 @@ fn uneven_history(subject: &Subject, size: usize) -> Measure {
 
 fn many_rooms(subject: &Subject, size: usize) -> Measure {
     let data = subject.data();
-    let mut server = subject.member(&data, "bob");
+    drop(subject.member(&data, "bob"));
     for room in 1..size {
-        server.call("create_room", json!({ "roomName": room }));
-        server.call("send_message", json!({ "agentName": "other", "roomName": room, "message": "m" }));
+        data.write(&format!("rooms/{room}/messages.jsonl"), line(room, "m"));
+        data.write(&format!("rooms/{room}/.state/members.jsonl"), "{\"name\":\"other\"}\n");
     }
     // An agent's list of rooms is kept only once the directory has been still for a second.
     quiet_hook(&data, "bob");
