@@ -99,6 +99,11 @@ compile-component:
 	cd $* && npm ci --no-audit --no-fund
 	@touch $@
 
+# Not `npm ci`, which refuses a lock file that lacks a client's packages for other systems.
+tests/live/node_modules: tests/live/package-lock.json
+	cd tests/live && npm install --no-save --no-audit --no-fund
+	@touch $@
+
 target/venv: tests/requirements.txt
 	$(PYTHON) -m venv $@
 	$(VENV)/python -m pip install --quiet --requirement $<
