@@ -16,6 +16,8 @@ pub const PINS: &str = "pins";
 /// The `seq` below which messages may be missing because they were pruned.
 pub const PRUNED: &str = "pruned";
 pub const WITHDRAWN: &str = "withdrawn";
+/// Those that a rewrite keeps.
+pub const LASTING: [&str; 5] = [TASK, APPROVAL, PAUSE, PINS, PRUNED];
 
 pub fn family(key: &str) -> &str {
     key.split('/').next().unwrap_or(key)
@@ -23,4 +25,12 @@ pub fn family(key: &str) -> &str {
 
 pub fn fact(key: impl Into<String>, value: &impl Serialize) -> (String, Box<RawValue>) {
     (key.into(), serde_json::value::to_raw_value(value).expect("stored types have string keys"))
+}
+
+pub fn by_family(facts: &Facts) -> BTreeMap<&str, Facts> {
+    let mut families = BTreeMap::<_, Facts>::new();
+    for (key, value) in facts {
+        families.entry(family(key)).or_default().insert(key.clone(), value.clone());
+    }
+    families
 }

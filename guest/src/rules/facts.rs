@@ -7,7 +7,7 @@ use crate::model::error::Result;
 use crate::model::facts::{Facts, family};
 use crate::model::record::Record;
 use crate::model::time;
-use crate::store::{Room, Select, Tag};
+use crate::store::{Room, Row, Select, Tag};
 
 pub fn all(room: &dyn Room, families: &[&str]) -> Result<Facts> {
     let mut facts = Facts::new();
@@ -22,13 +22,22 @@ pub fn all(room: &dyn Room, families: &[&str]) -> Result<Facts> {
     Ok(facts)
 }
 
+/// The newest line that sets a fact of this family.
+pub fn last_line(room: &dyn Room, family: &str) -> Result<Option<Row>> {
+    room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(family)]))
+}
+
 /// The value of a key that is a family of its own.
 pub fn single<T: DeserializeOwned + Default>(room: &dyn Room, key: &str) -> Result<T> {
-    let mut facts = match room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(key)]))? {
+    let facts = match last_line(room, key)? {
         Some(row) => room.with_record(&row, |record| record.sets)?,
         None => room.kept(key)?,
     };
-    Ok(facts.remove(key).and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default())
+    Ok(value(facts, key))
+}
+
+pub fn value<T: DeserializeOwned + Default>(facts: Facts, key: &str) -> T {
+    facts.get(key).and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
 }
 
 /// A line that says what `agent` did, for those who look and for those whom it `concerns`.

@@ -13,14 +13,14 @@ pub use token::{mark_read, mark_unread};
 pub use waiting::{begin_wait, end_wait, poll_wait, timeout_ms};
 
 use super::budget::{Budget, MAX_REPLY_BYTES};
-use super::{Context, lookup, presence};
+use super::{Context, facts, lookup, presence};
 use crate::model::error::{Error, Result};
 use crate::model::facts::TASK;
 use crate::model::names::AgentName;
 use crate::model::position::{Mark, Position};
 use crate::model::presence::Waiting;
 use crate::model::{time, validate};
-use crate::store::{Room, Select, Tag};
+use crate::store::{Room, Select};
 use crate::types::MessageV2;
 use crate::wit::delivery::{Unread, UnreadQuery, UnreadV2};
 
@@ -69,7 +69,7 @@ pub fn peek_unread_v2(cx: &Context, query: UnreadQuery, waiting: bool) -> Result
             let reply_to = if let Filter::RepliesTo(seq) = peek.filter { Some(seq) } else { None };
             let still_waiting = peek.messages.is_empty().then(|| Waiting { since_ms: cx.now_ms(), reply_to });
             room.set_waiting(&agent, still_waiting.unwrap_or_default());
-        } else if room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(TASK)]))?.is_some() {
+        } else if facts::last_line(room, TASK)?.is_some() {
             // This is how a hook looks, and a holder without a server keeps its task by that.
             presence::note_activity(cx, &agent);
         }

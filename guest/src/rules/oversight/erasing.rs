@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use super::{pause, pins};
 use crate::model::error::{Error, Result};
-use crate::model::facts::{APPROVAL, Facts, PAUSE, PINS, PRUNED, TASK, fact};
+use crate::model::facts::{Facts, LASTING, PAUSE, PRUNED, fact};
+use crate::model::mentions::EVERYONE;
 use crate::model::names::RoomName;
 use crate::model::record::{REDACTED, Record};
 use crate::model::{task, time, validate};
 use crate::rules::teamwork::threads;
 use crate::rules::{Context, facts, lookup, tasks};
 use crate::store::{Room, Row, Select, Write};
-
-const EVERY_FAMILY: [&str; 5] = [TASK, APPROVAL, PAUSE, PINS, PRUNED];
 
 fn source(room: &dyn Room, row: &Row) -> Result<(Row, String)> {
     room.with_record(row, |record| (*row, record.source.into()))
@@ -29,7 +28,7 @@ pub fn redact_message(cx: &Context, room_name: String, message: String) -> Resul
     cx.write(&RoomName::parse(&room_name)?, |room| {
         room.members()?;
         let found = source(room, &lookup::find(room, "message", &message)?)?;
-        let (mut record, mut keep) = (restored(&found)?, facts::all(room, &EVERY_FAMILY)?);
+        let (mut record, mut keep) = (restored(&found)?, facts::all(room, &LASTING)?);
         for (key, json) in &mut record.sets {
             if let Some(blank) =
                 if key == PAUSE { pause::without_note(json.get()) } else { task::without_words(key, json.get()) }
@@ -44,7 +43,7 @@ pub fn redact_message(cx: &Context, room_name: String, message: String) -> Resul
         let (message, unknown) = (REDACTED.into(), BTreeMap::new());
         let blank = Record { message, metadata: None, attachment: None, idempotency_key: None, unknown, ..record };
         // A mention is part of the text, unless it names a member.
-        let is_member = |name: &str| room.members().is_ok_and(|members| members.contains_key(name)) || name == "all";
+        let is_member = |name: &str| room.members().is_ok_and(|members| members.contains_key(name)) || name == EVERYONE;
         let mentions = blank.mentions.iter().filter(|name| is_member(name)).cloned().collect();
         let (seq, records) = (found.0.seq, [Record { mentions, not_in_room: None, ..blank }]);
         room.commit(Write::Rewrite { seqs: seq..seq + 1, records: &records, keep: &keep })
@@ -81,11 +80,16 @@ pub fn prune_room(cx: &Context, room_name: String, before: String, confirm: bool
         let mut records = kept.iter().map(restored).collect::<Result<Vec<_>>>()?;
         if records.last().is_some_and(|last| last.seq < Some(end - 1)) {
             // Without a last line, the `seq`s after those that stay would be given out again.
-            let line =
-                facts::announcement(cx, "agent-rooms", format!("pruned {dropped} messages"), Vec::new(), Facts::new());
+            let line = facts::announcement(
+                cx,
+                pause::ROOM_ITSELF,
+                format!("pruned {dropped} messages"),
+                Vec::new(),
+                Facts::new(),
+            );
             records.push(Record { seq: Some(end), ..line });
         }
-        let (seqs, mut keep) = (0..first_kept.map_or(end, |row| row.seq + 1), facts::all(room, &EVERY_FAMILY)?);
+        let (seqs, mut keep) = (0..first_kept.map_or(end, |row| row.seq + 1), facts::all(room, &LASTING)?);
         keep.extend([fact(PRUNED, &end.max(facts::single(room, PRUNED)?))]);
         room.commit(Write::Rewrite { seqs, records: &records, keep: &keep }).map(|()| dropped)
     })

@@ -14,8 +14,8 @@ use crate::store::{Room, Select, Tag, Write};
 
 const MAX_NOTE_CHARS: usize = 200;
 const MAX_AFTER: u32 = 10_000;
-/// The sender of a pause that nobody asked for just then.
-const ROOM_ITSELF: &str = "agent-rooms";
+/// The sender of a line that nobody asked for just then.
+pub const ROOM_ITSELF: &str = "agent-rooms";
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
@@ -25,11 +25,27 @@ struct Pause {
     by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
+    /// The note is that of an earlier line. A copy of it would outlast that line's redaction.
+    #[serde(rename = "sameNote", skip_serializing_if = "std::ops::Not::not")]
+    same_note: bool,
     /// 0 for never.
     after: u32,
 }
 
 impl Pause {
+    fn of(room: &dyn Room) -> Result<Self> {
+        let mut pause: Self = facts::single(room, PAUSE)?;
+        let lines = pause.same_note.then(|| room.select(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(PAUSE)])));
+        for row in lines.transpose()?.into_iter().flatten() {
+            let earlier: Self = facts::value(room.with_record(&row?, |line| line.sets)?, PAUSE);
+            if !earlier.same_note {
+                pause.note = earlier.note;
+                break;
+            }
+        }
+        Ok(Self { same_note: false, ..pause })
+    }
+
     fn notice(&self, room: &dyn Room) -> Option<String> {
         let note = self.note.as_ref().map(|note| format!(": {note:?}")).unwrap_or_default();
         self.by.as_ref().map(|by| format!("Room '{}' is paused by {by}{note}.", room.name()))
@@ -37,8 +53,10 @@ impl Pause {
 
     fn line<'a>(&self, cx: &Context, by: &str, did: &str, wakes: bool) -> Record<'a> {
         let note = self.note.as_ref().filter(|_| wakes).map(|note| format!(": {note}")).unwrap_or_default();
+        let stored =
+            if wakes { self.clone() } else { Self { note: None, same_note: self.note.is_some(), ..self.clone() } };
         let everyone = Vec::from_iter(wakes.then(|| EVERYONE.into()));
-        facts::announcement(cx, by, format!("{did}{note}"), everyone, [fact(PAUSE, self)].into())
+        facts::announcement(cx, by, format!("{did}{note}"), everyone, [fact(PAUSE, &stored)].into())
     }
 }
 
@@ -56,7 +74,7 @@ pub fn without_note(json: &str) -> Option<Box<RawValue>> {
 
 /// Present while the room is paused.
 pub fn notice(room: &dyn Room) -> Result<Option<String>> {
-    Ok(facts::single::<Pause>(room, PAUSE)?.notice(room))
+    Ok(Pause::of(room)?.notice(room))
 }
 
 pub fn refuse(room: &dyn Room) -> Result<()> {
@@ -65,7 +83,7 @@ pub fn refuse(room: &dyn Room) -> Result<()> {
 
 /// Refuses messages that a pause forbids. Gives the pause that they bring about, if any.
 pub fn admit<'a>(cx: &Context, room: &dyn Room, records: &[Record]) -> Result<Option<Record<'a>>> {
-    let pause: Pause = facts::single(room, PAUSE)?;
+    let pause = Pause::of(room)?;
     if records.iter().all(|record| record.person) {
         return Ok(None);
     } else if let Some(notice) = pause.notice(room) {
@@ -102,7 +120,7 @@ fn talk_in_a_row(room: &dyn Room, most: usize) -> Result<usize> {
 fn change(cx: &Context, room_name: &str, by: &str, did: &str, change: impl Fn(&Pause) -> Pause) -> Result<()> {
     let by = AgentName::parse(by)?;
     cx.write(&RoomName::parse(room_name)?, |room| {
-        let before = facts::single(room, PAUSE)?;
+        let before = Pause::of(room)?;
         match change(&before) {
             same if same == before => Ok(()),
             pause => room.commit(Write::Append(&mut [Record {
