@@ -82,6 +82,11 @@ impl Error {
         Self::new(Kind::Stale, "the log changed while it was being read; try again")
     }
 
+    /// For a call that had written something by then.
+    pub fn after_a_commit(self) -> Self {
+        if self.kind == Kind::Storage { Self::outcome_open(self.message) } else { self }
+    }
+
     /// Whether the room could not be read or written, as opposed to the call being wrong.
     pub fn is_trouble(&self) -> bool {
         matches!(self.kind, Kind::Storage | Kind::OutcomeOpen | Kind::Overtaken | Kind::Stale)

@@ -103,7 +103,7 @@ pub fn claim_v2(
         (!conflicts.is_empty()).then_some(ClaimOutcomeV2 { granted: false, conflicts: Some(conflicts) })
     };
     let mut before_grant: Option<Vec<Claim>> = None;
-    cx.write(&RoomName::parse(&room_name)?, |room| {
+    let outcome = cx.write(&RoomName::parse(&room_name)?, |room| {
         loop {
             room.members()?;
             if let Some(before) = &before_grant {
@@ -136,7 +136,8 @@ pub fn claim_v2(
             room.commit(Write::Members(changes))?;
             before_grant = Some(before);
         }
-    })
+    });
+    outcome.map_err(|error| if before_grant.is_some() { error.after_a_commit() } else { error })
 }
 
 pub fn release(cx: &Context, agent_name: String, room_name: String, keys: Option<Vec<String>>) -> Result<Vec<String>> {
