@@ -100,6 +100,9 @@ assert call("oversight.list-pins", "r")[0].message == "[redacted]"
 call("oversight.unpin-message", "r", "p", "1")
 call("oversight.kick-member", "r", "p", "b")
 assert call("oversight.prune-room", "r", "2999-01-01", True) == 9
+call("transfer.restore-room", "copy", call("transfer.dump-room", "old"))
+call("transfer.restore-lines", "copy", call("transfer.export-lines", "old", 0).lines)
+assert call("messages.get-messages", Fields(room_name="copy")).messages[0].seq == 5
 call("oversight.delete-room", "old", True)
 call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")])
 

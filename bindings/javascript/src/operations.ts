@@ -348,4 +348,25 @@ export class Operations {
     const result = this.instance.call((all) => all.transfer.importLinesV2(given.roomName, given.lines));
     return c.lift(result);
   }
+
+  /** All of a room but its messages, as text for `restore-room` of the same release: its description, its members with their read positions and signs of life, and the facts that outlasted their messages. */
+  async dumpRoom(params: { roomName: string }): Promise<string> {
+    const given = c.lower(params, c.record({ roomName: c.plain }));
+    const result = this.instance.call((all) => all.transfer.dumpRoom(given.roomName));
+    return c.lift(result);
+  }
+
+  /** Makes a room like the one that was dumped, ready for `restore-lines`. Refuses a room of that name that is anything but an unfinished or earlier copy of it, whose members it brings up to date. */
+  async restoreRoom(params: { roomName: string, dump: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, dump: c.plain }));
+    this.instance.call((all) => all.transfer.restoreRoom(given.roomName, given.dump));
+    return { success: true };
+  }
+
+  /** Appends lines of `export-lines` as they are, with their `seq`s and all that they set. They must follow the room's last message. */
+  async restoreLines(params: { roomName: string, lines: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, lines: c.plain }));
+    this.instance.call((all) => all.transfer.restoreLines(given.roomName, given.lines));
+    return { success: true };
+  }
 }

@@ -757,3 +757,41 @@ class Operations:
             lower("lines", lines),
         )
         return cast("t.Imported", lift(t.Imported, result))
+
+    def dump_room(
+        self,
+        room_name: str,
+    ) -> str:
+        """All of a room but its messages, as text for `restore-room` of the same release: its description, its members with their read positions and signs of life, and the facts that outlasted their messages."""
+        result = self._instance.call(
+            "transfer",
+            "dump-room",
+            lower("room_name", room_name),
+        )
+        return cast("str", lift(str, result))
+
+    def restore_room(
+        self,
+        room_name: str,
+        dump: str,
+    ) -> None:
+        """Makes a room like the one that was dumped, ready for `restore-lines`. Refuses a room of that name that is anything but an unfinished or earlier copy of it, whose members it brings up to date."""
+        self._instance.call(
+            "transfer",
+            "restore-room",
+            lower("room_name", room_name),
+            lower("dump", dump),
+        )
+
+    def restore_lines(
+        self,
+        room_name: str,
+        lines: str,
+    ) -> None:
+        """Appends lines of `export-lines` as they are, with their `seq`s and all that they set. They must follow the room's last message."""
+        self._instance.call(
+            "transfer",
+            "restore-lines",
+            lower("room_name", room_name),
+            lower("lines", lines),
+        )

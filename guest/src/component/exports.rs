@@ -256,4 +256,16 @@ impl wit::transfer::Guest for Component {
     fn import_lines_v2(room_name: String, lines: Vec<u8>) -> Result<wit::transfer::ImportedV2, Error> {
         with_context(|cx| rules::transfer::import_lines_v2(cx, room_name, lines))
     }
+
+    fn dump_room(room_name: String) -> Result<String, Error> {
+        with_context(|cx| rules::transfer::dump_room(cx, room_name))
+    }
+
+    fn restore_room(room_name: String, dump: String) -> Result<(), Error> {
+        with_context(|cx| rules::transfer::restore_room(cx, room_name, dump))
+    }
+
+    fn restore_lines(room_name: String, lines: String) -> Result<(), Error> {
+        with_context(|cx| rules::transfer::restore_lines(cx, room_name, lines))
+    }
 }

@@ -1,4 +1,4 @@
-//! The WIT exports, on the store that the host has preopened.
+//! The WIT exports, on the directory that the host has preopened or, with `hosted`, on its database.
 
 #[rustfmt::skip]
 mod exports;
@@ -10,8 +10,11 @@ use crate::model::error::Result;
 use crate::model::runtime::Runtime;
 use crate::model::settings::Settings;
 use crate::rules::Context;
+use crate::store::Store;
 use crate::store::files::Files;
 use crate::store::files::log::wasi::{Directory, Wasi};
+use crate::store::hosted::Hosted;
+use crate::store::hosted::remote::Imported;
 use crate::{bindings, types};
 
 struct Component;
@@ -23,9 +26,12 @@ thread_local! {
 }
 
 fn open() -> Result<Context> {
-    let disk = Box::new(Directory::preopened()?);
     let runtime = Rc::new(Runtime::new(Box::new(Wasi), Settings::from_environment(std::env::vars())?));
-    Ok(Context::new(runtime.clone(), Box::new(Files::new(disk, runtime))))
+    let store: Box<dyn Store> = match cfg!(feature = "hosted") {
+        true => Box::new(Hosted::new(Box::new(Imported), runtime.clone())),
+        false => Box::new(Files::new(Box::new(Directory::preopened()?), runtime.clone())),
+    };
+    Ok(Context::new(runtime, store))
 }
 
 fn with_context<T>(call: impl FnOnce(&Context) -> Result<T>) -> std::result::Result<T, types::Error> {

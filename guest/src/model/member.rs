@@ -42,7 +42,7 @@ pub struct Profile {
 }
 
 /// New values for some parts of a member.
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Change {
     pub name: String,

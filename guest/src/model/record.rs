@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::error::{self, Error};
 use super::facts::Facts;
 use super::{json, mentions};
 use crate::types::{Message, MessageV2};
@@ -18,6 +19,8 @@ const MAX_SEQ: u64 = 1 << 53;
 
 /// Longer lines are passed over without being held in memory.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
+/// Enough for what a store adds to a line.
+const SPARE_LINE_BYTES: usize = 32;
 const KNOWN_KEYS: &str = "id agentName message timestamp mentions metadata seq replyTo replyToAgent replyToId \
     expectsReply notInRoom idempotencyKey attachment attachmentText batchBytes person verdict quiet sets";
 /// In place of a text that was erased.
@@ -161,9 +164,23 @@ impl<'a> Record<'a> {
         }))
     }
 
+    /// As it is stored.
+    pub fn line(&self) -> error::Result<Vec<u8>> {
+        let line = Some(json::line(self)).filter(|line| line.len() <= MAX_LINE_BYTES - SPARE_LINE_BYTES);
+        line.ok_or_else(|| Error::validation("this would be stored as a line of over 16 MiB; send it in parts"))
+    }
+
     pub fn keep_unknown_keys(&mut self) {
         self.unknown = serde_json::from_str(self.source).unwrap_or_default();
         self.unknown.retain(|key, _| !KNOWN_KEYS.split(' ').any(|known| known == key));
+    }
+
+    /// Makes the attachment of an exported line one that has yet to be stored.
+    pub fn take_in_attachment(&mut self) {
+        let text = self.attachment_text.take();
+        if let Some(attachment) = &mut self.attachment {
+            (attachment.file, attachment.text) = (None, text);
+        }
     }
 
     /// The original logged the start and the end of every wait.
@@ -185,6 +202,10 @@ impl<'a> Record<'a> {
         let stored = self.mentions.iter().map(AsRef::as_ref).collect();
         mentions::shown(&self.message, stored).into_iter().map(Into::into).collect()
     }
+}
+
+pub fn number(records: &mut [Record], first_seq: u64) {
+    records.iter_mut().zip(first_seq..).for_each(|(record, seq)| record.seq = Some(seq));
 }
 
 pub fn id_hash(id: &str) -> u64 {

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::model::error::{Error, Result};
+use crate::model::names::RoomName;
 use crate::model::validate;
 
 #[derive(Clone, Debug)]
@@ -12,11 +13,19 @@ pub struct Settings {
     pub require_entry: bool,
     pub lock_timeout_ms: u64,
     pub step_ms: Option<u64>,
+    pub only_rooms: Option<Vec<RoomName>>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { max_message_chars: 1000, sync: false, require_entry: false, lock_timeout_ms: 5000, step_ms: None }
+        Self {
+            max_message_chars: 1000,
+            sync: false,
+            require_entry: false,
+            lock_timeout_ms: 5000,
+            step_ms: None,
+            only_rooms: None,
+        }
     }
 }
 
@@ -32,6 +41,9 @@ impl Settings {
                 "AGENT_COMM_SYNC" => settings.sync = switch(&name, &value)?,
                 "AGENT_COMM_LOCK_TIMEOUT" => settings.lock_timeout_ms = number(&name, &value, 0..=3_600_000)?,
                 "AGENT_COMM_STEP_MS" => settings.step_ms = Some(number(&name, &value, 0..=3_600_000)?),
+                "AGENT_COMM_ONLY_ROOMS" => {
+                    settings.only_rooms = Some(value.split(' ').map(RoomName::parse).collect::<Result<_>>()?)
+                }
                 _ => {}
             }
         }

@@ -12,6 +12,7 @@ use crate::model::error::{Error, Kind, Result};
 use crate::model::names::RoomName;
 use crate::model::runtime::Runtime;
 use crate::model::settings::Settings;
+use crate::store::limited::Limited;
 use crate::store::{Intent, Room, Store};
 
 pub struct Context {
@@ -28,6 +29,10 @@ pub struct Context {
 
 impl Context {
     pub fn new(runtime: Rc<Runtime>, store: Box<dyn Store>) -> Self {
+        let store = match runtime.settings.only_rooms.clone() {
+            Some(rooms) => Box::new(Limited { whole: store, rooms }),
+            None => store,
+        };
         let (vitals, tallies, plans, searches, renumbering) = Default::default();
         Self { runtime, store, vitals, tallies, plans, searches, renumbering }
     }

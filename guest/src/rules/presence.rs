@@ -60,7 +60,11 @@ pub fn sign_off(cx: &Context, agent: &str) -> Result<()> {
     cx.store.sign(agent, Sign::SignedOff, cx.now_ms())
 }
 
+/// The last time in which no server could give a sign.
 fn last_sleep(cx: &Context) -> Range<u64> {
+    if let Some(up_since_ms) = cx.store.up_since_ms() {
+        return 0..up_since_ms;
+    }
     match cx.vitals.last_beat_ms.get() {
         Some(beat_ms) if cx.now_ms() > beat_ms + BEAT_OVERDUE_MS => beat_ms + BEAT_MS..cx.now_ms(),
         _ => cx.vitals.last_sleep.borrow().clone(),

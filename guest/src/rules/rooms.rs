@@ -9,7 +9,7 @@ use crate::model::error::{Error, Result};
 use crate::model::facts::{PAUSE, TASK};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::{time, validate};
-use crate::store::{Creation, Info, Intent, Room, Write};
+use crate::store::{Creation, Head, Info, Intent, Room, Write};
 use crate::wit::rooms::{self as wit, Checkup, RoomList, RoomStatus, Status};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
@@ -130,8 +130,8 @@ pub fn clear_room_messages(cx: &Context, room_name: String, confirm: bool) -> Re
         if !confirm {
             return Err(Error::unconfirmed("clearing room messages"));
         }
-        let count = room.head()?.count;
+        let Head { count, last_seq, .. } = room.head()?;
         let keep = facts::all(room, &[TASK, PAUSE])?;
-        room.commit(Write::Clear { keep: &keep }).map(|()| count.into())
+        room.commit(Write::Clear { keep: &keep, last_seq }).map(|()| count.into())
     })
 }

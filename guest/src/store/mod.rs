@@ -2,6 +2,8 @@
 //! whose premises have changed. `tests/simulation/contract.rs` holds any store to what is said here.
 
 pub mod files;
+pub mod hosted;
+pub mod limited;
 
 use std::ops::{ControlFlow, Range};
 
@@ -37,6 +39,9 @@ pub trait Store {
     fn presence(&self, agent: &str) -> Presence;
 
     fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()>;
+
+    /// Since when signs could be given, if the store runs apart from those who give them.
+    fn up_since_ms(&self) -> Option<u64>;
 }
 
 /// A room at one moment, which a commit ends. Its members are never newer than its messages, so a read position
@@ -161,13 +166,15 @@ pub struct Select<'a> {
     pub none: Vec<Tag<'a>>,
     pub newest_first: bool,
     pub skip: u64,
+    /// How many rows the caller will probably take.
+    pub expected: u32,
 }
 
 impl<'a> Select<'a> {
     pub const EVERY_SEQ: Range<u64> = 0..u64::MAX;
 
     pub fn oldest(seqs: Range<u64>) -> Self {
-        Self { seqs, all: Vec::new(), none: Vec::new(), newest_first: false, skip: 0 }
+        Self { seqs, all: Vec::new(), none: Vec::new(), newest_first: false, skip: 0, expected: 64 }
     }
 
     pub fn newest(seqs: Range<u64>) -> Self {
@@ -203,8 +210,12 @@ pub type Rows<'r> = Box<dyn Iterator<Item = Result<Row>> + 'r>;
 pub enum Write<'w, 'a> {
     /// Numbers the records and stores them with their attachments, unless any message has come or gone.
     Append(&'w mut [Record<'a>]),
-    /// Unless any message has come or gone. Their `seq`s stay used.
-    Clear { keep: &'w Facts },
+    /// Like `Append`, but a store may put them after messages that have come meanwhile, if none has such a tag.
+    Post { records: &'w mut [Record<'a>], unless: &'w [Tag<'w>] },
+    /// Like `Append`, but the records keep their `seq`s, which ascend from beyond the last.
+    Restore(&'w mut [Record<'a>]),
+    /// Unless any message has come or gone. The `seq`s up to `last_seq`, which is at least the room's, stay used.
+    Clear { keep: &'w Facts, last_seq: u64 },
     /// Puts `records`, which keep their `seq`s, in place of the messages in `seqs`, and removes the attachments
     /// that no line names any more. Unless any message has come or gone.
     Rewrite { seqs: Range<u64>, records: &'w [Record<'a>], keep: &'w Facts },
@@ -216,7 +227,7 @@ pub enum Write<'w, 'a> {
 
 impl dyn Room + '_ {
     pub fn first<'r>(&'r self, select: Select<'r>) -> Result<Option<Row>> {
-        self.select(select)?.next().transpose()
+        self.select(Select { expected: 1, ..select })?.next().transpose()
     }
 
     pub fn row(&self, seq: u64) -> Result<Option<Row>> {

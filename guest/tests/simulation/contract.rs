@@ -1,4 +1,4 @@
-//! What `store/mod.rs` asks of any store. Another store needs one more test here, like the first.
+//! What `store/mod.rs` asks of any store. The black-box suite runs it on PostgreSQL.
 
 use std::ops::ControlFlow;
 
@@ -12,16 +12,8 @@ use agent_rooms_guest::model::record::{Attachment, Record};
 use agent_rooms_guest::store::{Creation, Info, Intent, Room, Select, Store, Tag, Write};
 use fastrand::Rng;
 
-use crate::world::World;
-
-#[test]
-fn files_keep_the_contract() {
-    let world = World::new(0);
-    holds_for(&*world.alone().store, &*world.alone().store, world.alone().runtime.now_ms());
-}
-
 /// Takes two connections to one empty store.
-fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
+pub fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
     let info = Info { description: Some("開発".into()), created_at: Some("2024-01-01T00:00:00.000Z".into()) };
     for room in ["tags", "Premises", "clear"] {
         assert_eq!(ours.open(&name(room), Intent::Write, &mut |_| Ok(())).unwrap_err().kind, Kind::RoomNotFound);
@@ -45,6 +37,8 @@ fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
     );
 
     facts_outlast_a_rewrite_and_a_clear(ours, theirs);
+    a_post_passes_nothing_that_it_depends_on(ours, theirs);
+    restored_messages_keep_their_seqs(ours, theirs);
     assert_eq!(ours.delete(&name("tags")), Ok(()));
     assert_eq!(theirs.delete(&name("tags")).unwrap_err().kind, Kind::RoomNotFound);
 }
@@ -113,20 +107,21 @@ fn selects_equal_a_plain_filter(ours: &dyn Store, theirs: &dyn Store) {
     for round in 0..300 {
         let [all, none] = [3, 2].map(|most| Vec::from_iter((0..rng.u8(..most)).map(|_| tag(rng))));
         let seqs = if rng.bool() { Select::EVERY_SEQ } else { rng.u64(..COUNT)..rng.u64(..2 * COUNT) };
-        let (newest_first, skip) = (rng.bool(), rng.u64(..3));
+        let (newest_first, skip, expected) = (rng.bool(), rng.u64(..3), rng.u32(..99));
         let is_wanted =
             |record: &&Record| all.iter().all(|tag| has(record, tag)) && !none.iter().any(|tag| has(record, tag));
-        let mut expected = Vec::from_iter(
+        let mut wanted = Vec::from_iter(
             records.iter().filter(is_wanted).flat_map(|record| record.seq).filter(|seq| seqs.contains(seq)),
         );
         if newest_first {
-            expected.reverse();
+            wanted.reverse();
         }
         let found: Vec<_> = within(theirs, "tags", |room| {
-            let select = Select { seqs: seqs.clone(), all: all.clone(), none: none.clone(), newest_first, skip };
+            let select =
+                Select { seqs: seqs.clone(), all: all.clone(), none: none.clone(), newest_first, skip, expected };
             room.select(select)?.map(|row| row.map(|row| row.seq)).collect()
         });
-        assert!(found.iter().eq(expected.iter().skip(skip as usize)), "round {round}");
+        assert!(found.iter().eq(wanted.iter().skip(skip as usize)), "round {round}");
     }
     within(ours, "tags", |room| {
         let sent = |agent| records.iter().filter(|record| record.agent_name == agent).count() as u32;
@@ -146,7 +141,7 @@ fn a_write_is_refused_when_its_premises_have_changed(ours: &dyn Store, theirs: &
     fastrand::seed(0);
     type Commit = fn(&mut dyn Room) -> Result<()>;
     let append: Commit = |room| room.commit(Write::Append(&mut [record(fastrand::u64(..))]));
-    let clear: Commit = |room| room.commit(Write::Clear { keep: &Facts::new() });
+    let clear: Commit = |room| room.commit(Write::Clear { keep: &Facts::new(), last_seq: room.head()?.last_seq });
     let join: Commit = |room| room.commit(Write::Members(vec![Change { left: Some(false), ..Change::to("a") }]));
     let read: Commit = |room| {
         let mut position = room.members()?["a"].position.clone().unwrap_or_default();
@@ -187,7 +182,7 @@ fn a_clear_takes_attachments_and_leaves_seqs_used(ours: &dyn Store, theirs: &dyn
     let state =
         || within(theirs, "clear", |room| Ok((room.head()?.count, room.head()?.last_seq, room.attachment(&stored)?)));
     assert_eq!(state(), (1, 1, Some("x".into())));
-    within(ours, "clear", |room| room.commit(Write::Clear { keep: &Facts::new() }));
+    within(ours, "clear", |room| room.commit(Write::Clear { keep: &Facts::new(), last_seq: 1 }));
     assert_eq!(state(), (0, 1, None));
 }
 
@@ -208,10 +203,42 @@ fn facts_outlast_a_rewrite_and_a_clear(ours: &dyn Store, theirs: &dyn Store) {
     let kept = || within(theirs, "facts", |room| Ok(Vec::from_iter(room.kept("task")?.into_keys())));
     within(ours, "facts", rewrite);
     assert_eq!((seqs(theirs, None), kept()), (vec![1, 3], vec!["task/1".into()]));
-    within(ours, "facts", |room| room.commit(Write::Clear { keep: &keep }));
+    within(ours, "facts", |room| room.commit(Write::Clear { keep: &keep, last_seq: 3 }));
     assert_eq!((seqs(theirs, None), kept()), (vec![], vec!["task/1".into()]));
 
     fn seqs(store: &dyn Store, tag: Option<Tag>) -> Vec<u64> {
         within(store, "facts", |room| room.select(Select::oldest(0..9).with(tag))?.map(|row| Ok(row?.seq)).collect())
     }
+}
+
+fn a_post_passes_nothing_that_it_depends_on(ours: &dyn Store, theirs: &dyn Store) {
+    ours.create(&name("posts"), &Info::default()).unwrap();
+    for (round, sets) in [(1, Facts::new()), (2, Facts::from([fact("pause", &1)]))] {
+        let (mut posted, mut runs) = ([record(format!("post {round}"))], 0);
+        let mut between = [Record { sets, ..record(round) }];
+        within(ours, "posts", |room| {
+            room.head()?;
+            runs += 1;
+            (runs == 1).then(|| within(theirs, "posts", |room| room.commit(Write::Append(&mut between))));
+            room.commit(Write::Post { records: &mut posted, unless: &[Tag::Sets("pause")] })
+        });
+        assert!(runs == 2 || between[0].sets.is_empty(), "it passed a pause");
+        assert_eq!(posted[0].seq, Some(2 * round));
+        let stored = within(theirs, "posts", |room| {
+            room.with_record(&room.row(2 * round)?.unwrap(), |it| (it.id.to_string(), it.seq))
+        });
+        assert_eq!(stored, (format!("post {round}"), posted[0].seq));
+    }
+}
+
+fn restored_messages_keep_their_seqs(ours: &dyn Store, theirs: &dyn Store) {
+    ours.create(&name("gaps"), &Info::default()).unwrap();
+    within(ours, "gaps", |room| room.commit(Write::Clear { keep: &Facts::new(), last_seq: 4 }));
+    let mut records = [5, 9, 10].map(|seq| Record { seq: Some(seq), ..record(seq) });
+    within(ours, "gaps", |room| room.commit(Write::Restore(&mut records)));
+    within(theirs, "gaps", |room| {
+        let seqs = room.select(Select { skip: 1, ..Select::oldest(Select::EVERY_SEQ) })?.map(|row| Ok(row?.seq));
+        assert_eq!(seqs.collect::<Result<Vec<_>>>()?, [9, 10]);
+        room.head().map(|head| assert_eq!((head.cleared_seq, head.count, head.last_seq), (4, 3, 10)))
+    });
 }

@@ -45,3 +45,9 @@ fn a_room_survives_any_edits_to_its_files() {
         assert!(std::panic::catch_unwind(|| vandal::assert_survives(&edits)).is_ok(), "seed {seed}");
     }
 }
+
+#[test]
+fn files_keep_the_contract() {
+    let world = world::World::new(0);
+    contract::holds_for(&*world.alone().store, &*world.alone().store, world.alone().runtime.now_ms());
+}

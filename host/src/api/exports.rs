@@ -304,4 +304,19 @@ impl Rooms {
     pub async fn import_lines_v2(&self, room_name: &str, lines: &[u8]) -> Result<wit::transfer::ImportedV2> {
         call_to_end!(self, agent_rooms_messaging_transfer.call_import_lines_v2(room_name, lines))
     }
+
+    /// All of a room but its messages, as text for `restore-room` of the same release: its description, its members with their read positions and signs of life, and the facts that outlasted their messages.
+    pub async fn dump_room(&self, room_name: &str) -> Result<String> {
+        call_to_end!(self, agent_rooms_messaging_transfer.call_dump_room(room_name))
+    }
+
+    /// Makes a room like the one that was dumped, ready for `restore-lines`. Refuses a room of that name that is anything but an unfinished or earlier copy of it, whose members it brings up to date.
+    pub async fn restore_room(&self, room_name: &str, dump: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_transfer.call_restore_room(room_name, dump))
+    }
+
+    /// Appends lines of `export-lines` as they are, with their `seq`s and all that they set. They must follow the room's last message.
+    pub async fn restore_lines(&self, room_name: &str, lines: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_transfer.call_restore_lines(room_name, lines))
+    }
 }

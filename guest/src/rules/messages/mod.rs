@@ -13,6 +13,7 @@ use super::oversight::pause;
 use super::teamwork::{attachments, verdicts};
 use super::{Context, lookup, members, presence};
 use crate::model::error::{Error, Result};
+use crate::model::facts::PAUSE;
 use crate::model::member::Members;
 use crate::model::names::{AgentName, RoomName};
 use crate::model::record::Record;
@@ -75,11 +76,11 @@ pub fn send_message_v2(cx: &Context, draft: DraftV2) -> Result<ReceiptV2> {
         }
         let pause = place(cx, room, &mut record, reply_to)?;
         // This is worked out first, so that nothing can fail once the message is stored.
-        let outcome = outcome(cx, room, &record, room.head()?.last_seq + 1)?;
+        let (receipt, addressees) = outcome(cx, room, &record, 0)?;
         let mut records = Vec::from_iter([std::mem::take(&mut record)].into_iter().chain(pause));
-        let committed = room.commit(Write::Append(&mut records));
+        let committed = post(room, &mut records);
         record = records.swap_remove(0);
-        committed.map(|()| outcome)
+        committed.map(|()| (ReceiptV2 { seq: record.seq.unwrap_or_default(), ..receipt }, addressees))
     })?;
     let offline: Vec<_> =
         addressees.into_iter().filter(|name| !presence::is_online(cx, name)).take(MAX_OFFLINE_LISTED).collect();
@@ -91,6 +92,16 @@ fn place<'a>(cx: &Context, room: &dyn Room, record: &mut Record, reply_to: Optio
     (record.reply_to, record.reply_to_agent) = parent(room, "replyTo", reply_to)?.unzip();
     record.sets = verdicts::facts_of(room, record)?;
     pause::admit(cx, room, std::slice::from_ref(record))
+}
+
+/// Messages that set nothing depend only on the pause and on their key being unused, so others may pass them.
+fn post(room: &mut dyn Room, records: &mut [Record]) -> Result<()> {
+    if records.iter().any(|record| !record.sets.is_empty()) {
+        return room.commit(Write::Append(records));
+    }
+    let (sender, key) = (records[0].agent_name.clone(), records[0].idempotency_key.clone());
+    let unless = Vec::from_iter(key.iter().map(|key| Tag::Key(&sender, key)).chain([Tag::Sets(PAUSE)]));
+    room.commit(Write::Post { records, unless: &unless })
 }
 
 /// A receipt, and the addressees who may yet have to be listed in it as offline.
@@ -198,7 +209,7 @@ pub fn send_messages_v2(
     cx.write(&room, |room| {
         members::act_in(cx, room, &agent, |room| place(room, &mut records))?;
         place(room, &mut records)?;
-        room.commit(Write::Append(&mut records))
+        post(room, &mut records)
     })?;
     let first_seq = records[0].seq.unwrap_or_default();
     Ok(BatchReceipt { count: count as u32, first_seq, last_seq: first_seq + count as u64 - 1 })

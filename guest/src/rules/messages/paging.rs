@@ -27,7 +27,7 @@ pub fn get_messages_v2(cx: &Context, query: PageQuery) -> Result<PageV2> {
     };
     cx.read(&room, |room| {
         let (mut messages, mut bytes, mut has_more) = (Vec::new(), 0, false);
-        for row in select(room, &query, addressed)? {
+        for row in select(room, &query, addressed, limit as u32 + 1)? {
             let row = row?;
             bytes += u64::from(row.bytes);
             has_more = messages.len() == limit || (bytes > MAX_PAGE_BYTES && !messages.is_empty());
@@ -42,14 +42,14 @@ pub fn get_messages_v2(cx: &Context, query: PageQuery) -> Result<PageV2> {
 }
 
 /// The messages that a query selects, in its order, from its offset on.
-fn select<'r>(room: &'r dyn Room, query: &PageQuery, addressed: Option<Tag<'r>>) -> Result<Rows<'r>> {
+fn select<'r>(room: &'r dyn Room, query: &PageQuery, addressed: Option<Tag<'r>>, expected: u32) -> Result<Rows<'r>> {
     let bound =
         |field, reference: &Option<String>| reference.as_ref().map(|text| lookup::bound(room, field, text)).transpose();
     let (after, before) = (bound("after", &query.after)?, bound("before", &query.before)?);
     let seqs = after.map_or(0, |seq| seq.saturating_add(1))..before.unwrap_or(u64::MAX);
     let (newest_first, skip) = (after.is_none(), query.offset.unwrap_or(0));
     let Some(any) = &query.thread else {
-        return room.select(Select { newest_first, skip, ..Select::oldest(seqs).with(addressed) });
+        return room.select(Select { newest_first, skip, expected, ..Select::oldest(seqs).with(addressed) });
     };
     let mut rows = Vec::new();
     for row in threads::thread(room, lookup::find(room, "thread", any)?)? {

@@ -1,15 +1,19 @@
 //! Export and import.
 
+mod restoring;
+
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Context, lookup};
+pub use restoring::{dump_room, restore_lines, restore_room};
+
+use super::{Context, facts, lookup};
 use crate::model::error::Result;
 use crate::model::facts::{APPROVAL, PAUSE, PINS, TASK};
 use crate::model::json;
 use crate::model::names::RoomName;
 use crate::model::record::{MAX_LINE_BYTES, Record};
-use crate::store::{Room, Row, Select, Tag, Write};
+use crate::store::{Room, Row, Select, Write};
 use crate::types::DamagedLine;
 use crate::wit::transfer::{Exported, Imported, ImportedV2};
 
@@ -30,9 +34,7 @@ pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Expor
         let lines = String::from_utf8(lines).expect("JSON is UTF-8");
         let mut warning = lookup::damage_warning(room)?;
         for family in [TASK, APPROVAL, PINS, PAUSE] {
-            if room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(family)]))?.is_some()
-                || !room.kept(family)?.is_empty()
-            {
+            if facts::last_line(room, family)?.is_some() || !room.kept(family)?.is_empty() {
                 warning = Some(warning.map_or(FACTS_LEFT_OUT.into(), |damage| format!("{damage} {FACTS_LEFT_OUT}")));
                 break;
             }
@@ -43,7 +45,7 @@ pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Expor
 
 /// A line that needs nothing else of its room.
 fn export(room: &dyn Room, row: &Row, mut record: Record) -> Result<Vec<u8>> {
-    record.seq = Some(row.seq);
+    (record.seq, record.reply_to) = (Some(row.seq), row.reply_to);
     record.keep_unknown_keys();
     if let Some(parent) = row.reply_to.map(|seq| room.row(seq)).transpose()?.flatten() {
         record.reply_to_id = Some(room.with_record(&parent, |parent| parent.id.into())?);
@@ -135,10 +137,7 @@ fn adapt<'a>(room: &dyn Room, records: &[Record<'a>], renumbering: &mut Renumber
             };
             // `not_in_room` tells of the members of another room.
             let mut copy = Record { reply_to: parent, reply_to_id: None, not_in_room: None, ..record.clone() };
-            let text = copy.attachment_text.take();
-            if let Some(attachment) = &mut copy.attachment {
-                (attachment.file, attachment.text) = (None, text);
-            }
+            copy.take_in_attachment();
             new.push(copy);
         }
     }

@@ -1,20 +1,14 @@
 //! The facts that a generation of the log begins with: a file for each family, written before the generation is.
 
-use std::collections::BTreeMap;
-
 use super::log::{Folder, Log};
 use crate::model::error::{Error, Result};
-use crate::model::facts::{Facts, family};
+use crate::model::facts::{Facts, by_family};
 use crate::model::json;
 
 const DIR: &str = ".state/kept";
 
 /// Gives the names of the files, for the generation after the log's.
 pub fn write(log: &Log, folder: Folder, facts: &Facts) -> Result<Vec<String>> {
-    let mut families = BTreeMap::<_, Facts>::new();
-    facts
-        .iter()
-        .for_each(|(key, value)| _ = families.entry(family(key)).or_default().insert(key.clone(), value.clone()));
     let write = |(family, facts): (&str, Facts)| {
         let file = format!("{}-{:x}.{family}", log.generation() + 1, folder.runtime.random());
         let path = format!("{DIR}/{file}");
@@ -23,7 +17,7 @@ pub fn write(log: &Log, folder: Folder, facts: &Facts) -> Result<Vec<String>> {
         folder.disk.sync_name(&path);
         Ok(file)
     };
-    families.into_iter().map(write).collect()
+    by_family(facts).into_iter().map(write).collect()
 }
 
 pub fn read(log: &Log, folder: Folder, family: &str) -> Result<Facts> {

@@ -167,4 +167,8 @@ impl Store for Files {
     fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()> {
         Ok(signs::sign(self.root(), agent, sign, now_ms)?)
     }
+
+    fn up_since_ms(&self) -> Option<u64> {
+        None
+    }
 }

@@ -15,7 +15,7 @@ use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
 use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
-use crate::model::record::{Attachment, Record};
+use crate::model::record::{self, Attachment, Record};
 use crate::model::time;
 use crate::store::{Damage, Head, Info, Intent, Room, Row, Rows, Select, Tag, Write};
 use crate::wit::rooms::Checkup;
@@ -162,20 +162,32 @@ impl<'v> Moment<'v> {
         Ok(self.roster.get_or_init(|| roster))
     }
 
+    fn append(&mut self, records: &mut [Record]) -> Result<()> {
+        let visit = self.visit;
+        if records.iter().any(|record| !record.sets.is_empty()) {
+            self.require_format_2()?;
+        }
+        let outcome = self.commit_messages(|history| history.append(records, &visit.staged));
+        if outcome.as_ref().err().is_none_or(|error| error.kind == Kind::OutcomeOpen) {
+            visit.staged.keep(records.iter().filter_map(|record| record.attachment.as_ref()));
+        }
+        outcome
+    }
+
     fn apply(&mut self, write: Write) -> Result<()> {
         let visit = self.visit;
         match write {
-            Write::Append(records) => {
-                if records.iter().any(|record| !record.sets.is_empty()) {
+            Write::Append(records) | Write::Post { records, .. } => {
+                record::number(records, self.head()?.last_seq + 1);
+                self.append(records)
+            }
+            Write::Restore(records) => self.append(records),
+            Write::Clear { keep, last_seq } => {
+                if !keep.is_empty() {
                     self.require_format_2()?;
                 }
-                let outcome = self.commit_messages(|history| history.append(records, &visit.staged));
-                if outcome.as_ref().err().is_none_or(|error| error.kind == Kind::OutcomeOpen) {
-                    visit.staged.keep(records.iter().filter_map(|record| record.attachment.as_ref()));
-                }
-                outcome
+                self.replace_messages(|history| history.clear(keep, last_seq))
             }
-            Write::Clear { keep } => self.replace_messages(|history| history.clear(keep)),
             Write::Rewrite { seqs, records, keep } => {
                 self.require_format_2()?;
                 self.replace_messages(|history| history.rewrite(&seqs, records, keep, &visit.draft))

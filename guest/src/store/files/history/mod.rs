@@ -19,7 +19,6 @@ use super::log::{Content, Folder, Inheritance, Layout, Log, LogCache, Window};
 use super::{attachments, kept};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
-use crate::model::json;
 use crate::model::record::{MAX_LINE_BYTES, Record, id_hash};
 use crate::store::{Damage, Head, Intent, Row};
 use crate::types::DamagedLine;
@@ -30,9 +29,6 @@ pub static MESSAGES: Layout = Layout {
     generation: ".state/messages.generation",
     right_of_way: ".pending/messages.turn",
 };
-
-/// Enough for what the log adds to the first line of a batch.
-const BATCH_KEY_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct HistoryCache {
@@ -113,16 +109,12 @@ impl<'a> History<'a> {
         Ok(Some(Damage { count, first: DamagedLine { line, reason }, source: self.log.path() }))
     }
 
-    /// Numbers the records and stores them all.
+    /// Stores all the records, which have their numbers.
     pub fn append(&mut self, records: &mut [Record], staged: &attachments::Staged) -> Result<()> {
-        for (record, seq) in records.iter_mut().zip(self.totals().next_seq()..) {
-            record.seq = Some(seq);
-            record.attachment.iter_mut().try_for_each(|attachment| staged.store(attachment, self.log.generation()))?;
+        for attachment in records.iter_mut().filter_map(|record| record.attachment.as_mut()) {
+            staged.store(attachment, self.log.generation())?;
         }
-        let lines: Vec<_> = records.iter().map(json::line).collect();
-        if lines.iter().any(|line| line.len() > MAX_LINE_BYTES - BATCH_KEY_BYTES) {
-            return Err(Error::validation("this would be stored as a line of over 16 MiB; send it in parts"));
-        }
+        let lines = records.iter().map(Record::line).collect::<Result<Vec<_>>>()?;
         let outcome = self.log.append(self.totals().end(), &lines);
         // A late helper changes only the log's time, which would otherwise pass for an edit. The write stands
         // whatever happens here, and the next call would catch up instead.
@@ -132,8 +124,8 @@ impl<'a> History<'a> {
         outcome
     }
 
-    pub fn clear(&mut self, keep: &Facts) -> Result<()> {
+    pub fn clear(&mut self, keep: &Facts, last_seq: u64) -> Result<()> {
         let inheritance = Inheritance { kept: kept::write(&self.log, self.folder, keep)?, attachments_from: None };
-        self.log.replace(self.totals().end(), Content::Bytes(b""), self.totals().next_seq() - 1, inheritance)
+        self.log.replace(self.totals().end(), Content::Bytes(b""), last_seq, inheritance)
     }
 }

@@ -123,7 +123,7 @@ impl Candidates {
 }
 
 impl History<'_> {
-    pub fn select(&self, Select { seqs, all, none, newest_first, skip }: Select) -> Result<Rows<'_>> {
+    pub fn select(&self, Select { seqs, all, none, newest_first, skip, .. }: Select) -> Result<Rows<'_>> {
         let [all, none] = [all, none].map(|tags| tags.into_iter().map(Test::from).collect::<Vec<_>>());
         let (mut places, mut skip) = (self.places(&seqs)?, skip);
         if all.is_empty() && none.is_empty() {

@@ -1,0 +1,111 @@
+//! Copying a room whole from one store to another. Every step may be repeated.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::error::{Error, Result};
+use crate::model::facts::{Facts, LASTING};
+use crate::model::json;
+use crate::model::member::Change;
+use crate::model::names::RoomName;
+use crate::model::presence::{Presence, Sign};
+use crate::model::record::Record;
+use crate::rules::Context;
+use crate::store::{Creation, Info, Room, Write};
+
+#[derive(Deserialize, Serialize)]
+struct Dump {
+    info: Info,
+    last_seq: u64,
+    start: Start,
+    members: Vec<Change>,
+    /// Without these, whoever holds a task would seem long gone.
+    signs: Vec<[u64; 3]>,
+}
+
+/// What the last clear or rewrite left.
+#[derive(Deserialize, Serialize)]
+struct Start {
+    cleared_seq: u64,
+    kept: Facts,
+}
+
+fn start(room: &dyn Room) -> Result<Start> {
+    let kept = LASTING.iter().map(|family| room.kept(family)).collect::<Result<Vec<_>>>()?;
+    Ok(Start { cleared_seq: room.head()?.cleared_seq, kept: kept.into_iter().flatten().collect() })
+}
+
+fn members(room: &dyn Room) -> Result<Vec<Change>> {
+    Ok(room.members()?.iter().map(|(name, member)| Change::whole(name, member)).collect())
+}
+
+fn is_same<T: Serialize>(a: &T, b: &T) -> bool {
+    json::line(a) == json::line(b)
+}
+
+pub fn dump_room(cx: &Context, room_name: String) -> Result<String> {
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let members = members(room)?;
+        let signs = members.iter().map(|member| cx.store.presence(&member.name));
+        let signs = signs.map(|Presence { acted_ms, beat_ms, signed_off_ms }| [acted_ms, beat_ms, signed_off_ms]);
+        let (info, last_seq, signs) = (room.info()?, room.head()?.last_seq, signs.collect());
+        let dump = Dump { info, last_seq, start: start(room)?, members, signs };
+        Ok(serde_json::to_string(&dump).expect("stored types have string keys"))
+    })
+}
+
+pub fn restore_room(cx: &Context, room_name: String, dump: String) -> Result<()> {
+    let name = RoomName::parse(&room_name)?;
+    let dump: Dump =
+        serde_json::from_str(&dump).map_err(|_| Error::validation("dump is not one that dump-room gave"))?;
+    let in_the_way = |name: &str| {
+        let why = "and is not a copy of this one as it is now. Delete it, or copy to an empty store.";
+        Error::other("ROOM_ALREADY_EXISTS", format!("Room '{name}' already exists, {why}"))
+    };
+    if let Creation::Taken(twin) = cx.store.create(&name, &dump.info)?
+        && twin != room_name
+    {
+        return Err(in_the_way(&twin));
+    }
+    cx.write(&name, |room| {
+        let is_known = |name: &String| dump.members.binary_search_by(|member| member.name.cmp(name)).is_ok();
+        let (are_known, last_seq) = (room.members()?.keys().all(is_known), room.head()?.last_seq);
+        let has_start = is_same(&start(room)?, &dump.start);
+        if room.info()? != dump.info || !are_known || last_seq > dump.last_seq || (last_seq > 0 && !has_start) {
+            return Err(in_the_way(&name));
+        } else if !has_start {
+            room.commit(Write::Clear { keep: &dump.start.kept, last_seq: dump.start.cleared_seq })?;
+        }
+        if !is_same(&members(room)?, &dump.members) {
+            room.commit(Write::Members(dump.members.clone()))?;
+        }
+        Ok(())
+    })?;
+    for (member, times) in dump.members.iter().zip(dump.signs) {
+        let signs = [Sign::Acted, Sign::Beat, Sign::SignedOff].into_iter().zip(times);
+        signs.filter(|(_, ms)| *ms != 0).try_for_each(|(sign, ms)| cx.store.sign(&member.name, sign, ms))?;
+    }
+    cx.read(&name, |room| {
+        let is_whole = is_same(&members(room)?, &dump.members) && is_same(&start(room)?, &dump.start);
+        is_whole.then_some(()).ok_or_else(|| Error::storage(format!("room '{name}' does not read back as written")))
+    })
+}
+
+pub fn restore_lines(cx: &Context, room_name: String, lines: String) -> Result<()> {
+    let parse = |(line, number)| {
+        let record = Record::parse(Some(str::as_bytes(line)));
+        record.map_err(|reason| Error::validation(format!("lines: line {number} is not a message: {reason}")))
+    };
+    let mut records = lines.lines().zip(1u64..).map(parse).filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
+    for record in &mut records {
+        record.keep_unknown_keys();
+        record.reply_to_id = None;
+        record.take_in_attachment();
+    }
+    cx.write(&RoomName::parse(&room_name)?, |room| {
+        let last_seq = room.head()?.last_seq;
+        if !std::iter::once(Some(last_seq)).chain(records.iter().map(|record| record.seq)).is_sorted_by(|a, b| a < b) {
+            return Err(Error::validation(format!("lines: their seqs must ascend from beyond #{last_seq}")));
+        }
+        if records.is_empty() { Ok(()) } else { room.commit(Write::Restore(&mut records)) }
+    })
+}
