@@ -1,4 +1,4 @@
-//! Compiles the component ahead of time, so that the binary starts at once and needs no compiler.
+//! Compiles the components ahead of time, so that the binary starts at once and needs no compiler.
 
 #[path = "src/sandbox/config.rs"]
 mod config;
@@ -6,21 +6,25 @@ mod config;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const COMPONENT: &str = "agent-rooms.wasm";
-
 fn main() -> wasmtime::Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    println!("cargo::rerun-if-changed={COMPONENT}");
-    fs::write(out.join("component.cwasm"), compile(&env::var("TARGET")?)?)?;
+    let engine = engine(&env::var("TARGET")?)?;
+    for name in ["agent-rooms", "hosted"] {
+        println!("cargo::rerun-if-changed={name}.wasm");
+        let compiled = engine.precompile_component(&fs::read(format!("{name}.wasm"))?)?;
+        fs::write(out.join(format!("{name}.cwasm")), compiled)?;
+    }
 
     // `wit` is a link, which `cargo package` follows but a checkout on Windows does not make.
     let wit = if Path::new("wit").is_dir() { "wit" } else { "../wit" };
-    let bindgen = format!("wasmtime::component::bindgen!({{ path: {wit:?}, $($option)* }});");
-    fs::write(out.join("bindgen.rs"), format!("macro_rules! bindgen {{ ($($option:tt)*) => {{ {bindgen} }} }}"))?;
+    let bindgen = |path| format!("wasmtime::component::bindgen!({{ path: {path:?}, $($option)* }});");
+    let rules = [("rooms", wit.to_owned()), ("hosted", format!("{wit}/hosted"))]
+        .map(|(world, path)| format!("({world}, $($option:tt)*) => {{ {} }};", bindgen(path)));
+    fs::write(out.join("bindgen.rs"), format!("macro_rules! bindgen {{ {} }}", rules.concat()))?;
     Ok(())
 }
 
-fn compile(target: &str) -> wasmtime::Result<Vec<u8>> {
+fn engine(target: &str) -> wasmtime::Result<wasmtime::Engine> {
     let mut config = config::config();
     // Naming the target keeps the features of this processor out of the binary.
     config.target(target)?;
@@ -30,5 +34,5 @@ fn compile(target: &str) -> wasmtime::Result<Vec<u8>> {
             unsafe { config.cranelift_flag_enable(feature) };
         }
     }
-    wasmtime::Engine::new(&config)?.precompile_component(&fs::read(COMPONENT)?)
+    wasmtime::Engine::new(&config)
 }

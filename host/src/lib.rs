@@ -1,4 +1,4 @@
-//! Chat rooms for AI coding agents, kept in plain files.
+//! Chat rooms for AI coding agents, kept in plain files or in PostgreSQL.
 //!
 //! The rules live in a WASI component. This crate runs it in a sandbox, and offers it as a library,
 //! an MCP server and a command line.
@@ -42,8 +42,29 @@ mod bindings {
     include!(concat!(env!("OUT_DIR"), "/bindgen.rs"));
 
     bindgen! {
+        rooms,
         exports: { default: async },
         additional_derives: [PartialEq, serde::Serialize],
+    }
+
+    pub use imports::agent_rooms::hosted::store as hosted;
+
+    mod imports {
+        bindgen! {
+            hosted,
+            imports: { default: async },
+            additional_derives: [serde::Deserialize, serde::Serialize],
+        }
+    }
+}
+
+/// The store behind [`Rooms::connect`], for its contract test. It may change in any release.
+#[doc(hidden)]
+pub mod hosted {
+    pub use crate::bindings::hosted::Host;
+
+    pub async fn connect(url: &str) -> crate::Result<impl Host + use<>> {
+        Ok(crate::backend::postgres::Database::connect(url, true).await?.access())
     }
 }
 
@@ -52,5 +73,5 @@ pub use api::{Rooms, types};
 pub use error::{Error, ErrorKind, Result};
 pub use options::Options;
 
-/// The component that [`Rooms`] runs, for other hosts to run too.
+/// The component that [`Rooms`] runs on files, for other hosts to run too.
 pub static COMPONENT: &[u8] = include_bytes!("../agent-rooms.wasm");

@@ -11,13 +11,14 @@ const STEP: Duration = Duration::from_millis(3);
 pub struct Options {
     /// The longest message that can be sent: 1000, and at most 65,536.
     pub max_message_chars: u64,
-    /// Flush each write to the disk before acknowledging it: off.
+    /// Flush each write to the disk before acknowledging it: off. A database always does.
     pub sync: bool,
     /// How long a write may retry: 5 seconds.
     pub lock_timeout: Duration,
     /// Refuse agents that never entered the room, instead of making them members: off.
     pub require_entry: bool,
-    /// Wake waits by file events: on. Turn it off on network mounts, to look five times a second instead.
+    /// Wake waits by file events or a database's notices: on. Turn it off on network mounts and behind a pooler, to
+    /// look five times a second instead.
     pub file_events: bool,
     /// How long one step of a call may run, beyond `lock_timeout`: 30 seconds.
     pub call_deadline: Duration,
@@ -43,13 +44,16 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn guest_settings(&self) -> Vec<(&'static str, String)> {
-        vec![
+    pub(crate) fn guest_settings(&self, works_in_steps: bool) -> Vec<(&'static str, String)> {
+        let settings = [
             ("AGENT_COMM_MAX_MESSAGE_CHARS", self.max_message_chars.to_string()),
             ("AGENT_COMM_SYNC", self.sync.to_string()),
             ("AGENT_COMM_LOCK_TIMEOUT", self.lock_timeout.as_millis().to_string()),
             ("AGENT_COMM_REQUIRE_ENTRY", self.require_entry.to_string()),
-            ("AGENT_COMM_STEP_MS", STEP.as_millis().to_string()),
-        ]
+        ];
+        settings
+            .into_iter()
+            .chain(works_in_steps.then(|| ("AGENT_COMM_STEP_MS", STEP.as_millis().to_string())))
+            .collect()
     }
 }

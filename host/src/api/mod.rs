@@ -1,4 +1,4 @@
-//! A data directory, opened.
+//! A store, opened.
 
 mod calling;
 #[rustfmt::skip]
@@ -9,29 +9,34 @@ mod records;
 pub mod types;
 pub(crate) mod wait;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use tokio::sync::{Mutex, watch};
 
-use crate::backend::files::locks::{Locks, Reading};
-use crate::backend::files::watch::{Changes, Watcher};
+use crate::backend::changes::Changes;
+use crate::backend::files::Directory;
+use crate::backend::postgres::Database;
+use crate::backend::queues::Queues;
+use crate::backend::tokens::Tokens;
+use crate::backend::{Backend, Reading};
 use crate::sandbox::Sandbox;
-use crate::{Error, Options, Result, platform};
+use crate::{Error, Options, Result};
 
-/// The rooms of one data directory. Clones share one instance of the component, and any number of
-/// processes may have the same directory open.
+/// The rooms of one data directory or database. Clones share the component's instances, and any number of
+/// processes may have the same store open.
 ///
-/// Calls read and write files on the calling thread, and long work yields every few milliseconds.
+/// On files, calls read and write on the calling thread, and long work yields every few milliseconds.
 #[derive(Clone)]
-pub struct Rooms(Arc<Shared>);
+pub struct Rooms {
+    sandbox: Arc<Sandbox>,
+    shared: Arc<Shared>,
+}
 
 struct Shared {
     options: Options,
-    data_dir: PathBuf,
-    sandbox: Sandbox,
-    watcher: Watcher,
-    locks: Locks,
+    backend: Arc<Backend>,
+    readers: Queues,
     slow_lane: Mutex<()>,
     /// Says so, if the last read position could not be saved.
     unsaved: watch::Sender<Option<String>>,
@@ -45,47 +50,71 @@ impl Rooms {
 
     /// Like [`Rooms::open`], with other settings.
     pub async fn open_with(data_dir: impl AsRef<Path>, options: Options) -> Result<Self> {
-        let data_dir = data_dir.as_ref();
-        let cannot =
-            |error| Error::storage(format!("cannot use {} as the data directory: {error}", data_dir.display()));
-        let data_dir = std::path::absolute(data_dir).map_err(cannot)?;
-        let dir = data_dir.join("rooms");
-        platform::create_private_dir(&dir).map_err(cannot)?;
-        // Some systems report events under the real path.
-        let watcher = Watcher::new(dir.canonicalize().map_err(cannot)?, options.file_events);
-        let sandbox = Sandbox::new(dir, &options)?;
-        let (locks, (slow_lane, unsaved)) = (Locks::of(&data_dir), Default::default());
-        let rooms = Self(Arc::new(Shared { options, data_dir, sandbox, watcher, locks, slow_lane, unsaved }));
-        rooms.check_settings().await?;
+        let rooms = Self::on(Backend::Files(Directory::open(data_dir.as_ref(), options.file_events)?), options).await?;
         // A broken list must not keep anyone out of the rooms that exist; `doctor` reports it.
         let _ = rooms.adopt_original().await;
         Ok(rooms)
     }
 
-    pub(crate) fn data_dir(&self) -> &Path {
-        &self.0.data_dir
+    /// Opens the rooms in a PostgreSQL database, such as `postgres://user@host/name`, making their schema if need
+    /// be. Needs a Tokio runtime with I/O and time enabled, on which its connections then run.
+    pub async fn connect(url: &str) -> Result<Self> {
+        Self::connect_with(url, Options::default()).await
+    }
+
+    /// Like [`Rooms::connect`], with other settings.
+    pub async fn connect_with(url: &str, options: Options) -> Result<Self> {
+        Self::on(Backend::Postgres(Database::connect(url, options.file_events).await?), options).await
+    }
+
+    async fn on(backend: Backend, options: Options) -> Result<Self> {
+        let (sandbox, (readers, slow_lane, unsaved)) = (Sandbox::new(backend.ground(), &options)?, Default::default());
+        let rooms = Self {
+            sandbox: sandbox.into(),
+            shared: Shared { options, backend: backend.into(), readers, slow_lane, unsaved }.into(),
+        };
+        rooms.check_settings().await?;
+        Ok(rooms)
+    }
+
+    /// The same store, in which no other room exists.
+    pub(crate) fn only(&self, rooms: &[String]) -> Self {
+        let sandbox = self.sandbox.with("AGENT_COMM_ONLY_ROOMS", rooms.join(" "));
+        Self { sandbox: sandbox.into(), shared: self.shared.clone() }
+    }
+
+    pub(crate) fn backend(&self) -> &Arc<Backend> {
+        &self.shared.backend
+    }
+
+    pub(crate) fn tokens(&self) -> Tokens<'_> {
+        Tokens(self.backend())
     }
 
     pub(crate) fn options(&self) -> &Options {
-        &self.0.options
+        &self.shared.options
     }
 
     /// Call this before the first look, or a change in between is missed.
     pub(crate) fn changes(&self) -> Changes<'_> {
-        self.0.watcher.subscribe()
+        self.backend().changes()
     }
 
     pub(crate) async fn read_as(&self, agent: &str) -> Reading {
-        self.0.locks.read_as(agent).await
+        self.backend().read_as(agent, self.shared.readers.reach_front(agent).await).await
     }
 
-    pub(crate) fn is_served(&self, agent: &str) -> bool {
-        self.0.locks.is_served(agent, None)
+    /// A database marks mail read a moment after the reply that carried it, and the agent's next call may be sooner.
+    pub(crate) async fn finish_reading_as(&self, agent: &str) {
+        if matches!(**self.backend(), Backend::Postgres(_)) {
+            drop(self.shared.readers.reach_front(agent).await);
+        }
     }
 
     /// The original lists its rooms outside the sandbox.
     pub(crate) async fn adopt_original(&self) -> Result<()> {
-        match std::fs::read(self.0.data_dir.join("rooms.json")) {
+        let Backend::Files(directory) = &**self.backend() else { return Ok(()) };
+        match std::fs::read(directory.path.join("rooms.json")) {
             Ok(json) => self.adopt_rooms(&json).await,
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
             Err(error) => Err(Error::storage(format!("cannot read rooms.json: {error}"))),

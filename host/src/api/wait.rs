@@ -6,7 +6,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::backend::files::locks::Reading;
+use crate::backend::Reading;
 use crate::types::{ClaimOutcomeV2, Look, Message, MessageV2, Silence, Taken, UnreadQuery, WaitResult};
 use crate::{Error, Result, Rooms};
 
@@ -51,7 +51,7 @@ pub(crate) struct Delivery {
 impl Delivery {
     pub async fn complete(self) -> Result<()> {
         let marked = self.rooms.mark_read(&self.token).await;
-        self.rooms.0.unsaved.send_replace(marked.as_ref().err().map(unsaved_position));
+        self.rooms.shared.unsaved.send_replace(marked.as_ref().err().map(unsaved_position));
         marked
     }
 }
@@ -160,8 +160,9 @@ impl Rooms {
         let deadline = Instant::now() + Duration::from_millis(self.begin_wait(query, seconds).await?);
         let mut changes = self.changes();
         loop {
-            let reading = self.read_as(&query.agent_name).await;
+            let mut reading = self.read_as(&query.agent_name).await;
             let Look { mail, token, rooms } = self.poll_wait(query, Instant::now() >= deadline).await?;
+            reading.has_looked();
             if let Some(result) = mail {
                 let delivery = token.zip(result.messages.first()).map(|(token, first)| Delivery {
                     rooms: self.clone(),
@@ -172,7 +173,7 @@ impl Rooms {
                     crossing: CROSSING,
                     _reading: reading,
                 });
-                let unsaved = self.0.unsaved.borrow().clone().filter(|_| result.has_new_messages);
+                let unsaved = self.shared.unsaved.borrow().clone().filter(|_| result.has_new_messages);
                 return Ok((WaitResult { storage_warning: unsaved.or(result.storage_warning), ..result }, delivery));
             }
             drop(reading);

@@ -85,7 +85,7 @@ pub enum Command {
     /// Manage the tokens that HTTP clients need
     #[command(subcommand)]
     Token(Token),
-    /// Check the data directory and this project's set-up, and say how to mend what is wrong
+    /// Check the store and this project's set-up, and say how to mend what is wrong
     Doctor,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -105,6 +105,12 @@ pub enum Command {
         room: String,
         /// - reads stdin
         file: PathBuf,
+    },
+    /// Copy all rooms and tokens to an empty database or directory, and verify them; run it again to go on
+    Copy {
+        /// postgres://USER@HOST/DATABASE, or a directory
+        #[arg(long, value_name = "URL_OR_DIR")]
+        to: String,
     },
 }
 
@@ -268,6 +274,9 @@ pub enum Token {
         /// Mark what it sends as a person's
         #[arg(long)]
         person: bool,
+        /// Only for this room; repeatable. Other rooms do not exist for it
+        #[arg(long, value_name = "ROOM")]
+        room: Vec<String>,
     },
     /// List who has tokens
     List(Format),

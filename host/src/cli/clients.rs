@@ -11,11 +11,10 @@ use clap::ValueEnum;
 use super::args::Setup;
 use super::settings::Settings;
 use super::show;
+use crate::clients::Client;
 use crate::clients::hook::Hook;
 use crate::clients::hook::event::Event;
 use crate::clients::setup::{self, Action, Launch};
-use crate::clients::{Client, Notes};
-use crate::platform;
 
 /// What tells Claude Code to wake the session with our stderr.
 const WAKE: u8 = 2;
@@ -24,9 +23,7 @@ pub async fn hook(mut settings: Settings, client: Client, watch: bool, guard: bo
     let run = async {
         let event = Event::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
         settings.working_dir.clone_from(&event.cwd);
-        let data_dir = settings.data_dir()?;
-        platform::create_private_dir(&data_dir).with_context(|| format!("cannot use {}", data_dir.display()))?;
-        let Some(hook) = Hook::new(client, event, Notes::of(&data_dir), &settings.given_name()) else {
+        let Some(hook) = Hook::new(client, event, settings.notes()?, &settings.given_name()) else {
             return Ok(false);
         };
         let open = settings.open(None);
@@ -50,6 +47,9 @@ pub fn setup(settings: &Settings, Setup { client, print, remove, guard }: Setup)
     let launch = Launch { guards: guard, ..launch(settings)? };
     anyhow::ensure!(!guard || client.refusal("").is_some(), "{} has no hook that --guard could use", client.name());
     let action = if remove { Action::Remove } else { Action::Register };
+    let left_out =
+        "the database's password is left out of these files: put it in ~/.pgpass, as HOST:PORT:DATABASE:USER:PASSWORD";
+    show::warn(settings.database()?.filter(|url| url.holds_password && !remove).map(|_| left_out));
     if !print {
         return show::print(&show::block(&setup::apply(client, &launch, action)?, ""));
     }

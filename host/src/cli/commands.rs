@@ -11,10 +11,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::args::{self, Cli, Command};
 use super::settings::Settings;
-use super::{clients, doctor, oversight, serve, show, space, tail, tasks, transfer};
+use super::{clients, copy, doctor, oversight, serve, show, space, tail, tasks, transfer};
 use crate::Rooms;
 use crate::api::wait::Delivery;
-use crate::clients::Notes;
 use crate::clients::connection::Local;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
@@ -24,8 +23,9 @@ pub const ENOUGH_TO_REFUSE_BYTES: u64 = 2 << 20;
 
 pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
     let Some(command) = command else {
-        let local = Local::new(Notes::of(&settings.data_dir()?), settings.given_name());
-        stdio::serve(settings.open(None).await?, settings.caller(), local, settings.legacy_tools).await?;
+        let rooms = settings.open(None).await?;
+        let local = Local::new(settings.notes()?, settings.given_name());
+        stdio::serve(rooms, settings.caller(), local, settings.legacy_tools).await?;
         return Ok(ExitCode::SUCCESS);
     };
     let open = || settings.open(Some(show::progress));
@@ -55,6 +55,7 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
         Command::Oversight(command) => oversight::run(&open().await?, &settings, command).await,
         Command::Export { room, format } => transfer::export(&open().await?, &room, format).await,
         Command::Import { room, file } => transfer::import(&open().await?, &room, &file).await,
+        Command::Copy { to } => copy::run(&open().await?, &settings, &to).await,
         Command::Component { out } => {
             std::fs::write(&out, crate::COMPONENT).with_context(|| format!("cannot write {}", out.display()))
         }

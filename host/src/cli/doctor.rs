@@ -10,6 +10,9 @@ use clap::ValueEnum;
 
 use super::settings::{Settings, Source};
 use super::{clients, show};
+use crate::backend::Backend;
+use crate::backend::files::Directory;
+use crate::backend::postgres::{Database, Health};
 use crate::clients::setup::{self, Action};
 use crate::clients::{Client, Notes};
 use crate::{Rooms, platform};
@@ -36,10 +39,21 @@ impl Report {
 
 pub async fn run(settings: &Settings) -> Result<()> {
     let mut report = Report::default();
-    let remedy = "Give --data-dir, or AGENT_COMM_DATA_DIR, a directory that you can write to.";
+    let (subject, remedy) = match settings.database() {
+        Ok(None) => ("data directory", "Give --data-dir, or AGENT_COMM_DATA_DIR, a directory that you can write to."),
+        _ => ("database", "Check --database-url, or AGENT_COMM_DATABASE_URL, the password, and that the server runs."),
+    };
     match settings.open(Some(show::progress)).await {
-        Ok(rooms) => check_data(&rooms, settings.locate()?.1, &mut report, remedy).await?,
-        Err(error) => report.add("data directory", Err(error), remedy)?,
+        Ok(rooms) => {
+            match &**rooms.backend() {
+                Backend::Files(directory) => {
+                    check_directory(&rooms, directory, settings.locate()?.1, &mut report, remedy).await?
+                }
+                Backend::Postgres(database) => check_database(&rooms, database, &mut report).await?,
+            }
+            check_rooms(&rooms, &mut report).await?;
+        }
+        Err(error) => report.add(subject, Err(error), remedy)?,
     }
     for &client in Client::value_variants() {
         check_client(settings, client, &mut report)?;
@@ -48,8 +62,33 @@ pub async fn run(settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: &str) -> Result<()> {
-    let dir = rooms.data_dir().join("rooms");
+async fn check_database(rooms: &Rooms, database: &Database, report: &mut Report) -> Result<()> {
+    let Health { server, schema, is_durable, indexes_words, is_encrypted } = database.health().await?;
+    let tls = if is_encrypted { "over TLS" } else { "without TLS" };
+    report.add("database", Ok(format!("{}, PostgreSQL {server}, schema {schema}, {tls}", database.url())), "")?;
+    let durability = is_durable.then(|| "commits are flushed".into()).context("a crash can lose acknowledged messages");
+    report.add("durability", durability, "Turn fsync and synchronous_commit on.")?;
+    let notices = match rooms.options().file_events {
+        false => Ok("not used, because of --poll".into()),
+        true => database.notices_arrive().await.then(|| "arrive".into()).context("LISTEN hears no NOTIFY"),
+    };
+    report.add("notices", notices, "Waits will be slow to wake. Connect past the pooler, or use --poll.")?;
+    match indexes_words {
+        true => report.add("search", Ok("uses pg_trgm".into()), ""),
+        false => {
+            note("search", "is slow without pg_trgm. Once that can be installed, run: select agent_rooms.index_words()")
+        }
+    }
+}
+
+async fn check_directory(
+    rooms: &Rooms,
+    directory: &Directory,
+    source: Source,
+    report: &mut Report,
+    remedy: &str,
+) -> Result<()> {
+    let dir = directory.path.join("rooms");
     // An empty file fits on a full disk.
     let probe = tempfile::NamedTempFile::new_in(&dir).and_then(|probe| fs::write(&probe, [0; 8192]).map(|()| probe));
     let is_full = probe.as_ref().is_err_and(|error| matches!(error.kind(), StorageFull | QuotaExceeded));
@@ -59,10 +98,10 @@ async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: 
     };
     match probe.with_context(|| format!("cannot write in {}{cause}", dir.display())) {
         Ok(probe) => {
-            report.add("data directory", Ok(format!("{}, {source}", rooms.data_dir().display())), remedy)?;
+            report.add("data directory", Ok(format!("{}, {source}", directory.path.display())), remedy)?;
             if let Some(kind) = platform::network_file_system(&dir) {
                 let finding = Err(anyhow!("it is on {kind}, whose cached sizes and resent links can lose messages"));
-                let remedy = "Keep the data on a local disk, and let other machines reach it with agent-rooms serve.";
+                let remedy = "Keep the data on a local disk, and let other machines reach it with agent-rooms serve, or use --database-url.";
                 report.add("file system", finding, remedy)?;
             }
             let link = probe.path().with_extension("link");
@@ -70,7 +109,7 @@ async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: 
             let remedy = "Move the data directory to a file system that has them. FAT and some shared mounts do not.";
             report.add("hard links", linked.map(|()| "work".into()).map_err(Into::into), remedy)?;
             let remedy = "Waits will be slow to wake. Use --poll or, on Linux, raise fs.inotify.max_user_instances.";
-            report.add("file events", check_events(rooms, probe.path()).await, remedy)?;
+            report.add("file events", check_events(rooms, directory, probe.path()).await, remedy)?;
         }
         Err(error) => report.add("data directory", Err(error), remedy)?,
     }
@@ -81,6 +120,10 @@ async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: 
             "Mend or remove that file. Rooms that only it lists are missing.",
         )?;
     }
+    Ok(())
+}
+
+async fn check_rooms(rooms: &Rooms, report: &mut Report) -> Result<()> {
     for room in rooms.list_rooms(None).await? {
         let remedy =
             "Damaged lines are skipped, and nothing else is harmed. Mend or delete them while no agent is writing.";
@@ -94,12 +137,12 @@ async fn check_data(rooms: &Rooms, source: Source, report: &mut Report, remedy: 
     Ok(())
 }
 
-async fn check_events(rooms: &Rooms, probe: &Path) -> Result<String> {
+async fn check_events(rooms: &Rooms, directory: &Directory, probe: &Path) -> Result<String> {
     if !rooms.options().file_events {
         return Ok("not used, because of --poll".into());
     }
     let mut changes = rooms.changes();
-    changes.check_events()?;
+    directory.watcher.check_events()?;
     changes.next(&[], true).await;
     fs::write(probe, "probe")?;
     tokio::time::timeout(EVENT_PATIENCE, changes.relevant(&[], true))

@@ -3,6 +3,7 @@
 mod args;
 mod clients;
 mod commands;
+mod copy;
 mod doctor;
 mod oversight;
 mod serve;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::backend::postgres::leases;
 use crate::platform;
 use args::Cli;
 
@@ -37,6 +39,7 @@ pub fn main() -> ExitCode {
     };
     let result = tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
         let result = runtime.block_on(commands::run(cli));
+        runtime.block_on(leases::settle());
         // A read of the terminal cannot be interrupted, and must not keep the process alive.
         runtime.shutdown_background();
         result

@@ -11,8 +11,8 @@ use tracing_subscriber::prelude::*;
 use super::args::{Serve, Token};
 use super::settings::Settings;
 use super::show;
-use crate::backend::files::tokens::{Grant, Tokens};
-use crate::{Rooms, http};
+use crate::backend::tokens::Grant;
+use crate::{ErrorKind, Rooms, http};
 
 pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host, no_auth }: Serve) -> Result<()> {
     let cannot_listen = || format!("cannot listen on {listen}; give --listen a free HOST:PORT");
@@ -25,12 +25,9 @@ pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host
     let listener = tokio::net::TcpListener::bind(address).await.with_context(cannot_listen)?;
 
     let person = settings.person()?;
-    let tokens = (!no_auth).then(|| Tokens::of(rooms.data_dir()));
-    let sign_in = match &tokens {
-        Some(tokens) => {
-            format!("#token={}", add(&rooms, tokens, Grant { sign_in: true, ..Grant::new(person.clone()) }).await?)
-        }
-        None => String::new(),
+    let sign_in = match no_auth {
+        false => format!("#token={}", add(&rooms, Grant { sign_in: true, ..Grant::new(person.clone()) }).await?),
+        true => String::new(),
     };
     let bound = listener.local_addr()?;
     let shown = if bound.ip().is_unspecified() { SocketAddr::from((Ipv4Addr::LOCALHOST, bound.port())) } else { bound };
@@ -42,19 +39,19 @@ pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host
     http::serve(
         rooms,
         listener,
-        http::Config { tokens, person, allowed_hosts: allow_host, legacy: settings.legacy_tools },
+        http::Config { needs_tokens: !no_auth, person, allowed_hosts: allow_host, legacy: settings.legacy_tools },
     )
     .await
 }
 
 pub async fn token(rooms: &Rooms, command: Token) -> Result<()> {
-    let tokens = Tokens::of(rooms.data_dir());
+    let tokens = rooms.tokens();
     match command {
-        Token::Add { name, admin, person } => {
-            show::print(&add(rooms, &tokens, Grant { admin, person, ..Grant::new(name) }).await?)
+        Token::Add { name, admin, person, room } => {
+            show::print(&add(rooms, Grant { admin, person, rooms: room, ..Grant::new(name) }).await?)
         }
         Token::List(format) => {
-            let grants: Vec<_> = tokens.list()?.into_iter().map(|(_, grant)| grant).collect();
+            let grants: Vec<_> = tokens.list().await?.into_iter().map(|(_, grant)| grant).collect();
             let kind = |grant: &Grant| {
                 if grant.admin {
                     "admin"
@@ -66,20 +63,30 @@ pub async fn token(rooms: &Rooms, command: Token) -> Result<()> {
                     "agent"
                 }
             };
-            let rows =
-                grants.iter().map(|grant| [grant.name.clone(), kind(grant).into(), show::time(&grant.created_at)]);
-            format.print(json!({ "tokens": grants }), || show::table(["NAME", "KIND", "CREATED"], rows))
+            let rooms_of = |grant: &Grant| if grant.rooms.is_empty() { "all".into() } else { grant.rooms.join(" ") };
+            let rows = grants
+                .iter()
+                .map(|grant| [grant.name.clone(), kind(grant).into(), show::time(&grant.created_at), rooms_of(grant)]);
+            format.print(json!({ "tokens": grants }), || show::table(["NAME", "KIND", "CREATED", "ROOMS"], rows))
         }
         Token::Revoke { name } => {
-            let count = tokens.revoke(&name)?;
+            let count = tokens.revoke(&name).await?;
             ensure!(count > 0, "{name:?} has no token");
             show::print(&format!("Revoked {count} token(s)"))
         }
     }
 }
 
-async fn add(rooms: &Rooms, tokens: &Tokens, grant: Grant) -> Result<String> {
+async fn add(rooms: &Rooms, mut grant: Grant) -> Result<String> {
     // The guest knows what a name may be.
-    rooms.list_rooms(Some(&grant.name)).await?;
-    tokens.add(&grant).context("cannot store the token")
+    rooms.list_rooms_v2(Some(&grant.name), Some(1), None).await?;
+    grant.rooms.sort();
+    grant.rooms.dedup();
+    for room in &grant.rooms {
+        match rooms.get_message_count(room).await {
+            Err(error) if error.kind == ErrorKind::RoomNotFound => show::warn(Some(&error.message)),
+            found => drop(found?),
+        }
+    }
+    rooms.tokens().add(&grant).await.context("cannot store the token")
 }

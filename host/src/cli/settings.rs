@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
 use super::space;
-use crate::clients::Given;
+use crate::backend::postgres::url::{self, Url};
+use crate::clients::{Given, Notes};
 use crate::mcp::legacy;
 use crate::tools::Caller;
-use crate::{Options, Rooms};
+use crate::{Options, Rooms, platform};
 
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
@@ -19,6 +20,9 @@ pub struct Settings {
     /// Where rooms/ is kept [default: what init made here, or else ~/.agent-communication-mcp]
     #[arg(long, global = true, env = "AGENT_COMM_DATA_DIR", value_name = "DIR", value_parser = expanded)]
     data_dir: Option<String>,
+    /// Keep the rooms in PostgreSQL instead: postgres://USER@HOST/DATABASE
+    #[arg(long, global = true, env = "AGENT_COMM_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    database_url: Option<String>,
     /// Act as this agent, and refuse any other name
     #[arg(long, global = true, env = "AGENT_COMM_AGENT_NAME", value_name = "NAME", value_parser = expanded)]
     agent: Option<String>,
@@ -31,7 +35,7 @@ pub struct Settings {
     /// Milliseconds that a write may retry [default: 5000]
     #[arg(long, global = true, env = "AGENT_COMM_LOCK_TIMEOUT", value_name = "MS")]
     lock_timeout: Option<u64>,
-    /// Look for messages five times a second, on mounts that report no file events
+    /// Look for messages five times a second, where no file events or notices arrive
     #[arg(long, global = true, env = "AGENT_COMM_POLL", value_parser = BoolishValueParser::new())]
     poll: bool,
     /// Stand in for agent-communication-mcp: its ten tools, its limits and its errors
@@ -75,12 +79,19 @@ pub fn expanded(value: &str) -> Result<String, &'static str> {
     Ok(value.into())
 }
 
+/// Client configurations pass through no shell, so `~` is expanded here.
+pub fn from_home(dir: PathBuf) -> anyhow::Result<PathBuf> {
+    match dir.strip_prefix("~") {
+        Ok(below) => Ok(std::env::home_dir().context("there is no home directory; set --data-dir")?.join(below)),
+        Err(_) => Ok(dir),
+    }
+}
+
 impl Settings {
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
         Ok(self.locate()?.0)
     }
 
-    /// Client configurations pass through no shell, so `~` is expanded here.
     pub fn locate(&self) -> anyhow::Result<(PathBuf, Source)> {
         let here = || self.working_dir.clone().or_else(|| std::env::current_dir().ok());
         let (dir, source) = match self.data_dir.as_ref().filter(|dir| !dir.is_empty()) {
@@ -91,12 +102,14 @@ impl Settings {
                 None => ("~/.agent-communication-mcp".into(), Source::Default),
             },
         };
-        match dir.strip_prefix("~") {
-            Ok(below) => {
-                Ok((std::env::home_dir().context("there is no home directory; set --data-dir")?.join(below), source))
-            }
-            Err(_) => Ok((dir, source)),
-        }
+        Ok((from_home(dir)?, source))
+    }
+
+    /// They are about this machine's sessions, so they stay in the data directory whatever the store.
+    pub fn notes(&self) -> anyhow::Result<Notes> {
+        let dir = self.data_dir()?;
+        platform::create_private_dir(&dir).with_context(|| format!("cannot use {}", dir.display()))?;
+        Ok(Notes::of(&dir))
     }
 
     pub fn caller(&self) -> Caller {
@@ -120,7 +133,7 @@ impl Settings {
         name.context("your login name is unknown; give a name with --agent")
     }
 
-    /// The flags that give another process these settings.
+    /// The flags that give another process these settings, less a password.
     pub fn flags(&self) -> anyhow::Result<Vec<String>> {
         let (dir, source) = self.locate()?;
         let data_dir = (source != Source::Default).then(|| std::path::absolute(dir)).transpose()?;
@@ -128,6 +141,7 @@ impl Settings {
         let agent = self.caller().pinned.filter(|_| !self.given_name().is_from_variable);
         let values = [
             ("--data-dir", data_dir.map(|dir| dir.display().to_string())),
+            ("--database-url", self.database()?.map(|url| url.public)),
             ("--agent", agent),
             ("--max-message-chars", self.max_message_chars.map(|chars| chars.to_string())),
             ("--lock-timeout", self.lock_timeout.map(|ms| ms.to_string())),
@@ -137,10 +151,32 @@ impl Settings {
         Ok(values.chain(switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.into())).collect())
     }
 
+    /// Not checked by clap, whose complaints quote the value.
+    fn database_url(&self) -> anyhow::Result<Option<&str>> {
+        let url = self.database_url.as_deref().filter(|url| !url.is_empty());
+        url.filter(|url| !url::is_url(url))
+            .map(expanded)
+            .transpose()
+            .map_err(|why| anyhow!("the database URL is not usable: {why}"))?;
+        Ok(url)
+    }
+
+    pub fn database(&self) -> anyhow::Result<Option<Url>> {
+        Ok(self.database_url()?.map(Url::parse).transpose()?)
+    }
+
     pub async fn open(&self, on_progress: Option<fn(&str)>) -> anyhow::Result<Rooms> {
+        let options = self.options(on_progress);
+        Ok(match self.database_url()? {
+            Some(url) => Rooms::connect_with(url, options).await,
+            None => Rooms::open_with(self.data_dir()?, options).await,
+        }?)
+    }
+
+    pub fn options(&self, on_progress: Option<fn(&str)>) -> Options {
         let default = Options::default();
         let usual_chars = if self.legacy_tools { legacy::MAX_MESSAGE_CHARS } else { default.max_message_chars };
-        let options = Options {
+        Options {
             max_message_chars: self.max_message_chars.unwrap_or(usual_chars),
             require_entry: self.legacy_tools,
             file_events: !self.poll,
@@ -148,7 +184,6 @@ impl Settings {
             lock_timeout: self.lock_timeout.map_or(default.lock_timeout, Duration::from_millis),
             on_progress,
             ..default
-        };
-        Ok(Rooms::open_with(self.data_dir()?, options).await?)
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! Who gets in.
 
 use std::net::IpAddr;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,12 +14,13 @@ use futures::StreamExt;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::App;
-use crate::backend::files::tokens::Tokens;
+use super::monitoring::Oversees;
+use crate::backend::tokens::{Pass, Tokens};
 use crate::tools::Caller;
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 const LOOK_FOR_REVOCATION_EVERY: Duration = Duration::from_secs(1);
-const HEADERS: [(header::HeaderName, &str); 4] = [
+static HEADERS: [(header::HeaderName, &str); 5] = [
     (
         header::CONTENT_SECURITY_POLICY,
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; \
@@ -29,6 +29,8 @@ const HEADERS: [(header::HeaderName, &str); 4] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     (header::REFERRER_POLICY, "same-origin"),
     (header::CACHE_CONTROL, "no-store"),
+    // nginx would hold back the events of a stream.
+    (header::HeaderName::from_static("x-accel-buffering"), "no"),
 ];
 
 /// Keeps out other sites that a browser on this machine has open.
@@ -37,7 +39,7 @@ pub async fn admit(State(app): State<Arc<App>>, request: Request, next: Next) ->
         Ok(()) => next.run(request).await,
         Err(reason) => refuse(StatusCode::FORBIDDEN, reason),
     };
-    response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response.headers_mut().extend(HEADERS.clone().map(|(name, value)| (name, HeaderValue::from_static(value))));
     response
 }
 
@@ -62,10 +64,20 @@ fn check_names(app: &App, headers: &HeaderMap) -> Result<(), &'static str> {
 }
 
 pub async fn authenticate(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Result<Response, Response> {
-    let token_file =
-        app.config.tokens.as_ref().map(|tokens| tokens.file(bearer(request.headers()).unwrap_or_default()));
-    let grant =
-        token_file.as_deref().map(|file| Tokens::read(file).ok_or(())).transpose().map_err(|()| unauthorized())?;
+    let permit = app.requests.clone().try_acquire_owned().map_err(|_| overloaded(super::MAX_REQUESTS, "requests"))?;
+    let admitted = match (app.config.needs_tokens, bearer(request.headers())) {
+        (false, _) => None,
+        (true, None) => return Err(unauthorized()),
+        (true, Some(token)) => Some(
+            Tokens(&app.store)
+                .admit(token)
+                .await
+                .map_err(|error| without_store(&error.message))?
+                .ok_or_else(unauthorized)?,
+        ),
+    };
+    let (grant, pass) = admitted.unzip();
+    let rooms = grant.as_ref().map(|grant| grant.rooms.clone()).unwrap_or_default();
     let caller = Caller {
         may_delete: grant.as_ref().is_none_or(|grant| grant.admin),
         // Without tokens, only the page's own routes tell.
@@ -73,18 +85,19 @@ pub async fn authenticate(State(app): State<Arc<App>>, mut request: Request, nex
         pinned: grant.map(|grant| grant.name),
         doubt: None,
     };
-    let permit = app.requests.clone().try_acquire_owned().map_err(|_| overloaded(super::MAX_REQUESTS, "requests"))?;
     if request.uri().path() == "/mcp" {
         tracing::info!(method = %request.method(), agent = caller.pinned, "request");
     }
+    request.extensions_mut().insert(Oversees(caller.may_delete && rooms.is_empty()));
+    request.extensions_mut().insert(app.realms.of(rooms));
     request.extensions_mut().insert(caller);
-    let response = unless_revoked(token_file.as_deref(), next.run(request)).await.ok_or_else(unauthorized)?;
+    let response = unless_revoked(pass.as_ref(), next.run(request)).await.ok_or_else(unauthorized)?;
     if response.body().size_hint().exact().is_some() {
         return Ok(response);
     }
     Ok(response.map(|body| {
-        Body::from_stream(futures::stream::unfold((body.into_data_stream(), token_file, permit), async |mut open| {
-            Some((unless_revoked(open.1.as_deref(), open.0.next()).await??, open))
+        Body::from_stream(futures::stream::unfold((body.into_data_stream(), pass, permit), async |mut open| {
+            Some((unless_revoked(open.1.as_ref(), open.0.next()).await??, open))
         }))
     }))
 }
@@ -96,6 +109,12 @@ pub async fn stand(app: &App) -> Result<OwnedSemaphorePermit, Response> {
 
 fn overloaded(limit: usize, what: &str) -> Response {
     let refusal = refuse(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {limit} open {what}"));
+    ([(header::RETRY_AFTER, "1")], refusal).into_response()
+}
+
+pub fn without_store(cause: &str) -> Response {
+    tracing::error!("{cause}");
+    let refusal = (StatusCode::SERVICE_UNAVAILABLE, "the store cannot be reached; this server's log says why\n");
     ([(header::RETRY_AFTER, "1")], refusal).into_response()
 }
 
@@ -111,10 +130,10 @@ fn bearer(headers: &HeaderMap) -> Option<&str> {
 }
 
 /// The token is checked before each step of `work`, so nothing comes of it after a revocation.
-async fn unless_revoked<T>(token_file: Option<&Path>, work: impl Future<Output = T>) -> Option<T> {
+async fn unless_revoked<T>(pass: Option<&Pass>, work: impl Future<Output = T>) -> Option<T> {
     let mut work = std::pin::pin!(work);
     loop {
-        let step = std::future::poll_fn(|cx| match token_file.is_none_or(Path::exists) {
+        let step = std::future::poll_fn(|cx| match pass.is_none_or(Pass::holds) {
             true => work.as_mut().poll(cx).map(Some),
             false => std::task::Poll::Ready(None),
         });

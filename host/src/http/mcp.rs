@@ -17,6 +17,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tokio::sync::OwnedSemaphorePermit;
 
+use super::realms::Realm;
 use super::{App, gate};
 use crate::Rooms;
 use crate::mcp::Server;
@@ -40,6 +41,10 @@ impl Sessions {
         manager.session_config.keep_alive = Some(IDLE_SESSION);
         Self { manager: manager.into(), ledger: Ledger::new(rooms).into() }
     }
+
+    pub fn has_any(&self) -> bool {
+        !self.manager.sessions.try_read().is_ok_and(|sessions| sessions.is_empty())
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -62,13 +67,14 @@ struct Params {
 pub async fn handle(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Caller>,
+    Extension(realm): Extension<Arc<Realm>>,
     request: Request,
 ) -> Result<Response, Response> {
     let (mut parts, body) = request.into_parts();
     let mut body = gate::read_body(body).await?;
     let envelope = Envelope::open(&mut body, caller.clone(), Reply::on(&app.stopping));
-    let (head, ledger): (Head, _) = (serde_json::from_slice(&body).unwrap_or_default(), &app.sessions.ledger);
-    if head.method == "initialize" && app.sessions.manager.sessions.read().await.len() >= MAX_SESSIONS {
+    let (head, ledger): (Head, _) = (serde_json::from_slice(&body).unwrap_or_default(), &realm.sessions.ledger);
+    if head.method == "initialize" && realm.sessions.manager.sessions.read().await.len() >= MAX_SESSIONS {
         return Err(gate::refuse(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {MAX_SESSIONS} sessions")));
     }
 
@@ -90,21 +96,22 @@ pub async fn handle(
     // A standing stream has no reply to wait for when the server stops.
     let stop = if parts.method == Method::GET { app.stopping.clone() } else { Default::default() };
     parts.extensions.insert(envelope);
-    let response = service(&app, caller).handle(Request::from_parts(parts, Body::from(body))).await.map(Body::new);
+    let response =
+        service(&app, &realm, caller).handle(Request::from_parts(parts, Body::from(body))).await.map(Body::new);
     Ok(response.map(|body| {
         let frames = body.into_data_stream().inspect(move |frame| frame.iter().for_each(|bytes| owed.see(bytes)));
         Body::from_stream(frames.take_until(stop.cancelled_owned()))
     }))
 }
 
-fn service(app: &App, caller: Caller) -> StreamableHttpService<Server, LocalSessionManager> {
-    let (rooms, legacy) = (app.rooms.clone(), app.config.legacy);
+fn service(app: &App, realm: &Realm, caller: Caller) -> StreamableHttpService<Server, LocalSessionManager> {
+    let (rooms, legacy) = (realm.rooms.clone(), app.config.legacy);
     let server = move || Ok(Server::new(Tools::new(rooms.clone(), None), legacy, caller.pinned.clone(), None));
     // The gate checks `Host` and `Origin`, for every route alike.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
         .with_max_request_body_bytes(super::MAX_BODY_BYTES);
-    StreamableHttpService::new(server, app.sessions.manager.clone(), config)
+    StreamableHttpService::new(server, realm.sessions.manager.clone(), config)
 }
 
 /// A reply that has not gone out. Dropping it, as a disconnect does, cancels the request.

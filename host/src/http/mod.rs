@@ -2,6 +2,8 @@
 
 mod gate;
 mod mcp;
+mod monitoring;
+mod realms;
 mod web;
 
 use std::net::SocketAddr;
@@ -15,8 +17,10 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use crate::backend::files::tokens::Tokens;
+use crate::backend::Backend;
+use crate::tools::metrics;
 use crate::{Rooms, platform};
+use realms::Realms;
 
 /// A 1 MiB attachment fits, even if each of its bytes is escaped.
 const MAX_BODY_BYTES: usize = 8 << 20;
@@ -26,8 +30,8 @@ const MAX_REQUESTS: usize = MAX_STANDING + 1024;
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
 pub struct Config {
-    /// `None` lets anyone in, under any name.
-    pub tokens: Option<Tokens>,
+    /// Without, anyone is let in, under any name.
+    pub needs_tokens: bool,
     /// Who the page is when there are no tokens.
     pub person: String,
     pub allowed_hosts: Vec<String>,
@@ -35,32 +39,34 @@ pub struct Config {
 }
 
 struct App {
-    rooms: Rooms,
+    store: Arc<Backend>,
+    realms: Realms,
     config: Config,
     address: SocketAddr,
     requests: Arc<Semaphore>,
     standing: Arc<Semaphore>,
-    sessions: mcp::Sessions,
     stopping: CancellationToken,
 }
 
 /// Serves until the process is asked to end, and then answers the open waits.
 pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyhow::Result<()> {
     platform::allow_many_open_files();
-    let (stopping, sessions) = (CancellationToken::new(), mcp::Sessions::new(rooms.clone()));
+    metrics::start();
+    let (stopping, store, realms) = (CancellationToken::new(), rooms.backend().clone(), Realms::new(rooms));
     let (address, requests) = (listener.local_addr()?, Arc::new(Semaphore::new(MAX_REQUESTS)));
     let standing = Arc::new(Semaphore::new(MAX_STANDING));
-    let app = Arc::new(App { rooms, config, address, requests, standing, sessions, stopping: stopping.clone() });
+    let app = Arc::new(App { store, realms, config, address, requests, standing, stopping: stopping.clone() });
     let router = Router::new()
         .route("/mcp", any(mcp::handle))
         .route("/api/me", get(web::me))
         .route("/api/events", get(web::events))
         .route("/api/requests/{room}", get(web::requests))
         .route("/api/tools/{tool}", post(web::tool))
+        .route("/metrics", get(monitoring::metrics))
         .route_layer(middleware::from_fn_with_state(app.clone(), gate::authenticate))
         .fallback(get(web::file))
         .layer(middleware::from_fn_with_state(app.clone(), gate::admit))
-        .route("/healthz", get(async || "ok\n"))
+        .route("/healthz", get(monitoring::health))
         .with_state(app);
 
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));

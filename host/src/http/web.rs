@@ -13,6 +13,7 @@ use axum::{Extension, Json};
 use futures::future::OptionFuture;
 use serde_json::json;
 
+use super::realms::Realm;
 use super::{App, gate};
 use crate::tools::wire;
 use crate::tools::{self, Caller, Reply, Tools};
@@ -45,17 +46,18 @@ pub async fn me(State(app): State<Arc<App>>, Extension(caller): Extension<Caller
 pub async fn tool(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Caller>,
+    Extension(realm): Extension<Arc<Realm>>,
     Path(name): Path<String>,
     body: Body,
 ) -> Result<Response, Response> {
     let tool = tools::find(&name).ok_or_else(|| StatusCode::NOT_FOUND.into_response())?;
     let _standing = OptionFuture::from(tools::is_wait(&name).then(|| gate::stand(&app))).await.transpose()?;
-    let (arguments, tools) = (gate::read_body(body).await?, Tools::new(app.rooms.clone(), None));
+    let (arguments, tools) = (gate::read_body(body).await?, Tools::new(realm.rooms.clone(), None));
     Ok(answer(tools.run(tool, &String::from_utf8_lossy(&arguments), caller, None, Reply::on(&app.stopping)).await))
 }
 
-pub async fn requests(State(app): State<Arc<App>>, Path(room): Path<String>) -> Response {
-    answer(app.rooms.list_requests(&room).await.map(|requests| wire::to_json(&wire::to_value(requests))))
+pub async fn requests(Extension(realm): Extension<Arc<Realm>>, Path(room): Path<String>) -> Response {
+    answer(realm.rooms.list_requests(&room).await.map(|requests| wire::to_json(&wire::to_value(requests))))
 }
 
 fn answer(outcome: crate::Result<String>) -> Response {
@@ -66,12 +68,15 @@ fn answer(outcome: crate::Result<String>) -> Response {
 }
 
 /// Sends the list of rooms whenever it changes. The page fetches what it lacks by `seq`, so it can miss nothing.
-pub async fn events(State(app): State<Arc<App>>) -> Result<impl IntoResponse, Response> {
+pub async fn events(
+    State(app): State<Arc<App>>,
+    Extension(realm): Extension<Arc<Realm>>,
+) -> Result<impl IntoResponse, Response> {
     let standing = gate::stand(&app).await?;
     let (updates, mut received) = tokio::sync::mpsc::channel(1);
     tokio::spawn(app.stopping.clone().run_until_cancelled_owned(async move {
-        let (mut changes, mut sent, _standing) = (app.rooms.changes(), None, standing);
-        while let Ok(rooms) = app.rooms.list_rooms(None).await
+        let (mut changes, mut sent, _standing) = (realm.rooms.changes(), None, standing);
+        while let Ok(rooms) = realm.rooms.list_rooms(None).await
             && !updates.is_closed()
         {
             let names: Vec<_> = rooms.iter().map(|room| room.name.clone()).collect();

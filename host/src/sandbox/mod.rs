@@ -1,124 +1,123 @@
-//! Runs the component with one directory, a clock and randomness, and nothing else.
+//! Runs a component with its store, a clock and randomness, and nothing else.
 
-mod code;
+pub mod code;
+
 mod config;
+mod instance;
 mod watchdog;
 
-use std::path::PathBuf;
+use std::any::Any;
+use std::sync::Arc;
 
-use tokio::sync::{Mutex, MutexGuard};
-use wasmtime::component::{Linker, ResourceTable};
-use wasmtime::{Store, StoreLimits, StoreLimitsBuilder, Trap};
-use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
+pub use code::Code;
+pub use instance::State;
+use instance::{Instance, Maker};
+use tokio::sync::{Mutex, MutexGuard, Semaphore, SemaphorePermit};
+use wasmtime::Trap;
+use wasmtime::component::Linker;
+use wasmtime_wasi::WasiCtxBuilder;
 
-use crate::bindings::{AgentRooms, AgentRoomsPre};
-use crate::platform::{self, FileId};
+use crate::platform::FileId;
 use crate::{Error, Options, Result};
-use watchdog::{DEADLINE_TICKS, Watchdog};
 
-pub struct State {
-    wasi: WasiCtx,
-    table: ResourceTable,
-    limits: StoreLimits,
-}
+/// The store that a component runs on.
+pub trait Ground: Send + Sync {
+    fn code(&self) -> &'static Code;
 
-impl WasiView for State {
-    fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+    /// How many calls may run at once. A lone instance does long work in steps, to let other calls through.
+    fn instances(&self) -> usize {
+        1
     }
-}
 
-pub struct Instance {
-    pub exports: AgentRooms,
-    pub store: Store<State>,
-    dir: FileId,
+    /// An instance is of no more use once this changes.
+    fn identity(&self) -> Result<Option<FileId>> {
+        Ok(None)
+    }
+
+    /// Adds the imports beyond WASI.
+    fn link(&self, _: &mut Linker<State>) -> wasmtime::Result<()> {
+        Ok(())
+    }
+
+    /// Gives an instance what it may use. The result is what [`State::import`] hands to those imports.
+    fn furnish(&self, wasi: &mut WasiCtxBuilder) -> Result<Box<dyn Any + Send>>;
 }
 
 pub struct Sandbox {
-    dir: PathBuf,
+    maker: Arc<Maker>,
     settings: Vec<(&'static str, String)>,
-    memory_bytes: usize,
-    component: AgentRoomsPre<State>,
-    watchdog: Watchdog,
-    idle: Mutex<Option<Box<Instance>>>,
+    first: Mutex<Option<Box<Instance>>>,
+    /// The last one was used last, and so remembers the most.
+    spares: std::sync::Mutex<Vec<Option<Box<Instance>>>>,
+    spare_places: Semaphore,
 }
 
 impl Sandbox {
-    pub fn new(dir: PathBuf, options: &Options) -> Result<Self> {
-        let component = code::load()?;
-        let engine = component.engine().clone();
-        let mut linker = Linker::new(&engine);
-        wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        Ok(Self {
-            dir,
-            settings: options.guest_settings(),
-            memory_bytes: options.memory_bytes,
-            component: AgentRoomsPre::new(linker.instantiate_pre(&component)?)?,
-            watchdog: Watchdog::start(engine, options.call_deadline + options.lock_timeout).map_err(Error::internal)?,
-            idle: Mutex::default(),
-        })
+    pub fn new(ground: Box<dyn Ground>, options: &Options) -> Result<Self> {
+        let settings = options.guest_settings(ground.instances() == 1);
+        Ok(Self::of(Maker::new(ground, options)?.into(), settings))
     }
 
-    /// First come, first served. The instance is handed out, so that one which
-    /// traps or is abandoned in mid-call is never used again.
-    pub async fn enter(&self) -> Result<(Lease<'_>, Box<Instance>)> {
-        let mut idle = self.idle.lock().await;
-        let dir = platform::file_id(&self.dir).map_err(|error| self.cannot_open(error))?;
-        let mut instance = match idle.take().filter(|instance| instance.dir == dir) {
-            Some(instance) => instance,
-            None => Box::pin(self.instantiate(dir)).await?,
+    fn of(maker: Arc<Maker>, settings: Vec<(&'static str, String)>) -> Self {
+        let spare_places = Semaphore::new(maker.ground.instances() - 1);
+        Self { maker, settings, first: Mutex::default(), spares: Default::default(), spare_places }
+    }
+
+    /// Other instances of the same component on the same store, with one more setting.
+    pub fn with(&self, name: &'static str, value: String) -> Self {
+        Self::of(self.maker.clone(), self.settings.iter().cloned().chain([(name, value)]).collect())
+    }
+
+    /// First come, first served. The instance is handed out, so that one which traps or is abandoned in mid-call
+    /// is never used again. Calls that continue others all get the same one.
+    pub async fn enter(&self, continues_others: bool) -> Result<(Lease<'_>, Box<Instance>)> {
+        let (place, idle) = match self.first.try_lock() {
+            Err(_) if !continues_others && self.maker.ground.instances() > 1 => {
+                let place = self.spare_places.acquire().await.map_err(Error::internal)?;
+                (Place::Spare { _held: place }, self.spares().pop().flatten())
+            }
+            first => {
+                let mut first = if let Ok(first) = first { first } else { self.first.lock().await };
+                let idle = first.take();
+                (Place::First(first), idle)
+            }
         };
-        instance.store.set_epoch_deadline(DEADLINE_TICKS);
-        self.watchdog.call_starts();
-        Ok((Lease { idle, watchdog: &self.watchdog }, instance))
+        let instance = self.maker.ready(idle, &self.settings).await?;
+        self.maker.watchdog.call_starts();
+        Ok((Lease { sandbox: self, place }, instance))
     }
 
-    async fn instantiate(&self, dir: FileId) -> Result<Box<Instance>> {
-        let mut wasi = WasiCtx::builder();
-        // Without this, every file operation hops to another thread. It must come before the preopen.
-        wasi.allow_blocking_current_thread(true);
-        wasi.envs(&self.settings).allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-        wasi.preopened_dir(&self.dir, "/rooms", FsPerms::ReadWrite).map_err(|error| self.cannot_open(error))?;
-        let limits = StoreLimitsBuilder::new().memory_size(self.memory_bytes).trap_on_grow_failure(true).build();
-        let state = State { wasi: wasi.build(), table: ResourceTable::new(), limits };
-        let mut store = Store::new(self.component.engine(), state);
-        store.limiter(|state| &mut state.limits);
-        store.set_epoch_deadline(DEADLINE_TICKS);
-        let exports = self.component.instantiate_async(&mut store).await.map_err(cannot_start)?;
-        Ok(Box::new(Instance { exports, store, dir }))
-    }
-
-    fn cannot_open(&self, error: impl std::fmt::Display) -> Error {
-        Error::storage(format!("cannot open {}: {error}. Restore that directory, or restart.", self.dir.display()))
+    fn spares(&self) -> std::sync::MutexGuard<'_, Vec<Option<Box<Instance>>>> {
+        self.spares.lock().expect("nothing panics under this lock")
     }
 }
 
-fn cannot_start(error: wasmtime::Error) -> Error {
-    let hint = match platform::limits_address_space() {
-        true => ". It reserves over 4 GiB of address space, though it uses little: raise ulimit -v",
-        false => "",
-    };
-    Error::internal(format!("the component cannot start: {}{hint}", error.root_cause()))
+enum Place<'a> {
+    First(MutexGuard<'a, Option<Box<Instance>>>),
+    Spare { _held: SemaphorePermit<'a> },
 }
 
-/// The sole use of the instance, for one call.
+/// The sole use of an instance, for one call.
 pub struct Lease<'a> {
-    idle: MutexGuard<'a, Option<Box<Instance>>>,
-    watchdog: &'a Watchdog,
+    sandbox: &'a Sandbox,
+    place: Place<'a>,
 }
 
 impl Lease<'_> {
     /// Takes the instance back, unless the call trapped.
     pub fn finish<T>(mut self, instance: Box<Instance>, outcome: wasmtime::Result<T>) -> Result<T> {
         let value = outcome?;
-        *self.idle = Some(instance);
+        match &mut self.place {
+            Place::First(first) => **first = Some(instance),
+            Place::Spare { .. } => self.sandbox.spares().push(Some(instance)),
+        }
         Ok(value)
     }
 }
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        self.watchdog.call_ends();
+        self.sandbox.maker.watchdog.call_ends();
     }
 }
 

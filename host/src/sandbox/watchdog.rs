@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -12,17 +12,18 @@ use wasmtime::Engine;
 pub const DEADLINE_TICKS: u64 = 11;
 
 pub struct Watchdog {
-    running: Arc<AtomicBool>,
+    /// How many calls are.
+    running: Arc<AtomicUsize>,
     thread: Thread,
 }
 
 impl Watchdog {
     pub fn start(engine: Engine, deadline: Duration) -> io::Result<Self> {
-        let running = Arc::new(AtomicBool::new(false));
+        let running = Arc::new(AtomicUsize::new(0));
         let watched = Arc::downgrade(&running);
         let tick = move || {
             while let Some(running) = watched.upgrade().map(|running| running.load(Ordering::SeqCst)) {
-                if !running {
+                if running == 0 {
                     thread::park();
                 }
                 thread::sleep(deadline / (DEADLINE_TICKS as u32 - 1));
@@ -33,18 +34,17 @@ impl Watchdog {
     }
 
     pub fn call_starts(&self) {
-        self.running.store(true, Ordering::SeqCst);
+        self.running.fetch_add(1, Ordering::SeqCst);
         self.thread.unpark();
     }
 
     pub fn call_ends(&self) {
-        self.running.store(false, Ordering::SeqCst);
+        self.running.fetch_sub(1, Ordering::SeqCst);
     }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        self.call_ends();
         self.thread.unpark();
     }
 }

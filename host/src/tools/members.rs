@@ -40,8 +40,8 @@ impl Tool for EnterRoom {
         });
         let warning = call.rooms.enter_room(&self.agent_name, &self.room_name, profile.as_ref()).await?;
         let is_taken = match &call.heartbeat {
-            Some(heartbeat) => heartbeat.has_rival(&self.agent_name),
-            None => call.rooms.is_served(&self.agent_name),
+            Some(heartbeat) => heartbeat.has_rival(&self.agent_name).await,
+            None => call.rooms.backend().is_served(&self.agent_name, None).await,
         };
         let taken = is_taken.then(|| {
             format!(

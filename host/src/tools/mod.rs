@@ -6,6 +6,7 @@ mod arguments;
 mod delivery;
 mod members;
 mod messages;
+pub mod metrics;
 mod peer;
 mod reply;
 mod rooms;
@@ -28,6 +29,7 @@ use crate::api::heartbeat::Heartbeat;
 use crate::backend::queues::Queues;
 use crate::{Error, Result, Rooms};
 use arguments::Arguments;
+use metrics::{OpenWait, Timing};
 pub use peer::{Handover, Peer};
 pub use reply::Reply;
 
@@ -203,6 +205,19 @@ impl Tools {
         peer: Option<Box<dyn Peer>>,
         reply: Reply,
     ) -> Result<String> {
+        let timing = Timing::begin(tool.name);
+        let outcome = self.admit_and_run(tool, arguments, caller, peer, reply).await;
+        outcome.inspect_err(|error| timing.iter().for_each(|timing| timing.fail(error)))
+    }
+
+    async fn admit_and_run(
+        &self,
+        tool: &Entry,
+        arguments: &str,
+        caller: Caller,
+        peer: Option<Box<dyn Peer>>,
+        reply: Reply,
+    ) -> Result<String> {
         let mut arguments = Arguments::parse(arguments, tool.schema())?;
         let acts = tool.acts();
         let named = arguments.text("agentName").filter(|name| !name.trim().is_empty());
@@ -233,7 +248,12 @@ impl Tools {
         {
             heartbeat.include(&agent).await?;
         }
-        let _front = front.filter(|_| !(tool.slow || (tool.may_wait && arguments.has("timeout"))));
+        if let Some(agent) = arguments.text("agentName").filter(|_| acts) {
+            self.rooms.finish_reading_as(&agent).await;
+        }
+        let waits_too = tool.may_wait && arguments.has("timeout");
+        let _front = front.filter(|_| !(tool.slow || waits_too));
+        let _open = (is_wait(tool.name) || waits_too).then(OpenWait::begin);
         let (waits, heartbeat) = (self.waits.clone(), self.heartbeat.clone());
         let call = Call { rooms: self.rooms.clone(), caller, reply, peer, waits, heartbeat };
         Ok(wire::to_json(&(tool.run)(&arguments, &call).await?))

@@ -6,22 +6,12 @@ use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use crate::backend::queues::{Front, Queues};
-
 /// A paused process must not hold up the mail, and going ahead risks only a repeat.
 const PATIENCE: Duration = Duration::from_secs(1);
 const SERVED: &str = ".served";
 
 pub struct Locks {
     dir: PathBuf,
-    readers: Queues,
-}
-
-/// Held from looking at unread messages until they are marked read, so that two readers of one name, such as a
-/// wait and a hook, are not handed the same message.
-pub struct Reading {
-    _among_processes: Option<File>,
-    _in_this_process: Front,
 }
 
 /// Held by each server of an agent.
@@ -29,11 +19,11 @@ pub struct Serving(Option<File>);
 
 impl Locks {
     pub fn of(data_dir: &Path) -> Self {
-        Self { dir: data_dir.join("locks"), readers: Queues::default() }
+        Self { dir: data_dir.join("locks") }
     }
 
-    pub async fn read_as(&self, agent: &str) -> Reading {
-        let front = self.readers.reach_front(agent).await;
+    /// The lock lasts while the file is open.
+    pub async fn read_as(&self, agent: &str) -> Option<File> {
         let file = self.open(agent, "");
         let locking = async {
             while file.as_ref().is_some_and(is_held) {
@@ -41,7 +31,7 @@ impl Locks {
             }
         };
         let _ = tokio::time::timeout(PATIENCE, locking).await;
-        Reading { _among_processes: file, _in_this_process: front }
+        file
     }
 
     pub fn serve(&self, agent: &str) -> Serving {

@@ -1,5 +1,68 @@
 //! Beside a data directory.
 
 pub mod locks;
-pub mod tokens;
-pub mod watch;
+
+mod tokens;
+mod watch;
+
+use std::any::Any;
+use std::path::{Path, PathBuf};
+
+use locks::Locks;
+use tokens::TokenFiles;
+use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
+use watch::Watcher;
+
+use crate::platform::{self, FileId};
+use crate::sandbox::{Code, Ground, code};
+use crate::{Error, Result};
+
+pub struct Directory {
+    pub path: PathBuf,
+    pub watcher: Watcher,
+    pub locks: Locks,
+    pub tokens: TokenFiles,
+}
+
+impl Directory {
+    /// Creates it private to the user if need be.
+    pub fn open(path: &Path, uses_events: bool) -> Result<Self> {
+        let cannot = |error| Error::storage(format!("cannot use {} as the data directory: {error}", path.display()));
+        let path = std::path::absolute(path).map_err(cannot)?;
+        let rooms = path.join("rooms");
+        platform::create_private_dir(&rooms).map_err(cannot)?;
+        // Some systems report events under the real path.
+        let watcher = Watcher::new(rooms.canonicalize().map_err(cannot)?, uses_events);
+        Ok(Self { watcher, locks: Locks::of(&path), tokens: TokenFiles::of(&path), path })
+    }
+
+    pub fn rooms(&self) -> RoomsDirectory {
+        RoomsDirectory(self.path.join("rooms"))
+    }
+}
+
+/// All that the component gets to see.
+pub struct RoomsDirectory(PathBuf);
+
+impl RoomsDirectory {
+    fn cannot_open(&self, error: impl std::fmt::Display) -> Error {
+        Error::storage(format!("cannot open {}: {error}. Restore that directory, or restart.", self.0.display()))
+    }
+}
+
+impl Ground for RoomsDirectory {
+    fn code(&self) -> &'static Code {
+        &code::ON_FILES
+    }
+
+    fn identity(&self) -> Result<Option<FileId>> {
+        platform::file_id(&self.0).map(Some).map_err(|error| self.cannot_open(error))
+    }
+
+    fn furnish(&self, wasi: &mut WasiCtxBuilder) -> Result<Box<dyn Any + Send>> {
+        // Without this, every file operation hops to another thread. It must come before the preopen.
+        wasi.allow_blocking_current_thread(true);
+        wasi.preopened_dir(&self.0, "/rooms", FsPerms::ReadWrite).map_err(|error| self.cannot_open(error))?;
+        Ok(Box::new(()))
+    }
+}

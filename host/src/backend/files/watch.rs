@@ -1,4 +1,4 @@
-//! Tells when a room may have changed, whoever changed it: by file events, and by polling in case they fail.
+//! Hearing of changes through file events.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,20 +8,12 @@ use std::time::Duration;
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::broadcast;
 
+use crate::backend::changes::{self, Change, Watch};
 use crate::platform::{self, FileId};
 
 /// Some mounts accept a watch and then report nothing.
 const POLL_BESIDE_EVENTS: Duration = Duration::from_secs(2);
-const POLL_WITHOUT_EVENTS: Duration = Duration::from_millis(200);
 const LOG_FILE: &str = "messages.jsonl";
-
-#[derive(Clone)]
-enum Change {
-    Log(Arc<str>),
-    /// A room came or went, or someone joined one.
-    Listing(Arc<str>),
-    Unknown,
-}
 
 pub struct Watcher {
     dir: PathBuf,
@@ -35,11 +27,12 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn new(dir: PathBuf, use_events: bool) -> Self {
-        Self { dir, use_events, events: OnceLock::new(), watched: Arc::default(), changes: broadcast::Sender::new(256) }
+        Self { dir, use_events, events: OnceLock::new(), watched: Arc::default(), changes: changes::queue() }
     }
 
-    pub fn subscribe(&self) -> Changes<'_> {
-        Changes { watcher: self, queued: self.changes.subscribe() }
+    /// Fails with the reason why there can be no file events.
+    pub fn check_events(&self) -> notify::Result<()> {
+        self.start_events().map(drop)
     }
 
     fn start_events(&self) -> notify::Result<RecommendedWatcher> {
@@ -85,37 +78,15 @@ fn classify(path: &Path) -> Option<Change> {
     }
 }
 
-pub struct Changes<'a> {
-    watcher: &'a Watcher,
-    queued: broadcast::Receiver<Change>,
-}
+impl Watch for Watcher {
+    fn queue(&self) -> &broadcast::Sender<Change> {
+        &self.changes
+    }
 
-impl Changes<'_> {
-    /// Returns when it is time to look again at `rooms` or, with `listing`, at which rooms there are.
-    pub async fn next(&mut self, rooms: &[String], listing: bool) {
+    fn cover(&self, rooms: &[String]) -> Option<Duration> {
         let watches: Vec<_> =
-            [""].into_iter().chain(rooms.iter().map(String::as_str)).map(|name| self.watcher.watch(name)).collect();
-        if !watches.contains(&Some(true)) {
-            let poll = if watches.contains(&None) { POLL_WITHOUT_EVENTS } else { POLL_BESIDE_EVENTS };
-            let _ = tokio::time::timeout(poll, self.relevant(rooms, listing)).await;
-        }
-        // The coming look covers all that is queued.
-        self.queued = self.queued.resubscribe();
-    }
-
-    /// Fails with the reason why there can be no file events.
-    pub fn check_events(&self) -> notify::Result<()> {
-        self.watcher.start_events().map(drop)
-    }
-
-    /// Returns on an event only, never to poll.
-    pub async fn relevant(&mut self, rooms: &[String], listing: bool) {
-        loop {
-            match self.queued.recv().await {
-                Ok(Change::Listing(_)) if listing => return,
-                Ok(Change::Log(name) | Change::Listing(name)) if !rooms.iter().any(|room| **room == *name) => {}
-                _ => return,
-            }
-        }
+            [""].into_iter().chain(rooms.iter().map(String::as_str)).map(|name| self.watch(name)).collect();
+        let poll = if watches.contains(&None) { changes::POLL_ALONE } else { POLL_BESIDE_EVENTS };
+        (!watches.contains(&Some(true))).then_some(poll)
     }
 }

@@ -41,7 +41,8 @@ fn is_our_command(command: &str, client: Client, programs: &[&str]) -> bool {
     let mut flags = flags.iter();
     let are_settings = std::iter::from_fn(|| {
         let flag = flags.next()?.as_str();
-        let takes_value = ["--data-dir", "--agent", "--max-message-chars", "--lock-timeout"].contains(&flag);
+        let takes_value =
+            ["--data-dir", "--database-url", "--agent", "--max-message-chars", "--lock-timeout"].contains(&flag);
         Some(if takes_value { flags.next().is_some() } else { ["--sync", "--poll", "--legacy-tools"].contains(&flag) })
     })
     .all(|is_setting| is_setting);
