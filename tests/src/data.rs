@@ -1,4 +1,4 @@
-//! A scratch data directory.
+//! A scratch store, and a directory to work in.
 
 use std::ffi::OsStr;
 use std::fs::{self, OpenOptions};
@@ -8,15 +8,40 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::postgres::SHARED;
 use crate::{Client, binary};
 
-const OURS_OR_A_CLIENTS: [&str; 3] = ["AGENT_COMM_", "CLAUDE_CODE_", "COPILOT_CLI"];
+const OURS_OR_A_CLIENTS: [&str; 4] = ["AGENT_COMM_", "CLAUDE_CODE_", "COPILOT_CLI", "PG"];
 
-pub struct Data(tempfile::TempDir);
+/// With this set to `postgres`, every test that is not about files runs on a database.
+const STORE_VARIABLE: &str = "TEST_STORE";
+
+pub struct Data {
+    dir: tempfile::TempDir,
+    /// Of the database, if the rooms are in one.
+    pub url: Option<String>,
+}
 
 impl Data {
+    /// On the store that this run tests.
     pub fn empty() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        match std::env::var(STORE_VARIABLE).as_deref() {
+            Ok("postgres") => Self::on_postgres(),
+            Ok("files") | Err(_) => Self::on_files(),
+            Ok(other) => panic!("{STORE_VARIABLE} must be files or postgres, not {other}"),
+        }
+    }
+
+    pub fn on_files() -> Self {
+        Self { dir: tempfile::tempdir().unwrap(), url: None }
+    }
+
+    pub fn on_postgres() -> Self {
+        Self::at(SHARED.url(&SHARED.database()))
+    }
+
+    pub fn at(url: String) -> Self {
+        Self { url: Some(url), ..Self::on_files() }
     }
 
     /// With one room, `r`.
@@ -27,7 +52,7 @@ impl Data {
     }
 
     pub fn dir(&self) -> &Path {
-        self.0.path()
+        self.dir.path()
     }
 
     pub fn path(&self, below: &str) -> PathBuf {
@@ -36,6 +61,7 @@ impl Data {
 
     /// The log of room `r`.
     pub fn log(&self) -> PathBuf {
+        assert!(self.url.is_none(), "a test of files has on_files in its name");
         self.path("rooms/r/messages.jsonl")
     }
 
@@ -48,13 +74,36 @@ impl Data {
         fs::read_to_string(self.path(below)).unwrap()
     }
 
+    /// Adds lines to room `r`, as another program would.
     pub fn append(&self, bytes: impl AsRef<[u8]>) {
+        if self.url.is_some() {
+            return drop(crate::stdout(&mut self.command(&["import", "r", "-"]), bytes));
+        }
         OpenOptions::new().create(true).append(true).open(self.log()).unwrap().write_all(bytes.as_ref()).unwrap();
     }
 
     /// Every line of the log, each of which must be JSON.
     pub fn stored(&self) -> Vec<Value> {
-        fs::read_to_string(self.log()).unwrap().lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+        let log = if self.url.is_some() { self.cli(&["export", "r"]) } else { fs::read_to_string(self.log()).unwrap() };
+        log.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
+    }
+
+    /// All that the store holds, with the names of its files.
+    pub fn contents(&self) -> String {
+        let output = match &self.url {
+            Some(url) => {
+                let mut dump = self.program(crate::postgres::program("pg_dump"));
+                crate::run(dump.args(["--data-only", url]).env("PGOPTIONS", "-c bytea_output=escape"), "")
+            }
+            None => crate::run(self.program("grep").args(["-ra", "", "."]), ""),
+        };
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8_lossy(&output.stdout).into()
+    }
+
+    /// Whether room `r` is one that the first release refuses to share.
+    pub fn is_format_2(&self) -> bool {
+        self.url.is_none() && self.read("rooms/r/room.json").contains(r#""format":2"#)
     }
 
     /// Any program, with this as its only setting.
@@ -66,6 +115,7 @@ impl Data {
             command.env_remove(name);
         }
         command.env("AGENT_COMM_DATA_DIR", self.dir()).current_dir(self.dir());
+        command.envs(self.url.iter().map(|url| ("AGENT_COMM_DATABASE_URL", url)));
         command
     }
 

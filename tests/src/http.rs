@@ -11,9 +11,22 @@ use crate::{Data, stateless};
 
 pub struct Http {
     pub child: Child,
-    pub address: String,
+    endpoint: Endpoint,
     /// The sign-in link.
     pub page: String,
+}
+
+/// Where requests go: a `serve`, or a proxy before some.
+pub struct Endpoint {
+    pub address: String,
+}
+
+impl std::ops::Deref for Http {
+    type Target = Endpoint;
+
+    fn deref(&self) -> &Endpoint {
+        &self.endpoint
+    }
 }
 
 impl Http {
@@ -24,9 +37,11 @@ impl Http {
         let mut child = command.args(flags).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
         let page = line.split(' ').next_back().unwrap().to_owned();
-        Self { child, address: page.split('/').nth(2).unwrap().into(), page }
+        Self { child, endpoint: Endpoint { address: page.split('/').nth(2).unwrap().into() }, page }
     }
+}
 
+impl Endpoint {
     pub fn url(&self) -> String {
         format!("http://{}/mcp", self.address)
     }
@@ -93,6 +108,10 @@ impl Response {
         (&mut self.0).lines().next().unwrap().unwrap().split(' ').nth(1).unwrap().parse().unwrap()
     }
 
+    pub fn line_with(&mut self, text: &str) -> String {
+        (&mut self.0).lines().map(Result::unwrap).find(|line| line.contains(text)).expect("the stream ended")
+    }
+
     /// All that is left, up to the end of the stream.
     pub fn text(self) -> String {
         std::io::read_to_string(self.0).unwrap()
@@ -100,10 +119,12 @@ impl Response {
 
     /// The text of a tool's result.
     pub fn result(self) -> String {
-        let mut data = self
-            .0
-            .lines()
-            .filter_map(|line| serde_json::from_str::<Value>(line.unwrap().trim_start_matches("data:")).ok());
-        data.find_map(|message| Some(message["result"]["content"][0]["text"].as_str()?.into())).expect("no result came")
+        self.try_result().expect("no result came")
+    }
+
+    pub fn try_result(self) -> Option<String> {
+        let lines = self.0.lines().map_while(Result::ok);
+        let mut data = lines.filter_map(|line| serde_json::from_str::<Value>(line.trim_start_matches("data:")).ok());
+        data.find_map(|message| Some(message["result"]["content"][0]["text"].as_str()?.into()))
     }
 }

@@ -1,5 +1,7 @@
 //! What tests, the demo and the benchmarks share: a scratch data directory and a small MCP client.
 
+pub mod postgres;
+
 mod client;
 mod data;
 mod http;
@@ -11,7 +13,7 @@ use std::time::{Duration, Instant};
 
 pub use client::{Client, Outcome};
 pub use data::{Data, line};
-pub use http::{Http, Response};
+pub use http::{Endpoint, Http, Response};
 pub use packages::{Embedded, Installed};
 pub use serde_json::{Value, json};
 

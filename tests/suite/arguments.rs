@@ -111,7 +111,7 @@ fn no_reader_finds_a_line_break_inside_a_line() {
     for output in [
         stdout(&mut data.command(&[]), request("get_messages", json!({ "roomName": "r" }))),
         stdout(&mut data.command(&[]), request(text, json!({}))),
-        data.read("rooms/r/messages.jsonl"),
+        data.url.as_ref().map_or_else(|| data.read("rooms/r/messages.jsonl"), |_| data.cli(&["export", "r"])),
         data.cli(&["export", "r"]),
         data.cli(&["export", "r", "--format", "markdown"]),
     ] {

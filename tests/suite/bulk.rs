@@ -69,7 +69,7 @@ fn an_export_imports_once_however_it_was_saved() {
 }
 
 #[test]
-fn importing_a_grown_log_again_keeps_its_replies() {
+fn on_files_importing_a_grown_log_again_keeps_its_replies() {
     let (from, to) = (Data::with_room(), Data::with_room());
     to.cli(&["send", "r", "shifts the numbers"]);
     for send in [&["send", "r", "question"][..], &["send", "r", "answer", "--reply-to", "1"]] {
@@ -105,7 +105,7 @@ fn an_import_keeps_unknown_keys_and_replies_across_its_pieces() {
 }
 
 #[tokio::test]
-async fn a_batch_too_large_to_be_finished_by_others_is_refused_beforehand() {
+async fn on_files_a_batch_too_large_to_be_finished_by_others_is_refused_beforehand() {
     use agent_rooms::types::{BatchItem, Draft};
     let data = Data::with_room();
     let mut options = agent_rooms::Options::default();

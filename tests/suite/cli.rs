@@ -12,7 +12,8 @@ fn a_person_creates_sends_and_reads() {
     let read = data.cli(&["read", "r"]);
     assert_eq!(read.lines().map(|line| &line[20..]).collect::<Vec<_>>(), ["#1 pat: - hi @bob", "#2 bob: hello"]);
     assert_contains(data.cli(&["rooms"]), &["ROOM", "Parser work"]);
-    assert_contains(data.cli(&["status"]), &[&data.log().metadata().unwrap().len().to_string()]);
+    let status: Value = serde_json::from_str(&data.cli(&["status", "--json"])).unwrap();
+    assert_contains(data.cli(&["status"]), &[&status["rooms"][0]["storageSize"].to_string()]);
     assert_eq!(data.cli(&["read", "r", "--json"]), data.cli(&["call", "get_messages", r#"{"roomName":"r"}"#]));
     assert_eq!(data.cli(&["rooms", "--json"]), data.cli(&["call", "list_rooms"]));
 }

@@ -77,7 +77,7 @@ fn a_cancelled_wait_consumes_nothing() {
 async fn taking_deliveries_back_in_any_order_skips_nothing() {
     let data = Data::with_room();
     data.append(line(1, "one") + &line(2, "two"));
-    let rooms = agent_rooms::Rooms::open(data.dir()).await.unwrap();
+    let rooms = crate::library::open(&data).await;
     rooms.enter_room("bob", "r", None).await.unwrap();
     let query = UnreadQuery { limit: Some(1), ..UnreadQuery::new("bob", None) };
     let first = rooms.peek_unread(&query, false).await.unwrap().token;
@@ -122,7 +122,7 @@ fn catching_up_beside_a_wait_repeats_nothing() {
 }
 
 #[test]
-fn odd_edits_skip_nothing_and_trouble_is_reported() {
+fn on_files_odd_edits_skip_nothing_and_trouble_is_reported() {
     let data = Data::with_room();
     let mut server = data.server();
     server.send("alice", "one");
@@ -238,7 +238,7 @@ fn a_wait_on_all_rooms_includes_those_joined_meanwhile() {
 }
 
 #[test]
-fn read_positions_survive_clears_and_other_programs() {
+fn on_files_read_positions_survive_clears_and_other_programs() {
     let data = Data::with_room();
     let mut server = data.server();
     data.append(line(1, "one") + &line(2, "two") + &line(3, "three"));
@@ -263,7 +263,7 @@ fn read_positions_survive_clears_and_other_programs() {
 }
 
 #[test]
-fn the_member_log_stays_small_and_keeps_everything() {
+fn on_files_the_member_log_stays_small_and_keeps_everything() {
     let data = Data::with_room();
     let mut server = data.server();
     server.call("enter_room", json!({ "agentName": "idle", "roomName": "r", "profile": { "role": "kept" } }));

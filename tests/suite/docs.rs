@@ -18,7 +18,7 @@ git init -q
 "#;
 
 #[test]
-fn every_example_runs() {
+fn on_files_every_example_runs() {
     let (packages, mut ran) = (Installed::new(), 0);
     let pages = std::fs::read_dir(repository().join("docs")).unwrap().map(|page| page.unwrap().path());
     for page in

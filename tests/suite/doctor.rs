@@ -19,7 +19,7 @@ fn doctor_passes_a_sound_setup() {
 }
 
 #[test]
-fn doctor_names_each_problem_and_its_remedy() {
+fn on_files_doctor_names_each_problem_and_its_remedy() {
     let data = Data::with_room();
     data.append(line(1, "m") + "null\n" + &line(2, "m") + "{\n");
     data.write("rooms.json", "{");
@@ -40,7 +40,7 @@ fn doctor_names_each_problem_and_its_remedy() {
 }
 
 #[test]
-fn doctor_rebuilds_an_index_that_an_edit_slipped_past() {
+fn on_files_doctor_rebuilds_an_index_that_an_edit_slipped_past() {
     let data = Data::with_room();
     data.append(line(0, "@ann") + &line(1, &"x".repeat(5000)));
     data.cli(&["status"]);

@@ -40,7 +40,7 @@ fn the_cases_pass_through_mcp() {
 }
 
 #[test]
-fn the_cases_pass_through_the_installed_packages() {
+fn on_files_the_cases_pass_through_the_installed_packages() {
     let packages = Installed::new();
     for script in ["embedded.js", "embedded.py"] {
         let data = Data::empty();
@@ -56,20 +56,21 @@ fn the_cases_pass_through_the_installed_packages() {
 }
 
 #[test]
-fn every_export_works_in_a_fresh_instance_under_any_preopen() {
+fn on_files_every_export_works_in_a_fresh_instance_under_any_preopen() {
     let data = Data::empty();
     data.cli(&["component", "--out", "c.wasm"]);
     assert!(data.path("c.wasm").metadata().unwrap().len() < 2_500_000);
     let called = stdout(data.script("bare_host.py").arg("c.wasm").arg(Data::empty().dir()), "");
     let files = std::fs::read_dir(repository().join("wit")).unwrap();
-    let wit: String = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let files = files.map(|file| file.unwrap().path()).filter(|file| file.is_file());
+    let wit: String = files.map(|file| std::fs::read_to_string(file).unwrap()).collect();
     let mut exported: Vec<_> = wit.lines().filter_map(|line| Some(line.split_once(": func(")?.0.trim())).collect();
     exported.sort();
     assert_eq!(called.lines().collect::<Vec<_>>(), exported);
 }
 
 #[test]
-fn native_python_and_node_writers_share_a_room_under_kills() {
+fn on_files_native_python_and_node_writers_share_a_room_under_kills() {
     let (data, packages) = (Data::with_room(), Installed::new());
     let (mut waiter, unfinished) = (data.server(), AtomicUsize::new(2));
     waiter.unread("waiter");
@@ -119,7 +120,7 @@ impl Drop for Finished<'_> {
 }
 
 #[test]
-fn the_packages_mark_mail_read_only_once_it_is_handled() {
+fn on_files_the_packages_mark_mail_read_only_once_it_is_handled() {
     let packages = Installed::new();
     for script in ["receive.js", "receive.py"] {
         let data = Data::with_room();

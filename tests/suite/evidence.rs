@@ -123,7 +123,7 @@ fn a_long_wait_in_codex_counts_once_the_transcript_gives_it_to_the_model() {
 
 #[cfg(unix)]
 #[test]
-fn a_position_that_cannot_be_saved_is_reported() {
+fn on_files_a_position_that_cannot_be_saved_is_reported() {
     let data = Data::with_room();
     data.server().unread("bob");
     data.server().send("lead", "@bob hello");

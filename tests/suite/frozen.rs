@@ -49,21 +49,33 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-#[test]
-fn data_of_format_1_opens_whole() {
-    let data = Data::empty();
-    copy(&frozen("format-1"), data.dir());
-    let mut server = data.server();
-    for answer in data.read("answers.jsonl").lines() {
+/// A directory of its own with frozen data.
+pub fn data(name: &str) -> Data {
+    let data = Data::on_files();
+    copy(&frozen(name), data.dir());
+    data
+}
+
+fn replay(server: &mut Client, frozen: &Path, amend: impl Fn(&mut Client, &str, &mut Value)) {
+    for answer in fs::read_to_string(frozen.join("answers.jsonl")).unwrap().lines() {
         let (tool, mut arguments, expected): (String, Value, Value) = serde_json::from_str(answer).unwrap();
-        // The release took any text under a used key for a repeat, and lost it.
-        if arguments["idempotencyKey"] == "once" {
-            assert_contains(server.refusal(&tool, &arguments), &["different message, #5"]);
-            arguments["message"] = "@bob @太郎 @gone review?".into();
-        }
+        amend(server, &tool, &mut arguments);
         let actual = server.call(&tool, &arguments);
         assert!(crate::embedding::covers(&actual, &expected), "{tool} {arguments} gave {actual}");
     }
+}
+
+#[test]
+fn data_of_format_1_opens_whole() {
+    let data = data("format-1");
+    let mut server = data.server();
+    replay(&mut server, &frozen("format-1"), |server, tool, arguments| {
+        // The release took any text under a used key for a repeat, and lost it.
+        if arguments["idempotencyKey"] == "once" {
+            assert_contains(server.refusal(tool, &arguments), &["different message, #5"]);
+            arguments["message"] = "@bob @太郎 @gone review?".into();
+        }
+    });
     let http = Http::start(&data, &[]);
     let cleared =
         http.begin("a-token-for-this-test", None, "clear_room_messages", json!({ "roomName": "r", "confirm": true }));
@@ -75,19 +87,18 @@ fn data_of_format_1_opens_whole() {
     );
 }
 
-#[test]
-fn data_of_format_2_opens_whole() {
-    let data = Data::empty();
-    copy(&frozen("format-2"), data.dir());
+/// Those that were recorded beside the data of format 2.
+pub fn assert_gives_the_answers(data: &Data, frozen: &Path) {
     let mut server = data.server();
-    for answer in data.read("answers.jsonl").lines() {
-        let (tool, arguments, expected): (String, Value, Value) = serde_json::from_str(answer).unwrap();
-        let actual = server.call(&tool, &arguments);
-        assert!(crate::embedding::covers(&actual, &expected), "{tool} {arguments} gave {actual}");
-    }
+    replay(&mut server, frozen, |_, _, _| {});
     assert_contains(stdout(&mut data.command(&["approved", "r", "--by", "rev"]), "+ a line\n"), &["Approved"]);
     assert_contains(
         server.refusal("claim", json!({ "agentName": "a", "roomName": "r", "keys": ["k"] })),
         &["ROOM_PAUSED"],
     );
+}
+
+#[test]
+fn data_of_format_2_opens_whole() {
+    assert_gives_the_answers(&data("format-2"), &frozen("format-2"));
 }

@@ -75,11 +75,7 @@ fn a_token_is_an_identity_that_can_be_revoked_in_mid_stream() {
 
     let listed: Value = serde_json::from_str(&data.cli(&["token", "list", "--json"])).unwrap();
     assert_eq!(pluck(&listed["tokens"], "name"), json!(["pat", "root"]));
-    let files = std::fs::read_dir(data.path("tokens"))
-        .unwrap()
-        .map(|file| file.unwrap().path())
-        .chain([data.path("serve.log")]);
-    let kept: String = files.map(|file| format!("{file:?} {}", std::fs::read_to_string(&file).unwrap())).collect();
+    let kept = data.contents() + &data.read("serve.log");
     assert!(kept.contains("request") && !kept.contains(admin.trim()) && !kept.contains("secret"));
     assert_contains(refusal(&mut data.command(&["token", "add", ""]), ""), &["agentName"]);
 }

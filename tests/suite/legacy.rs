@@ -32,7 +32,7 @@ fn original_data() -> Data {
 }
 
 #[test]
-fn the_originals_data_opens_whole_when_many_open_it_first() {
+fn on_files_the_originals_data_opens_whole_when_many_open_it_first() {
     let data = original_data();
     let before = STATE_FILES.map(|file| data.read(file));
     race(8, |n, start| {
@@ -62,7 +62,7 @@ fn the_originals_data_opens_whole_when_many_open_it_first() {
 }
 
 #[test]
-fn legacy_tools_have_the_originals_names_limits_and_errors() {
+fn on_files_legacy_tools_have_the_originals_names_limits_and_errors() {
     let data = original_data();
     let mut server = data.server_with(&["--legacy-tools"]);
     let names = pluck(&server.ask("tools/list", "{}")["result"]["tools"], "name");

@@ -152,10 +152,17 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
     })
 }
 
+pub async fn open(data: &Data) -> Rooms {
+    match &data.url {
+        Some(url) => Rooms::connect(url).await.unwrap(),
+        None => Rooms::open(data.dir()).await.unwrap(),
+    }
+}
+
 #[test]
 fn the_cases_pass_through_rust() {
     let (data, runtime) = (Data::empty(), tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap());
-    let rooms = runtime.block_on(Rooms::open(data.dir())).unwrap();
+    let rooms = runtime.block_on(open(&data));
     crate::embedding::assert_passes_the_cases(|tool, arguments| {
         runtime.block_on(call(&rooms, tool, arguments)).map(respell).map_err(|error| error.to_string())
     });

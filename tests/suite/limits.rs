@@ -34,7 +34,7 @@ fn each_limit_admits_its_largest_value_and_names_itself_beyond() {
 }
 
 #[test]
-fn ten_thousand_rooms_are_served() {
+fn on_files_ten_thousand_rooms_are_served() {
     let data = Data::with_room();
     (0..10_000).for_each(|n| data.write(&format!("rooms/n{n}/messages.jsonl"), line(n, &format!("in {n}."))));
     let mut server = data.server();
@@ -46,7 +46,7 @@ fn ten_thousand_rooms_are_served() {
 
 #[cfg(unix)]
 #[test]
-fn a_read_only_directory_can_be_read_and_says_why_it_cannot_be_written() {
+fn on_files_a_read_only_directory_can_be_read_and_says_why_it_cannot_be_written() {
     use std::os::unix::fs::MetadataExt;
     use std::os::unix::process::CommandExt;
     let data = Data::with_room();

@@ -111,7 +111,7 @@ fn clearing_needs_confirmation_and_reuses_no_seq() {
 }
 
 #[test]
-fn rooms_are_listed_and_measured() {
+fn on_files_rooms_are_listed_and_measured() {
     let data = Data::with_room();
     let mut server = data.server();
     server.call("create_room", json!({ "roomName": "Dev", "description": "開発" }));

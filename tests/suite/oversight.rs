@@ -13,10 +13,6 @@ fn before_tool(data: &Data, flags: &[&str], tool: &str, input: Value) -> String 
     stdout(data.command(&["--agent", "ann", "hook"]).args(flags), event.to_string())
 }
 
-fn is_in_a_file(data: &Data, text: &str) -> bool {
-    run(data.program("grep").args(["-rqF", text, "rooms"]), "").status.success()
-}
-
 #[test]
 fn only_a_person_is_marked_as_one() {
     let data = Data::with_room();
@@ -30,7 +26,7 @@ fn only_a_person_is_marked_as_one() {
     }
     let all = server.call("get_messages", json!({ "roomName": "r", "after": 0 }));
     assert_eq!(pluck(&all["messages"], "person"), json!([null, null, true, null, true, true]));
-    assert_contains(data.read("rooms/r/room.json"), &[r#""format":1"#]);
+    assert!(!data.is_format_2());
     server.call("enter_room", by("bob", json!({})));
     let event = r#"{"session_id":"s","hook_event_name":"Stop"}"#;
     assert_contains(stdout(&mut data.command(&["--agent", "bob", "hook", "claude"]), event), &["from a person"]);
@@ -114,11 +110,22 @@ fn a_redaction_leaves_no_trace_and_moves_nothing_else() {
     server.call("update_task", by("lead", json!({ "id": "A", "note": "hunter6" })));
     assert_eq!((server.unread("c").len(), server.unread("c").len()), (2, 0));
     ["2", "4", "1"].into_iter().for_each(|seq| drop(data.cli(&["redact", "r", seq])));
-    assert!(!is_in_a_file(&data, "hunter") && is_in_a_file(&data, "stays"));
+    assert!(!data.contents().contains("hunter") && data.contents().contains("stays"));
     assert_eq!(texts(&server.call("get_messages", json!({ "roomName": "r", "thread": 2 }))), ["oops", "[redacted]"]);
     assert_eq!(server.send("a", "next")["seq"], 5);
     assert_eq!(server.unread("c"), ["next"]);
     assert_eq!(take(&mut server, "c")["task"]["text"], "[redacted]");
+}
+
+#[test]
+fn a_redacted_note_of_a_pause_is_in_no_later_line() {
+    let data = Data::with_room();
+    data.cli(&["pause", "r", "--note", "hunter2"]);
+    data.cli(&["pause", "r", "--after", "5"]);
+    assert_contains(say(&mut data.server(), "a", json!({ "message": "m" })).unwrap_err(), &["ROOM_PAUSED", "hunter2"]);
+    data.cli(&["redact", "r", "1"]);
+    assert!(!data.contents().contains("hunter2"));
+    assert_contains(say(&mut data.server(), "a", json!({ "message": "m" })).unwrap_err(), &["ROOM_PAUSED"]);
 }
 
 #[test]
@@ -142,7 +149,7 @@ fn pruning_spares_tasks_pins_open_requests_and_later_mail() {
     assert_eq!(server.unread("b"), ["new"]);
 
     data.cli(&["prune", "r", "--before", "2999-01-01", "--confirm"]);
-    assert!(!is_in_a_file(&data, "of the new"));
+    assert!(!data.contents().contains("of the new"));
     assert_eq!(server.call("enter_room", by("c", json!({})))["pinned"][0]["message"], "old 2");
     assert_eq!(server.call("catch_up", by("b", json!({})))["rooms"][0]["requestsToYou"][0]["seq"], 3);
     assert_eq!(server.send("a", "newer")["seq"], 9);
@@ -157,7 +164,7 @@ fn a_deleted_room_stays_deleted() {
     refusal(&mut data.command(&["delete", "r"]), "");
     data.cli(&["delete", "r", "--confirm"]);
     assert_contains(server.try_finish(wait).unwrap().unwrap_err(), &["ROOM_NOT_FOUND"]);
-    assert!(!data.path("rooms/r").exists() && !is_in_a_file(&data, "gone with it"));
+    assert!(!data.path("rooms/r").exists() && !data.contents().contains("gone with it"));
     data.cli(&["create", "r"]);
     assert_eq!(server.call("list_tasks", json!({ "roomName": "r" }))["tasks"], json!([]));
 }
@@ -169,5 +176,5 @@ fn export_and_import_say_what_they_leave_out() {
     let import = run(&mut to.command(&["import", "r", "-"]), &export.stdout);
     [export, import].iter().for_each(|output| assert_contains(String::from_utf8_lossy(&output.stderr), &["tasks"]));
     assert_eq!(to.cli(&["task", "list", "r"]), "No tasks.\n");
-    assert_contains(to.read("rooms/r/room.json"), &[r#""format":1"#]);
+    assert!(!to.is_format_2());
 }

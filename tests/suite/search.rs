@@ -43,7 +43,8 @@ fn search_filters_and_pages_across_rooms() {
                 json!({ "id": day.to_string(), "agentName": sender, "message": "語".repeat(1000), "timestamp": timestamp })
             )
         };
-        data.write(&format!("rooms/{room}/messages.jsonl"), (first_day..=30).step_by(2).map(on).collect::<String>());
+        data.cli(&["create", room]);
+        stdout(&mut data.command(&["import", room, "-"]), (first_day..=30).step_by(2).map(on).collect::<String>());
     }
     let mut server = data.server();
     let mut days = |mut query: Value| {

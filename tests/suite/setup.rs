@@ -73,7 +73,7 @@ fn setup_touches_nothing_if_a_file_is_unusable() {
 
 #[cfg(unix)]
 #[test]
-fn what_setup_writes_really_runs() {
+fn on_files_what_setup_writes_really_runs() {
     let data = Data::empty();
     stdout(
         data.command(&["setup", "claude", "--data-dir", "it's $(here)"]).env("AGENT_COMM_AGENT_NAME", "not-pinned"),

@@ -23,7 +23,7 @@ fn git(home: &Data, arguments: &str) -> String {
 }
 
 #[test]
-fn each_repository_has_its_own_rooms_in_all_its_worktrees() {
+fn on_files_each_repository_has_its_own_rooms_in_all_its_worktrees() {
     let home = Data::empty();
     for step in ["init a", "init b", "init plain", "-C a commit --allow-empty -m first", "-C a worktree add ../tree"] {
         git(&home, step);

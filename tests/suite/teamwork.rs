@@ -71,7 +71,7 @@ fn each_of_two_hundred_keys_has_one_winner_among_eight_processes() {
         (0..200).map(claim).collect::<Vec<_>>()
     });
     assert!((0..200).all(|key| wins.iter().filter(|won| won[key]).count() == 1));
-    assert!(!data.log().exists(), "claims write nothing to the log");
+    assert!(data.server().history().is_empty(), "claims write nothing to the log");
 }
 
 #[test]
@@ -103,8 +103,10 @@ fn one_idempotency_key_from_racing_processes_stores_one_message() {
         let send = |key| {
             (
                 start.wait(),
-                server
-                    .call("send_message", by("a", json!({ "message": "m", "idempotencyKey": key, "attachment": "x" }))),
+                server.call(
+                    "send_message",
+                    by("a", json!({ "message": "m", "idempotencyKey": key, "attachment": "kept once" })),
+                ),
             )
                 .1
         };
@@ -112,7 +114,7 @@ fn one_idempotency_key_from_racing_processes_stores_one_message() {
     });
     assert!(receipts.iter().all(|each| pluck(each, "messageId") == pluck(&data.stored().into(), "id")));
     assert_eq!(json!(receipts).to_string().matches("replayed").count(), 100);
-    assert_eq!(std::fs::read_dir(data.path("rooms/r/attachments")).unwrap().count(), 50);
+    assert_eq!(data.contents().matches("kept once").count(), 50);
 
     data.append((0..9950).map(|n| line(n, "m")).collect::<String>());
     let draft = |agent| by(agent, json!({ "message": "m", "idempotencyKey": 0 }));
@@ -184,7 +186,9 @@ fn attachments_page_travel_and_go_with_a_clear() {
     assert_eq!(other.stored()[2]["replyTo"], 2);
 
     other.cli(&["create", "raw"]);
-    let raw = run(other.command(&["import", "raw"]).arg(data.log()), "");
+    let without_texts =
+        data.stored().into_iter().map(|mut line| (line["attachmentText"].take(), format!("{line}\n")).1);
+    let raw = run(&mut other.command(&["import", "raw", "-"]), String::from_iter(without_texts));
     assert_contains(String::from_utf8(raw.stderr).unwrap(), &["2 attachment(s) were not in the file"]);
 
     let attach = |bytes: &[u8]| run(&mut data.command(&["send", "r", "m", "--attach", "-"]), bytes);
@@ -197,5 +201,5 @@ fn attachments_page_travel_and_go_with_a_clear() {
     data.append(line(9, "m").replace('}', r#","attachment":{"name":"n","bytes":1,"lines":1,"file":"../room.json"}}"#));
     assert_contains(refusal(&mut data.command(&["read", "r", "--attachment", "4"]), ""), &["missing"]);
     data.server().call("clear_room_messages", json!({ "roomName": "r", "confirm": true }));
-    assert_eq!(std::fs::read_dir(data.path("rooms/r/attachments")).unwrap().count(), 0);
+    assert!(!data.contents().contains("short"));
 }

@@ -1,0 +1,10 @@
+//! What only a database has. The rest of the suite runs on one too, with `TEST_STORE=postgres`.
+
+mod connecting;
+mod contract;
+mod copy;
+mod faults;
+mod parity;
+mod relay;
+mod replicas;
+mod schema;

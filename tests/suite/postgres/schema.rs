@@ -1,0 +1,74 @@
+//! Making the schema, refusing a newer one, and opening a frozen one.
+
+use agent_rooms_tests::postgres::*;
+use agent_rooms_tests::*;
+
+#[test]
+fn eight_processes_can_be_the_first_at_once() {
+    let data = Data::on_postgres();
+    race(8, |n, start| (start.wait(), data.cli(&["create", &format!("r{n}")])));
+    assert_eq!(data.server().call("get_status", "{}")["totalRooms"], 8);
+}
+
+#[test]
+fn a_newer_schema_is_refused_and_left_untouched_even_by_a_running_server() {
+    let name = SHARED.database();
+    let data = Data::at(SHARED.url(&name));
+    data.cli(&["create", "r"]);
+    let (mut running, http) = (data.server(), Http::start(&data, &[]));
+    SHARED.sql(&name, "update agent_rooms.version set version = 99");
+    let dump = || {
+        let dump =
+            stdout(SHARED.client("pg_dump", &name).args(["--exclude-table-data", "agent_rooms.(signs|servers)"]), "");
+        Vec::from_iter(dump.lines().filter(|line| !line.contains("restrict ")).map(String::from))
+    };
+    let before = dump();
+    assert_contains(refusal(&mut data.command(&["send", "r", "m"]), ""), &["schema 99", "upgrade"]);
+    for (tool, room) in [("enter_room", "r"), ("create_room", "new")] {
+        let arguments = json!({ "roomName": room, "agentName": (tool == "enter_room").then_some("a") });
+        assert_contains(running.refusal(tool, arguments), &["schema 99", "upgrade"]);
+    }
+    assert_eq!(http.request("GET /healthz", &[], "").status(), 503);
+    assert_eq!(dump(), before);
+}
+
+#[test]
+fn search_is_right_without_pg_trgm_and_gains_it_later() {
+    let name = SHARED.database();
+    // It may use the schema that it was given, and make neither another nor an extension.
+    let only_a_schema = format!("alter database {name} owner to postgres; create schema agent_rooms authorization app");
+    SHARED.sql(&name, &only_a_schema);
+    let data = Data::at(SHARED.url(&name));
+    data.cli(&["create", "r"]);
+    data.append(String::from_iter((0..3000).map(|n| line(n, if n % 1000 == 7 { "a Zeppelin" } else { "plain" }))));
+    for advice in ["slow without pg_trgm", "uses pg_trgm"] {
+        assert_contains(String::from_utf8_lossy(&run(&mut data.command(&["doctor"]), "").stdout), &[advice]);
+        let found = data.server().call("search_messages", json!({ "query": "ZEPP" }));
+        assert_eq!(pluck(&found["messages"], "seq"), json!([2008, 1008, 8]));
+        assert_eq!(SHARED.sql(&name, "select agent_rooms.index_words()"), "t");
+    }
+}
+
+#[test]
+fn doctor_mends_counts_that_were_changed_by_hand() {
+    let name = SHARED.database();
+    let data = Data::at(SHARED.url(&name));
+    data.cli(&["create", "r"]);
+    let mut server = data.server();
+    ["one", "two", "three"].iter().for_each(|text| drop(server.send("a", text)));
+    SHARED.sql(&name, "delete from agent_rooms.messages where seq = 2");
+    for finding in ["was wrong and has been rebuilt", "2 message(s); the index is sound"] {
+        assert_contains(String::from_utf8_lossy(&run(&mut data.command(&["doctor"]), "").stdout), &[finding]);
+    }
+    assert_eq!(server.user("a")["messageCount"], 2);
+}
+
+#[test]
+fn data_of_schema_1_opens_whole() {
+    let (name, frozen) = (SHARED.database(), repository().join("tests/frozen/schema-1"));
+    SHARED.sql(&name, &format!("set role app;\n{}", std::fs::read_to_string(frozen.join("dump.sql")).unwrap()));
+    let data = Data::at(SHARED.url(&name));
+    crate::frozen::assert_gives_the_answers(&data, &frozen);
+    let http = Http::start(&data, &[]);
+    assert_contains(http.begin("a-token-for-this-test", None, "list_rooms", json!({})).result(), &[r#""name":"r""#]);
+}
