@@ -4,14 +4,19 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 VENV := target/venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # One profile and one set of packages everywhere, so that wasmtime is compiled once.
 CARGO_FLAGS := --locked --release --workspace
-BUILT_COMPONENT := $(TARGET_DIR)/wasm32-wasip2/component/agent_rooms_guest.wasm
-# Committed, so that installing needs no WASM target.
-COMPONENT := host/agent-rooms.wasm
+BUILT := $(TARGET_DIR)/wasm32-wasip2/component
+# Committed in host/, so that installing needs no WASM target. The second is the same rules on a database.
+COMPONENTS := agent-rooms.wasm hosted.wasm
 COMPONENT_FLAGS := -Ctarget-feature=+simd128 -Clink-arg=--compress-relocations
+# Many tests mostly wait.
+TEST_THREADS ?= 4
+ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: released:: sandbox:: upkeep::
 GENERATOR_FLAGS := --locked --manifest-path bindings/generator/Cargo.toml --target-dir $(TARGET_DIR)
 GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
-.PHONY: build bench conformance demo fuzz soak test test-clients lint check-protocol check-package packages component compile-component check-component generate check-generated
+# Both components are built under one name.
+.NOTPARALLEL:
+.PHONY: build bench conformance demo fuzz soak test test-clients lint check-protocol check-package packages component check-component generate check-generated
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -21,20 +26,26 @@ demo: build
 
 # make bench ARGS="send history 100000 --against node other/dist/index.js"
 bench: build
+	@bash tests/install.sh chromium initdb
 	@$(TARGET_DIR)/release/bench $(ARGS)
 
+# Everything, and then on PostgreSQL once more all of the black-box suite that is about neither store.
 test: build packages tests/node_modules target/venv
-	cargo test $(CARGO_FLAGS)
+	@bash tests/install.sh chromium initdb nginx openssl pkill strace
+	cargo test $(CARGO_FLAGS) -- --test-threads $(TEST_THREADS)
+	TEST_STORE=postgres cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) $(ABOUT_A_STORE:%=--skip %)
 
 # make test-clients ARGS="codex wait_once --keep /tmp/kept"
 test-clients: build tests/live/node_modules
+	@bash tests/install.sh ip tmux
 	$(PYTHON) -B tests/live/run.py --binary $(TARGET_DIR)/release/agent-rooms $(ARGS)
 
 soak: build packages
 	@$(TARGET_DIR)/release/soak $(ARGS)
 
-# Needs Spin and a C compiler.
+# Needs a C compiler.
 check-protocol:
+	@bash tests/install.sh spin
 	bash tests/protocol/check.sh
 
 # Needs Node 22 or later.
@@ -48,14 +59,17 @@ fuzz:
 		cargo fuzz run --fuzz-dir tests/fuzz --sanitizer none $$target -- -dict=tests/fuzz/words.dict -max_len=400 -len_control=0 -timeout=10 -max_total_time=$(or $(ARGS),120) || exit; \
 	done
 
-# What `cargo package` makes must build by itself, with no guest source and no WASM target.
+# What `cargo package` makes must build by itself, with no guest source and no WASM target. It gets the workspace's
+# profile and target directory, so that its dependencies are not compiled again, and is itself not optimised.
 check-package:
 	cargo package --locked --allow-dirty --no-verify --package agent-rooms
 	rm -rf target/unpacked && mkdir -p target/unpacked
 	tar -xmzf $(TARGET_DIR)/package/agent-rooms-*.crate --strip-components=1 -C target/unpacked
-	printf '\n[workspace]\n' >> target/unpacked/Cargo.toml
-	cargo install --locked --path target/unpacked --root target/unpacked --target-dir target/install
-	target/unpacked/bin/agent-rooms --data-dir target/unpacked/data create works
+	{ echo '[workspace]'; sed -n '/^\[profile.release\]/,/^\[profile.component\]/p' Cargo.toml | sed '$$d'; } >> target/unpacked/Cargo.toml
+	sed -i.bak '/^\[\[bin\]\]/,/^name/s/^name = .*/name = "from-package"/' target/unpacked/Cargo.toml
+	cargo install --locked --path target/unpacked --root target/unpacked --target-dir $(TARGET_DIR) \
+		--config profile.release.package.agent-rooms.opt-level=0
+	target/unpacked/bin/from-package --data-dir target/unpacked/data create works
 
 lint: packages tests/node_modules
 	cargo fmt --all --check
@@ -81,19 +95,22 @@ packages: component bindings/javascript/node_modules target/venv
 	cd bindings/javascript && npm pack --loglevel=warn --pack-destination ../../dist
 	$(VENV)/python -m pip wheel --quiet --no-deps --wheel-dir dist ./bindings/python
 
-component: compile-component
-	@cmp -s $(BUILT_COMPONENT) $(COMPONENT) || cp $(BUILT_COMPONENT) $(COMPONENT)
-	@mkdir -p dist && cp $(COMPONENT) dist/agent-rooms.wasm
+component: $(COMPONENTS:%=$(BUILT)/%)
+	@for name in $(COMPONENTS); do cmp -s $(BUILT)/$$name host/$$name || cp $(BUILT)/$$name host/$$name; done
+	@mkdir -p dist && cp host/agent-rooms.wasm dist/
 
-check-component: compile-component
-	@cmp $(BUILT_COMPONENT) $(COMPONENT) || { echo "$(COMPONENT) is stale: run 'make component' and commit it"; exit 1; }
+check-component: $(COMPONENTS:%=$(BUILT)/%)
+	@for name in $(COMPONENTS); do \
+		cmp $(BUILT)/$$name host/$$name || { echo "host/$$name is stale: run 'make component' and commit it"; exit 1; }; \
+	done
 
 # The path is remapped so that every machine with the same Rust builds the same bytes.
-compile-component:
+$(BUILT)/%.wasm: $(shell find guest/src wit -type f) guest/Cargo.toml Cargo.toml Cargo.lock
 	@test -d "$$(rustc --print target-libdir --target wasm32-wasip2)" || rustup target add wasm32-wasip2
 	@cargo fetch --locked --target wasm32-wasip2
 	CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS="$(COMPONENT_FLAGS) $$(printf -- '--remap-path-prefix=%s=/crates ' $(CARGO_HOME)/registry/src/*)" \
-		cargo build --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component
+		cargo build --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component --features "$(filter hosted,$*)"
+	@cp $(BUILT)/agent_rooms_guest.wasm $@
 
 %/node_modules: %/package-lock.json
 	cd $* && npm ci --no-audit --no-fund
