@@ -7,7 +7,7 @@ use agent_rooms_tests::*;
 
 use crate::measure::*;
 
-const TEXT: &str = "@bob the lexer now handles nested comments; all tests pass, and the branch is ready for review";
+pub const TEXT: &str = "@bob the lexer now handles nested comments; all tests pass, and the branch is ready for review";
 
 pub fn start(subject: &Subject, figures: &mut Figures) {
     let (data, mut mib) = (subject.data(), 0.0);

@@ -8,13 +8,14 @@ mod growth;
 mod history;
 mod http;
 mod measure;
+mod postgres;
 mod tasks;
 
 use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 14] = [
+const GROUPS: [(&str, Group); 17] = [
     ("start", calls::start),
     ("send", calls::send),
     ("writers", calls::writers),
@@ -29,6 +30,9 @@ const GROUPS: [(&str, Group); 14] = [
     ("tasks", tasks::costs),
     ("growth", growth::all),
     ("busy", growth::busy_server),
+    ("postgres", postgres::sends),
+    ("postgres-history", postgres::history),
+    ("postgres-crowd", postgres::crowd),
 ];
 
 fn main() {

@@ -1,0 +1,189 @@
+//! On a PostgreSQL cluster with its default settings, beside `pgbench` doing one durable insert.
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use agent_rooms_tests::postgres::Cluster;
+use agent_rooms_tests::*;
+
+use crate::calls::TEXT;
+use crate::measure::*;
+
+const WRITERS: usize = 32;
+const WAITERS: usize = 2000;
+const SMALL: u64 = 100_000;
+const TIMES_AS_LARGE: u64 = 50;
+
+struct Bench {
+    data: Data,
+    name: String,
+    cluster: Cluster,
+}
+
+impl Bench {
+    fn new(subject: &Subject) -> Option<Self> {
+        let cluster = subject.is_ours.then(|| Cluster::start(""))?;
+        let name = cluster.database();
+        let data = Data::at(cluster.url(&name));
+        data.cli(&["create", "r"]);
+        cluster.sql(&name, "create table plain (id bigint generated always as identity primary key, line text)");
+        data.write("insert.sql", format!("insert into plain (line) values ('{TEXT}');"));
+        Some(Self { data, name, cluster })
+    }
+
+    fn inserts_per_second(&self, clients: usize) -> f64 {
+        let flags =
+            ["--no-vacuum", "--protocol", "prepared", "--time", "3", "--client", &clients.to_string(), "--file"];
+        let report =
+            stdout(self.cluster.client("pgbench", &self.name).args(flags).arg(self.data.path("insert.sql")), "");
+        report.split("tps = ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
+    }
+
+    fn sql(&self, script: &str) -> String {
+        self.cluster.sql(&self.name, script)
+    }
+}
+
+pub fn sends(subject: &Subject, figures: &mut Figures) {
+    let Some(bench) = Bench::new(subject) else { return };
+    let (data, mut server) = (&bench.data, subject.member(&bench.data, "alice"));
+    figures.add("PostgreSQL: pgbench insert, mean ms", 1000.0 / bench.inserts_per_second(1));
+    figures.add(
+        "PostgreSQL: send, mean ms",
+        timed(|| (0..3000).for_each(|_| drop(server.send("alice", TEXT)))).1 / 3000.0,
+    );
+    assert_eq!(server.call("get_message_count", json!({ "roomName": "r" }))["count"], 3000);
+
+    figures.add(format!("PostgreSQL: pgbench, {WRITERS} clients, inserts/s"), bench.inserts_per_second(WRITERS));
+    for (rooms, label) in [(WRITERS, "as many rooms"), (1, "one room")] {
+        (0..rooms).for_each(|n| drop(data.cli(&["create", &format!("of{rooms}-{n}")])));
+        let runs = race(WRITERS, |n, start| {
+            let draft = json!({ "agentName": format!("w{n}"), "roomName": format!("of{rooms}-{}", n % rooms), "message": TEXT });
+            let mut server = subject.start(data);
+            (0..5).for_each(|_| drop(server.call("send_message", &draft)));
+            start.wait();
+            timed(|| (0..250).for_each(|_| drop(server.call("send_message", &draft)))).1
+        });
+        let per_second = (WRITERS * 250) as f64 * 1000.0 / runs.into_iter().fold(0.0, f64::max);
+        figures.add(format!("PostgreSQL: {WRITERS} writers in {label}, messages/s"), per_second);
+    }
+
+    let ([one, other], tokens) =
+        ([(); 2].map(|()| Http::start(data, &[])), ["alice", "bob"].map(|name| data.cli(&["token", "add", name])));
+    let send = || one.begin(&tokens[0], None, "send_message", json!({ "roomName": "r", "message": TEXT }));
+    let wait =
+        |timeout| other.begin(&tokens[1], None, "wait_for_messages", json!({ "roomName": "r", "timeout": timeout }));
+    let (mut sends, mut wakes) = (Vec::new(), Vec::new());
+    for _ in 0..41 {
+        sleep(Duration::from_millis(50));
+        sends.push(timed(|| assert_contains(send().result(), &["success"])).1);
+        while wait(0).result().contains(TEXT) {}
+        let waiting = wait(20);
+        sleep(Duration::from_millis(50));
+        let ((sending, mail), ms) = timed(|| (send(), waiting.result()));
+        assert_contains(mail + &sending.result(), &[TEXT, "success"]);
+        wakes.push(ms);
+    }
+    figures.add("PostgreSQL: send to a replica after 50 ms of rest, ms", middle(sends));
+    figures.add("PostgreSQL: such a send to a wake on another replica, ms", middle(wakes));
+
+    let event = json!({ "session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Bash" }).to_string();
+    let hook = || assert_eq!(stdout(&mut data.command(&["--agent", "w0", "hook", "claude"]), &event), "");
+    figures.add("PostgreSQL: a hook with nothing to say, ms", median(31, || timed(hook).1));
+}
+
+/// The large room is the small one's rows repeated in SQL, because importing them would take long.
+pub fn history(subject: &Subject, figures: &mut Figures) {
+    let Some(bench) = Bench::new(subject) else { return };
+    let data = &bench.data;
+    crate::history::write_log(&data.path("log"), SMALL);
+    let ms = timed(|| data.cli(&["import", "r", "log"])).1;
+    figures.add("PostgreSQL: import, messages/s", SMALL as f64 * 1000.0 / ms);
+    bench.sql("vacuum analyze");
+    let search =
+        |server: &mut Client| assert_eq!(server.call("search_messages", json!({ "query": "zeppelin" }))["count"], 1);
+    let mut server = subject.start(data);
+    figures.add("PostgreSQL: a rare word among 100000, ms", median(9, || timed(|| search(&mut server)).1));
+    bench.sql("drop index agent_rooms.messages_words");
+    figures.add("PostgreSQL: the same without pg_trgm, ms", median(9, || timed(|| search(&mut server)).1));
+    data.cli(&["create", "large"]);
+    bench.sql(&format!(
+        "set search_path = agent_rooms;
+         insert into messages select 2, seq + n * {SMALL}, sender, summary, line, ''
+           from generate_series(0, {TIMES_AS_LARGE} - 1) n, messages where room = 1 order by 2;
+         insert into tags select 2, tag, seq + n * {SMALL} from generate_series(0, {TIMES_AS_LARGE} - 1) n, tags where room = 1 order by 2, 3;
+         update rooms set last_seq = {SMALL} * {TIMES_AS_LARGE} where id = 2;
+         select recount(2); analyze; checkpoint"
+    ));
+    let rooms = [("r", SMALL), ("large", SMALL * TIMES_AS_LARGE)];
+    for (room, size) in rooms {
+        assert_eq!(server.call("get_message_count", json!({ "roomName": room }))["count"], size);
+        server.call("enter_room", json!({ "roomName": room, "agentName": "rare" }));
+    }
+    for (work, tool, mut arguments, expected) in [
+        ("newest 50", "get_messages", json!({}), r#""count":50"#),
+        ("rare mentions", "get_messages", json!({ "mentionsOnly": true }), r#""count":50"#),
+        ("mentions-only wait", "wait_for_messages", json!({ "mentionsOnly": true, "timeout": 0 }), "@rare tick"),
+        ("catch_up", "catch_up", json!({}), "@rare tick"),
+    ] {
+        let mut samples = [Vec::new(), Vec::new()];
+        for round in 0..60 {
+            (arguments["roomName"], arguments["agentName"]) = (rooms[round % 2].0.into(), "rare".into());
+            server.call(
+                "send_message",
+                json!({ "roomName": arguments["roomName"], "agentName": "a", "message": "@rare tick" }),
+            );
+            // A new process remembers no rows. Its first call only warms its connection.
+            let mut reader = subject.start(data);
+            reader.call("get_message_count", json!({ "roomName": arguments["roomName"] }));
+            let (answer, ms) = timed(|| reader.call(tool, &arguments));
+            assert_contains(answer.to_string(), &[expected]);
+            samples[round % 2].push(ms);
+            reader.hang_up();
+        }
+        for ((_, size), samples) in rooms.into_iter().zip(samples) {
+            figures.add(format!("PostgreSQL: {work} among {size}, ms"), middle(samples));
+        }
+    }
+}
+
+pub fn crowd(subject: &Subject, figures: &mut Figures) {
+    let Some(bench) = Bench::new(subject) else { return };
+    let (data, http) = (&bench.data, Http::start(&bench.data, &["--no-auth"]));
+    data.cli(&["create", "other"]);
+    let connections =
+        || bench.sql("select count(*) from pg_stat_activity where usename = 'app'").parse::<f64>().unwrap();
+    let wait = |n| {
+        http.begin(
+            "",
+            None,
+            "wait_for_messages",
+            json!({ "agentName": format!("a{n}"), "roomName": "r", "timeout": 300 }),
+        )
+    };
+    let (waits, ms) = timed(|| {
+        let waits = Vec::from_iter((0..WAITERS).map(wait));
+        let waiting = || bench.sql("select count(*) from agent_rooms.signs where room = 1 and a > 0");
+        eventually("everyone waits", || (sleep(Duration::from_millis(200)), waiting() == WAITERS.to_string()).1);
+        waits
+    });
+    figures.add(format!("PostgreSQL: {WAITERS} new members begin to wait on a replica, ms"), ms);
+    let (started, before) = (Instant::now(), cpu_seconds(http.child.id()));
+    sleep(Duration::from_secs(10));
+    figures.add(
+        "PostgreSQL: that replica while they wait, % of a core",
+        (cpu_seconds(http.child.id()) - before) / started.elapsed().as_secs_f64() * 100.0,
+    );
+    let send = |room| {
+        http.begin("", None, "send_message", json!({ "agentName": "lead", "roomName": room, "message": "@all go" }))
+            .result()
+    };
+    figures.add(
+        "PostgreSQL: a send beside them, ms",
+        median(200, || timed(|| assert_contains(send("other"), &["success"])).1),
+    );
+    let ms = timed(|| (send("r"), waits.into_iter().for_each(|wait| assert_contains(wait.result(), &["@all go"])))).1;
+    figures.add("PostgreSQL: all woken, ms", ms);
+    figures.add("PostgreSQL: the replica's connections, which it never closes", connections());
+    figures.add("PostgreSQL: the replica's memory, MiB", peak_mib(http.child.id()));
+}
