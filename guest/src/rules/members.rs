@@ -76,7 +76,7 @@ fn join(cx: &Context, room: &mut dyn Room, agent: &str, profile: Option<&Profile
     } else if profile.is_none() {
         return Ok(());
     }
-    room.commit(Write::Members(vec![change]))
+    room.commit(Write::Join(change))
 }
 
 pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result<()> {

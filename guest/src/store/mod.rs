@@ -221,6 +221,8 @@ pub enum Write<'w, 'a> {
     Rewrite { seqs: Range<u64>, records: &'w [Record<'a>], keep: &'w Facts },
     /// Unless any member has changed, other than in its position.
     Members(Vec<Change>),
+    /// Unless that member has changed, other than in its position. It sets no claims, so others do not matter.
+    Join(Change),
     /// Unless that member's position has changed.
     Position(&'w str, Position),
 }

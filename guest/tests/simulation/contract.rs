@@ -143,6 +143,8 @@ fn a_write_is_refused_when_its_premises_have_changed(ours: &dyn Store, theirs: &
     let append: Commit = |room| room.commit(Write::Append(&mut [record(fastrand::u64(..))]));
     let clear: Commit = |room| room.commit(Write::Clear { keep: &Facts::new(), last_seq: room.head()?.last_seq });
     let join: Commit = |room| room.commit(Write::Members(vec![Change { left: Some(false), ..Change::to("a") }]));
+    let enter: Commit =
+        |room| room.commit(Write::Join(Change { joined_at: Some(fastrand::u64(..).to_string()), ..Change::to("a") }));
     let read: Commit = |room| {
         let mut position = room.members()?["a"].position.clone().unwrap_or_default();
         position.singles.insert(position.singles.len() as u64, 0);
@@ -150,7 +152,8 @@ fn a_write_is_refused_when_its_premises_have_changed(ours: &dyn Store, theirs: &
     };
     let other_reads: Commit = |room| room.commit(Write::Position("b", Position::default()));
     [append, join].into_iter().for_each(|commit| within(ours, "Premises", commit));
-    let cases = [(append, append), (append, clear), (clear, append), (join, join), (read, read)];
+    let cases =
+        [(append, append), (append, clear), (clear, append), (join, join), (enter, enter), (join, enter), (read, read)];
     for (at, (commit, between)) in cases.into_iter().chain([(read, other_reads), (join, read)]).enumerate() {
         let mut runs = 0;
         within(ours, "Premises", |room| {

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::backend::postgres::leases;
+use crate::backend::postgres::background;
 use crate::platform;
 use args::Cli;
 
@@ -39,7 +39,7 @@ pub fn main() -> ExitCode {
     };
     let result = tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
         let result = runtime.block_on(commands::run(cli));
-        runtime.block_on(leases::settle());
+        runtime.block_on(background::settle());
         // A read of the terminal cannot be interrupted, and must not keep the process alive.
         runtime.shutdown_background();
         result

@@ -55,6 +55,17 @@ fn a_send_on_one_replica_wakes_a_waiter_on_another() {
 }
 
 #[test]
+fn a_crowd_can_join_at_once_without_a_retry() {
+    let data = Data::on_postgres();
+    data.cli(&["create", "r"]);
+    let http = Http::start(&data, &["--no-auth", "--lock-timeout", "0"]);
+    let enter = |n| http.begin("", None, "enter_room", json!({ "agentName": format!("a{n}"), "roomName": "r" }));
+    Vec::from_iter((0..200).map(enter))
+        .into_iter()
+        .for_each(|entering| assert_contains(entering.result(), &["success"]));
+}
+
+#[test]
 fn behind_nginx_nothing_is_lost_when_a_replica_is_killed_under_load() {
     const SENDERS: usize = 8;
     const EACH: usize = 40;

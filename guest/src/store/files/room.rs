@@ -192,6 +192,7 @@ impl<'v> Moment<'v> {
                 self.require_format_2()?;
                 self.replace_messages(|history| history.rewrite(&seqs, records, keep, &visit.draft))
             }
+            Write::Join(change) => self.apply(Write::Members(vec![change])),
             Write::Members(changes) => {
                 let version = self.roster()?.version;
                 self.commit_members(&changes, |roster| roster.version == version)

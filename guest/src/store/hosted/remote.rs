@@ -21,7 +21,7 @@ macro_rules! with_remote_functions {
             open(name: &str, known: Option<Known>) -> Option<View>;
             select(at: Moment, query: &Query) -> Vec<Row>;
             blob(at: Moment, key: &BlobKey) -> Option<Bytes>;
-            commit(at: Moment, write: &Write) -> u64;
+            commit(at: Moment, name: &str, write: &Write) -> u64;
             sent_by(room: u64, senders: &[u64]) -> Vec<u64>;
             recount(room: u64) -> bool;
             signs(room: u64, names: &[String]) -> Vec<(u64, u64, u64)>;

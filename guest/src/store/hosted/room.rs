@@ -146,7 +146,7 @@ impl Room for Moment<'_> {
 
     fn commit(&mut self, write: Write) -> Result<()> {
         self.store.require_signs()?;
-        let outcome = writing::commit(&*self.store.remote, &self.store.runtime, self.seen()?, write);
+        let outcome = writing::commit(&*self.store.remote, &self.store.runtime, self.name, self.seen()?, write);
         self.has_written |= outcome.is_ok();
         self.end();
         outcome

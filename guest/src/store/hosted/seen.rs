@@ -21,7 +21,7 @@ pub struct Seen {
     pub head: Head,
     pub members: Members,
     /// As they are stored, which is the premise of a change to one.
-    pub positions: HashMap<String, Vec<u8>>,
+    pub stored: HashMap<String, remote::Member>,
     pub lasting: Rc<Lasting>,
 }
 
@@ -43,16 +43,17 @@ impl Seen {
         if let Some((seen, news)) = same_epoch.zip(news).filter(|(_, news)| !news.is_empty()) {
             lasting.rows.borrow_mut().add(&[], seen.head.last_seq + 1..known.at.last_seq + 1, news)?;
         }
-        let (mut members, mut positions) = before.map(|seen| (seen.members, seen.positions)).unwrap_or_default();
-        for remote::Member { name, details, position } in changed {
-            let mut change = details.map_or(Ok(Change::to(&name)), |json| parse("a member", &json))?;
+        let (mut members, mut stored) = before.map(|seen| (seen.members, seen.stored)).unwrap_or_default();
+        for member in changed {
+            let remote::Member { name, details, position } = &member;
+            let mut change = details.as_ref().map_or(Ok(Change::to(name)), |json| parse("a member", json))?;
             change.position = position.as_ref().map(|json| parse("a read position", json)).transpose()?;
             change.apply(&mut members);
-            positions.extend(position.map(|json| (name, json)));
+            stored.insert(name.clone(), member);
         }
         let epoch = xxh3_64(bytemuck::cast_slice(&[known.lineage, known.at.room, known.at.epoch]));
         let head = Head { epoch, count: count as u32, bytes: size, last_seq: known.at.last_seq, cleared_seq };
-        Ok(Self { known, info: parse("a room's description", &info)?, head, members, positions, lasting })
+        Ok(Self { known, info: parse("a room's description", &info)?, head, members, stored, lasting })
     }
 
     /// Roughly.

@@ -13,8 +13,8 @@ use crate::model::record::{self, Record};
 use crate::model::runtime::Runtime;
 use crate::store::{Select, Write};
 
-pub fn commit(remote: &dyn Remote, runtime: &Runtime, seen: &Seen, write: Write) -> Result<()> {
-    let (head, send) = (seen.head, |write| remote.commit(seen.known.at, &write));
+pub fn commit(remote: &dyn Remote, runtime: &Runtime, room: &str, seen: &Seen, write: Write) -> Result<()> {
+    let (head, send) = (seen.head, |write| remote.commit(seen.known.at, room, &write));
     let append = |records: &mut [Record], unless| {
         for attachment in records.iter_mut().filter_map(|record| record.attachment.as_mut()) {
             attachment.file = attachment.text.as_ref().map(|_| runtime.new_id());
@@ -40,10 +40,14 @@ pub fn commit(remote: &dyn Remote, runtime: &Runtime, seen: &Seen, write: Write)
             let cleared_seq = if seqs.start == 0 { first.unwrap_or(seqs.end) - 1 } else { head.cleared_seq };
             replace(seqs, records, keep, cleared_seq, head.last_seq.max(last.unwrap_or(0)))?
         }
-        Write::Members(changes) => members(&seen.members, changes),
+        Write::Members(changes) => remote::Write::Members(members(&seen.members, changes)),
+        Write::Join(change) => remote::Write::Join(remote::Join {
+            before: seen.stored.get(&change.name).and_then(|member| member.details.clone()),
+            after: members(&seen.members, vec![change]).remove(0),
+        }),
         Write::Position(name, position) => remote::Write::Position(remote::Position {
             name: name.into(),
-            before: seen.positions.get(name).cloned(),
+            before: seen.stored.get(name).and_then(|member| member.position.clone()),
             after: json::line(&position),
         }),
     };
@@ -63,8 +67,8 @@ fn replace(
 }
 
 /// A position is written only if it changes here, because another reader may be moving it.
-fn members(before: &Members, changes: Vec<Change>) -> remote::Write {
-    let (someone_joins, mut after, mut moved) = (changes.iter().any(Change::is_join), Members::new(), Vec::new());
+fn members(before: &Members, changes: Vec<Change>) -> Vec<remote::Member> {
+    let (mut after, mut moved) = (Members::new(), Vec::new());
     for change in changes {
         after.entry(change.name.clone()).or_insert_with(|| before.get(&change.name).cloned().unwrap_or_default());
         moved.extend(change.position.is_some().then(|| change.name.clone()));
@@ -75,5 +79,5 @@ fn members(before: &Members, changes: Vec<Change>) -> remote::Write {
         position: member.position.filter(|_| moved.contains(&name)).map(|position| json::line(&position)),
         name,
     });
-    remote::Write::Members(remote::Members { changed: changed.collect(), someone_joins })
+    changed.collect()
 }

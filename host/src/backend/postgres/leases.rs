@@ -1,31 +1,18 @@
 //! In place of locks: leases by agent, which run out if their holder dies.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::OwnedSemaphorePermit;
-use tokio_util::task::TaskTracker;
 
-use super::Database;
 use super::pool::sql;
+use super::{Database, background};
 use crate::backend::queues::Front;
 
 /// A paused process must not hold up the mail, and going ahead risks only a repeat.
 const READING_MS: i64 = 1000;
 const ASK_AGAIN_EVERY: Duration = Duration::from_millis(2);
-const SETTLE_WITHIN: Duration = Duration::from_millis(200);
 const LEASE: &str = "select agent_rooms.lease_reader($1, $2, $3)";
-
-/// Leases on their way back.
-static RETURNING: LazyLock<TaskTracker> = LazyLock::new(TaskTracker::new);
-
-/// Before a process ends, or the next reader would wait for its leases to run out.
-pub async fn settle() {
-    RETURNING.close();
-    if !RETURNING.is_empty() {
-        let _ = tokio::time::timeout(SETTLE_WITHIN, RETURNING.wait()).await;
-    }
-}
 
 pub struct Lease {
     database: Arc<Database>,
@@ -37,13 +24,10 @@ pub struct Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         let (database, agent, front) = (self.database.clone(), std::mem::take(&mut self.agent), self.front.take());
-        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            let returning = async move {
-                let _ = database.pool.ask(sql(LEASE, &[&agent.as_bytes(), &database.holder, &0])).await;
-                drop(front);
-            };
-            RETURNING.spawn_on(returning, &runtime);
-        }
+        background::spawn(async move {
+            let _ = database.pool.ask(sql(LEASE, &[&agent.as_bytes(), &database.holder, &0])).await;
+            drop(front);
+        });
     }
 }
 

@@ -1,11 +1,13 @@
 //! Beside a PostgreSQL database.
 
-pub mod leases;
+pub mod background;
 pub mod url;
 
 mod clock;
 mod columns;
+mod crier;
 mod failure;
+mod leases;
 mod notices;
 mod password;
 mod pool;
@@ -18,6 +20,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use clock::Clock;
+use crier::Crier;
 use notices::{Listener, Notice};
 use pool::{Pool, sql};
 use store::Access;
@@ -35,6 +38,7 @@ use crate::{Error, Result};
 pub struct Database {
     pool: Arc<Pool>,
     pub listener: Listener,
+    crier: Arc<Crier>,
     passes: Arc<Passes>,
     clock: Clock,
     /// Stands for this process in leases.
@@ -58,7 +62,8 @@ impl Database {
         let (listener, holder) =
             (Listener::new(pool.clone(), passes.clone(), uses_notices), uuid::Uuid::new_v4().as_u128() as i64);
         let lookers = Arc::new(Semaphore::new(pool::CONNECTIONS / 2));
-        let database = Self { pool, listener, passes, clock: Clock::default(), holder, lookers };
+        let database =
+            Self { crier: Crier::new(pool.clone()), pool, listener, passes, clock: Clock::default(), holder, lookers };
         database.check().await?;
         Ok(database.into())
     }
@@ -100,14 +105,10 @@ impl Database {
                 changes.next(&probe, false).await;
             }
             let mut changes = Changes::of(&self.listener);
-            self.announce(Notice::Log, &probe[0]).await;
+            self.crier.announce(Notice::Log.of(&probe[0])).await;
             changes.relevant(&probe, false).await;
         };
         tokio::time::timeout(self.pool.url.connect_within(), round_trip).await.is_ok()
-    }
-
-    async fn announce(&self, notice: Notice, name: &str) {
-        let _ = self.pool.ask(sql(Notice::OF_TEXT, &[&&*format!("{}{name}", notice.prefix())])).await;
     }
 }
 

@@ -26,11 +26,11 @@ pub enum Notice {
 }
 
 impl Notice {
-    pub const OF_TEXT: &str = "select from pg_notify('agent_rooms', $1)";
-    pub const OF_LOG: &str =
-        "select pg_notify('agent_rooms', 'log ' || name) is null from agent_rooms.rooms where id = $1";
+    pub fn of(self, name: &str) -> String {
+        format!("{}{name}", self.prefix())
+    }
 
-    pub fn prefix(self) -> &'static str {
+    fn prefix(self) -> &'static str {
         match self {
             Self::Log => "log ",
             Self::Listing => "listing ",

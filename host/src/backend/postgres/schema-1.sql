@@ -108,10 +108,11 @@ declare
   _up timestamptz;
   _now_lineage bigint;
 begin
-  perform agent_rooms.require(_version);
   loop
-    select greatest(since, pg_postmaster_start_time()), tableoid::bigint into _up, _now_lineage from agent_rooms.life;
+    select greatest(since, pg_postmaster_start_time()), life.tableoid::bigint into _up, _now_lineage
+      from agent_rooms.life where (select version from agent_rooms.version) = _version;
     exit when found;
+    perform agent_rooms.require(_version);
     insert into agent_rooms.life default values on conflict do nothing;
   end loop;
   _now_lineage := hashint8extended((date_part('epoch', _up) * 1e6)::bigint, _now_lineage);
@@ -200,7 +201,7 @@ end $$;
 create function agent_rooms.insert_rows(
   _room bigint, _moved bigint, _seqs bigint[], _senders bigint[], _summaries bytea[], _lines bytea[], _words text[],
   _tag_seqs bigint[], _tags bigint[], _attachment_seqs bigint[], _attachment_names text[], _attachments bytea[]
-) returns void language plpgsql set plan_cache_mode = force_generic_plan as $$
+) returns bigint language plpgsql as $$
 begin
   with new_tags as (
     insert into agent_rooms.tags select _room, unnest(_tags), unnest(_tag_seqs) + _moved
@@ -215,6 +216,7 @@ begin
       select _room, name, seq + _moved, content
       from unnest(_attachment_names, _attachment_seqs, _attachments) a (name, seq, content) where content is not null;
   end if;
+  return _moved;
 end $$;
 
 -- Each write gives null if its premises have changed.
@@ -236,14 +238,14 @@ begin
   if not found then
     return null;
   elsif _moved > 0 then
-    perform from agent_rooms.tags where room = _room and tag = any (_unless) and seq > _last_seq limit 1;
+    perform from unnest(_unless) wanted,
+      lateral (select from agent_rooms.tags where room = _room and tag = wanted and seq > _last_seq limit 1) hit;
     if found then
       raise serialization_failure using message = 'another writer came first';
     end if;
   end if;
-  perform agent_rooms.insert_rows(_room, _moved, _seqs, _senders, _summaries, _lines, _words,
+  return agent_rooms.insert_rows(_room, _moved, _seqs, _senders, _summaries, _lines, _words,
     _tag_seqs, _tags, _attachment_seqs, _attachment_names, _attachments);
-  return _moved;
 end $$;
 
 create function agent_rooms.replace(
@@ -272,9 +274,8 @@ begin
   delete from agent_rooms.attachments where room = _room and seq >= _start and seq < _end and name <> all (_attachment_names);
   delete from agent_rooms.kept where room = _room;
   insert into agent_rooms.kept select _room, unnest(_families), unnest(_facts);
-  perform agent_rooms.insert_rows(_room, 0, _seqs, _senders, _summaries, _lines, _words,
+  return agent_rooms.insert_rows(_room, 0, _seqs, _senders, _summaries, _lines, _words,
     _tag_seqs, _tags, _attachment_seqs, _attachment_names, _attachments);
-  return 0;
 end $$;
 
 create function agent_rooms.change_members(_room bigint, _roster bigint, _names bytea[], _details bytea[], _places bytea[])
@@ -289,6 +290,18 @@ begin
   on conflict (room, name) do update
     set details = coalesce(excluded.details, m.details), place = coalesce(excluded.place, m.place), changed = default;
   return 0;
+end $$;
+
+create function agent_rooms.join_room(_room bigint, _name bytea, _before bytea, _details bytea, _place bytea)
+returns bigint language plpgsql set lock_timeout = '5s' as $$
+begin
+  update agent_rooms.rooms set roster = roster + 1 where id = _room;
+  if found then
+    insert into agent_rooms.members as m values (_room, _name, _details, _place)
+    on conflict (room, name) do update set details = _details, place = coalesce(_place, m.place), changed = default
+      where m.details is not distinct from _before;
+  end if;
+  return case when found then 0 end;
 end $$;
 
 create function agent_rooms.move_place(_room bigint, _name bytea, _before bytea, _after bytea)

@@ -12,7 +12,7 @@ use super::failure::Trouble;
 use super::notices::Notice;
 use super::pool::{Statement, sql};
 use super::{Database, clock, schema};
-use crate::bindings::hosted::{BlobKey, Failure, Host, Known, Member, Moment, Query, Row, View, Write};
+use crate::bindings::hosted::{BlobKey, Failure, Host, Join, Known, Member, Moment, Query, Row, View, Write};
 
 /// Rows that `open` brings along, and the longest line that comes with its row.
 const MOST_NEWS: i64 = 64;
@@ -78,11 +78,7 @@ impl Access {
     }
 
     /// Gives the one value of the statement's answer.
-    async fn write<T: for<'r> FromSql<'r>>(
-        &self,
-        statement: Statement<'_>,
-        notice: Option<Statement<'_>>,
-    ) -> Answer<T> {
+    async fn write<T: for<'r> FromSql<'r>>(&self, statement: Statement<'_>, notice: Option<String>) -> Answer<T> {
         let failure = |trouble: Trouble| match self.0.pool.describe(&trouble) {
             _ if trouble.is(&[SqlState::T_R_SERIALIZATION_FAILURE, SqlState::T_R_DEADLOCK_DETECTED]) => {
                 Failure::Overtaken
@@ -90,23 +86,21 @@ impl Access {
             cause if trouble.may_have_taken_effect() => Failure::OutcomeOpen(cause),
             cause => Failure::Failed(format!("{cause}. Nothing was written.")),
         };
-        Ok(self.0.pool.write(statement, notice).await.map_err(failure)?[0].get(0))
+        Ok(self.0.crier.write(statement, notice).await.map_err(failure)?[0].get(0))
     }
 }
 
 impl Host for Access {
     async fn create(&mut self, name: String, info: Vec<u8>) -> Answer<Option<String>> {
         let create = "select agent_rooms.create_room($1, $2, $3)";
-        let twin = self.write(sql(create, &[&schema::VERSION, &&*name, &&*info]), None).await?;
-        self.0.announce(Notice::Listing, &name).await;
-        Ok(twin)
+        self.write(sql(create, &[&schema::VERSION, &&*name, &&*info]), Some(Notice::Listing.of(&name))).await
     }
 
     async fn delete(&mut self, room: u64) -> Answer<bool> {
         let name: Option<String> =
             self.write(sql("select agent_rooms.delete_room($1)", &[&(room as i64)]).long(), None).await?;
         if let Some(name) = &name {
-            self.0.announce(Notice::Listing, name).await;
+            self.0.crier.announce(Notice::Listing.of(name)).await;
         }
         Ok(name.is_some())
     }
@@ -179,19 +173,15 @@ impl Host for Access {
         Ok(rows?.first().ok_or(Failure::Overtaken)?.get(0))
     }
 
-    async fn commit(&mut self, at: Moment, write: Write) -> Answer<u64> {
+    async fn commit(&mut self, at: Moment, name: String, write: Write) -> Answer<u64> {
         let [room, epoch, last_seq, roster] = [at.room, at.epoch, at.last_seq, at.roster].map(|number| number as i64);
-        let (of_log, of_listing) = ([&room as _], [&Notice::Listing.prefix() as _]);
         let moved: Option<i64> = match write {
             Write::Append(append) => {
                 let (columns, unless) = (Columns::of(&append.rows), append.unless.as_deref().map(signed));
                 let call =
                     "select agent_rooms.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)";
-                self.write(
-                    sql(call, &columns.after(&[&room, &epoch, &last_seq, &unless])),
-                    Some(sql(Notice::OF_LOG, &of_log)),
-                )
-                .await
+                self.write(sql(call, &columns.after(&[&room, &epoch, &last_seq, &unless])), Some(Notice::Log.of(&name)))
+                    .await
             }
             Write::Replace(new) => {
                 let [start, end, cleared, last] =
@@ -203,19 +193,21 @@ impl Host for Access {
                     columns.after(&[&room, &epoch, &last_seq, &start, &end, &cleared, &last, &families, &facts]);
                 let call = "select agent_rooms.replace($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, \
                             $16, $17, $18, $19, $20)";
-                self.write(sql(call, &parameters).long(), Some(sql(Notice::OF_LOG, &of_log))).await
+                self.write(sql(call, &parameters).long(), Some(Notice::Log.of(&name))).await
             }
             Write::Members(members) => {
-                let changed = members
-                    .changed
-                    .iter()
-                    .map(|it| (it.name.as_bytes(), it.details.as_deref(), it.position.as_deref()));
+                let changed =
+                    members.iter().map(|it| (it.name.as_bytes(), it.details.as_deref(), it.position.as_deref()));
                 let (names, details, places): (Vec<_>, Vec<_>, Vec<_>) = changed.collect();
-                let (call, notice) =
-                    ("select agent_rooms.change_members($1, $2, $3, $4, $5)", sql(Notice::OF_TEXT, &of_listing));
+                let call = "select agent_rooms.change_members($1, $2, $3, $4, $5)";
+                self.write(sql(call, &[&room, &roster, &names, &details, &places]), None).await
+            }
+            Write::Join(Join { before, after: Member { name, details, position } }) => {
+                let [before, details, place] = [&before, &details, &position].map(Option::as_deref);
+                let call = "select agent_rooms.join_room($1, $2, $3, $4, $5)";
                 self.write(
-                    sql(call, &[&room, &roster, &names, &details, &places]),
-                    members.someone_joins.then_some(notice),
+                    sql(call, &[&room, &name.as_bytes(), &before, &details, &place]),
+                    Some(Notice::Listing.of("")),
                 )
                 .await
             }

@@ -60,7 +60,7 @@ impl Database {
 
     pub async fn remove_token(&self, hash: &str) -> Result<()> {
         self.pool.rows(sql("delete from agent_rooms.tokens where hash = $1", &[&hash])).await?;
-        self.announce(Notice::Revoked, hash).await;
+        self.crier.announce(Notice::Revoked.of(hash)).await;
         Ok(())
     }
 
