@@ -87,6 +87,7 @@ assert call("transfer.import-lines-v2", "old", b"").added == 0
 assert call("delivery.timeout-ms", None) == 30000
 assert call("tasks.add-tasks", "a", "r", [Fields(id="T", text="work")], False).ready == ["T"]
 assert call("tasks.take-task", "b", "r", None).task.id == call("tasks.poll-task", "b", "r", None, True).task.id == "T"
+call("tasks.mark-stalled", "b", "r", "T")
 assert call("teamwork.catch-up-v2", "b", "r").rooms[0].tasks[0].id == "T"
 assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
 assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("oversight.get-board", "r", None).done)
@@ -99,7 +100,7 @@ call("oversight.redact-message", "r", "1")
 assert call("oversight.list-pins", "r")[0].message == "[redacted]"
 call("oversight.unpin-message", "r", "p", "1")
 call("oversight.kick-member", "r", "p", "b")
-assert call("oversight.prune-room", "r", "2999-01-01", True) == 9
+assert call("oversight.prune-room", "r", "2999-01-01", True) == 10
 call("transfer.restore-room", "copy", call("transfer.dump-room", "old"))
 call("transfer.restore-lines", "copy", call("transfer.export-lines", "old", 0).lines)
 assert call("messages.get-messages", Fields(room_name="copy")).messages[0].seq == 5

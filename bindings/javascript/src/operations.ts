@@ -209,6 +209,13 @@ export class Operations {
     return c.lift(result);
   }
 
+  /** Says that the task's holder, or its reviewer, has stopped without ending it. Its author is told, and the board shows it as stuck until it next changes. It does nothing to a task that does not wait for this agent. */
+  async markStalled(params: { agentName: string, roomName: string, id: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.plain }));
+    this.instance.call((all) => all.tasks.markStalled(given.agentName, given.roomName, given.id));
+    return { success: true };
+  }
+
   /** A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole. */
   async listTasks(params: { roomName: string, id?: string, state?: string, offset?: number }): Promise<t.TaskList> {
     const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain), state: c.option(c.plain), offset: c.option(c.whole) }));

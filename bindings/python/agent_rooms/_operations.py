@@ -459,6 +459,21 @@ class Operations:
         )
         return cast("t.Updated", lift(t.Updated, result))
 
+    def mark_stalled(
+        self,
+        agent_name: str,
+        room_name: str,
+        id: str,
+    ) -> None:
+        """Says that the task's holder, or its reviewer, has stopped without ending it. Its author is told, and the board shows it as stuck until it next changes. It does nothing to a task that does not wait for this agent."""
+        self._instance.call(
+            "tasks",
+            "mark-stalled",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("id", id),
+        )
+
     def list_tasks(
         self,
         room_name: str,

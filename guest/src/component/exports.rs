@@ -159,6 +159,10 @@ impl wit::tasks::Guest for Component {
         with_context(|cx| rules::tasks::update_task(cx, update))
     }
 
+    fn mark_stalled(agent_name: String, room_name: String, id: String) -> Result<(), Error> {
+        with_context(|cx| rules::tasks::mark_stalled(cx, agent_name, room_name, id))
+    }
+
     fn list_tasks(room_name: String, id: Option<String>, state: Option<String>, offset: Option<u32>) -> Result<wit::tasks::TaskList, Error> {
         with_context(|cx| rules::tasks::list_tasks(cx, room_name, id, state, offset))
     }

@@ -80,6 +80,9 @@ pub struct Status {
     /// The `seq` and the SHA-256 of the holder's last attachment.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub handed_in: Option<(u64, String)>,
+    /// Whoever it waits for has stopped without ending it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stalled: bool,
 }
 
 #[derive(Clone, Default, Deserialize, Serialize)]
@@ -117,6 +120,14 @@ impl Task {
 
     pub fn is_reviewed_by(&self, agent: &str) -> bool {
         self.definition.reviewer.as_ref().is_some_and(|reviewer| reviewer.eq_ignore_ascii_case(agent))
+    }
+
+    /// Whether it is this agent's to work on, or to review.
+    pub fn waits_for(&self, agent: &str) -> bool {
+        match self.state {
+            State::Working => self.holder() == agent,
+            state => state == State::Review && self.is_reviewed_by(agent),
+        }
     }
 
     pub fn status_fact(&self, status: &Status) -> (String, Box<RawValue>) {

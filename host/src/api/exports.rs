@@ -186,6 +186,11 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_tasks.call_update_task(update))
     }
 
+    /// Says that the task's holder, or its reviewer, has stopped without ending it. Its author is told, and the board shows it as stuck until it next changes. It does nothing to a task that does not wait for this agent.
+    pub async fn mark_stalled(&self, agent_name: &str, room_name: &str, id: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_tasks.call_mark_stalled(agent_name, room_name, id))
+    }
+
     /// A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole.
     pub async fn list_tasks(&self, room_name: &str, id: Option<&str>, state: Option<&str>, offset: Option<u32>) -> Result<wit::tasks::TaskList> {
         call_to_end!(self, agent_rooms_messaging_tasks.call_list_tasks(room_name, id, state, offset))

@@ -105,6 +105,12 @@ fn add_tasks(cx: &Context, room: &dyn Room, board: &mut Board, is_person: Test, 
             (State::Blocked, _) if let Some(need) = task.needs().iter().find_map(dead_end) => {
                 (&mut board.stuck, None, format!("Blocked behind {} ({}): ", need.id, need.state.name()))
             }
+            (State::Review, _) if task.status.stalled => {
+                (&mut board.stuck, holder, format!("Its reviewer, {reviewer}, stopped without a verdict: "))
+            }
+            (State::Working, _) if task.status.stalled => {
+                (&mut board.stuck, holder, "Its holder stopped without ending it: ".into())
+            }
             (State::Review, _) => (&mut board.working, holder, format!("In review with {reviewer}: ")),
             (State::Working, _) => (&mut board.working, holder, String::new()),
             _ => continue,

@@ -15,7 +15,7 @@ pub use listing::list_tasks;
 pub(super) use listing::of_agent;
 use lru::LruCache;
 pub use taking::{poll_task, take_task};
-pub use updating::update_task;
+pub use updating::{mark_stalled, update_task};
 
 use super::Context;
 use crate::model::error::{Error, Result};

@@ -162,10 +162,7 @@ fn choose<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan, agent: &str, id: Op
     if let Some(paused) = pause::notice(room)? {
         return Ok(not_yet(paused));
     }
-    let is_own = |task: &&Task| match task.state {
-        State::Working => task.holder() == agent,
-        state => state == State::Review && task.is_reviewed_by(agent),
-    };
+    let is_own = |task: &&Task| task.waits_for(agent);
     if let Some(own) = named.map_or_else(|| plan.held().find(is_own), |task| Some(task).filter(is_own)) {
         return Ok(Choice::Own(own));
     }

@@ -61,6 +61,19 @@ pub fn update_task(cx: &Context, given: TaskUpdate) -> Result<Updated> {
     }
 }
 
+pub fn mark_stalled(cx: &Context, agent_name: String, room_name: String, id: String) -> Result<()> {
+    let agent = AgentName::parse(&agent_name)?;
+    cx.write(&RoomName::parse(&room_name)?, |room| {
+        let task = find(&*plan(cx, room)?, room, &id)?.clone();
+        if task.status.stalled || !task.waits_for(&agent) {
+            return Ok(());
+        }
+        let sets = [task.status_fact(&Status { stalled: true, ..task.status.clone() })].into();
+        let line = announcement(cx, &agent, format!("stopped without ending {id}"), vec![task.definition.author], sets);
+        room.commit(Write::Append(&mut [line]))
+    })
+}
+
 impl Update {
     /// The line to store, unless nothing changes.
     fn decide<'a>(&self, cx: &Context, room: &dyn Room) -> Result<(Option<Record<'a>>, Updated)> {
@@ -91,6 +104,7 @@ impl Update {
             let closes = matches!(status.state, State::Done | State::Review) && (is_holder || status.result.is_none());
             status.result = if closes { Some(seq) } else { status.result };
         }
+        status.stalled &= status.state == was.state && !has_words;
         let verdict = match (was.state, status.state) {
             (State::Review, State::Done) => Some(APPROVE),
             (State::Review, State::Working | State::Failed) => Some(REJECT),
