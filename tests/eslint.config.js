@@ -6,6 +6,6 @@ export default [
   { ignores: ['target/', 'dist/', '**/generated/'] },
   js.configs.recommended,
   ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
-  { ignores: ['host/'], languageOptions: { globals: globals.node } },
-  { files: ['host/**', 'tests/clients/{browser,open_page}.js'], languageOptions: { globals: globals.browser } },
+  { ignores: ['host/src/http/'], languageOptions: { globals: globals.node } },
+  { files: ['host/src/http/**', 'tests/clients/{browser,open_page}.js'], languageOptions: { globals: globals.browser } },
 ];

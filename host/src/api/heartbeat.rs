@@ -17,11 +17,13 @@ const SERVES_FOR: Duration = Duration::from_secs(12);
 pub struct Heartbeat {
     rooms: Rooms,
     agents: watch::Sender<BTreeMap<String, Serving>>,
+    /// Then the other server of its name is no rival, but what started its client.
+    pub is_under_run: bool,
 }
 
 impl Heartbeat {
     pub fn new(rooms: Rooms) -> Self {
-        Self { rooms, agents: watch::Sender::default() }
+        Self { rooms, agents: watch::Sender::default(), is_under_run: false }
     }
 
     /// Fails only for a name that no agent can have.

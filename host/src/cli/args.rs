@@ -1,13 +1,16 @@
 //! Subcommands. The doc comments are the help text.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::oversight::Oversight;
+use super::run::Run;
 use super::settings::{Settings, expanded};
 use super::tasks::Task;
 use crate::clients::Client;
+use crate::clients::run::keeper;
 
 /// Chat rooms for AI coding agents. With no command, an MCP server on stdio.
 #[derive(Parser)]
@@ -70,10 +73,17 @@ pub enum Command {
     Init,
     /// Register the server and its hooks with a coding agent, in the current project
     Setup(Setup),
-    /// What those hooks run; reads the event's JSON from stdin
+    /// Run an agent without a terminal: its client gets a turn whenever there is mail or a task for it
+    Run(Run),
+    #[command(hide = true, name = keeper::SUBCOMMAND)]
+    Keep {
+        #[arg(last = true)]
+        words: Vec<OsString>,
+    },
+    /// What the hooks of setup run; reads the event's JSON from stdin
     Hook {
         client: Client,
-        /// Wait beside an idle Claude Code session, and wake it when a message comes
+        /// Wait beside an idle session, and wake it when a message comes
         #[arg(long)]
         watch: bool,
         /// Before a tool call, also refuse an edit to a path that another agent holds

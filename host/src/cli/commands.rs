@@ -15,6 +15,7 @@ use super::{clients, copy, doctor, oversight, serve, show, space, tail, tasks, t
 use crate::Rooms;
 use crate::api::wait::Delivery;
 use crate::clients::connection::Local;
+use crate::clients::run::keeper;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
 use crate::types::{DraftV2, PageQuery, SearchQuery, UnreadQuery};
@@ -70,6 +71,8 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
         }
         Command::Init => space::init(&settings).await,
         Command::Setup(args) => clients::setup(&settings, args),
+        Command::Run(args) => super::run::run(&settings, args).await,
+        Command::Keep { words } => return keeper::keep(&words).await,
         Command::Hook { client, watch, guard } => return Ok(clients::hook(settings, client, watch, guard).await),
     }?;
     Ok(ExitCode::SUCCESS)

@@ -14,6 +14,7 @@ use crate::backend::Backend;
 use crate::backend::files::Directory;
 use crate::backend::postgres::{Database, Health};
 use crate::clients::setup::{self, Action};
+use crate::clients::vendors::Moment;
 use crate::clients::{Client, Notes};
 use crate::{Rooms, platform};
 
@@ -205,7 +206,7 @@ fn check_files(settings: &Settings, client: Client) -> Result<Option<bool>> {
     let launch = setup::registered(client).with_context(|| format!("{file} lacks our server"))?;
     ensure!(clients::is_this_program(launch.program.as_ref()), "{file} runs another program than this one");
     ensure!(launch.flags == wanted.flags, "{file} has other settings, such as --data-dir, than doctor was given");
-    let command = serde_json::to_string(&launch.hook_command(client)?)?;
+    let command = serde_json::to_string(&launch.hook_command(client, Moment::Stop)?)?;
     let guards = fs::read_to_string(client.hook_file())?.contains(&format!("hook {} --guard", client.name()));
     let edits = setup::plan(client, &setup::Launch { guards, ..launch }, Action::Register)?;
     let mut hooks = edits.iter().filter(|edit| edit.file == client.hook_file());

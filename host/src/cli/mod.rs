@@ -6,6 +6,7 @@ mod commands;
 mod copy;
 mod doctor;
 mod oversight;
+mod run;
 mod serve;
 mod settings;
 mod show;

@@ -4,11 +4,13 @@ use std::sync::OnceLock;
 
 use futures::future::BoxFuture;
 use rmcp::model::JsonObject;
+use tokio::sync::OnceCell;
 
 use super::conversation::Conversation;
 use super::evidence::Witnessed;
 use super::names::{Given, Identity};
 use super::notes::{Note, Notes};
+use super::run::PromptMail;
 use super::vendors::{self, Vendor};
 use crate::Rooms;
 use crate::platform::Process;
@@ -21,6 +23,8 @@ pub struct Local {
     client: OnceLock<Option<Process>>,
     /// For a client that has one conversation at a time.
     identity: OnceLock<Identity>,
+    /// Present in a turn that `run` has started.
+    prompt_mail: Option<(PromptMail, OnceCell<()>)>,
 }
 
 /// A client that we know, in one of its conversations.
@@ -46,7 +50,19 @@ impl Peer for Known {
 
 impl Local {
     pub fn new(notes: Notes, given: Given) -> Self {
-        Self { notes, given, client: OnceLock::new(), identity: OnceLock::new() }
+        let prompt_mail = PromptMail::of_this_turn().map(|mail| (mail, OnceCell::new()));
+        Self { notes, given, client: OnceLock::new(), identity: OnceLock::new(), prompt_mail }
+    }
+
+    pub fn is_under_run(&self) -> bool {
+        self.prompt_mail.is_some()
+    }
+
+    /// A call shows that the model has had its prompt.
+    pub async fn note_call(&self, rooms: &Rooms) {
+        if let Some((mail, confirmed)) = &self.prompt_mail {
+            confirmed.get_or_init(|| mail.confirm(rooms)).await;
+        }
     }
 
     fn client(&self) -> Option<Process> {
@@ -55,7 +71,7 @@ impl Local {
 
     /// The given name, if every call on this connection is sure to be made under it.
     pub fn certain_name(&self) -> Option<&str> {
-        let is_shared = || self.client().and_then(|client| vendors::Client::Codex.terminals_sharing(client)).is_some();
+        let is_shared = || self.client().is_some_and(vendors::is_daemon);
         let is_doubtful = |name| is_shared() || self.notes.is_held_above(name, self.client());
         self.given.name.as_deref().filter(|name| !self.given.is_from_variable || !is_doubtful(name))
     }

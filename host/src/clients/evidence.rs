@@ -6,6 +6,7 @@
 //! | The same, after so long that the model may have moved on | The client's transcript has it as input to the model |
 //! | In a wait's reply, where no hooks run | It was written, and no cancellation crossed it |
 //! | In a hook's output | It was printed, for the hook's own client, at an event whose output the model gets |
+//! | In the prompt of a turn that `run` starts | The model calls a tool, or the turn ends well |
 //!
 //! Without evidence it goes out again, but the third time counts whatever happens.
 

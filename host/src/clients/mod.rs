@@ -2,6 +2,7 @@
 
 pub mod connection;
 pub mod hook;
+pub mod run;
 pub mod setup;
 pub mod vendors;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::conversation::Conversation;
 use super::notes::{Note, Notes};
-use super::vendors::Vendor;
+use super::vendors::{Vendor, is_daemon};
 use crate::platform::Process;
 use crate::tools::Doubt;
 
@@ -86,7 +86,6 @@ impl Notes {
     /// Whether the name has come down from a session in whose shell we run.
     pub(super) fn is_held_above(&self, agent: &str, client: Option<Process>) -> bool {
         let holder = self.holder(agent).read().process;
-        let is_daemon = |process| super::Client::Codex.terminals_sharing(process).is_some();
         holder != client && Process::lineage().skip(1).any(|above| Some(above) == holder || is_daemon(above))
     }
 

@@ -101,6 +101,9 @@ impl ServerHandler for Server {
     async fn call_tool(&self, request: CallToolRequestParams, cx: Context) -> Answer<CallToolResponse> {
         let (tool, envelope) = (self.find(&request.name)?, Envelope::of(&cx)?);
         let (caller, peer) = self.meet(&cx)?;
+        if let Some(local) = &self.local {
+            local.note_call(&self.tools.rooms).await;
+        }
         let outcome = tokio::select! {
             biased;
             outcome = self.tools.run(tool, &envelope.arguments, caller, peer, envelope.reply.clone()) => outcome,

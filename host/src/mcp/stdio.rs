@@ -31,7 +31,9 @@ use crate::tools::{Caller, Reply, Tools};
 
 /// Serves until the client closes standard input.
 pub async fn serve(rooms: Rooms, caller: Caller, local: Local, legacy: bool) -> anyhow::Result<()> {
-    let heartbeat = Arc::new(Heartbeat::new(rooms.clone()));
+    let mut heartbeat = Heartbeat::new(rooms.clone());
+    heartbeat.is_under_run = local.is_under_run();
+    let heartbeat = Arc::new(heartbeat);
     let certain_name = local.certain_name().map(String::from);
     if let Some(agent) = &certain_name {
         heartbeat.include(agent).await?;

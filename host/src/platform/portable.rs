@@ -38,6 +38,13 @@ pub async fn termination() -> io::Result<()> {
     tokio::signal::ctrl_c().await
 }
 
+/// A directory's link needs rights that a user may lack, so only files are shared.
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+    if target.is_file() { fs::hard_link(target, link) } else { Ok(()) }
+}
+
+pub fn become_keeper() {}
+
 pub fn limits_address_space() -> bool {
     false
 }

@@ -1,9 +1,10 @@
 //! Other processes: the one that started us, and whether it still lives.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
 
 /// Clients start a hook through one of these.
 const LAUNCHERS: [&str; 10] = ["sh", "bash", "dash", "zsh", "fish", "env", "timeout", "cmd", "pwsh", "powershell"];
@@ -52,6 +53,28 @@ impl Process {
 
     pub fn is_alive(self) -> bool {
         inspect(Pid::from_u32(self.pid), glance(), Self::of) == Some(self)
+    }
+
+    pub fn program(self) -> Option<PathBuf> {
+        inspect(Pid::from_u32(self.pid), glance().with_exe(UpdateKind::Always), |process| {
+            process.exe().map(Into::into)
+        })?
+    }
+
+    /// Gives the number of live processes that we have started, or that they have.
+    pub fn signal_descendants(signal: Option<Signal>) -> usize {
+        let (Ok(mut system), Ok(us)) = (System::new(), sysinfo::get_current_pid()) else { return 0 };
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, glance());
+        let is_ours = |process: &&sysinfo::Process| {
+            let mut above = std::iter::successors(process.parent(), |pid| system.process(*pid)?.parent());
+            process.status() != ProcessStatus::Zombie && above.any(|pid| pid == us)
+        };
+        system
+            .processes()
+            .values()
+            .filter(is_ours)
+            .inspect(|process| _ = signal.map(|signal| process.kill_with(signal)))
+            .count()
     }
 
     pub fn has_argument(self, argument: &str) -> bool {

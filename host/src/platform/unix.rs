@@ -67,6 +67,20 @@ pub fn allow_many_open_files() {
     }
 }
 
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+/// Takes this process out of reach of the terminal and, on Linux, makes it the parent of its orphaned descendants.
+pub fn become_keeper() {
+    // SAFETY: neither call takes a pointer.
+    unsafe {
+        libc::setsid();
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+    }
+}
+
 pub fn limits_address_space() -> bool {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: it gets a pointer to a live `rlimit`.

@@ -40,7 +40,7 @@ impl Tool for EnterRoom {
         });
         let warning = call.rooms.enter_room(&self.agent_name, &self.room_name, profile.as_ref()).await?;
         let is_taken = match &call.heartbeat {
-            Some(heartbeat) => heartbeat.has_rival(&self.agent_name).await,
+            Some(heartbeat) => !heartbeat.is_under_run && heartbeat.has_rival(&self.agent_name).await,
             None => call.rooms.backend().is_served(&self.agent_name, None).await,
         };
         let taken = is_taken.then(|| {

@@ -24,6 +24,7 @@ pub struct Event {
     source: Option<String>,
     pub tool_name: Option<String>,
     tool_input: Option<Box<RawValue>>,
+    #[serde(alias = "tool_result")]
     tool_response: Option<Box<RawValue>>,
     prompt: Option<Box<RawValue>>,
     stop_hook_active: Option<bool>,
@@ -106,6 +107,11 @@ impl Event {
         self.tool_name.as_deref().filter(|tool| tools.contains(tool))?;
         let arguments: BTreeMap<String, &RawValue> = serde_json::from_str(self.tool_input.as_ref()?.get()).ok()?;
         serde_json::from_str(arguments.get(name)?.get()).ok()
+    }
+
+    /// The input of a tool that takes only a text.
+    pub fn whole_input(&self) -> Option<String> {
+        serde_json::from_str(self.tool_input.as_ref()?.get()).ok()
     }
 
     pub fn prompt_contains(&self, text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! The text that a hook injects. Others' words appear only inside JSON strings, on one line and without
+//! The text that a hook injects, or `run` puts in a prompt. Others' words appear only inside JSON strings, on one line and without
 //! `<`, so they can close neither this frame nor the one that the client puts around it.
 
 use serde_json::Value;
@@ -55,6 +55,11 @@ pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<Framed>> {
     }
 }
 
+/// Starts a turn, at whose start a hook brings the mail.
+pub fn nudge() -> String {
+    format!("<{TAG}>\nYou have mail. If none is shown with this, call wait_for_messages with timeout 0.\n</{TAG}>")
+}
+
 pub fn addressed(agent: &str) -> UnreadQuery {
     UnreadQuery { mentions_only: Some(true), ..UnreadQuery::new(agent, None) }
 }
@@ -86,7 +91,7 @@ pub fn digest(agent: &str, digest: &DigestV2, has_forgotten: bool) -> Option<Str
         .then(|| if fits(&whole) { whole } else { frame("Call catch_up to resume your work.", [name]) })
 }
 
-fn frame(lead: &str, values: impl IntoIterator<Item = Value>) -> String {
+pub fn frame(lead: &str, values: impl IntoIterator<Item = Value>) -> String {
     let escape = |c: char| match c {
         '<' => format!("\\u{:04x}", u32::from(c)),
         '\r' => " ".into(),

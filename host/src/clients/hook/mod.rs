@@ -1,7 +1,7 @@
 //! `hook`: brings an agent its messages without its asking.
 
 pub mod event;
-mod frame;
+pub(super) mod frame;
 mod guard;
 mod identity;
 mod session;
@@ -16,6 +16,7 @@ use anyhow::Result;
 use super::conversation::Conversation;
 use super::names::{Given, Identity};
 use super::notes::{Note, Notes};
+use super::run::PromptMail;
 use super::vendors::Moment;
 use super::{Client, evidence};
 use crate::Rooms;
@@ -35,6 +36,8 @@ pub struct Hook {
     subagent: Option<String>,
     session: Note<Session>,
     conversation: Note<Conversation>,
+    /// Present in a turn that `run` has started.
+    under_run: Option<PromptMail>,
 }
 
 impl Hook {
@@ -53,7 +56,18 @@ impl Hook {
         let identity = notes.identify(&*client, process, &conversation, given);
         let pinned = identity.pinned.as_ref().filter(|_| subagent.is_none());
         let session = notes.about((client.name(), [event.session(), subagent.as_deref()], pinned));
-        Some(Self { client, event, moment, notes, process, identity, subagent, session, conversation })
+        Some(Self {
+            client,
+            event,
+            moment,
+            notes,
+            process,
+            identity,
+            subagent,
+            session,
+            conversation,
+            under_run: PromptMail::of_this_turn(),
+        })
     }
 
     /// Prints what the client should show its model or its user, if anything. Opens the rooms only if need be.
@@ -66,6 +80,9 @@ impl Hook {
         let mut has_spoken = false;
         if standing.agent.is_some() || !is_settled {
             let rooms = open.await?;
+            if let Some(mail) = self.under_run.as_ref().filter(|_| self.moment == Moment::AfterTool) {
+                mail.confirm(&rooms).await;
+            }
             let subagent_as = self.subagent.as_ref().map(|_| standing.agent.as_deref());
             evidence::witness(&rooms, &self.conversation, &self.event, subagent_as).await;
             if let Some(agent) = &standing.agent {
@@ -96,7 +113,9 @@ impl Hook {
                 });
                 match moment {
                     // Clients also submit what a hook said as a prompt.
-                    Moment::Prompt if !event.prompt_contains(frame::TAG) => session.spent = 0,
+                    Moment::Prompt if self.under_run.is_some() || !event.prompt_contains(frame::TAG) => {
+                        session.spent = 0
+                    }
                     Moment::SessionStart => {
                         session.lacks_digest = event.is_clear() && self.client.drops_output_at_a_clear()
                     }
@@ -125,7 +144,9 @@ impl Hook {
         let (event, at_stop) = (&self.event, self.moment == Moment::Stop);
         let say = |text: &str| self.client.output(event, self.moment, text);
         let print = |text: &str| writeln!(io::stdout(), "{}", say(text).unwrap_or_default());
-        if say("").is_none() || event.was_cut_short() {
+        // `run` says all that there is to say at the start of a turn, and starts the next one itself.
+        let is_left_to_run = self.under_run.is_some() && self.moment != Moment::AfterTool && !event.is_compaction();
+        if say("").is_none() || event.was_cut_short() || is_left_to_run {
             return Ok(false);
         } else if self.moment == Moment::SessionStart {
             let digest = frame::digest(agent, &rooms.catch_up_v2(agent, None).await?, event.is_restart());

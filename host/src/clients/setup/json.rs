@@ -6,7 +6,6 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
 use super::{Client, Launch, REMOTE, REMOTE_KEYS, SERVER};
-use crate::clients::vendors::Moment;
 
 /// Anything looser is a mistake that the client would trip over.
 const STRICT: ParseOptions = ParseOptions {
@@ -22,6 +21,9 @@ const STRICT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// What we, or a client, put in a file that would otherwise be empty.
+const LEFT_OVER: [&str; 2] = [r#"{"version":1}"#, r#"{"$schema":"https://opencode.ai/config.json"}"#];
+
 /// Whether `setup` wrote a hook's command.
 type IsOurs<'a> = &'a dyn Fn(&str) -> bool;
 
@@ -29,14 +31,22 @@ fn parse(text: &str, client: Client) -> Result<CstRootNode> {
     Ok(CstRootNode::parse(text, &ParseOptions { allow_comments: client.allows_comments(), ..STRICT })?)
 }
 
-pub fn registered(text: &str, client: Client) -> Option<Launch> {
-    let server = parse(text, client).ok()?.to_serde_value()?.get("mcpServers")?.get(SERVER)?.clone();
-    let flags = serde_json::from_value(server["args"].clone()).unwrap_or_default();
-    Some(Launch { program: server["command"].as_str()?.into(), flags, guards: false })
+/// Without its comments.
+pub fn value(text: &str, client: Client) -> Result<Value> {
+    Ok(parse(text, client)?.to_serde_value().unwrap_or_default())
+}
+
+pub(super) fn registered(text: &str, client: Client) -> Option<Launch> {
+    let server = value(text, client).ok()?.get(client.servers_key())?.get(SERVER)?.clone();
+    // The command is a word, or all of them.
+    let words =
+        ["command", "args"].map(|key| server[key].as_array().cloned().unwrap_or(vec![server[key].clone()])).concat();
+    let mut words = words.iter().filter_map(Value::as_str).map(String::from);
+    Some(Launch { program: words.next()?, flags: words.collect(), guards: false })
 }
 
 /// Empty if nothing but our entries was there.
-pub fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>, is_ours: IsOurs) -> Result<String> {
+pub(super) fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>, is_ours: IsOurs) -> Result<String> {
     let document = parse(text, client)?;
     let before = document.to_serde_value();
     let root = document.object_value_or_create().context("it is not a JSON object")?;
@@ -50,29 +60,30 @@ pub fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>, is_
     let bare: String = edited.split_whitespace().collect();
     Ok(match document.to_serde_value() {
         after if after == before => text.into(),
-        _ if bare == "{}" || bare == r#"{"version":1}"# => String::new(),
+        _ if bare == "{}" || LEFT_OVER.contains(&&*bare) => String::new(),
         _ => edited,
     })
 }
 
 fn edit_server(root: &CstObject, client: Client, launch: Option<&Launch>) -> Result<()> {
-    let present = root.object_value("mcpServers").and_then(|servers| servers.get(SERVER));
+    let servers = client.servers_key();
+    let present = root.object_value(servers).and_then(|servers| servers.get(SERVER));
     let was = present.as_ref().and_then(|server| server.value()?.to_serde_value()).unwrap_or_default();
     let is_remote = REMOTE_KEYS.iter().any(|key| was.get(key).is_some());
-    if let Some(Launch { program, flags, .. }) = launch {
+    if let Some(launch) = launch {
         ensure!(!is_remote, REMOTE);
-        let server = object(&object(root, "mcpServers")?, SERVER)?;
+        let server = object(&object(root, servers)?, SERVER)?;
         let timeout = client.timeout().filter(|(key, least)| was[key].as_u64() < Some(*least));
-        let timeout = timeout.map(|(key, least)| (key, json!(least)));
-        for (name, value) in [("command", json!(program)), ("args", json!(flags))].into_iter().chain(timeout) {
-            match server.get(name) {
+        let timeout = timeout.map(|(key, least)| (key.to_owned(), json!(least)));
+        for (name, value) in client.server_entry(launch).as_object().cloned().into_iter().flatten().chain(timeout) {
+            match server.get(&name) {
                 Some(property) => property.set_value(input(value)),
-                None => _ = server.append(name, input(value)),
+                None => _ = server.append(&name, input(value)),
             }
         }
     } else if let Some(ours) = present.filter(|_| !is_remote || was.get("command").is_some()) {
         ours.remove();
-        prune(root, "mcpServers");
+        prune(root, servers);
     }
     Ok(())
 }
@@ -86,13 +97,12 @@ fn edit_hooks(root: &CstObject, client: Client, launch: Option<&Launch>, is_ours
         }
         return Ok(());
     };
-    if client == Client::Cursor && root.get("version").is_none() {
+    if client.has_version() && root.get("version").is_none() {
         root.append("version", 1.into());
     }
-    let (hooks, command) = (object(root, "hooks")?, launch.hook_command(client)?);
+    let hooks = object(root, "hooks")?;
     for &(event, moment) in client.events() {
-        let flag = if launch.guards && moment == Moment::BeforeTool { " --guard" } else { "" };
-        let entry = client.hook_entry(moment, &(command.clone() + flag));
+        let entry = client.hook_entry(moment, &launch.hook_command(client, moment)?);
         let entries = || hooks.array_value_or_create(event).with_context(|| format!("hooks.{event} is not a list"));
         if !entries()?.elements().iter().any(|present| present.to_serde_value().as_ref() == Some(&entry)) {
             remove_ours(&hooks, event, is_ours);

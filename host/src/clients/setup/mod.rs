@@ -1,15 +1,17 @@
 //! `setup`: registers the server and the hooks in a project, and keeps all else in those files as it is.
 
-mod json;
+pub mod json;
+
 mod toml;
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Client;
+use super::vendors::Moment;
 
 /// The name under which clients know the server.
 const SERVER: &str = "agent-rooms";
@@ -28,9 +30,10 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn hook_command(&self, client: Client) -> Result<String> {
+    pub fn hook_command(&self, client: Client, moment: Moment) -> Result<String> {
+        let guard = (self.guards && moment == Moment::BeforeTool).then_some("--guard");
         let words = [self.program.as_str()].into_iter().chain(self.flags.iter().map(String::as_str));
-        Ok(shlex::try_join(words.chain(["hook", client.name()]))?)
+        Ok(shlex::try_join(words.chain(["hook", client.name()]).chain(guard))?)
     }
 }
 
@@ -78,6 +81,37 @@ pub fn registered(client: Client) -> Option<Launch> {
     if client.server_file().ends_with(".toml") { toml::registered(&text) } else { json::registered(&text, client) }
 }
 
+/// The text of one of a client's files with our entries, or without `launch` with none. Empty if nothing is left.
+pub fn edited(
+    client: Client,
+    file: &str,
+    text: &str,
+    launch: Option<&Launch>,
+    is_ours: &dyn Fn(&str) -> bool,
+) -> Result<String> {
+    let commands = [Moment::BeforeTool, Moment::Stop]
+        .map(|moment| launch.map(|launch| launch.hook_command(client, moment)).transpose());
+    let [before_tool, otherwise] = commands;
+    match client
+        .plugin(&before_tool?.unwrap_or_default(), &otherwise?.unwrap_or_default())
+        .filter(|_| file == client.hook_file())
+    {
+        Some(plugin) => {
+            let is_ours = text.is_empty() || text.lines().next() == plugin.lines().next();
+            ensure!(is_ours || launch.is_none(), "setup did not write it; remove or rename it first");
+            Ok(if launch.is_some() {
+                plugin
+            } else if is_ours {
+                String::new()
+            } else {
+                text.into()
+            })
+        }
+        None if file.ends_with(".toml") => toml::edit(text, client, launch),
+        None => json::edit(text, file, client, launch, is_ours),
+    }
+}
+
 /// What an action would do to each file in the current directory.
 pub fn plan(client: Client, launch: &Launch, action: Action) -> Result<Vec<Edit>> {
     let mut files = vec![client.server_file(), client.hook_file()];
@@ -87,16 +121,11 @@ pub fn plan(client: Client, launch: &Launch, action: Action) -> Result<Vec<Edit>
     let launch = (action == Action::Register).then_some(launch);
     let edit = |file: &'static str| -> Result<Edit> {
         let (mark, text) = read(file)?;
-        let is_toml = file.ends_with(".toml");
-        let edited = if is_toml {
-            toml::edit(&text, client, launch)?
-        } else {
-            json::edit(&text, file, client, launch, &is_ours)?
-        };
+        let edited = edited(client, file, &text, launch, &is_ours)?;
         let after = match () {
             () if !edited.is_empty() => format!("{mark}{edited}"),
             // Its target must stay, and be JSON.
-            () if !is_toml && !text.is_empty() && Path::new(file).is_symlink() => "{}\n".into(),
+            () if file.ends_with(".json") && !text.is_empty() && Path::new(file).is_symlink() => "{}\n".into(),
             () => edited,
         };
         Ok(Edit { file, before: mark + &text, after })

@@ -2,12 +2,16 @@
 
 use std::env;
 use std::path::Path;
+use std::process::Command;
 
+use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Event, Hooks, Moment, Vendor, additional_context, permission_denied};
+use super::{Event, Hooks, Moment, Vendor, Waking, additional_context, permission_denied};
 use crate::clients::evidence::transcript_from;
 use crate::clients::hook::WATCH_TIMEOUT;
+use crate::clients::run::{Headless, Report, Start};
+use crate::platform::Process;
 
 const TRANSCRIPT_TAIL_BYTES: u64 = 64 << 10;
 
@@ -66,6 +70,10 @@ impl Hooks for Claude {
         json!({ "hooks": hooks })
     }
 
+    fn headless(&self) -> Option<&dyn Headless> {
+        Some(self)
+    }
+
     fn refusal(&self, reason: &str) -> Option<Value> {
         Some(permission_denied(reason))
     }
@@ -89,11 +97,15 @@ impl Hooks for Claude {
         !is_own_session && (env::var_os("COPILOT_CLI").is_some() || event.has_fields_that_claude_lacks())
     }
 
-    fn can_idle(&self) -> bool {
+    fn can_idle(&self, _: Option<Process>) -> bool {
         match env::var("CLAUDE_CODE_SESSION_ATTENDED") {
             Ok(attended) => attended != "0",
             Err(_) => !env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry.starts_with("sdk")),
         }
+    }
+
+    fn waking(&self, _: &Event, _: Option<Process>) -> Waking {
+        Waking::ExitWithMail
     }
 
     fn was_interrupted(&self, transcript: &Path) -> bool {
@@ -101,5 +113,35 @@ impl Hooks for Claude {
         let lines = transcript_from(transcript, size.saturating_sub(TRANSCRIPT_TAIL_BYTES));
         let last_said = lines.filter(|line| line.contains(r#""message":{"#)).last();
         last_said.is_some_and(|line| line.contains(r#""text":"[Request interrupted by user"#))
+    }
+}
+
+impl Headless for Claude {
+    fn command(&self, start: &Start) -> Result<Command> {
+        let mut command = Command::new("claude");
+        command.args(["-p", "--output-format", "stream-json", "--verbose", "--allowedTools=mcp__agent-rooms"]);
+        command.arg(format!("--mcp-config={}", start.settings(self.server_file(), "")?));
+        command.args(["--settings", &start.settings(self.hook_file(), "")?]);
+        command.args(start.session.iter().flat_map(|session| ["--resume", session])).args(start.arguments);
+        Ok(command)
+    }
+
+    fn read(&self, event: &Value, report: &mut Report) {
+        match event["type"].as_str() {
+            Some("system") if event["subtype"] == "init" => report.set_session(&event["session_id"]),
+            Some("assistant") => report.has_answered = true,
+            Some("result") => {
+                let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+                report.count(&event["usage"], &input, &["output_tokens"]);
+                if event["is_error"] == true {
+                    report.fail(event.pointer("/errors/0").unwrap_or(&event["result"]));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn lost_session(&self) -> Option<&'static str> {
+        Some("No conversation found")
     }
 }

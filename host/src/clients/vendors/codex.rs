@@ -1,12 +1,17 @@
 //! Codex.
 
+use std::process::Command;
 use std::time::Duration;
 
+use anyhow::Result;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
+use toml_edit::{Array, InlineTable};
 
-use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Thread, Vendor, additional_context, permission_denied};
+use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Thread, Vendor, Waking, additional_context, permission_denied};
+use crate::clients::hook::WATCH_TIMEOUT;
 use crate::clients::names::VARIABLE;
+use crate::clients::run::{Headless, Report, Start};
 use crate::platform::Process;
 
 /// Marks the process that runs the sessions of every terminal, in the environment of the first.
@@ -76,15 +81,25 @@ impl Hooks for Codex {
         Some(("tool_timeout_sec", TOOL_TIMEOUT.as_secs()))
     }
 
+    fn hook_entry(&self, moment: Moment, command: &str) -> Value {
+        let mut hooks = vec![json!({ "type": "command", "command": command })];
+        if moment == Moment::Stop {
+            let (command, timeout) = (format!("{command} --watch"), WATCH_TIMEOUT.as_secs());
+            hooks.push(json!({ "type": "command", "command": command, "async": true, "timeout": timeout }));
+        }
+        json!({ "hooks": hooks })
+    }
+
+    fn headless(&self) -> Option<&dyn Headless> {
+        Some(self)
+    }
+
     fn refusal(&self, reason: &str) -> Option<Value> {
         Some(permission_denied(reason))
     }
 
     fn edited_paths(&self, event: &Event) -> Vec<String> {
-        let patch = event.argument(&["apply_patch"], "command").unwrap_or_default();
-        let headers = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
-        let path = |line: &str| headers.iter().find_map(|header| Some(line.trim().strip_prefix(header)?.into()));
-        patch.lines().filter_map(path).collect()
+        super::patched_paths(&event.argument(&["apply_patch"], "command").unwrap_or_default())
     }
 
     fn finds_tools(&self, tool: &str) -> bool {
@@ -98,7 +113,59 @@ impl Hooks for Codex {
         })
     }
 
+    fn can_idle(&self, client: Option<Process>) -> bool {
+        !client.is_some_and(|client| client.has_argument("exec") || client.has_argument("e"))
+    }
+
+    fn waking(&self, event: &Event, client: Option<Process>) -> Waking {
+        let mut queue = Command::new(client.and_then(Process::program).unwrap_or("codex".into()));
+        queue.args(["queue", "--thread", event.session().unwrap_or_default(), "--message"]);
+        Waking::Run(queue)
+    }
+
     fn has_threads(&self) -> bool {
         true
+    }
+}
+
+/// It gets no hooks from us, because it runs only those that its user has trusted.
+impl Headless for Codex {
+    fn command(&self, start: &Start) -> Result<Command> {
+        let server = InlineTable::from_iter([
+            ("command", toml_edit::Value::from(&start.launch.program)),
+            ("args", Array::from_iter(&start.launch.flags).into()),
+            ("env_vars", Array::from_iter(start.variables.iter().map(|(name, _)| *name)).into()),
+            ("tool_timeout_sec", (TOOL_TIMEOUT.as_secs() as i64).into()),
+            ("default_tools_approval_mode", "approve".into()),
+            ("required", true.into()),
+        ]);
+        let mut command = Command::new("codex");
+        command.args(["exec", "--json", "-c", &format!("mcp_servers.agent-rooms={server}")]).args(start.arguments);
+        command.args(start.session.iter().flat_map(|session| ["resume", session])).arg("-");
+        Ok(command)
+    }
+
+    fn lacks_hooks(&self) -> bool {
+        true
+    }
+
+    fn read(&self, event: &Value, report: &mut Report) {
+        match event["type"].as_str() {
+            Some("thread.started") => report.set_session(&event["thread_id"]),
+            Some("turn.completed") => {
+                (report.has_answered, report.counts_whole_session) = (true, true);
+                report.count(&event["usage"], &["input_tokens"], &["output_tokens"]);
+            }
+            Some("turn.failed") => report.fail(&event["error"]["message"]),
+            _ => {}
+        }
+    }
+
+    fn lost_session(&self) -> Option<&'static str> {
+        Some("no rollout found")
+    }
+
+    fn trust(&self) -> Option<(&'static str, &'static str)> {
+        Some(("Not inside a trusted directory", "Run git init there, or start codex there once and trust the folder."))
     }
 }

@@ -46,6 +46,10 @@ impl Hooks for Cursor {
         true
     }
 
+    fn has_version(&self) -> bool {
+        true
+    }
+
     fn hook_entry(&self, _: Moment, command: &str) -> Value {
         json!({ "command": command })
     }

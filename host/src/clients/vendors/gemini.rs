@@ -1,10 +1,18 @@
 //! Gemini CLI.
 
-use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
 
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Vendor, additional_context};
+use crate::clients::run::{Headless, Report, Start};
+use crate::clients::setup;
+use crate::platform;
+
+const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
 
 pub struct Gemini;
 
@@ -53,6 +61,10 @@ impl Hooks for Gemini {
         Some(("timeout", TOOL_TIMEOUT.as_secs() * 1000))
     }
 
+    fn headless(&self) -> Option<&dyn Headless> {
+        Some(self)
+    }
+
     fn refusal(&self, reason: &str) -> Option<Value> {
         Some(json!({ "decision": "deny", "reason": reason }))
     }
@@ -86,5 +98,54 @@ impl Hooks for Gemini {
         let (written, latest) =
             others.filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.file_name()))).max()?;
         (written > own.metadata().ok()?.modified().ok()?).then(|| latest.display().to_string())
+    }
+}
+
+/// No flag gives it a server or hooks. So it gets a home of links to its user's, in which only the settings are ours.
+impl Headless for Gemini {
+    fn command(&self, start: &Start) -> Result<Command> {
+        let users = env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(env::home_dir).context("there is no home")?;
+        let (home, file) = (start.dir.join("gemini"), self.server_file());
+        fs::create_dir_all(home.join(".gemini"))?;
+        let own = fs::read_dir(users.join(".gemini")).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let shared = own.map(|name| Path::new(".gemini").join(name)).chain([".agents", ".env"].map(PathBuf::from));
+        for path in shared.filter(|path| path != file && users.join(path).exists() && !home.join(path).exists()) {
+            let _ = fs::remove_file(home.join(&path));
+            platform::link(&users.join(&path), &home.join(&path))?;
+        }
+        let theirs = fs::read_to_string(users.join(file)).unwrap_or_default();
+        let mut settings =
+            setup::json::value(&start.settings(file, theirs.trim_start_matches('\u{feff}'))?, start.client)?;
+        settings["mcpServers"]["agent-rooms"]["trust"] = true.into();
+        fs::write(home.join(file), settings.to_string())?;
+
+        let mut command = Command::new("gemini");
+        command.env(HOME_VARIABLE, home).args(["--output-format", "stream-json"]);
+        // The entry that `setup` wrote in a project takes the place of ours, and is not trusted.
+        if fs::read_to_string(start.workplace.join(file)).is_ok_and(|project| project.contains("\"agent-rooms\"")) {
+            command.arg("--allowed-mcp-server-names=agent-rooms");
+        }
+        command.args(start.session.iter().flat_map(|session| ["--resume", session])).args(start.arguments);
+        Ok(command)
+    }
+
+    fn read(&self, event: &Value, report: &mut Report) {
+        match event["type"].as_str() {
+            Some("init") => report.set_session(&event["session_id"]),
+            Some("result") if event["status"] == "success" => {
+                report.has_answered = true;
+                report.count(&event["stats"], &["input_tokens"], &["output_tokens"]);
+            }
+            Some("result") => report.fail(&event["error"]["message"]),
+            _ => {}
+        }
+    }
+
+    fn lost_session(&self) -> Option<&'static str> {
+        Some("Error resuming session")
+    }
+
+    fn trust(&self) -> Option<(&'static str, &'static str)> {
+        Some(("not running in a trusted directory", "Start gemini there once, and trust the folder or its parent."))
     }
 }

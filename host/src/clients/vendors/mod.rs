@@ -11,46 +11,66 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 use super::hook::event::Event;
+use super::run::Headless;
+use super::setup::Launch;
 use crate::platform::Process;
 
 /// What `setup` gives a client as its time-out for a call: our longest wait, and time to answer.
 const TOOL_TIMEOUT: Duration = Duration::from_secs(3660);
 
-/// Those that `setup` and `hook` know.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Client {
-    /// Claude Code
-    Claude,
-    /// Codex
-    Codex,
-    /// Gemini CLI
-    Gemini,
-    /// Cursor
-    Cursor,
+/// A client is its file, and its place here.
+static ALL: [Client; 6] = [
+    Client(&claude::Claude),
+    Client(&codex::Codex),
+    Client(&gemini::Gemini),
+    Client(&opencode::OpenCode),
+    Client(&copilot::Copilot),
+    Client(&cursor::Cursor),
+];
+
+#[derive(Clone, Copy)]
+pub struct Client(&'static dyn Hooks);
+
+impl Client {
+    /// How `run` starts it. `None` if it cannot.
+    pub fn headless(self) -> Option<&'static dyn Headless> {
+        self.0.headless()
+    }
 }
 
 impl std::ops::Deref for Client {
     type Target = dyn Hooks;
 
     fn deref(&self) -> &Self::Target {
-        match self {
-            Self::Claude => &claude::Claude,
-            Self::Codex => &codex::Codex,
-            Self::Gemini => &gemini::Gemini,
-            Self::Cursor => &cursor::Cursor,
-        }
+        self.0
+    }
+}
+
+impl ValueEnum for Client {
+    fn value_variants<'a>() -> &'a [Self] {
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(self.name().into())
     }
 }
 
 /// By the name that a client gives in MCP.
 pub fn recognise(client_name: &str) -> Option<&'static dyn Vendor> {
-    let all: [&dyn Vendor; 6] =
-        [&claude::Claude, &codex::Codex, &gemini::Gemini, &cursor::Cursor, &opencode::OpenCode, &copilot::Copilot];
-    all.into_iter().find(|vendor| client_name.to_ascii_lowercase().starts_with(vendor.mcp_name()))
+    ALL.iter()
+        .find(|client| client_name.to_ascii_lowercase().starts_with(client.mcp_name()))
+        .map(|client| client.0 as _)
+}
+
+/// Whether a process serves all of the user's terminals.
+pub fn is_daemon(process: Process) -> bool {
+    ALL.iter().any(|client| client.terminals_sharing(process).is_some())
 }
 
 /// When a hook runs.
@@ -62,6 +82,15 @@ pub enum Moment {
     AfterTool,
     Stop,
     SessionEnd,
+}
+
+/// A nudge is a prompt without mail. The hook at that prompt brings the mail, so a nudge that fails loses none.
+pub enum Waking {
+    /// Exits with the status for that, and the mail on stderr.
+    ExitWithMail,
+    ExitWithNudge,
+    /// With a nudge as its last argument.
+    Run(std::process::Command),
 }
 
 /// Which conversation a call comes from, where one process holds several.
@@ -122,6 +151,30 @@ pub trait Hooks: Vendor {
         false
     }
 
+    /// Whether its file of hooks says `"version": 1`.
+    fn has_version(&self) -> bool {
+        false
+    }
+
+    /// The key under which its JSON lists servers.
+    fn servers_key(&self) -> &'static str {
+        "mcpServers"
+    }
+
+    /// What our entry there must hold.
+    fn server_entry(&self, launch: &Launch) -> Value {
+        json!({ "command": launch.program, "args": launch.flags })
+    }
+
+    /// If its hooks are a program: all of that file, which runs these commands before a tool and at other times.
+    fn plugin(&self, _before_tool: &str, _otherwise: &str) -> Option<String> {
+        None
+    }
+
+    fn headless(&self) -> Option<&dyn Headless> {
+        None
+    }
+
     /// The key in our server's entry that lets a call run long enough, and its least value.
     fn timeout(&self) -> Option<(&'static str, u64)> {
         None
@@ -156,8 +209,13 @@ pub trait Hooks: Vendor {
     }
 
     /// Whether the session stays open after its turn, so that it can be woken.
-    fn can_idle(&self) -> bool {
+    fn can_idle(&self, _client: Option<Process>) -> bool {
         false
+    }
+
+    /// How a watcher starts a turn.
+    fn waking(&self, _event: &Event, _client: Option<Process>) -> Waking {
+        Waking::ExitWithNudge
     }
 
     fn drops_output_at_a_clear(&self) -> bool {
@@ -186,4 +244,11 @@ fn additional_context(event: &Event, text: &str) -> Value {
 
 fn permission_denied(reason: &str) -> Value {
     json!({ "hookSpecificOutput": { "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason } })
+}
+
+/// Those in a patch of OpenAI's models, which several clients apply.
+fn patched_paths(patch: &str) -> Vec<String> {
+    let headers = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+    let path = |line: &str| headers.iter().find_map(|header| Some(line.trim().strip_prefix(header)?.into()));
+    patch.lines().filter_map(path).collect()
 }
