@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from scenarios import guards, hooks, names, premises, server, waits
+from scenarios import guards, hooks, names, running, server, team, waits
 from vendors.claude import Claude
 from vendors.client import Client
 from vendors.codex import Codex, CodexAlone, CodexDirect
@@ -32,6 +32,13 @@ HOOKS: list[Scenario] = [
     guards.guard,
     guards.pause,
 ]
+RUN: list[Scenario] = [
+    running.run_turns,
+    running.run_hooks,
+    running.run_beside_setup,
+    running.run_retries,
+    running.run_leaves_nothing,
+]
 SCENARIOS: dict[type[Client], list[Scenario]] = {
     Claude: [
         *SERVER,
@@ -45,6 +52,9 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
         hooks.idle_unprompted,
         hooks.idle_after_escape,
         waits.wait_in_background,
+        *RUN,
+        running.run_loosens_nothing,
+        team.team,
     ],
     Codex: [
         *SERVER,
@@ -56,13 +66,16 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
         waits.wait_abandoned,
         waits.wait_overtaken,
         waits.wait_long,
-        premises.queue_wakes,
+        hooks.idle,
+        hooks.idle_talk_ends,
+        *RUN,
+        running.run_loosens_nothing,
     ],
     CodexAlone: [names.two_sessions],
     CodexDirect: [*SERVER, *HOOKS, waits.wait_long],
-    Gemini: [*SERVER, *HOOKS, names.two_sessions, names.subagent, names.clear],
-    OpenCode: SERVER,
-    Copilot: SERVER,
+    Gemini: [*SERVER, *HOOKS, names.two_sessions, names.subagent, names.clear, *RUN, running.run_loosens_nothing, running.run_untrusted],
+    OpenCode: [*SERVER, *HOOKS, hooks.idle, hooks.idle_talk_ends, names.subagent, *RUN],
+    Copilot: [*SERVER, *HOOKS, *RUN, running.run_loosens_nothing],
     CopilotBesideClaude: [server.headless_exit, hooks.never_lost],
 }
 CASES = {(kind.label, case.__name__): (kind, case) for kind, scenarios in SCENARIOS.items() for case in scenarios}
@@ -77,6 +90,7 @@ FAULTS = [
     ("claude", "idle_after_escape"),
     ("claude", "nested"),
     ("claude", "pause"),
+    ("claude", "team"),
     ("codex", "guard"),
     ("codex", "wait_abandoned"),
     ("codex", "wait_overtaken"),
@@ -86,6 +100,7 @@ FAULTS = [
     ("gemini", "after_failed_tool"),
     ("gemini", "wait_escape"),
     ("opencode", "wait_once"),
+    ("opencode", "stop"),
     ("copilot-beside-claude", "headless_exit"),
     ("copilot-beside-claude", "never_lost"),
 ]

@@ -52,7 +52,7 @@ def isolate(case: tuple[str, str], binary: Path, keep: Path | None) -> bool:
             shutil.move(root, kept)
     reason = (done.stdout or done.stderr).strip().rpartition("\n")[2]
     name = f"{' '.join(case)} ({time.monotonic() - started:.0f} s)"
-    print(f"FAIL {name}: {reason}" if done.returncode else f"ok   {name}", flush=True)
+    print(f"FAIL {name}: {reason}" if done.returncode else f"ok   {name} {done.stdout.strip()}".rstrip(), flush=True)
     return done.returncode == 0
 
 

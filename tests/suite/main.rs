@@ -26,6 +26,7 @@ mod presence;
 mod protocol;
 mod released;
 mod resources;
+mod running;
 mod sandbox;
 mod sdks;
 mod search;

@@ -2,10 +2,11 @@
 
 use agent_rooms_tests::*;
 
-const FILES: [(&str, &str, &str); 4] = [
+const FILES: [(&str, &str, &str); 5] = [
     ("claude", ".mcp.json", ".claude/settings.json"),
     ("codex", ".codex/config.toml", ".codex/hooks.json"),
     ("gemini", ".gemini/settings.json", ".gemini/settings.json"),
+    ("copilot", ".github/mcp.json", ".github/hooks/agent-rooms.json"),
     ("cursor", ".cursor/mcp.json", ".cursor/hooks.json"),
 ];
 
@@ -25,6 +26,24 @@ fn setup_is_repeatable_and_leaves_no_trace_when_removed() {
         data.cli(&["setup", client, "--remove"]);
         assert!(!data.path(server_file).exists() && !data.path(hook_file).exists());
     }
+}
+
+#[test]
+fn opencode_gets_a_plugin_that_replaces_no_file_of_the_users() {
+    let (data, plugin) = (Data::empty(), ".opencode/plugins/agent-rooms.js");
+    let theirs = "{\n  // Mine.\n  \"mcp\": {\n    \"other\": {}\n  }\n}\n";
+    data.write("opencode.json", theirs);
+    assert_contains(data.cli(&["setup", "opencode", "--print"]), &[plugin, r#""type": "local""#]);
+    data.cli(&["setup", "opencode", "--guard"]);
+    assert_contains(data.read(plugin), &["hook opencode --guard"]);
+    let report = data.cli(&["doctor"]);
+    assert!(report.contains("opencode: the server and the hooks are set up") && !report.contains("newer hooks"));
+    data.cli(&["setup", "opencode", "--remove"]);
+    assert!(data.read("opencode.json") == theirs && !data.path(plugin).exists());
+    data.write(plugin, "// Mine.");
+    assert_contains(refusal(&mut data.command(&["setup", "opencode"]), ""), &["setup did not write it"]);
+    data.cli(&["setup", "opencode", "--remove"]);
+    assert_eq!(data.read(plugin), "// Mine.");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -31,6 +32,8 @@ class Tool:
 class Request:
     path: str
     body: Json
+    #: By `time.monotonic`.
+    at: float = field(default_factory=time.monotonic)
 
     def tools(self) -> list[Tool]:
         """Codex also lists them in items of the input, as after a search."""

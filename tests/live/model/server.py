@@ -6,6 +6,7 @@ import json
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -22,6 +23,8 @@ class Model:
         self.requests: list[Request] = []
         #: When it last ended a turn with no steps left, by `time.monotonic`.
         self.finished_at: float | None = None
+        #: Gives further steps when the script has run out.
+        self.improvise: Callable[[Request], list[Step]] = lambda _: []
         self._has_searched = False
         self._log = log
         self._lock = threading.Lock()
@@ -38,6 +41,7 @@ class Model:
         return self.requests[-1].conversation().count(text) if self.requests else 0
 
     def _next_step(self, request: Request) -> Step:
+        self.script.extend([] if self.script else self.improvise(request))
         if not self.script:
             return Step()
         search = None if self._has_searched else request.search_for(self.script[0])

@@ -9,7 +9,7 @@ from vendors.client import Client
 
 def guard(client: Client) -> None:
     held, free = client.stage.project / "held.txt", client.stage.project / "free.txt"
-    client.stage.rooms("setup", client.label.split("-")[0], "--guard")
+    client.stage.rooms("setup", client.vendor, "--guard")
     client.stage.call("claim", agentName="its-holder", keys=[held.name])
     client.run(client.write(held), client.write(free))
     expect(not held.exists(), "the held file was written")

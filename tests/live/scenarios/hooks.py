@@ -50,6 +50,19 @@ def idle(client: Client) -> None:
     expect_once_soon(client)
 
 
+def idle_talk_ends(client: Client) -> None:
+    """Mail that is only ever answered with talk stops waking it."""
+    client.open()
+    client.type("Go.", Step())
+    for count in range(12):
+        time.sleep(2)
+        client.mail(text := f"talk-{count}.")
+        if not until(lambda text=text: client.model.saw(text), 12):
+            expect(count == 10 and client.is_unread(text), f"it stopped waking after {count} messages")
+            return
+    expect(False, "it never stopped waking")
+
+
 def idle_unprompted(client: Client) -> None:
     """The session has been opened, and nothing typed."""
     client.open()

@@ -16,6 +16,7 @@ class Claude(Client):
     allowed = "--allowedTools=mcp__agent-rooms,Bash,Write"
     dialogs: ClassVar = {"Yes, I trust this folder": ["Down", "Enter"], "New MCP server found": ["Up", "Up", "Enter"]}
     ready = "for shortcuts"
+    shell_permission = ("--allowedTools=Bash",)
 
     def configure(self) -> None:
         self.stage.rooms("setup", "claude")

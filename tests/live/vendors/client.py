@@ -29,6 +29,8 @@ class Client:
     #: On the screen once it takes a prompt.
     ready: ClassVar[str]
     interrupt: ClassVar[tuple[str, ...]] = ("Escape",)
+    #: What lets it run shell commands unasked.
+    shell_permission: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, stage: Stage, name: str = "alice") -> None:
         self.stage, self.name, self.lingered = stage, name, False
@@ -36,6 +38,11 @@ class Client:
         self.env = stage.env | {"AGENT_COMM_AGENT_NAME": name}
         stage.call("enter_room", agentName=name)
         self.configure()
+
+    @property
+    def vendor(self) -> str:
+        """As our commands name it."""
+        return self.label.split("-")[0]
 
     def configure(self) -> None:
         """Runs `setup`, and points the client at the stand-in."""

@@ -18,6 +18,7 @@ class Codex(Client):
     choice_of_model = ""
     dialogs: ClassVar = {"Trust and continue": ["Enter"], "Trust all and continue": ["Down", "Enter"]}
     ready = "for shortcuts"
+    shell_permission = ("--sandbox", "workspace-write", "-c", 'approval_policy="never"')
 
     def configure(self) -> None:
         self.stage.rooms("setup", "codex")

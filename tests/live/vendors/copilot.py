@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 
 from model.script import Step
 from stage import merge
@@ -10,14 +11,13 @@ from vendors.client import DUMMY_KEY, Client
 
 
 class Copilot(Client):
-    """`setup` does not know it, so it has the server and no hooks."""
-
     label = "copilot"
     ready = "commands"
     interrupt = ("Escape", "Escape")
+    shell_permission = ("--allow-tool=shell",)
 
     def configure(self) -> None:
-        merge(self.stage.project / ".mcp.json", {"mcpServers": {"agent-rooms": {"command": self.stage.binary}}})
+        self.stage.rooms("setup", "copilot")
         self.env |= {
             "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
             "COPILOT_PROVIDER_API_KEY": DUMMY_KEY,
@@ -39,8 +39,14 @@ class Copilot(Client):
     def shell(self, command: str) -> Step:
         return Step("bash", {"command": command, "description": "A command"})
 
+    def failing_tool(self) -> Step:
+        return Step("view", {"path": str(self.stage.project / "missing.txt")})
+
+    def write(self, path: Path) -> Step:
+        return Step("create", {"path": str(path), "file_text": "new\n"})
+
     def set_tool_timeout(self, seconds: int) -> None:
-        merge(self.stage.project / ".mcp.json", {"mcpServers": {"agent-rooms": {"timeout": seconds * 1000}}})
+        merge(self.stage.project / ".github/mcp.json", {"mcpServers": {"agent-rooms": {"timeout": seconds * 1000}}})
 
 
 class CopilotBesideClaude(Copilot):
@@ -50,4 +56,5 @@ class CopilotBesideClaude(Copilot):
 
     def configure(self) -> None:
         super().configure()
+        self.stage.rooms("setup", "copilot", "--remove")
         self.stage.rooms("setup", "claude")

@@ -13,6 +13,7 @@ from vendors.client import DUMMY_KEY, Client
 class Gemini(Client):
     label = "gemini"
     ready = "Type your message"
+    shell_permission = ("--approval-mode", "yolo")
 
     def configure(self) -> None:
         self.stage.rooms("setup", "gemini")
@@ -25,7 +26,7 @@ class Gemini(Client):
             "model": {"name": "gemini-2.5-pro"},
         }
         merge(self.stage.home / ".gemini/settings.json", settings)
-        merge(self.stage.home / ".gemini/trustedFolders.json", {str(self.stage.project): "TRUST_FOLDER"})
+        merge(self.stage.home / ".gemini/trustedFolders.json", {str(self.stage.root): "TRUST_FOLDER"})
 
     def headless(self, prompt: str, session: str | None = None) -> list[str]:
         resume = ["--resume", session] if session else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 
 from model.script import Step
 from stage import merge
@@ -10,13 +11,12 @@ from vendors.client import DUMMY_KEY, Client
 
 
 class OpenCode(Client):
-    """`setup` does not know it, so it has the server and no hooks."""
-
     label = "opencode"
     ready = "Ask anything"
     interrupt = ("Escape", "Escape")
 
     def configure(self) -> None:
+        self.stage.rooms("setup", "opencode")
         self.env |= {f"OPENCODE_DISABLE_{what}": "1" for what in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS")}
         self.env["npm_config_offline"] = "true"
         options = {"baseURL": f"{self.model.url}/v1", "apiKey": DUMMY_KEY}
@@ -24,9 +24,8 @@ class OpenCode(Client):
             "model": "stand-in/model",
             "share": "disabled",
             "provider": {"stand-in": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"model": {}}}},
-            "mcp": {"agent-rooms": {"type": "local", "command": [self.stage.binary]}},
         }
-        merge(self.stage.project / "opencode.json", config)
+        merge(self.stage.home / ".config/opencode/opencode.json", config)
 
     def headless(self, prompt: str, session: str | None = None) -> list[str]:
         return ["opencode", "run", "--format", "json", *(["--session", session] if session else []), prompt]
@@ -39,6 +38,15 @@ class OpenCode(Client):
 
     def shell(self, command: str) -> Step:
         return Step("bash", {"command": command, "description": "A command"})
+
+    def failing_tool(self) -> Step:
+        return self.shell("false")
+
+    def write(self, path: Path) -> Step:
+        return Step("write", {"filePath": str(path), "content": "new\n"})
+
+    def subagent(self, *steps: Step) -> list[Step]:
+        return [Step("task", {"description": "Help", "prompt": "Help.", "subagent_type": "general"}), *steps, Step()]
 
     def set_tool_timeout(self, seconds: int) -> None:
         merge(self.stage.project / "opencode.json", {"mcp": {"agent-rooms": {"timeout": seconds * 1000}}})

@@ -1,0 +1,77 @@
+"""Three vendors finish a job."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable
+
+from model.script import Request, Step
+from scenarios.running import Run, kill_client
+from scenarios.steps import send
+from stage import ROOM, expect
+from vendors.client import Client
+from vendors.codex import Codex
+from vendors.gemini import Gemini
+
+TASKS = [
+    {"id": "T1", "for": "alice"},
+    {"id": "T2", "for": "bob"},
+    {"id": "T3", "for": "cy"},
+    {"id": "T4", "needs": ["T1", "T2"], "reviewer": "cy"},
+    {"id": "T5", "needs": ["T3"]},
+    {"id": "T6", "needs": ["T4", "T5"]},
+]
+
+
+def worker(client: Client, neighbour: str, mishap: list[Callable[[], object]]) -> Callable[[Request], list[Step]]:
+    """Does each task that its prompts name, once, and tells its neighbour."""
+    handled: set[tuple[str, str]] = set()
+
+    def improvise(request: Request) -> list[Step]:
+        given = re.findall(r'task":{"id":"(T\d)","text":"work","state":"(\w+)', request.conversation().replace("\\", ""))
+        task = next((task for task in given if task not in handled), None)
+        if task is None:
+            return []
+        if mishap:
+            return [Step(before=mishap.pop())]
+        handled.add(task)
+        done = {"roomName": ROOM, "id": task[0], "state": "done"}
+        if task[1] == "review":
+            return [Step("update_task", done)]
+        work = [client.shell(f"touch {task[0]}.txt"), send(f"@{neighbour} news-of-{task[0]}")]
+        return [*work, Step("update_task", done | {"attachment": f"+ {task[0]}"})]
+
+    return improvise
+
+
+def team(alice: Client) -> None:
+    stage = alice.stage
+    clients = [alice, Codex(stage, "bob"), Gemini(stage, "cy")]
+    stage.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "--allow-empty", "-m", "Start")
+    runs = [Run(client, "--worktree", "--until-done", "--", *client.shell_permission) for client in clients]
+    for at, client in enumerate(clients):
+        mishap = [lambda: kill_client(runs[1])] if at == 1 else []
+        client.model.improvise = worker(client, clients[at - 1].name, mishap)
+    time.sleep(3)
+    expect(not any(client.model.requests for client in clients), "a request was made before there was work")
+    stage.call("add_tasks", agentName="lead", tasks=[task | {"text": "work"} for task in TASKS])
+    for run in runs:
+        run.ends()
+
+    tasks = stage.call("list_tasks")["tasks"]
+    expect([task["state"] for task in tasks] == ["done"] * 6, f"the tasks are {tasks}")
+    for task in tasks:
+        made = stage.root / "project.worktrees" / task["heldBy"] / f"{task['id']}.txt"
+        expect(made.exists(), f"{made} is missing")
+    expect(any("failed" in turn for turn in runs[1].turns()), "no client was killed")
+    expect(any("review of T4" in turn for turn in runs[2].turns()), "there was no review")
+    messages = stage.call("get_messages", limit=1000)["messages"]
+    news = [message["message"].split() for message in messages if "news-of" in message["message"]]
+    expect(len(news) == len(TASKS), f"the news were {news}")
+    for client, run in zip(clients, runs, strict=True):
+        for text in (text for name, text in news if name == f"@{client.name}"):
+            expect(client.model.saw(text) and not client.is_unread(text), f"{client.name} never had {text}")
+        # Only a prompt for a reason, or a step of ours, leads to a request.
+        idle = [turn for turn in run.turns() if "()" in turn or "reminder" in turn]
+        expect(not idle, f"{client.name} had turns without work: {idle}")

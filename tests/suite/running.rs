@@ -1,0 +1,201 @@
+//! `run`, with a script in a client's place. `tests/live` has the real clients.
+
+#![cfg(unix)]
+
+use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Child, Command};
+
+use agent_rooms_tests::*;
+
+struct Agent<'a> {
+    data: &'a Data,
+    name: &'static str,
+    process: Child,
+}
+
+fn command(data: &Data, name: &str, flags: &[&str]) -> Command {
+    let dirs = [data.path(name), binary().parent().unwrap().into(), "/usr/bin".into(), "/bin".into()];
+    let mut command = data.command(&["run", "claude", "--agent", name, "--room", "r"]);
+    command.args(flags).env("PATH", std::env::join_paths(dirs).unwrap());
+    command
+}
+
+impl<'a> Agent<'a> {
+    fn start(data: &'a Data, name: &'static str, script: &str, flags: &[&str]) -> Self {
+        Self::start_in(".", data, name, script, flags)
+    }
+
+    fn start_in(dir: &str, data: &'a Data, name: &'static str, script: &str, flags: &[&str]) -> Self {
+        data.write(&format!("{name}/script"), script);
+        // Copied by another process, because a file that one of our threads has open for writing cannot be run.
+        let stand_in = repository().join("tests/clients/stand_in_claude.sh");
+        stdout(data.program("cp").arg(stand_in).arg(format!("{name}/claude")), "");
+        fs::set_permissions(data.path(&format!("{name}/claude")), PermissionsExt::from_mode(0o755)).unwrap();
+        let output = File::create(data.path(&format!("{name}/output"))).unwrap();
+        let mut command = command(data, name, flags);
+        let process = command.current_dir(data.path(dir)).stdout(output.try_clone().unwrap()).stderr(output).spawn();
+        let agent = Self { data, name, process: process.unwrap() };
+        agent.says("runs in");
+        agent
+    }
+
+    fn file(&self, name: &str) -> String {
+        self.data.read(&format!("{}/{name}", self.name))
+    }
+
+    #[track_caller]
+    fn says(&self, text: &str) {
+        eventually(text, || self.file("output").contains(text));
+    }
+
+    fn turns(&self) -> usize {
+        (0..).take_while(|turn| self.data.path(&format!("{}/prompt{turn}", self.name)).exists()).count()
+    }
+
+    fn status(&mut self) -> Option<i32> {
+        eventually("it ends", || self.process.try_wait().unwrap().is_some());
+        self.process.wait().unwrap().code()
+    }
+}
+
+impl Drop for Agent<'_> {
+    fn drop(&mut self) {
+        let _ = self.process.kill().and_then(|()| self.process.wait());
+    }
+}
+
+#[test]
+fn three_failures_tell_the_room_and_lose_neither_mail_nor_task() {
+    let data = Data::with_room();
+    data.cli(&["task", "add", "r", "T", "work"]);
+    data.cli(&["send", "r", "@ann hello"]);
+    let mut ann = Agent::start(&data, "ann", "echo 'out of credit' >&2; exit 3", &[]);
+    assert_eq!((ann.status(), ann.turns()), (Some(1), 3));
+    assert_contains(ann.file("prompt2"), &["hello", "cut short", r#""id":"T""#]);
+    assert_contains(data.cli(&["board", "r"]), &["failed 3 times in a row: out of credit"]);
+    assert_contains(data.read("runs/ann/log"), &["turn 1", "out of credit"]);
+    assert_contains(data.cli(&["task", "list", "r"]), &["ready"]);
+    assert_eq!(data.server().unread("ann"), ["@ann hello"]);
+}
+
+#[test]
+fn a_turn_without_an_answer_is_a_failure_and_a_missing_client_is_named() {
+    let data = Data::with_room();
+    Agent::start(&data, "ann", "exit 0", &["Go."]).says("failed: the model did not answer");
+    assert_contains(refusal(&mut command(&data, "bob", &["Go."]), ""), &["cannot start claude", "PATH"]);
+    assert_contains(refusal(&mut data.command(&["run", "claude", "--room", "r"]), ""), &["--agent"]);
+    assert_contains(
+        refusal(&mut data.command(&["run", "claude", "--agent", "a", "--room", "x"]), ""),
+        &["ROOM_NOT_FOUND"],
+    );
+}
+
+#[test]
+fn an_unfinished_task_brings_one_reminder_and_then_shows_as_stuck() {
+    let data = Data::with_room();
+    let mut ann = Agent::start(&data, "ann", "", &["--until-done"]);
+    data.cli(&["--agent", "lead", "task", "add", "r", "T", "work"]);
+    ann.says("shows as stuck");
+    assert_eq!(ann.turns(), 2);
+    assert_contains(ann.file("prompt1"), &["You ended your turn", r#""T""#]);
+    assert_contains(ann.file("output"), &["turn 1 (task T)", "12 tokens in, 3 out"]);
+    let board: Value = serde_json::from_str(&data.cli(&["board", "r", "--json"])).unwrap();
+    assert_contains(board["stuck"][0]["text"].to_string(), &["stopped without ending it"]);
+    assert_contains(data.server().unread("lead").concat(), &["stopped without ending T"]);
+    data.write("ann/script", "agent-rooms task done r T >&2");
+    data.cli(&["send", "r", "@ann go on"]);
+    assert_eq!((ann.status(), ann.turns()), (Some(0), 3));
+}
+
+#[test]
+fn one_ready_task_costs_one_turn_and_a_lead_takes_none() {
+    let (data, script) = (Data::with_room(), "agent-rooms task done r T >&2");
+    let mut agents = [("ann", script, "--guard"), ("bob", script, "--guard"), ("lead", "", "--no-tasks")]
+        .map(|(name, script, flag)| Agent::start(&data, name, script, &["--until-done", flag]));
+    data.cli(&["--agent", "lead", "task", "add", "r", "T", "work"]);
+    assert_eq!(agents.each_mut().map(Agent::status), [Some(0); 3]);
+    assert_eq!([agents[0].turns() + agents[1].turns(), agents[2].turns()], [1, 1]);
+    assert_contains(agents[2].file("prompt0"), &["finished T"]);
+}
+
+#[test]
+fn two_agents_cannot_keep_each_other_going_but_a_person_can() {
+    let data = Data::with_room();
+    let [ann, bob] = [("ann", "bob"), ("bob", "ann")]
+        .map(|(name, other)| Agent::start(&data, name, &format!("agent-rooms send r '@{other} thanks' >&2"), &[]));
+    data.cli(&["--agent", "cy", "send", "r", "@ann hello"]);
+    ann.says("rests after 10 turns");
+    bob.says("turn 10");
+    assert_eq!([ann.turns(), bob.turns()], [10, 10]);
+    data.cli(&["send", "r", "@ann it is me", "--person"]);
+    ann.says("turn 11");
+    assert_contains(ann.file("prompt10"), &["thanks", "it is me"]);
+}
+
+#[test]
+fn a_pause_holds_turns_back_until_it_ends() {
+    let data = Data::with_room();
+    let ann = Agent::start(&data, "ann", "", &[]);
+    data.cli(&["pause", "r"]);
+    ann.says("rests: Room 'r' is paused");
+    data.cli(&["send", "r", "@ann why?", "--person"]);
+    ann.says("turn 1");
+    assert_contains(ann.file("prompt0"), &["paused the room", "why?"]);
+    data.cli(&["resume", "r"]);
+    ann.says("turn 2");
+    assert_contains(ann.file("prompt1"), &["resumed the room"]);
+}
+
+#[test]
+fn a_name_runs_once_and_resumes_or_begins_anew() {
+    let data = Data::with_room();
+    let mut ann = Agent::start(&data, "ann", "", &["Go.", "--", "--model", "two words"]);
+    ann.says("turn 1");
+    assert_contains(refusal(&mut command(&data, "ann", &[]), ""), &["running already"]);
+    let _served = data.server_with(&["--agent", "bob"]);
+    assert_contains(refusal(&mut command(&data, "bob", &[]), ""), &["live server"]);
+    data.cli(&["kick", "r", "ann"]);
+    assert_eq!(ann.status(), Some(1));
+
+    let forgetful = r#"case "$*" in *--resume*) echo 'No conversation found' >&2; exit 1; esac"#;
+    let mut ann = Agent::start(&data, "ann", forgetful, &["--max-turns", "1", "Again."]);
+    assert_eq!(ann.status(), Some(0));
+    assert!(ann.file("arguments0").ends_with("--model two words\n"));
+    assert_eq!(
+        [1, 2].map(|turn| ann.file(&format!("arguments{turn}")).contains("--resume the-session")),
+        [true, false]
+    );
+    assert!(!ann.file("arguments2").contains("s3cr"));
+}
+
+#[test]
+fn a_worktree_is_made_once_and_kept() {
+    let data = Data::with_room();
+    let git = |dir: &str, words: &str| stdout(data.program("git").args(["-C", dir]).args(words.split(' ')), "");
+    git(".", "init --quiet project");
+    assert_contains(
+        refusal(command(&data, "ann", &["--worktree"]).current_dir(data.path("project")), ""),
+        &["first commit"],
+    );
+    git("project", "-c user.name=t -c user.email=t@example.com commit --allow-empty -m Start");
+    let flags = ["--worktree", "--max-turns", "1", "Go."];
+    let turn = || assert_eq!(Agent::start_in("project", &data, "ann", "echo turn >>work", &flags).status(), Some(0));
+    (0..2).for_each(|_| turn());
+    assert_eq!(data.read("project.worktrees/ann/work"), "turn\nturn\n");
+    fs::remove_dir_all(data.path("project.worktrees/ann")).unwrap();
+    turn();
+    assert_eq!(git("project.worktrees/ann", "branch --show-current"), "agent/ann\n");
+    assert_eq!(git("project", "status --short"), "");
+}
+
+#[test]
+fn killing_it_ends_even_what_its_client_has_let_go() {
+    let data = Data::with_room();
+    let script = r#"(trap '' TERM; setsid sh -c 'echo $$ >"$0"; exec sleep 300' "$here/stray" &); sleep 300"#;
+    let ann = Agent::start(&data, "ann", script, &["Go."]);
+    eventually("it has started", || fs::read_to_string(data.path("ann/stray")).is_ok_and(|pid| pid.ends_with('\n')));
+    let state = format!("/proc/{}/stat", ann.file("stray").trim());
+    drop(ann);
+    eventually("it has ended", || fs::read_to_string(&state).map_or(true, |state| state.contains(") Z")));
+}
