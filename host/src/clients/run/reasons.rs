@@ -43,7 +43,7 @@ pub struct Reasons<'a> {
 }
 
 enum Look {
-    Turn(Reason),
+    Turn(Box<Reason>),
     Idle,
     AllDone,
 }
@@ -58,7 +58,7 @@ impl<'a> Reasons<'a> {
         let mut changes = self.rooms.changes();
         let reason = loop {
             match self.look(has_prompt).await {
-                Ok(Look::Turn(reason)) => break reason,
+                Ok(Look::Turn(reason)) => break *reason,
                 Ok(Look::AllDone) => return Ok(None),
                 Ok(Look::Idle) => {}
                 // A database may come back.
@@ -93,7 +93,7 @@ impl<'a> Reasons<'a> {
                 .iter()
                 .filter(from_a_person)
                 .any(|message| !message.mentions.iter().any(|name| name == "all"));
-            return Ok(if is_asked { Look::Turn(Reason::default()) } else { Look::Idle });
+            return Ok(if is_asked { Look::Turn(Box::default()) } else { Look::Idle });
         }
         let TaskCounts { blocked, ready, working, review, done, failed, cancelled } =
             self.rooms.list_tasks(room, None, Some("failed"), None).await?.counts;
@@ -105,10 +105,10 @@ impl<'a> Reasons<'a> {
         }
         let reason = if self.job.takes_tasks { self.look_at_tasks().await? } else { self.stay_in_room().await? };
         if has_prompt || reason.task.is_some() || reason.reminder.is_some() {
-            return Ok(Look::Turn(reason));
+            return Ok(Look::Turn(reason.into()));
         } else if !mail.messages.is_empty() && self.turns_of_talk < MAX_TURNS_OF_TALK {
             self.turns_of_talk += 1;
-            return Ok(Look::Turn(reason));
+            return Ok(Look::Turn(reason.into()));
         } else if !mail.messages.is_empty() {
             let until = "Its mail stays unread until a person writes to it, or a task ends or comes.";
             self.say_once(format!("rests after {MAX_TURNS_OF_TALK} turns of only talk. {until}"));
