@@ -29,7 +29,9 @@ def worker(client: Client, neighbour: str, mishap: list[Callable[[], object]]) -
     handled: set[tuple[str, str]] = set()
 
     def improvise(request: Request) -> list[Step]:
-        given = re.findall(r'task":{"id":"(T\d)","text":"work","state":"(\w+)', request.conversation().replace("\\", ""))
+        given = re.findall(
+            r'task":{"id":"(T\d)","text":"work","state":"(\w+)', request.conversation().replace("\\", "")
+        )
         task = next((task for task in given if task not in handled), None)
         if task is None:
             return []
