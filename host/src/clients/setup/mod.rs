@@ -142,7 +142,7 @@ pub fn apply(client: Client, launch: &Launch, action: Action) -> Result<String> 
     for Edit { file, before, after } in plan(client, launch, action)? {
         let done = match () {
             () if after == before => Ok("Unchanged"),
-            () if after.is_empty() && !Path::new(file).is_symlink() => fs::remove_file(file).map(|()| "Removed"),
+            () if after.is_empty() && !Path::new(file).is_symlink() => remove(Path::new(file)).map(|()| "Removed"),
             () => replace(Path::new(file), &after).map(|()| "Updated"),
         };
         report.push(format!("{} {file}", done.with_context(|| format!("cannot write {file}"))?));
@@ -153,6 +153,13 @@ pub fn apply(client: Client, launch: &Launch, action: Action) -> Result<String> 
         report.extend(client.approvals().iter().map(|approval| format!("- {approval}")));
     }
     Ok(report.join("\n"))
+}
+
+/// With the directories that it leaves empty, which a client would take for a project's own and fill.
+fn remove(file: &Path) -> io::Result<()> {
+    fs::remove_file(file)?;
+    let _ = file.ancestors().skip(1).try_for_each(fs::remove_dir);
+    Ok(())
 }
 
 /// Whole or not at all, through a link if it is one, and with the same permissions.
