@@ -177,6 +177,7 @@ fn attachments_page_travel_and_go_with_a_clear() {
     stdout(&mut data.command(&["send", "r", "review", "--attach", "-"]), &text);
     data.write("notes.md", "short");
     data.cli(&["send", "r", "more", "--attach", "notes.md", "--reply-to", "1"]);
+    std::fs::remove_file(data.path("notes.md")).unwrap();
     assert_contains(data.cli(&["read", "r"]), &["(reply to #1) (attached: notes.md, 1 lines): more"]);
     assert!(data.cli(&["call", "read_attachment", r#"{"roomName":"r","message":1}"#]).len() <= 24_000);
 
