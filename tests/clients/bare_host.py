@@ -92,8 +92,11 @@ assert call("teamwork.catch-up-v2", "b", "r").rooms[0].tasks[0].id == "T"
 assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
 assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("oversight.get-board", "r", None).done)
 assert not call("teamwork.approved", "r", b"x", None).approved
+assert call("oversight.get-plan", "r", None).tasks[0].task.state == "done"
+assert call("oversight.get-judged", "r", "1") is None
 call("oversight.pause-room", "r", "p", None, None)
 assert "paused" in call("oversight.check-action", "b", [])
+assert "paused" in call("oversight.get-room-state", "r").paused
 call("oversight.resume-room", "r", "p")
 call("oversight.pin-message", "r", "p", "1")
 call("oversight.redact-message", "r", "1")

@@ -272,6 +272,27 @@ export class Operations {
     return c.lift(result);
   }
 
+  /** A room's plan or, with `id`, that one task whole. */
+  async getPlan(params: { roomName: string, id?: string }): Promise<t.Plan> {
+    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.oversight.getPlan(given.roomName, given.id));
+    return c.lift(result);
+  }
+
+  /** Tells a reader that keeps messages on a screen when to read them again. */
+  async getRoomState(params: { roomName: string }): Promise<t.RoomState> {
+    const given = c.lower(params, c.record({ roomName: c.plain }));
+    const result = this.instance.call((all) => all.oversight.getRoomState(given.roomName));
+    return c.lift(result);
+  }
+
+  /** What a message approved or rejected, if anything. */
+  async getJudged(params: { roomName: string, message: t.MessageRef }): Promise<t.Judged | undefined> {
+    const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference }));
+    const result = this.instance.call((all) => all.oversight.getJudged(given.roomName, given.message));
+    return c.lift(result);
+  }
+
   /** Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters. */
   async pauseRoom(params: { roomName: string, by: string, note?: string, after?: number }): Promise<t.Success> {
     const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, note: c.option(c.plain), after: c.option(c.whole) }));

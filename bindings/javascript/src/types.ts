@@ -617,6 +617,8 @@ export interface Approval {
 
 /** One line of the board. */
 export interface BoardItem {
+  /** `request`, `task`, `ring`, `pause` or `damage`. */
+  kind: string;
   /** The room. */
   roomName: string;
   /** The task that it is about, if any. */
@@ -627,6 +629,14 @@ export interface BoardItem {
   agentName?: string;
   /** A short sentence. */
   text: string;
+  /** Of a task: its state. */
+  state?: string;
+  /** Those who are to answer or to act, if it names any. */
+  waitingFor?: string[];
+  /** Of a task: the message that holds what was last handed in. */
+  attachmentSeq?: number;
+  /** Of a task: when it last changed, unless that line is gone. */
+  changedAt?: string;
 }
 
 /** Where a team stands. Each list has up to 200 lines for a room. */
@@ -639,6 +649,44 @@ export interface Board {
   working: BoardItem[];
   /** The last tasks that are done. */
   done: BoardItem[];
+}
+
+/** A task with what a picture of the plan needs. */
+export interface PlannedTask {
+  /** With a text of up to 100 characters. */
+  task: Task;
+  /** Its needs that are not done. */
+  blockedBy: string[];
+  /** The message that holds what was last handed in. */
+  attachmentSeq?: number;
+  /** When it last changed, unless that line is gone. */
+  changedAt?: string;
+}
+
+/** A room's tasks in the order of their adding. */
+export interface Plan {
+  /** Up to 200 in each state: the last of those that have ended, and the first of the others. */
+  tasks: PlannedTask[];
+  /** Of the whole room. */
+  counts: TaskCounts;
+}
+
+/** What stands in a room beside its messages. */
+export interface RoomState {
+  /** While this stays the same, messages have only been added. */
+  edition: string;
+  /** Present while the room is paused: by whom, and why. */
+  paused?: string;
+  /** The pinned messages, in the order of their pinning. */
+  pinned: Excerpt[];
+}
+
+/** The bytes that a verdict was given on. */
+export interface Judged {
+  /** The message that they are attached to. */
+  seq: number;
+  /** Their SHA-256, in hexadecimal. */
+  sha256: string;
 }
 
 /** About 1 MiB of an export. */

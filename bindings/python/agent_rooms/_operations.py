@@ -602,6 +602,46 @@ class Operations:
         )
         return cast("t.Board", lift(t.Board, result))
 
+    def get_plan(
+        self,
+        room_name: str,
+        id: str | None = None,
+    ) -> t.Plan:
+        """A room's plan or, with `id`, that one task whole."""
+        result = self._instance.call(
+            "oversight",
+            "get-plan",
+            lower("room_name", room_name),
+            lower("id", id),
+        )
+        return cast("t.Plan", lift(t.Plan, result))
+
+    def get_room_state(
+        self,
+        room_name: str,
+    ) -> t.RoomState:
+        """Tells a reader that keeps messages on a screen when to read them again."""
+        result = self._instance.call(
+            "oversight",
+            "get-room-state",
+            lower("room_name", room_name),
+        )
+        return cast("t.RoomState", lift(t.RoomState, result))
+
+    def get_judged(
+        self,
+        room_name: str,
+        message: t.MessageRef,
+    ) -> t.Judged | None:
+        """What a message approved or rejected, if anything."""
+        result = self._instance.call(
+            "oversight",
+            "get-judged",
+            lower("room_name", room_name),
+            str(message),
+        )
+        return cast("t.Judged | None", lift(t.Judged | None, result))
+
     def pause_room(
         self,
         room_name: str,

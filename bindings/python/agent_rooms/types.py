@@ -704,6 +704,8 @@ class Approval:
 class BoardItem:
     """One line of the board."""
 
+    #: `request`, `task`, `ring`, `pause` or `damage`.
+    kind: str
     #: The room.
     room_name: str
     #: The task that it is about, if any.
@@ -714,6 +716,14 @@ class BoardItem:
     agent_name: str | None
     #: A short sentence.
     text: str
+    #: Of a task: its state.
+    state: str | None = None
+    #: Those who are to answer or to act, if it names any.
+    waiting_for: list[str] | None = None
+    #: Of a task: the message that holds what was last handed in.
+    attachment_seq: int | None = None
+    #: Of a task: when it last changed, unless that line is gone.
+    changed_at: str | None = None
 
 
 @dataclass(frozen=True)
@@ -728,6 +738,52 @@ class Board:
     working: list[BoardItem]
     #: The last tasks that are done.
     done: list[BoardItem]
+
+
+@dataclass(frozen=True)
+class PlannedTask:
+    """A task with what a picture of the plan needs."""
+
+    #: With a text of up to 100 characters.
+    task: Task
+    #: Its needs that are not done.
+    blocked_by: list[str]
+    #: The message that holds what was last handed in.
+    attachment_seq: int | None = None
+    #: When it last changed, unless that line is gone.
+    changed_at: str | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A room's tasks in the order of their adding."""
+
+    #: Up to 200 in each state: the last of those that have ended, and the first of the others.
+    tasks: list[PlannedTask]
+    #: Of the whole room.
+    counts: TaskCounts
+
+
+@dataclass(frozen=True)
+class RoomState:
+    """What stands in a room beside its messages."""
+
+    #: While this stays the same, messages have only been added.
+    edition: str
+    #: Present while the room is paused: by whom, and why.
+    paused: str | None
+    #: The pinned messages, in the order of their pinning.
+    pinned: list[Excerpt]
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The bytes that a verdict was given on."""
+
+    #: The message that they are attached to.
+    seq: int
+    #: Their SHA-256, in hexadecimal.
+    sha256: str
 
 
 @dataclass(frozen=True)

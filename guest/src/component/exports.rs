@@ -207,6 +207,18 @@ impl wit::oversight::Guest for Component {
         with_context(|cx| rules::oversight::get_board(cx, room_name, by))
     }
 
+    fn get_plan(room_name: String, id: Option<String>) -> Result<wit::oversight::Plan, Error> {
+        with_context(|cx| rules::oversight::get_plan(cx, room_name, id))
+    }
+
+    fn get_room_state(room_name: String) -> Result<wit::oversight::RoomState, Error> {
+        with_context(|cx| rules::oversight::get_room_state(cx, room_name))
+    }
+
+    fn get_judged(room_name: String, message: String) -> Result<Option<wit::oversight::Judged>, Error> {
+        with_context(|cx| rules::oversight::get_judged(cx, room_name, message))
+    }
+
     fn pause_room(room_name: String, by: String, note: Option<String>, after: Option<u32>) -> Result<(), Error> {
         with_context(|cx| rules::oversight::pause_room(cx, room_name, by, note, after))
     }

@@ -103,6 +103,8 @@ pub struct Task {
     pub notes: BTreeMap<u64, Note>,
     /// The stored state, or `Blocked`.
     pub state: State,
+    /// Of the last line that added or changed it, unless that line is gone.
+    pub changed_ms: Option<i64>,
 }
 
 impl Task {
@@ -112,6 +114,14 @@ impl Task {
 
     pub fn assignee(&self) -> Option<&str> {
         self.status.assignee.as_deref().or(self.definition.assignee.as_deref()).filter(|name| !name.is_empty())
+    }
+
+    pub fn changed_at(&self) -> Option<String> {
+        self.changed_ms.map(|ms| super::time::format(ms as u64))
+    }
+
+    pub fn handed_in_seq(&self) -> Option<u64> {
+        self.status.handed_in.as_ref().map(|(seq, _)| *seq)
     }
 
     pub fn holder(&self) -> &str {
@@ -185,7 +195,7 @@ impl Plan {
     }
 
     /// Takes in a fact. One that is not understood is passed over.
-    pub fn apply(&mut self, key: &str, json: &str) -> Option<()> {
+    pub fn apply(&mut self, key: &str, json: &str, set_ms: Option<i64>) -> Option<()> {
         match key.split('/').collect::<Vec<_>>()[..] {
             [TASK, id] => {
                 let definition = serde_json::from_str(json).ok()?;
@@ -193,12 +203,12 @@ impl Plan {
                 if place == self.tasks.len() {
                     self.tasks.push(Task { id: id.into(), ..Task::default() });
                 }
-                self.change(place, |task| task.definition = definition);
+                self.change(place, |task| (task.definition, task.changed_ms) = (definition, set_ms));
             }
             [TASK, id, "state"] => {
                 let (place, status) = (*self.places.get(id)?, serde_json::from_str(json).ok()?);
                 let was_done = self.is_done(id);
-                self.change(place, |task| task.status = status);
+                self.change(place, |task| (task.status, task.changed_ms) = (status, set_ms));
                 if was_done != self.is_done(id) {
                     self.dependents.get(id)?.clone().into_iter().for_each(|place| self.file(place));
                 }

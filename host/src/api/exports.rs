@@ -242,6 +242,22 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_oversight.call_get_board(room_name, by))
     }
 
+    /// A room's plan or, with `id`, that one task whole.
+    pub async fn get_plan(&self, room_name: &str, id: Option<&str>) -> Result<wit::oversight::Plan> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_get_plan(room_name, id))
+    }
+
+    /// Tells a reader that keeps messages on a screen when to read them again.
+    pub async fn get_room_state(&self, room_name: &str) -> Result<wit::oversight::RoomState> {
+        call_to_end!(self, agent_rooms_messaging_oversight.call_get_room_state(room_name))
+    }
+
+    /// What a message approved or rejected, if anything.
+    pub async fn get_judged(&self, room_name: &str, message: &str) -> Result<Option<wit::oversight::Judged>> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_oversight.call_get_judged(room_name, message))
+    }
+
     /// Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters.
     pub async fn pause_room(&self, room_name: &str, by: &str, note: Option<&str>, after: Option<u32>) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_oversight.call_pause_room(room_name, by, note, after))

@@ -152,7 +152,7 @@ pub async fn run(rooms: &Rooms, settings: &Settings, command: Oversight) -> Resu
 }
 
 fn tables(Board { needs_you, stuck, working, done }: &Board) -> String {
-    let row = |BoardItem { room_name, id, seq, agent_name, text }: &BoardItem| {
+    let row = |BoardItem { room_name, id, seq, agent_name, text, .. }: &BoardItem| {
         let about = id.clone().or(seq.map(|seq| format!("#{seq}"))).unwrap_or_default();
         [room_name.clone(), about, agent_name.clone().unwrap_or_default(), text.clone()]
     };

@@ -7,7 +7,7 @@ use crate::model::error::Result;
 use crate::model::task::{State, Task};
 use crate::rules::context::Seen;
 use crate::rules::delivery::rings;
-use crate::rules::facts::some_of;
+use crate::rules::facts::{if_any, some_of};
 use crate::rules::tasks::{self, holding};
 use crate::rules::teamwork::threads;
 use crate::rules::{Context, presence};
@@ -27,8 +27,10 @@ fn lists(board: &mut Board) -> [&mut Vec<BoardItem>; 4] {
     [&mut board.needs_you, &mut board.stuck, &mut board.working, &mut board.done]
 }
 
-fn item(room_name: &str, text: String) -> BoardItem {
-    BoardItem { room_name: room_name.into(), id: None, seq: None, agent_name: None, text }
+fn item(kind: &str, room_name: &str, text: String) -> BoardItem {
+    let (id, seq, agent_name, state, waiting_for, attachment_seq, changed_at) = Default::default();
+    let (kind, room_name) = (kind.into(), room_name.into());
+    BoardItem { kind, room_name, id, seq, agent_name, text, state, waiting_for, attachment_seq, changed_at }
 }
 
 pub fn get_board(cx: &Context, room_name: Option<String>, by: Option<String>) -> Result<Board> {
@@ -40,7 +42,7 @@ pub fn get_board(cx: &Context, room_name: Option<String>, by: Option<String>) ->
                 .zip(lists(&mut one))
                 .for_each(|(all, own)| all.extend(own.drain(..).take(MAX_ITEMS))),
             Seen::Gone => {}
-            Seen::Unreadable(why) => board.needs_you.push(item(&name, why)),
+            Seen::Unreadable(why) => board.needs_you.push(item("damage", &name, why)),
         }
     }
     Ok(board)
@@ -58,12 +60,14 @@ fn of_room(cx: &Context, room: &dyn Room, by: Option<&str>) -> Result<Board> {
             .iter()
             .any(|(member, about)| member.eq_ignore_ascii_case(name) && !about.left && presence::is_online(cx, member))
     };
-    board.needs_you.extend(pause::notice(room)?.map(|notice| item(room.name(), notice)));
+    board.needs_you.extend(pause::notice(room)?.map(|notice| item("pause", room.name(), notice)));
     add_tasks(cx, room, &mut board, &is_person, &is_away)?;
     add_requests(room, &mut board, &is_person, &is_away)?;
     for name in members.keys() {
         let ring = rings::warning_for(cx, room, name)?;
-        board.stuck.extend(ring.map(|text| BoardItem { agent_name: Some(name.clone()), ..item(room.name(), text) }));
+        board
+            .stuck
+            .extend(ring.map(|text| BoardItem { agent_name: Some(name.clone()), ..item("ring", room.name(), text) }));
     }
     Ok(board)
 }
@@ -73,12 +77,21 @@ type Test<'a> = &'a dyn Fn(&str) -> bool;
 fn add_tasks(cx: &Context, room: &dyn Room, board: &mut Board, is_person: Test, is_away: Test) -> Result<()> {
     let (members, plan) = (room.members()?, tasks::plan(cx, room)?);
     let about = |task: &Task, agent: Option<&str>, remark: &str| {
-        let mut text = task.definition.text.clone();
+        let (mut text, state) = (task.definition.text.clone(), holding::state_of(cx, members, task));
         threads::shorten(&mut text, SHOWN_CHARS);
         BoardItem {
             id: Some(task.id.clone()),
             agent_name: agent.map(Into::into),
-            ..item(room.name(), format!("{remark}{text}"))
+            state: Some(state.name().into()),
+            waiting_for: match state {
+                State::Review => task.definition.reviewer.as_deref(),
+                State::Ready => task.assignee(),
+                _ => None,
+            }
+            .map(|name| vec![name.into()]),
+            attachment_seq: task.handed_in_seq(),
+            changed_at: task.changed_at(),
+            ..item("task", room.name(), format!("{remark}{text}"))
         }
     };
     let dead_end = |need: &String| plan.get(need).filter(|need| need.state.has_ended() && need.state != State::Done);
@@ -139,7 +152,8 @@ fn add_requests(room: &dyn Room, board: &mut Board, is_person: Test, is_away: Te
         list.push(BoardItem {
             seq: Some(request.seq),
             agent_name: Some(request.agent_name),
-            ..item(room.name(), text)
+            waiting_for: if_any(awaited),
+            ..item("request", room.name(), text)
         });
     }
     Ok(())

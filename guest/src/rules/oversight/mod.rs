@@ -10,12 +10,22 @@ pub use erasing::{delete_room, prune_room, redact_message};
 pub use pause::{pause_room, resume_room};
 pub use pins::{list_pins, pin_message, unpin_message};
 
+pub use super::tasks::get_plan;
 use super::teamwork::claims;
+pub use super::teamwork::verdicts::get_judged;
 use super::{Context, members};
 use crate::model::error::Result;
 use crate::model::keys::Key;
 use crate::model::names::{AgentName, RoomName};
 use crate::store::Room;
+use crate::wit::oversight::RoomState;
+
+pub fn get_room_state(cx: &Context, room_name: String) -> Result<RoomState> {
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let edition = format!("{:x}", room.head()?.epoch);
+        Ok(RoomState { edition, paused: pause::notice(room)?, pinned: pins::excerpts(room)? })
+    })
+}
 
 pub fn check_action(cx: &Context, agent_name: String, paths: Vec<String>) -> Result<Option<String>> {
     let (agent, wanted) = (AgentName::parse(&agent_name)?, Vec::from_iter(paths.iter().map(|path| Key::of(path))));

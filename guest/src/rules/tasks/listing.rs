@@ -3,15 +3,17 @@
 use super::{find, holding, plan};
 use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
-use crate::model::task::{Note, State, Task};
+use crate::model::task::{Note, Plan, State, Task};
 use crate::rules::Context;
 use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
 use crate::rules::facts::if_any;
 use crate::rules::teamwork::threads::shorten;
 use crate::store::Room;
+use crate::wit::oversight::{self, PlannedTask};
 use crate::wit::tasks::{self as wit, TaskCounts, TaskList};
 
 const LISTED_CHARS: usize = 100;
+const PLANNED_IN_A_STATE: usize = 200;
 pub const NOTES_BYTES: usize = 8000;
 
 pub fn parse_state(name: &str) -> Result<State> {
@@ -54,6 +56,28 @@ pub fn of_agent(cx: &Context, room: &dyn Room, agent: &str, most: usize) -> Resu
     Ok(own.take(most).map(|task| describe(task, task.state)).collect())
 }
 
+/// Oldest first, as they stand now.
+fn with_states<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan) -> Result<(Vec<(&'p Task, State)>, TaskCounts)> {
+    let members = room.members()?;
+    let all = Vec::from_iter(plan.all().into_iter().map(|task| (task, holding::state_of(cx, members, task))));
+    let [blocked, ready, working, review, done, failed, cancelled] =
+        State::ALL.map(|counted| all.iter().filter(|(_, state)| *state == counted).count() as u32);
+    Ok((all, TaskCounts { blocked, ready, working, review, done, failed, cancelled }))
+}
+
+fn whole(cx: &Context, room: &dyn Room, task: &Task) -> Result<wit::Task> {
+    let notes = latest(task.notes.iter().map(describe_note), 2 * NOTES_BYTES);
+    Ok(wit::Task { notes, ..describe(task, holding::state_of(cx, room.members()?, task)) })
+}
+
+fn brief(task: &Task, state: State) -> wit::Task {
+    let mut brief = describe(task, state);
+    if brief.text.chars().nth(LISTED_CHARS).is_some() {
+        shorten(&mut brief.text, LISTED_CHARS - 1);
+    }
+    brief
+}
+
 pub fn list_tasks(
     cx: &Context,
     room_name: String,
@@ -63,30 +87,46 @@ pub fn list_tasks(
 ) -> Result<TaskList> {
     let wanted = state.as_deref().map(parse_state).transpose()?;
     cx.read(&RoomName::parse(&room_name)?, |room| {
-        let (members, plan) = (room.members()?, plan(cx, room)?);
-        let all = Vec::from_iter(plan.all().into_iter().map(|task| (task, holding::state_of(cx, members, task))));
-        let [blocked, ready, working, review, done, failed, cancelled] =
-            State::ALL.map(|counted| all.iter().filter(|(_, state)| *state == counted).count() as u32);
-        let counts = TaskCounts { blocked, ready, working, review, done, failed, cancelled };
+        let plan = plan(cx, room)?;
+        let (all, counts) = with_states(cx, room, &plan)?;
         if let Some(id) = &id {
-            let task = find(&plan, room, id)?;
-            let notes = latest(task.notes.iter().map(describe_note), 2 * NOTES_BYTES);
-            let whole = wit::Task { notes, ..describe(task, holding::state_of(cx, members, task)) };
-            return Ok(TaskList { tasks: vec![whole], counts, has_more: false });
+            return Ok(TaskList { tasks: vec![whole(cx, room, find(&plan, room, id)?)?], counts, has_more: false });
         }
         let (mut budget, mut tasks) = (Budget::new(usize::MAX, MAX_REPLY_BYTES), Vec::new());
         let chosen = all.into_iter().filter(|(_, state)| wanted.is_none_or(|wanted| wanted == *state));
         for (task, state) in chosen.skip(offset.unwrap_or(0) as usize) {
-            let mut brief = describe(task, state);
-            shorten(&mut brief.text, LISTED_CHARS - 1);
-            if task.definition.text.chars().nth(LISTED_CHARS).is_none() {
-                brief.text.clone_from(&task.definition.text);
-            }
+            let brief = brief(task, state);
             if !budget.admits(&brief) {
                 return Ok(TaskList { tasks, counts, has_more: true });
             }
             tasks.push(brief);
         }
         Ok(TaskList { tasks, counts, has_more: false })
+    })
+}
+
+pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<oversight::Plan> {
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let plan = plan(cx, room)?;
+        let (all, counts) = with_states(cx, room, &plan)?;
+        let planned = |task: &Task, described| PlannedTask {
+            task: described,
+            blocked_by: task.needs().iter().filter(|need| !plan.is_done(need)).cloned().collect(),
+            attachment_seq: task.handed_in_seq(),
+            changed_at: task.changed_at(),
+        };
+        if let Some(id) = &id {
+            let task = find(&plan, room, id)?;
+            return Ok(oversight::Plan { tasks: vec![planned(task, whole(cx, room, task)?)], counts });
+        }
+        let mut shown = Vec::new();
+        for state in State::ALL {
+            let tasks = Vec::from_iter(all.iter().filter(|(_, own)| *own == state));
+            let older = if state.has_ended() { tasks.len().saturating_sub(PLANNED_IN_A_STATE) } else { 0 };
+            shown.extend(tasks.into_iter().skip(older).take(PLANNED_IN_A_STATE));
+        }
+        shown.sort_by_key(|(task, _)| task.definition.number);
+        let tasks = shown.into_iter().map(|(task, state)| planned(task, brief(task, state))).collect();
+        Ok(oversight::Plan { tasks, counts })
     })
 }

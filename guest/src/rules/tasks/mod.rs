@@ -11,8 +11,8 @@ use std::num::NonZeroUsize;
 use std::rc::Rc;
 
 pub use adding::add_tasks;
-pub use listing::list_tasks;
 pub(super) use listing::of_agent;
+pub use listing::{get_plan, list_tasks};
 use lru::LruCache;
 pub use taking::{poll_task, take_task};
 pub use updating::{mark_stalled, update_task};
@@ -22,6 +22,7 @@ use crate::model::error::{Error, Result};
 use crate::model::facts::TASK;
 use crate::model::names::RoomName;
 use crate::model::task::{Plan, Task};
+use crate::model::time;
 use crate::store::{Room, Select, Tag};
 
 const PLANS_KEPT: NonZeroUsize = NonZeroUsize::new(32).unwrap();
@@ -50,14 +51,14 @@ pub(super) fn plan(cx: &Context, room: &dyn Room) -> Result<Rc<Plan>> {
             Some(known) => (known.up_to_seq, known.plan),
             None => {
                 let mut plan = Plan::default();
-                room.kept(TASK)?.iter().for_each(|(key, json)| _ = plan.apply(key, json.get()));
+                room.kept(TASK)?.iter().for_each(|(key, json)| _ = plan.apply(key, json.get(), None));
                 (0, Rc::new(plan))
             }
         };
     if after_seq < head.last_seq {
         for row in room.select(Select::oldest(after_seq + 1..u64::MAX).with([Tag::Sets(TASK)]))? {
-            let sets = room.with_record(&row?, |record| record.sets)?;
-            sets.iter().for_each(|(key, json)| _ = Rc::make_mut(&mut plan).apply(key, json.get()));
+            let (set_ms, sets) = room.with_record(&row?, |record| (time::parse(&record.timestamp), record.sets))?;
+            sets.iter().for_each(|(key, json)| _ = Rc::make_mut(&mut plan).apply(key, json.get(), set_ms));
         }
     }
     if plan.count() > 0 {

@@ -8,8 +8,9 @@ use crate::model::error::{Error, Result};
 use crate::model::facts::{APPROVAL, Facts, WITHDRAWN, fact};
 use crate::model::names::RoomName;
 use crate::model::record::Record;
-use crate::rules::{Context, facts};
+use crate::rules::{Context, facts, lookup};
 use crate::store::Room;
+use crate::wit::oversight::Judged;
 use crate::wit::teamwork::Approval;
 
 pub const APPROVE: &str = "approve";
@@ -61,6 +62,16 @@ pub fn facts_of(room: &dyn Room, reply: &Record) -> Result<Facts> {
         }
     };
     Ok([set?].into())
+}
+
+pub fn get_judged(cx: &Context, room_name: String, message: String) -> Result<Option<Judged>> {
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let sets = room.with_record(&lookup::find(room, "message", &message)?, |record| record.sets)?;
+        Ok(sets.iter().find_map(|(key, json)| {
+            let [APPROVAL, sha, _] = key.splitn(3, '/').collect::<Vec<_>>()[..] else { return None };
+            Some(Judged { seq: serde_json::from_str::<Judgement>(json.get()).ok()?.seq, sha256: sha.into() })
+        }))
+    })
 }
 
 pub fn approved(cx: &Context, room_name: String, content: Vec<u8>, by: Option<String>) -> Result<Approval> {
