@@ -16,7 +16,7 @@ GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
 # Both components are built under one name.
 .NOTPARALLEL:
-.PHONY: build bench conformance demo fuzz soak test test-clients lint check-protocol check-package packages component check-component generate check-generated
+.PHONY: build bench conformance demo fuzz soak test test-clients lint check-protocol check-package packages page check-page component check-component generate check-generated
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -25,13 +25,13 @@ demo: build
 	@$(TARGET_DIR)/release/demo
 
 # make bench ARGS="send history 100000 --against node other/dist/index.js"
-bench: build
+bench: build tests/node_modules
 	@bash tests/install.sh chromium initdb
 	@$(TARGET_DIR)/release/bench $(ARGS)
 
 # Everything, and then on PostgreSQL once more all of the black-box suite that is about neither store.
 test: build packages tests/node_modules target/venv
-	@bash tests/install.sh chromium initdb nginx openssl pkill strace
+	@bash tests/install.sh chromium firefox-esr initdb nginx openssl pkill strace
 	cargo test $(CARGO_FLAGS) -- --test-threads $(TEST_THREADS)
 	TEST_STORE=postgres cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) $(ABOUT_A_STORE:%=--skip %)
 
@@ -71,7 +71,7 @@ check-package:
 		--config profile.release.package.agent-rooms.opt-level=0
 	target/unpacked/bin/from-package --data-dir target/unpacked/data create works
 
-lint: packages tests/node_modules
+lint: packages tests/node_modules host/page/node_modules
 	cargo fmt --all --check
 	rustfmt --edition 2024 --check tests/fuzz/*.rs
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
@@ -83,6 +83,14 @@ lint: packages tests/node_modules
 	$(VENV)/ruff format --no-cache --check .
 	$(VENV)/mypy --strict --cache-dir target/mypy bindings/python/agent_rooms
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js .
+	host/page/node_modules/.bin/prettier --check --log-level warn host/page/src host/page/build.js tests/page
+
+# The bundle is committed in host/src/http/page, so that installing needs no Node. Both check its types and size.
+page: host/page/node_modules
+	cd host/page && npm run --silent build
+
+check-page: host/page/node_modules
+	cd host/page && npm run --silent check
 
 generate:
 	$(GENERATOR)

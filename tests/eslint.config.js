@@ -3,9 +3,9 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default [
-  { ignores: ['target/', 'dist/', '**/generated/'] },
+  { ignores: ['target/', 'dist/', '**/generated/', 'host/src/http/page/'] },
   js.configs.recommended,
-  ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts'] })),
-  { ignores: ['host/src/http/'], languageOptions: { globals: globals.node } },
-  { files: ['host/src/http/**', 'tests/clients/{browser,open_page}.js'], languageOptions: { globals: globals.browser } },
+  ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.{ts,tsx}'] })),
+  { ignores: ['host/page/src/'], languageOptions: { globals: globals.node } },
+  { files: ['host/page/src/**/*.{ts,tsx}', 'tests/page/**'], languageOptions: { globals: globals.browser } },
 ];

@@ -25,8 +25,9 @@ pub async fn serve(rooms: Rooms, settings: &Settings, Serve { listen, allow_host
     let listener = tokio::net::TcpListener::bind(address).await.with_context(cannot_listen)?;
 
     let person = settings.person()?;
+    let grant = Grant { sign_in: true, admin: address.ip().is_loopback(), ..Grant::new(person.clone()) };
     let sign_in = match no_auth {
-        false => format!("#token={}", add(&rooms, Grant { sign_in: true, ..Grant::new(person.clone()) }).await?),
+        false => format!("#token={}", add(&rooms, grant).await?),
         true => String::new(),
     };
     let bound = listener.local_addr()?;
@@ -53,12 +54,12 @@ pub async fn token(rooms: &Rooms, command: Token) -> Result<()> {
         Token::List(format) => {
             let grants: Vec<_> = tokens.list().await?.into_iter().map(|(_, grant)| grant).collect();
             let kind = |grant: &Grant| {
-                if grant.admin {
+                if grant.sign_in {
+                    "sign-in link"
+                } else if grant.admin {
                     "admin"
                 } else if grant.person {
                     "person"
-                } else if grant.sign_in {
-                    "sign-in link"
                 } else {
                     "agent"
                 }

@@ -3,6 +3,7 @@
 mod gate;
 mod mcp;
 mod monitoring;
+mod oversight;
 mod realms;
 mod web;
 
@@ -18,7 +19,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::backend::Backend;
-use crate::tools::metrics;
+use crate::tools::{Caller, metrics};
 use crate::{Rooms, platform};
 use realms::Realms;
 
@@ -48,6 +49,12 @@ struct App {
     stopping: CancellationToken,
 }
 
+impl App {
+    fn name_of<'a>(&'a self, caller: &'a Caller) -> &'a str {
+        caller.pinned.as_ref().unwrap_or(&self.config.person)
+    }
+}
+
 /// Serves until the process is asked to end, and then answers the open waits.
 pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyhow::Result<()> {
     platform::allow_many_open_files();
@@ -60,9 +67,9 @@ pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyho
         .route("/mcp", any(mcp::handle))
         .route("/api/me", get(web::me))
         .route("/api/events", get(web::events))
-        .route("/api/requests/{room}", get(web::requests))
         .route("/api/tools/{tool}", post(web::tool))
         .route("/metrics", get(monitoring::metrics))
+        .merge(oversight::routes())
         .route_layer(middleware::from_fn_with_state(app.clone(), gate::authenticate))
         .fallback(get(web::file))
         .layer(middleware::from_fn_with_state(app.clone(), gate::admit))

@@ -1,4 +1,4 @@
-//! The page, and the routes that only it uses.
+//! The page's files, and its ways to call tools and to follow the rooms.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -27,19 +27,25 @@ pub async fn file(uri: Uri) -> Response {
         "/" => ("text/html; charset=utf-8", include_str!("page/index.html")),
         "/style.css" => ("text/css; charset=utf-8", include_str!("page/style.css")),
         "/icon.svg" => ("image/svg+xml", include_str!("page/icon.svg")),
-        "/api.js" => (script, include_str!("page/api.js")),
         "/app.js" => (script, include_str!("page/app.js")),
-        "/composer.js" => (script, include_str!("page/composer.js")),
-        "/render.js" => (script, include_str!("page/render.js")),
-        "/sheet.js" => (script, include_str!("page/sheet.js")),
-        "/timeline.js" => (script, include_str!("page/timeline.js")),
+        "/highlight.js" => (script, include_str!("page/highlight.js")),
+        "/licenses.txt" => ("text/plain; charset=utf-8", include_str!("page/licenses.txt")),
         _ => return StatusCode::NOT_FOUND.into_response(),
     };
     ([(header::CONTENT_TYPE, kind)], content).into_response()
 }
 
-pub async fn me(State(app): State<Arc<App>>, Extension(caller): Extension<Caller>) -> impl IntoResponse {
-    Json(json!({ "name": caller.pinned.as_ref().unwrap_or(&app.config.person) }))
+pub async fn me(
+    State(app): State<Arc<App>>,
+    Extension(caller): Extension<Caller>,
+    Extension(realm): Extension<Arc<Realm>>,
+) -> impl IntoResponse {
+    Json(json!({
+        "name": app.name_of(&caller),
+        "admin": caller.may_delete,
+        "person": caller.is_person,
+        "maxMessageChars": realm.rooms.options().max_message_chars,
+    }))
 }
 
 /// A wait made here consumes nothing.
@@ -56,11 +62,7 @@ pub async fn tool(
     Ok(answer(tools.run(tool, &String::from_utf8_lossy(&arguments), caller, None, Reply::on(&app.stopping)).await))
 }
 
-pub async fn requests(Extension(realm): Extension<Arc<Realm>>, Path(room): Path<String>) -> Response {
-    answer(realm.rooms.list_requests(&room).await.map(|requests| wire::to_json(&wire::to_value(requests))))
-}
-
-fn answer(outcome: crate::Result<String>) -> Response {
+pub fn answer(outcome: crate::Result<String>) -> Response {
     match outcome {
         Ok(json) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
         Err(error) => (StatusCode::UNPROCESSABLE_ENTITY, error.to_string()).into_response(),

@@ -1,0 +1,75 @@
+// The token goes in a header and never in a cookie, so no other site can use it.
+
+import { Failure, failureOf, unreachable } from './failure';
+import type { Message, Page } from './types';
+
+const TIMEOUT_MS = 10_000;
+/** For searches, long texts, and what rewrites a room. */
+export const LONG_TIMEOUT_MS = 120_000;
+const LONG_BODY_CHARS = 100_000;
+/** The server sends something every 15 seconds. */
+const SILENCE_MS = 35_000;
+
+export class Client {
+  constructor(
+    readonly token: string,
+    private readonly onSignedOut?: () => void,
+  ) {}
+
+  get<T>(path: string, timeoutMs: number = TIMEOUT_MS): Promise<T> {
+    return this.json(path, {}, timeoutMs);
+  }
+
+  post<T>(path: string, value: object, timeoutMs?: number): Promise<T> {
+    const body = JSON.stringify(value);
+    const usualMs = body.length > LONG_BODY_CHARS ? LONG_TIMEOUT_MS : TIMEOUT_MS;
+    return this.json(path, { method: 'POST', body }, timeoutMs ?? usualMs);
+  }
+
+  tool<T>(name: string, args: object, timeoutMs?: number): Promise<T> {
+    return this.post(`tools/${name}`, args, timeoutMs);
+  }
+
+  async message(roomName: string, seq: number): Promise<Message | undefined> {
+    const { messages } = await this.tool<Page>('get_messages', { roomName, after: seq - 1, limit: 1 });
+    return messages.find((message) => message.seq === seq);
+  }
+
+  /** Passes on the latest of a stream's events, until the stream breaks or falls silent. */
+  async follow<T>(path: string, stop: AbortSignal, onEvent: (event: T) => void): Promise<void> {
+    const silence = new AbortController();
+    const orSilence = <R>(step: Promise<R>, ms: number): Promise<R> => {
+      const timer = setTimeout(() => silence.abort(), ms);
+      return step.finally(() => clearTimeout(timer));
+    };
+    const response = await orSilence(
+      this.request(path, { signal: AbortSignal.any([stop, silence.signal]) }),
+      TIMEOUT_MS,
+    );
+    const reader = response.body!.pipeThrough(new TextDecoderStream()).getReader();
+    for (let unfinished = ''; ;) {
+      const { value, done } = await orSilence(reader.read(), SILENCE_MS);
+      if (done) return;
+      const lines = (unfinished + value).split('\n');
+      unfinished = lines.pop() ?? '';
+      const latest = lines.findLast((line) => line.startsWith('data:'));
+      if (latest) onEvent(JSON.parse(latest.slice('data:'.length)));
+    }
+  }
+
+  private async json<T>(path: string, options: RequestInit, timeoutMs: number): Promise<T> {
+    try {
+      return await (await this.request(path, { ...options, signal: AbortSignal.timeout(timeoutMs) })).json();
+    } catch (error) {
+      throw error instanceof Failure ? error : unreachable();
+    }
+  }
+
+  private async request(path: string, options: RequestInit): Promise<Response> {
+    const headers = { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' };
+    const response = await fetch(`api/${path}`, { ...options, headers });
+    if (response.status === 401) this.onSignedOut?.();
+    if (!response.ok) throw failureOf(response.status, await response.text());
+    return response;
+  }
+}

@@ -1,0 +1,108 @@
+// The rooms and the board, kept current. A browser allows six connections to a server, so of the tabs with one
+// token only one holds a stream, and tells the others. It is the one that was last looked at, which is not asleep.
+
+import type { Client } from './client';
+import { oneAtATime, sleep } from './repeat';
+import type { Board, Room } from './types';
+
+const RETRY_MS = 1000;
+const POLL_MS = 2000;
+/** The board also changes with time alone. Its answer shows that the server is still there. */
+const BOARD_EVERY_MS = 5000;
+const BOARD_REST_MS = 300;
+/** A tick that is this late means that the machine slept, and the stream with it. */
+const SLEPT_MS = 70_000;
+
+export interface News {
+  rooms?: Room[];
+  board?: Board;
+  isOnline?: boolean;
+}
+
+export class Feed {
+  private readonly others: BroadcastChannel;
+  private readonly name: string;
+  private lookAtBoard?: () => void;
+  private turn?: AbortController;
+
+  constructor(
+    private readonly client: Client,
+    private readonly ended: AbortSignal,
+    private readonly onNews: (news: News, isOwn: boolean) => void,
+  ) {
+    this.name = `feed ${client.token}`;
+    this.others = new BroadcastChannel(this.name);
+    this.others.onmessage = ({ data }) => (data === 'look' ? this.lookAtBoard?.() : onNews(data, false));
+    ended.addEventListener('abort', () => this.others.close());
+    const takeOver = (): void => void (document.hidden || this.lead(true));
+    document.addEventListener('visibilitychange', takeOver, { signal: ended });
+    addEventListener('online', takeOver, { signal: ended });
+    void this.lead(true);
+  }
+
+  /** After an action that changes the board and not the list of rooms. */
+  refresh(): void {
+    if (this.lookAtBoard) this.lookAtBoard();
+    else if (!this.ended.aborted) this.others.postMessage('look');
+  }
+
+  private async lead(steal: boolean): Promise<void> {
+    this.turn?.abort();
+    const turn = (this.turn = new AbortController());
+    const stop = AbortSignal.any([this.ended, turn.signal]);
+    // Only a secure context has locks. Without them every tab polls, which holds no connection.
+    if (!navigator.locks) return this.serve(stop);
+    try {
+      await navigator.locks.request(this.name, steal ? { steal } : { signal: stop }, () => this.serve(stop));
+    } catch {
+      if (!stop.aborted) void this.lead(false);
+    }
+  }
+
+  private async serve(stop: AbortSignal): Promise<void> {
+    while (!stop.aborted) {
+      await this.connect(stop).catch(() => {});
+      if (stop.aborted) return;
+      this.tell({ isOnline: false });
+      await sleep(RETRY_MS);
+    }
+  }
+
+  private async connect(stop: AbortSignal): Promise<void> {
+    const broken = new AbortController();
+    const over = AbortSignal.any([stop, broken.signal]);
+    const tell = (news: News): void => void (over.aborted || this.tell(news));
+    const lookAtBoard = oneAtATime(async () => {
+      if (over.aborted) return;
+      await this.client.get<Board>('board').then(
+        (board) => tell({ board }),
+        () => broken.abort(),
+      );
+    }, BOARD_REST_MS);
+    const onRooms = (rooms: Room[]): void => {
+      tell({ rooms, isOnline: true });
+      lookAtBoard();
+    };
+    let lastTick = Date.now();
+    const ticks = setInterval(() => {
+      if (Date.now() - lastTick > SLEPT_MS) broken.abort();
+      lastTick = Date.now();
+      lookAtBoard();
+    }, BOARD_EVERY_MS);
+    this.lookAtBoard = lookAtBoard;
+    try {
+      if (navigator.locks) return await this.client.follow('events', over, onRooms);
+      for (; !over.aborted; await sleep(POLL_MS))
+        onRooms((await this.client.tool<{ rooms: Room[] }>('list_rooms', {})).rooms);
+    } finally {
+      broken.abort();
+      clearInterval(ticks);
+      if (this.lookAtBoard === lookAtBoard) this.lookAtBoard = undefined;
+    }
+  }
+
+  private tell(news: News): void {
+    this.onNews(news, true);
+    if (navigator.locks) this.others.postMessage(news);
+  }
+}

@@ -1,0 +1,120 @@
+// What the server sends. The WIT describes each field.
+
+export interface Me {
+  name: string;
+  admin: boolean;
+  person: boolean;
+  maxMessageChars: number;
+}
+
+export interface Room {
+  name: string;
+  description?: string;
+  createdAt: string;
+  messageCount: number;
+  lastSeq: number;
+  warning?: string;
+}
+
+export interface Excerpt {
+  seq: number;
+  agentName: string;
+  message: string;
+  waitingFor?: string[];
+}
+
+export interface Message extends Excerpt {
+  roomName: string;
+  timestamp: string;
+  mentions: string[];
+  metadata?: unknown;
+  replyTo?: number;
+  expectsReply?: boolean;
+  attachment?: { name: string; lines: number };
+  person?: boolean;
+  verdict?: Verdict;
+}
+
+export type Verdict = 'approve' | 'reject' | 'withdraw';
+
+export interface Page {
+  messages: Message[];
+  hasMore: boolean;
+  cursor?: string;
+  warning?: string;
+}
+
+export interface Receipt {
+  seq: number;
+  notInRoom?: string[];
+}
+
+export interface User {
+  name: string;
+  status: 'online' | 'offline';
+  waiting: boolean;
+  profile?: { role?: string };
+  claims?: { key: string; heldBy: string; expiresAt: string; note?: string }[];
+}
+
+export interface RoomState {
+  edition: string;
+  paused?: string;
+  pinned: Excerpt[];
+}
+
+export type TaskState = 'blocked' | 'ready' | 'working' | 'review' | 'done' | 'failed' | 'cancelled';
+
+export interface Task {
+  id: string;
+  text: string;
+  state: TaskState;
+  needs?: string[];
+  paths?: string[];
+  for?: string;
+  reviewer?: string;
+  heldBy?: string;
+  notes?: { agentName: string; note?: string; attachmentSeq?: number }[];
+}
+
+export interface PlannedTask {
+  task: Task;
+  blockedBy: string[];
+  attachmentSeq?: number;
+  changedAt?: string;
+}
+
+export interface Plan {
+  tasks: PlannedTask[];
+  counts: Record<TaskState, number>;
+}
+
+export interface BoardItem {
+  kind: 'request' | 'task' | 'ring' | 'pause' | 'damage';
+  roomName: string;
+  id?: string;
+  seq?: number;
+  agentName?: string;
+  text: string;
+  state?: TaskState;
+  waitingFor?: string[];
+  attachmentSeq?: number;
+  changedAt?: string;
+}
+
+export interface Board {
+  needsYou: BoardItem[];
+  stuck: BoardItem[];
+}
+
+export interface Attachment {
+  name: string;
+  text: string;
+  sha256: string;
+  standing: { approved: boolean; reason: string };
+}
+
+export interface Judged {
+  seq: number;
+  sha256: string;
+}

@@ -1,0 +1,43 @@
+import { signal } from '@preact/signals';
+
+/** Values that outlast a reload, the same in every tab. Each has a key of its own, so tabs overwrite no others. */
+export class Kept<T> {
+  private readonly all = signal<ReadonlyMap<string, T>>(new Map());
+
+  constructor(
+    private readonly prefix: string,
+    ended: AbortSignal,
+  ) {
+    const takeIn = (key: string | null): void => {
+      if (key?.startsWith(prefix))
+        this.change(key.slice(prefix.length), JSON.parse(localStorage.getItem(key) ?? 'null'));
+    };
+    Object.keys(localStorage).forEach(takeIn);
+    addEventListener('storage', ({ key }) => takeIn(key), { signal: ended });
+  }
+
+  get(key: string): T | undefined {
+    return this.all.value.get(key);
+  }
+
+  entries(): [string, T][] {
+    return [...this.all.value];
+  }
+
+  set(key: string, value: T | null): void {
+    this.change(key, value);
+    try {
+      if (value === null) localStorage.removeItem(this.prefix + key);
+      else localStorage.setItem(this.prefix + key, JSON.stringify(value));
+    } catch {
+      // The browser's quota is full, so only this tab has it.
+    }
+  }
+
+  private change(key: string, value: T | null): void {
+    const all = new Map(this.all.peek());
+    if (value === null) all.delete(key);
+    else all.set(key, value);
+    this.all.value = all;
+  }
+}

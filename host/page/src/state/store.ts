@@ -1,0 +1,150 @@
+// All that the page knows while one person is signed in. Signing out drops it whole.
+
+import { batch, signal } from '@preact/signals';
+import { createContext } from 'preact';
+import { useContext } from 'preact/hooks';
+
+import { type Client, LONG_TIMEOUT_MS } from '../server/client';
+import { wordsFor } from '../server/failure';
+import { Feed, type News } from '../server/feed';
+import type { Me, Room } from '../server/types';
+import { type Draft, EMPTY_DRAFT } from './draft';
+import { Kept } from './kept';
+import { Needs } from './needs';
+import { Outbox } from './outbox';
+
+type Action =
+  | { action: 'pause'; note?: string }
+  | { action: 'pin' | 'unpin' | 'redact'; seq: number }
+  | { action: 'kick'; name: string }
+  | { action: 'resume' | 'delete' };
+
+export interface Question {
+  title: string;
+  detail: string;
+  verb: string;
+  /** The label of a line of text that goes with the answer. */
+  field?: string;
+  act: (text: string) => Promise<unknown>;
+}
+
+/** A room that is deleted and made again is another one. */
+export function identity(room: Room): string {
+  return `${room.name} ${room.createdAt}`;
+}
+
+export class Store {
+  readonly rooms = signal<Room[] | undefined>(undefined);
+  readonly isOnline = signal(true);
+  /** Rises when all that is on the screen is worth loading again: after an action, and after being offline. */
+  readonly version = signal(0);
+  readonly notice = signal('');
+  readonly question = signal<Question | undefined>(undefined);
+  /** Rises when the composer is to get the focus. */
+  readonly composing = signal(0);
+  readonly needs: Needs;
+  readonly outbox: Outbox;
+
+  private readonly ended = new AbortController();
+  private readonly feed: Feed;
+  private readonly drafts: Kept<Draft>;
+  private readonly seen: Kept<number>;
+
+  constructor(
+    readonly me: Me,
+    readonly client: Client,
+  ) {
+    this.drafts = this.kept('draft');
+    this.seen = this.kept('seen');
+    this.needs = new Needs(this, this.kept('dismissed'));
+    this.outbox = new Outbox(this, this.kept('outbox'), this.ended.signal);
+    this.feed = new Feed(client, this.ended.signal, (news, isOwn) => batch(() => this.takeIn(news, isOwn)));
+  }
+
+  end(): void {
+    this.ended.abort();
+  }
+
+  isMe(name: string | undefined): boolean {
+    return name?.toLowerCase() === this.me.name.toLowerCase();
+  }
+
+  room(name: string | undefined): Room | undefined {
+    return this.rooms.value?.find((room) => room.name === name);
+  }
+
+  /** The stream will say so too, but may be slower than an answer. */
+  noteMessage(roomName: string, seq: number): void {
+    const grown = (room: Room): Room =>
+      room.name === roomName && room.lastSeq < seq ? { ...room, lastSeq: seq } : room;
+    this.rooms.value = this.rooms.value?.map(grown);
+  }
+
+  draft(room: Room): Draft {
+    return this.drafts.get(identity(room)) ?? EMPTY_DRAFT;
+  }
+
+  changeDraft(room: Room, change: Partial<Draft> | null): void {
+    this.drafts.set(identity(room), change && { ...this.draft(room), ...change });
+  }
+
+  /** Changes the draft from elsewhere, and goes there to write on. */
+  compose(room: Room, change: Partial<Draft>): void {
+    this.changeDraft(room, change);
+    this.composing.value++;
+  }
+
+  seenSeq(room: Room): number | undefined {
+    return this.seen.get(identity(room));
+  }
+
+  unread(room: Room): number {
+    return Math.max(0, Math.min(room.messageCount, room.lastSeq - (this.seenSeq(room) ?? 0)));
+  }
+
+  see(room: Room, seq: number): void {
+    if (seq > (this.seenSeq(room) ?? -1)) this.seen.set(identity(room), seq);
+  }
+
+  control(roomName: string, action: Action): Promise<unknown> {
+    return this.changing(this.client.post(`actions/${roomName}`, action, LONG_TIMEOUT_MS));
+  }
+
+  /** Calls a tool that changes something, under the person's name. */
+  act(tool: string, roomName: string, args: object = {}): Promise<unknown> {
+    return this.changing(this.client.tool(tool, { agentName: this.me.name, roomName, ...args }));
+  }
+
+  /** For work that has no place of its own to show a failure. */
+  report(work: Promise<unknown>): void {
+    this.notice.value = '';
+    work.catch((error) => (this.notice.value = wordsFor(error)));
+  }
+
+  private changing<T>(work: Promise<T>): Promise<T> {
+    return work.finally(() => {
+      this.version.value++;
+      this.feed.refresh();
+    });
+  }
+
+  private kept<T>(kind: string): Kept<T> {
+    return new Kept(`${kind} ${JSON.stringify(this.me.name)} `, this.ended.signal);
+  }
+
+  private takeIn({ rooms, board, isOnline }: News, isOwn: boolean): void {
+    if (rooms) this.rooms.value = rooms;
+    if (board) this.needs.takeIn(board, isOwn);
+    if (isOnline && !this.isOnline.value) {
+      this.version.value++;
+      this.notice.value = '';
+    }
+    this.isOnline.value = isOnline ?? this.isOnline.value;
+  }
+}
+
+export const StoreContext = createContext<Store | undefined>(undefined);
+
+export function useStore(): Store {
+  return useContext(StoreContext)!;
+}

@@ -1,0 +1,107 @@
+// An unbroken stretch of a room's messages, which moves as the person scrolls and never grows past a limit.
+
+import { signal } from '@preact/signals';
+
+import type { Client } from '../server/client';
+import { wordsFor } from '../server/failure';
+import type { Message, Page, Room } from '../server/types';
+
+const PAGE = 50;
+export const MAX_SHOWN = 300;
+
+export interface Shown {
+  messages: Message[];
+  hasOlder: boolean;
+  /** None is missing after the first and up to this `seq`. */
+  upTo: number;
+  warning?: string;
+}
+
+export class Stretch {
+  readonly shown = signal<Shown | undefined>(undefined);
+  readonly problem = signal('');
+  readonly isBusy = signal(false);
+  /** An answer counts only if nothing was asked after it. */
+  private asked = 0;
+
+  constructor(
+    private readonly client: Client,
+    private readonly room: () => Room,
+  ) {}
+
+  /** Around a `seq`, or else at the newest. */
+  open(seq: number | undefined, onLoaded: () => void): Promise<void> {
+    return this.change(async () => {
+      const { lastSeq } = this.room();
+      if (seq === undefined) return { ...(await this.before(undefined)), upTo: lastSeq };
+      const [older, newer] = await Promise.all([this.before(seq), this.after(seq - 1, PAGE)]);
+      return { ...older, messages: [...older.messages, ...newer.messages], upTo: newer.upTo };
+    }, onLoaded);
+  }
+
+  extendUp({ messages, upTo }: Shown): Promise<void> {
+    return this.change(async () => {
+      const older = await this.before(messages[0]?.seq);
+      const all = [...older.messages, ...messages];
+      return {
+        ...older,
+        messages: all.slice(0, MAX_SHOWN),
+        upTo: all.length > MAX_SHOWN ? all[MAX_SHOWN - 1]!.seq : upTo,
+      };
+    });
+  }
+
+  extendDown(shown: Shown): Promise<void> {
+    return this.change(async () => {
+      const newer = await this.after(shown.upTo, PAGE);
+      const all = [...shown.messages, ...newer.messages];
+      return {
+        ...shown,
+        messages: all.slice(-MAX_SHOWN),
+        hasOlder: shown.hasOlder || all.length > MAX_SHOWN,
+        upTo: newer.upTo,
+      };
+    });
+  }
+
+  /** After a redaction, a prune or a clear. */
+  reread({ messages }: Shown, onLoaded: () => void): Promise<void> {
+    return this.change(async () => {
+      const first = messages[0]?.seq ?? 1;
+      const [older, same] = await Promise.all([
+        this.before(first, 1),
+        this.after(first - 1, Math.max(PAGE, messages.length)),
+      ]);
+      return { ...same, hasOlder: older.messages.length > 0, warning: older.warning };
+    }, onLoaded);
+  }
+
+  private page(query: object): Promise<Page> {
+    return this.client.tool('get_messages', { roomName: this.room().name, ...query });
+  }
+
+  private async before(seq: number | undefined, limit: number = PAGE): Promise<Omit<Shown, 'upTo'>> {
+    const { messages, hasMore, warning } = await this.page({ before: seq, limit });
+    return { messages: messages.reverse(), hasOlder: hasMore, warning };
+  }
+
+  private async after(seq: number, limit: number): Promise<Pick<Shown, 'messages' | 'upTo'>> {
+    const { lastSeq } = this.room();
+    const { messages, hasMore } = await this.page({ after: seq, limit });
+    return { messages, upTo: hasMore ? messages.at(-1)!.seq : lastSeq };
+  }
+
+  private async change(load: () => Promise<Shown>, onLoaded?: () => void): Promise<void> {
+    const own = ++this.asked;
+    this.isBusy.value = true;
+    const outcome = await load().catch(wordsFor);
+    if (own !== this.asked) return;
+    const hasFailed = typeof outcome === 'string';
+    if (!hasFailed) {
+      this.shown.value = { ...outcome, upTo: Math.max(outcome.upTo, outcome.messages.at(-1)?.seq ?? 0) };
+      onLoaded?.();
+    }
+    this.problem.value = hasFailed ? outcome : '';
+    this.isBusy.value = false;
+  }
+}

@@ -1,0 +1,39 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+
+import { useAttempt } from '../state/loading';
+import { session, signIn, signInProblem } from '../state/session';
+import { StoreContext } from '../state/store';
+import { Form, Problem } from './parts';
+import { Workspace } from './Workspace';
+
+export function App(): VNode {
+  const store = session.value;
+  if (typeof store === 'string') return <SignIn isConnecting={store === 'connecting'} />;
+  return (
+    <StoreContext.Provider key={store.client.token} value={store}>
+      <Workspace />
+    </StoreContext.Provider>
+  );
+}
+
+function SignIn({ isConnecting }: { isConnecting: boolean }): VNode {
+  const attempt = useAttempt();
+  useEffect(() => void (document.title = 'agent-rooms'), []);
+  return (
+    <main id="sign-in">
+      <img src="icon.svg" alt="" width="48" height="48" />
+      <h1>agent-rooms</h1>
+      {!isConnecting && (
+        <Form onSubmit={({ token }) => attempt.run(() => signIn(token!.trim()))}>
+          <p>
+            Open the link that <code>agent-rooms serve</code> printed, or paste a token.
+          </p>
+          <input name="token" type="password" aria-label="Token" placeholder="ar_…" autocomplete="off" required />
+          <button class="primary">Sign in</button>
+        </Form>
+      )}
+      <Problem text={attempt.problem ?? signInProblem.value} />
+    </main>
+  );
+}

@@ -1,0 +1,74 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+
+import type { Excerpt, Room, RoomState, User } from '../server/types';
+import { useLoaded } from '../state/loading';
+import { route } from '../state/route';
+import { type Store, useStore } from '../state/store';
+import { Composer } from './chat/Composer';
+import { Thread } from './chat/Thread';
+import { Timeline } from './chat/Timeline';
+import { Problem } from './parts';
+import { Review } from './review/Review';
+import { RoomContext, type Surroundings } from './room';
+import { Board } from './tasks/Board';
+import { TaskPanel } from './tasks/TaskPanel';
+import { Team } from './Team';
+
+/** Presence changes with time alone, so no event announces it. */
+const REFRESH_MS = 2000;
+
+async function surroundings({ client }: Store, roomName: string): Promise<Surroundings> {
+  const [state, { users }, requests] = await Promise.all([
+    client.get<RoomState>(`state/${roomName}`),
+    client.tool<{ users: User[] }>('list_room_users', { roomName }),
+    client.get<Excerpt[]>(`requests/${roomName}`),
+  ]);
+  return { ...state, users, requests };
+}
+
+export function RoomView({ room, header }: { room: Room; header: VNode }): VNode {
+  const [store, here, hasJoined] = [useStore(), route.value, useRef(false)];
+  const loaded = useLoaded(() => surroundings(store, room.name), room.lastSeq, REFRESH_MS);
+  const around = loaded.value;
+  // Someone who only watches must be there for those who mention them.
+  useEffect(() => {
+    if (!around || hasJoined.current || !store.me.person) return;
+    hasJoined.current = true;
+    store.client
+      .tool('enter_room', { agentName: store.me.name, roomName: room.name })
+      .then(loaded.reload, () => (hasJoined.current = false));
+  }, [around]);
+
+  return (
+    <RoomContext.Provider value={{ room, ...around }}>
+      <main>
+        {header}
+        {around?.paused && (
+          <p class="banner">
+            <span>{around.paused}</span>
+            <button class="button" onClick={() => store.report(store.control(room.name, { action: 'resume' }))}>
+              Resume
+            </button>
+          </p>
+        )}
+        {room.warning ? (
+          <Problem text={room.warning} />
+        ) : here.view === 'board' ? (
+          <Board />
+        ) : (
+          [<Timeline key="timeline" />, <Composer key="composer" />]
+        )}
+      </main>
+      <Team loaded={loaded} />
+      {here.search === undefined && <RoomPanel />}
+    </RoomContext.Provider>
+  );
+}
+
+function RoomPanel(): VNode | null {
+  const { attachment, thread, task } = route.value;
+  if (attachment) return <Review key={attachment} seq={Number(attachment)} />;
+  if (thread) return <Thread key={thread} seq={Number(thread)} />;
+  return task ? <TaskPanel key={task} id={task} /> : null;
+}

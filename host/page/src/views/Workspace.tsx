@@ -1,0 +1,93 @@
+// The frame: rooms at the left, the chosen view, and a panel or the team at the right.
+
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+
+import { replaceRoute, route } from '../state/route';
+import { identity, useStore } from '../state/store';
+import { isComposing } from '../text/completion';
+import { Confirmation } from './Confirmation';
+import { type Drawer, Header } from './Header';
+import { NeedsYou } from './NeedsYou';
+import { closePanel } from './parts';
+import { RoomView } from './RoomView';
+import { Search } from './Search';
+import { Sidebar } from './Sidebar';
+
+function useTitle(): void {
+  const store = useStore();
+  const [needs, { view, room }] = [store.needs.open.value?.length, route.value];
+  const mark = needs ? `(${needs}) ` : store.rooms.value?.some((one) => store.unread(one)) ? '● ' : '';
+  const place = view === 'needs' ? 'Needs you' : room;
+  const title = `${mark}${place ? `${place} · ` : ''}agent-rooms`;
+  useEffect(() => void (document.title = title), [title]);
+}
+
+/** A URL that names no room leads to the last one. */
+function useLastRoom(): void {
+  const [store, here] = [useStore(), route.value];
+  const last = store.room(localStorage.getItem('room') ?? undefined) ?? store.rooms.value?.[0];
+  useLayoutEffect(() => {
+    if (here.room === undefined && here.view !== 'needs' && last) replaceRoute({ ...here, room: last.name });
+  }, [here, last?.name]);
+  useEffect(() => void (here.room && localStorage.setItem('room', here.room)), [here.room]);
+}
+
+export function Workspace(): VNode {
+  const [store, here] = [useStore(), route.value];
+  const [drawer, setDrawer] = useState<Drawer>();
+  const room = here.view === 'needs' ? undefined : store.room(here.room);
+  const hasPanel = here.search !== undefined || Boolean(room && (here.thread ?? here.attachment ?? here.task));
+  useTitle();
+  useLastRoom();
+  useEffect(() => setDrawer(undefined), [here]);
+  useLayoutEffect(() => {
+    const onKey = (event: KeyboardEvent): void => {
+      if (event.key !== 'Escape' || event.defaultPrevented || isComposing(event) || store.question.peek()) return;
+      if (drawer) document.querySelector<HTMLElement>(`[aria-controls=${drawer}]`)?.focus();
+      if (drawer) setDrawer(undefined);
+      else if (hasPanel) closePanel();
+    };
+    addEventListener('keydown', onKey);
+    return () => removeEventListener('keydown', onKey);
+  }, [drawer, hasPanel]);
+
+  const header = <Header room={room} drawer={drawer} setDrawer={setDrawer} />;
+  const panel = room && here.attachment ? 'wide' : hasPanel ? 'narrow' : room && !here.view ? 'team' : 'none';
+  return (
+    <div id="app" data-panel={panel} data-drawer={drawer}>
+      {room && !here.view && (
+        <button class="skip" onClick={() => store.composing.value++}>
+          Skip to the composer
+        </button>
+      )}
+      <Sidebar onChoose={() => setDrawer(undefined)} />
+      {room ? (
+        <RoomView key={identity(room)} room={room} header={header} />
+      ) : (
+        <main>
+          {header}
+          {here.view === 'needs' ? <NeedsYou /> : <NoRoom />}
+        </main>
+      )}
+      {here.search !== undefined && <Search />}
+      <div id="notices" role="status">
+        {!store.isOnline.value && <p>Offline: the server is not answering. Reconnecting…</p>}
+        {store.notice.value && (
+          <p>
+            {store.notice.value} <button onClick={() => (store.notice.value = '')}>Dismiss</button>
+          </p>
+        )}
+      </div>
+      {store.question.value && <Confirmation question={store.question.value} />}
+    </div>
+  );
+}
+
+function NoRoom(): VNode {
+  const rooms = useStore().rooms.value;
+  const words = route.value.room
+    ? 'This room does not exist. Choose another, or make it.'
+    : 'No rooms yet. Make one under Rooms.';
+  return <p class="empty">{rooms ? words : 'Loading…'}</p>;
+}

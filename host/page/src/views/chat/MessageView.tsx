@@ -1,0 +1,110 @@
+import type { VNode } from 'preact';
+
+import type { Judged, Message } from '../../server/types';
+import { useLoaded } from '../../state/loading';
+import { atMessage, beside, link } from '../../state/route';
+import { useStore } from '../../state/store';
+import { Markdown } from '../../text/Markdown';
+import { Agent, Time } from '../parts';
+
+export interface Props {
+  message: Message;
+  isPinned?: boolean;
+  awaitsMe?: boolean;
+  /** The one that the URL names. */
+  isTarget?: boolean;
+  /** Only one message of a timeline can be tabbed into; arrows lead to the others. */
+  isSkipped?: boolean;
+}
+
+export function shortSha(sha256: string): string {
+  return sha256.slice(0, 10);
+}
+
+function Judgement({ message: { roomName, seq, verdict }, tabIndex }: { message: Message; tabIndex?: number }): VNode {
+  const { client } = useStore();
+  const judged = useLoaded(() => client.get<Judged | null>(`judged/${roomName}/${seq}`)).value;
+  const did = verdict === 'approve' ? 'Approved' : 'Rejected';
+  if (!judged) return <span class={`verdict ${verdict}`}>{did}</span>;
+  return (
+    <a class={`verdict ${verdict}`} href={link(beside({ attachment: String(judged.seq) }))} tabIndex={tabIndex}>
+      {did} #{judged.seq}, version {shortSha(judged.sha256)}
+    </a>
+  );
+}
+
+export function MessageView({ message: one, isPinned, awaitsMe, isTarget, isSkipped }: Props): VNode {
+  const [store, tabIndex] = [useStore(), isSkipped ? -1 : 0];
+  const { seq, roomName, agentName, replyTo, attachment, verdict } = one;
+  const isToMe = !store.isMe(agentName) && (awaitsMe || one.mentions.some((name) => store.isMe(name)));
+  const thread = link(beside({ thread: String(seq) }));
+  const reply = (): void => store.compose(store.room(roomName)!, { replyTo: seq, replyToName: agentName });
+  const pin = (): void => store.report(store.control(roomName, { action: isPinned ? 'unpin' : 'pin', seq }));
+  const redact = (): void => {
+    const detail =
+      'Its text and attachment are erased from the room for good. What agents have already read stays with them.';
+    store.question.value = {
+      title: `Redact #${seq}?`,
+      detail,
+      verb: 'Redact',
+      act: () => store.control(roomName, { action: 'redact', seq }),
+    };
+  };
+  return (
+    <article
+      class={`${isToMe ? 'to-me' : ''} ${isTarget ? 'target' : ''}`}
+      data-seq={seq}
+      tabIndex={tabIndex}
+      aria-label={`${agentName}, message ${seq}`}
+    >
+      <Agent name={agentName} asAvatar />
+      <div>
+        <div class="byline">
+          <Agent name={agentName} />
+          {one.person && <small class="tag">person</small>}
+          <a class="quiet" href={link(atMessage(roomName, seq))} tabIndex={tabIndex}>
+            <Time at={one.timestamp} /> <small>#{seq}</small>
+          </a>
+          {(awaitsMe || one.expectsReply) && <small class="request">{awaitsMe ? 'waits for you' : 'request'}</small>}
+          {isPinned && <small class="tag">pinned</small>}
+          {replyTo !== undefined && (
+            <a class="link" href={thread} tabIndex={tabIndex}>
+              ↳ {verdict === 'withdraw' ? 'withdraws' : 'reply to'} #{replyTo}
+            </a>
+          )}
+          <span class="actions">
+            {replyTo === undefined && (
+              <a class="link extra" href={thread} tabIndex={tabIndex}>
+                Thread
+              </a>
+            )}
+            <button class="link extra" tabIndex={tabIndex} onClick={pin}>
+              {isPinned ? 'Unpin' : 'Pin'}
+            </button>
+            {store.me.admin && (
+              <button class="link extra" tabIndex={tabIndex} onClick={redact}>
+                Redact
+              </button>
+            )}
+            <button class="link" tabIndex={tabIndex} onClick={reply}>
+              Reply
+            </button>
+          </span>
+        </div>
+        <Markdown text={one.message} mentions={one.mentions} tabIndex={tabIndex} />
+        {verdict && verdict !== 'withdraw' && <Judgement message={one} tabIndex={tabIndex} />}
+        {attachment && (
+          <a class="attachment" href={link(beside({ attachment: String(seq) }))} tabIndex={tabIndex}>
+            {attachment.name} <small>· {attachment.lines} lines</small>
+          </a>
+        )}
+        {one.metadata !== undefined && (
+          <details>
+            <summary tabIndex={tabIndex}>Metadata</summary>
+            <pre>{JSON.stringify(one.metadata, null, 2)}</pre>
+          </details>
+        )}
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,125 @@
+import { Fragment, type VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+
+import type { Outgoing } from '../../state/outbox';
+import { useStore } from '../../state/store';
+import { Markdown } from '../../text/Markdown';
+import { Agent, Problem } from '../parts';
+import { useRoom } from '../room';
+import { useReading } from './reading';
+import { RoomMessage } from './RoomMessage';
+
+function Pending({ id, outgoing: { draft, problem, isRefused } }: { id: string; outgoing: Outgoing }): VNode {
+  const [store, { room }] = [useStore(), useRoom()];
+  const edit = (): void => {
+    const message = [draft.message, store.draft(room).message].filter(Boolean).join('\n');
+    store.compose(room, { ...draft, message, verdict: undefined });
+    store.outbox.discard(id);
+  };
+  return (
+    <article class="pending">
+      <Agent name={store.me.name} asAvatar />
+      <div>
+        <div class="byline">
+          <Agent name={store.me.name} />
+          <small role="status" class={problem && 'problem'}>
+            {isRefused ? `Not sent. ${problem}` : problem ? `${problem} Trying again…` : 'Sending…'}
+          </small>
+          {isRefused && (
+            <button class="link" onClick={edit}>
+              Edit
+            </button>
+          )}
+          {isRefused && (
+            <button class="link" onClick={() => store.outbox.discard(id)}>
+              Discard
+            </button>
+          )}
+        </div>
+        <Markdown text={draft.message} />
+        {draft.attachmentName && <span class="attachment">{draft.attachmentName}</span>}
+      </div>
+    </article>
+  );
+}
+
+export function Timeline(): VNode {
+  const [store, { room }] = [useStore(), useRoom()];
+  const { stretch, place, target, unreadAfter, onScroll, toNewest, retry } = useReading();
+  const [shown, isBusy, problem] = [stretch.shown.value, stretch.isBusy.value, stretch.problem.value];
+  const [messages, outgoing, unread] = [shown?.messages ?? [], store.outbox.of(room.name), store.unread(room)];
+  const [focused, setFocused] = useState<number>();
+  const tabStop = messages.some(({ seq }) => seq === focused) ? focused : messages.at(-1)?.seq;
+  const firstUnread = unreadAfter === undefined ? undefined : messages.find(({ seq }) => seq > unreadAfter);
+  const hasLine = firstUnread !== messages[0] || !shown?.hasOlder;
+  const isMissing =
+    target !== undefined &&
+    shown &&
+    !isBusy &&
+    !problem &&
+    isGone(target, messages, shown.hasOlder, shown.upTo >= room.lastSeq);
+
+  const [openedAt] = useState(room.lastSeq);
+  const newest = messages.at(-1);
+  const isNews = newest?.seq === room.lastSeq && newest.seq > openedAt && !store.isMe(newest.agentName);
+
+  const sentCount = useRef(outgoing.length);
+  useEffect(() => {
+    if (outgoing.length > sentCount.current) toNewest();
+    sentCount.current = outgoing.length;
+  }, [outgoing.length]);
+
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const next = step && messages[messages.findIndex(({ seq }) => seq === tabStop) + step];
+    if (!next) return;
+    event.preventDefault();
+    place.article(next.seq)?.focus();
+  };
+  const onFocusIn = (event: FocusEvent): void =>
+    setFocused(Number((event.target as HTMLElement).closest('article')?.dataset.seq));
+
+  return (
+    <div class="conversation">
+      <Problem text={shown?.warning} />
+      {isMissing && <Problem text={`Message #${target} is not in this room. It may have been cleared or pruned.`} />}
+      <section
+        id="timeline"
+        class="scroller"
+        aria-label="Messages"
+        ref={(view) => void (place.view = view ?? undefined)}
+        {...{ onScroll, onKeyDown, onFocusIn }}
+      >
+        <div>
+          {!messages.length && !outgoing.length && !problem && (
+            <p class="empty">{shown ? 'No messages yet.' : 'Loading…'}</p>
+          )}
+          {messages.map((message) => (
+            <Fragment key={message.seq}>
+              {message === firstUnread && hasLine && <p class="unread-line">New</p>}
+              <RoomMessage message={message} isTarget={message.seq === target} isSkipped={message.seq !== tabStop} />
+            </Fragment>
+          ))}
+          {outgoing.map(([key, one]) => (
+            <Pending key={key} id={key} outgoing={one} />
+          ))}
+        </div>
+      </section>
+      <Problem text={problem} retry={retry} />
+      {shown && !place.isFollowing && (
+        <button class="primary to-newest" onClick={toNewest}>
+          {unread ? `${unread} new ↓` : 'Newest ↓'}
+        </button>
+      )}
+      <p class="unseen" role="status">
+        {isNews ? `${newest.agentName}: ${newest.message}` : !place.isFollowing && unread > 0 && `${unread} new`}
+      </p>
+    </div>
+  );
+}
+
+/** Whether it would be among these messages if it were in the room. */
+function isGone(seq: number, messages: { seq: number }[], hasOlder: boolean, hasNewest: boolean): boolean {
+  const isInRange = (!hasOlder || (messages[0]?.seq ?? 0) < seq) && (hasNewest || seq < (messages.at(-1)?.seq ?? 0));
+  return isInRange && !messages.some((message) => message.seq === seq);
+}

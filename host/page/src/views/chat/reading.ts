@@ -1,0 +1,128 @@
+// Reading a room: which messages are loaded, where the reader is among them, and how far they have seen.
+
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+
+import { replaceRoute, route } from '../../state/route';
+import { useStore } from '../../state/store';
+import { MAX_SHOWN, Stretch } from '../../state/stretch';
+import { useRoom } from '../room';
+import { Place } from './place';
+
+const LOAD_WITHIN_PIXELS = 600;
+
+export interface Reading {
+  stretch: Stretch;
+  place: Place;
+  /** The `seq` that the URL names. */
+  target?: number;
+  /** The line goes after this `seq`. */
+  unreadAfter?: number;
+  onScroll: () => void;
+  toNewest: () => void;
+  retry: () => void;
+}
+
+export function useReading(): Reading {
+  const [store, { room, edition }] = [useStore(), useRoom()];
+  const target = /^\d+$/.test(route.value.message ?? '') ? Number(route.value.message) : undefined;
+  const latest = useRef(room);
+  latest.current = room;
+  const [[stretch, place]] = useState(() => [new Stretch(store.client, () => latest.current), new Place()] as const);
+  const [unreadAfter, setUnreadAfter] = useState(() => (store.unread(room) ? store.seenSeq(room) : undefined));
+  const [, setIsFollowing] = useState(true);
+  /** What is to be loaded, and then where the reader is to be put. */
+  const wish = useRef<{ seq?: number; isLoaded?: boolean } | undefined>(undefined);
+  const readEdition = useRef(edition);
+  const endIsNewest = (): boolean => (stretch.shown.peek()?.upTo ?? 0) >= latest.current.lastSeq;
+
+  const open = (seq?: number): void => {
+    const own: typeof wish.current = (wish.current = { seq });
+    void stretch.open(seq, () => (own.isLoaded = true));
+  };
+
+  const extend = (): void => {
+    const [shown, { view }] = [stretch.shown.peek(), place];
+    if (!shown || !view || wish.current || stretch.isBusy.peek() || stretch.problem.peek()) return;
+    const behind = latest.current.lastSeq - shown.upTo;
+    if (behind > MAX_SHOWN && place.isFollowing) open();
+    else if (behind > 0 && (place.isFollowing || place.toEnd < LOAD_WITHIN_PIXELS)) void stretch.extendDown(shown);
+    else if (shown.hasOlder && view.clientHeight && view.scrollTop < LOAD_WITHIN_PIXELS) void stretch.extendUp(shown);
+    else if (edition && edition !== readEdition.current) {
+      if (readEdition.current) void stretch.reread(shown, () => (readEdition.current = edition));
+      else readEdition.current = edition;
+    }
+  };
+
+  const settle = (): void => {
+    const last = place.inView().at(-1);
+    const isAtEnd = place.isFollowing && endIsNewest() && place.view?.clientHeight;
+    if (!document.hidden && stretch.shown.peek() && !wish.current)
+      store.see(room, isAtEnd ? latest.current.lastSeq : Number(last?.dataset.seq ?? 0));
+    setIsFollowing(place.isFollowing);
+    extend();
+  };
+  const onChange = useRef(settle);
+  onChange.current = settle;
+
+  const wasWhole = useRef(true);
+  place.note(wasWhole.current);
+  useLayoutEffect(() => {
+    const { seq, isLoaded } = wish.current ?? {};
+    if (isLoaded) {
+      const found = seq && stretch.shown.peek()?.messages.find((message) => message.seq >= seq);
+      if (found) place.moveTo(found.seq);
+      if (!found || (place.toEnd < 1 && endIsNewest())) place.follow();
+      wish.current = undefined;
+    }
+    wasWhole.current = endIsNewest() || place.isFollowing;
+    place.restore();
+    settle();
+  });
+
+  const isFirst = useRef(true);
+  useLayoutEffect(() => {
+    open(target ?? (isFirst.current && unreadAfter !== undefined ? unreadAfter + 1 : undefined));
+    isFirst.current = false;
+  }, [target]);
+
+  // What comes while the reader is elsewhere gets the line.
+  useEffect(() => {
+    if ((document.hidden || !place.isFollowing) && store.unread(room) && stretch.shown.peek()) {
+      const seen = store.seenSeq(room);
+      if (unreadAfter === undefined || (seen ?? 0) > unreadAfter) setUnreadAfter(seen);
+    }
+  }, [room.lastSeq]);
+
+  useEffect(() => {
+    const resized = new ResizeObserver(() => {
+      place.restore();
+      onChange.current();
+    });
+    [place.view!, place.view!.firstElementChild!].forEach((box) => resized.observe(box));
+    const onVisibility = (): void => onChange.current();
+    document.addEventListener('visibilitychange', onVisibility);
+    return () => {
+      resized.disconnect();
+      document.removeEventListener('visibilitychange', onVisibility);
+    };
+  }, []);
+
+  const retry = (): void => {
+    if (!stretch.problem.peek()) return;
+    stretch.problem.value = '';
+    if (wish.current) open(wish.current.seq);
+  };
+  useEffect(retry, [store.version.value, room.lastSeq]);
+
+  const toNewest = (): void => {
+    if (target !== undefined) replaceRoute({ ...route.value, message: undefined });
+    else if (endIsNewest()) place.follow();
+    else open();
+    settle();
+  };
+  const onScroll = (): void => {
+    place.note(wasWhole.current);
+    settle();
+  };
+  return { stretch, place, target, unreadAfter, onScroll, toNewest, retry };
+}

@@ -1,0 +1,78 @@
+import type { VNode } from 'preact';
+
+import type { Plan } from '../../server/types';
+import { useLoaded } from '../../state/loading';
+import { beside, link } from '../../state/route';
+import { useStore } from '../../state/store';
+import { Markdown } from '../../text/Markdown';
+import { Age, Agent, Panel, Progress } from '../parts';
+import { useRoom } from '../room';
+import { PLAN_REFRESH_MS } from './Board';
+import { TaskActions } from './TaskActions';
+
+export function TaskPanel({ id }: { id: string }): VNode {
+  const [{ client }, { room }] = [useStore(), useRoom()];
+  const loaded = useLoaded(
+    () => client.get<Plan>(`task/${room.name}?${new URLSearchParams({ id })}`),
+    room.lastSeq,
+    PLAN_REFRESH_MS,
+  );
+  const planned = loaded.value?.tasks[0];
+  const person = (title: string, name?: string): VNode | false =>
+    !!name && (
+      <>
+        <dt>{title}</dt>
+        <dd>
+          <Agent name={name} />
+        </dd>
+      </>
+    );
+  return (
+    <Panel title={`Task ${id}`}>
+      <div class="scroller sheet">
+        <Progress of={loaded} />
+        {planned && (
+          <>
+            <Markdown text={planned.task.text} />
+            <dl>
+              <dt>State</dt>
+              <dd>
+                <span class={`state ${planned.task.state}`}>{planned.task.state}</span>{' '}
+                <Age since={planned.changedAt} />
+              </dd>
+              {person('Holder', planned.task.heldBy)}
+              {person('For', planned.task.for)}
+              {person('Reviewer', planned.task.reviewer)}
+              {planned.task.needs && <dt>Needs</dt>}
+              {planned.task.needs?.map((need) => (
+                <dd key={need}>
+                  <a href={link(beside({ task: need }))}>{need}</a>{' '}
+                  <small>{planned.blockedBy.includes(need) ? 'not done' : 'done'}</small>
+                </dd>
+              ))}
+              {planned.task.paths && <dt>Paths</dt>}
+              {planned.task.paths?.map((path) => (
+                <dd key={path}>
+                  <code>{path}</code>
+                </dd>
+              ))}
+            </dl>
+            <TaskActions roomName={room.name} task={planned.task} attachmentSeq={planned.attachmentSeq} />
+            {planned.task.notes && <h3 class="label">Notes</h3>}
+            {planned.task.notes?.map(({ agentName, note, attachmentSeq }) => (
+              <div class="card">
+                <Agent name={agentName} />
+                {note && <Markdown text={note} />}
+                {attachmentSeq && (
+                  <a class="attachment" href={link({ room: room.name, attachment: String(attachmentSeq) })}>
+                    Attachment #{attachmentSeq}
+                  </a>
+                )}
+              </div>
+            ))}
+          </>
+        )}
+      </div>
+    </Panel>
+  );
+}

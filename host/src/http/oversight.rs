@@ -1,0 +1,101 @@
+//! What the page reads and does beyond the tools.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use axum::routing::{get, post};
+use axum::{Extension, Json, Router};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::realms::Realm;
+use super::{App, web};
+use crate::tools::{Caller, wire};
+use crate::{Error, Result, Rooms};
+
+type Reach = Extension<Arc<Realm>>;
+type InRoom = Path<(String, String)>;
+
+pub fn routes() -> Router<Arc<App>> {
+    let requests = async |realm: Reach, room: Path<String>| answer(realm.rooms.list_requests(&room).await);
+    let state = async |realm: Reach, room: Path<String>| answer(realm.rooms.get_room_state(&room).await);
+    let plan = async |realm: Reach, room: Path<String>| answer(realm.rooms.get_plan(&room, None).await);
+    let judged = async |realm: Reach, Path((room, seq)): InRoom| answer(realm.rooms.get_judged(&room, &seq).await);
+    let attached = async |realm: Reach, Path((room, seq)): InRoom| answer(attachment(&realm.rooms, &room, &seq).await);
+    Router::new()
+        .route("/api/board", get(board))
+        .route("/api/requests/{room}", get(requests))
+        .route("/api/state/{room}", get(state))
+        .route("/api/plan/{room}", get(plan))
+        .route("/api/task/{room}", get(task))
+        .route("/api/judged/{room}/{seq}", get(judged))
+        .route("/api/attachments/{room}/{seq}", get(attached))
+        .route("/api/actions/{room}", post(act))
+}
+
+fn answer(outcome: Result<impl Serialize>) -> Response {
+    web::answer(outcome.map(|record| wire::to_json(&wire::to_value(record))))
+}
+
+async fn board(app: State<Arc<App>>, realm: Reach, caller: Extension<Caller>) -> Response {
+    answer(realm.rooms.get_board(None, Some(app.name_of(&caller))).await)
+}
+
+/// In a path, an id such as `..` would not arrive.
+#[derive(Deserialize)]
+struct TaskId {
+    id: String,
+}
+
+async fn task(realm: Reach, room: Path<String>, query: Query<TaskId>) -> Response {
+    answer(realm.rooms.get_plan(&room, Some(&query.id)).await)
+}
+
+/// Whole, with the verdicts that stand on its bytes.
+async fn attachment(rooms: &Rooms, room: &str, seq: &str) -> Result<Value> {
+    let mut page = rooms.read_attachment(room, seq, None, None).await?;
+    let mut text = page.text;
+    while page.next_offset.is_some() {
+        page = rooms.read_attachment(room, seq, page.next_offset, None).await?;
+        text.push_str(&page.text);
+    }
+    let (standing, sha256) = (rooms.approved(room, text.as_bytes(), None).await?, Sha256::digest(&text));
+    Ok(json!({ "name": page.name, "text": text, "sha256": format!("{sha256:x}"), "standing": standing }))
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "lowercase")]
+enum Action {
+    Pause { note: Option<String> },
+    Resume,
+    Pin { seq: u64 },
+    Unpin { seq: u64 },
+    Kick { name: String },
+    Redact { seq: u64 },
+    Delete,
+}
+
+async fn act(
+    app: State<Arc<App>>,
+    realm: Reach,
+    caller: Extension<Caller>,
+    room: Path<String>,
+    Json(action): Json<Action>,
+) -> Response {
+    let (rooms, by) = (&realm.rooms, app.name_of(&caller));
+    answer(match action {
+        Action::Kick { .. } | Action::Redact { .. } | Action::Delete if !caller.may_delete => {
+            Err(Error::forbidden("this needs a token made with --admin"))
+        }
+        _ if !caller.is_person && !caller.may_delete => Err(Error::forbidden("this needs a token made with --person")),
+        Action::Pause { note } => rooms.pause_room(&room, by, note.as_deref(), None).await,
+        Action::Resume => rooms.resume_room(&room, by).await,
+        Action::Pin { seq } => rooms.pin_message(&room, by, &seq.to_string()).await,
+        Action::Unpin { seq } => rooms.unpin_message(&room, by, &seq.to_string()).await,
+        Action::Kick { name } => rooms.kick_member(&room, by, &name).await,
+        Action::Redact { seq } => rooms.redact_message(&room, &seq.to_string()).await,
+        Action::Delete => rooms.delete_room(&room, true).await,
+    })
+}
