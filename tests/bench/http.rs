@@ -48,7 +48,11 @@ pub fn page(subject: &Subject, figures: &mut Figures) {
         crate::history::write_log(&data.log(), size);
         data.cli(&["status"]);
         let http = Http::start(&data, &[]);
-        let ms = stdout(data.script("open_page.js").args([&http.page, &size.to_string()]), "");
-        figures.add(format!("Opening the page on {size} messages, ms"), ms.trim().parse().unwrap());
+        let scrolled = size.min(20_000);
+        let mut measure = data.page_script("measure.js");
+        let measured = stdout(measure.args([http.page.clone(), size.to_string(), scrolled.to_string()]), "");
+        let [ms, most] = ["ms", "mostShown"].map(|name| measured.parse::<Value>().unwrap()[name].as_f64().unwrap());
+        figures.add(format!("Opening the page on {size} messages, ms"), ms);
+        figures.add(format!("Most messages in the document while scrolling through {scrolled}"), most);
     }
 }

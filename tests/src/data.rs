@@ -126,6 +126,14 @@ impl Data {
         command
     }
 
+    /// One of the scripts in `tests/page`.
+    pub fn page_script(&self, name: &str) -> Command {
+        let mut command = self.program("node");
+        command.arg("--test-reporter=spec").arg(crate::repository().join("tests/page").join(name));
+        command.env("BINARY", binary());
+        command
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(binary());
         command.args(arguments);

@@ -32,7 +32,11 @@ impl std::ops::Deref for Http {
 impl Http {
     /// Its log goes to `serve.log` in the data directory.
     pub fn start(data: &Data, flags: &[&str]) -> Self {
-        let mut command = data.command(&["serve", "--listen", "127.0.0.1:0", "--agent", "pat"]);
+        Self::start_on(data, "127.0.0.1:0", flags)
+    }
+
+    pub fn start_on(data: &Data, address: &str, flags: &[&str]) -> Self {
+        let mut command = data.command(&["serve", "--listen", address, "--agent", "pat"]);
         let log = std::fs::File::create(data.path("serve.log")).unwrap();
         let mut child = command.args(flags).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();

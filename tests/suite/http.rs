@@ -121,11 +121,6 @@ fn stopping_answers_the_open_waits() {
 }
 
 #[test]
-fn a_person_follows_and_answers_in_a_real_browser() {
-    stdout(Data::empty().script("browser.js").arg(binary()), "");
-}
-
-#[test]
 fn waits_leave_room_for_sends() {
     let data = Data::with_room();
     let (token, http) = (data.cli(&["token", "add", "a"]), Http::start(&data, &[]));

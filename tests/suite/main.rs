@@ -21,6 +21,7 @@ mod library;
 mod limits;
 mod messaging;
 mod oversight;
+mod page;
 mod postgres;
 mod presence;
 mod protocol;

@@ -66,6 +66,15 @@ fn a_crowd_can_join_at_once_without_a_retry() {
 }
 
 #[test]
+fn the_page_works_behind_nginx() {
+    let data = Data::on_postgres();
+    let replicas = [(); 2].map(|()| Http::start(&data, &[]));
+    let nginx = Nginx::before(&replicas);
+    let link = replicas[0].page.replace(&replicas[0].address, &nginx.endpoint.address);
+    stdout(data.page_script("talking.js").env("LINK", link), "");
+}
+
+#[test]
 fn behind_nginx_nothing_is_lost_when_a_replica_is_killed_under_load() {
     const SENDERS: usize = 8;
     const EACH: usize = 40;

@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium, firefox } from 'playwright-core';
+
+function onPath(...names) {
+  return process.env.PATH.split(delimiter)
+    .flatMap((dir) => names.map((name) => join(dir, name)))
+    .find(existsSync);
+}
+
+/** The browser that CHROMIUM names, or Chromium on the PATH, or else an installed Chrome. Firefox is found alike. */
+export function launch(name = 'chromium') {
+  if (name === 'firefox')
+    return firefox.launch({
+      channel: 'moz-firefox',
+      executablePath: process.env.FIREFOX ?? onPath('firefox-esr', 'firefox'),
+    });
+  const executablePath = process.env.CHROMIUM ?? onPath('chromium');
+  return chromium.launch({
+    ...(executablePath ? { executablePath } : { channel: 'chrome' }),
+    args: ['--disable-background-networking'],
+  });
+}

@@ -1,0 +1,68 @@
+//! The web page in real browsers, and the routes behind it. The scenes are in `tests/page`.
+
+use agent_rooms_tests::*;
+
+#[test]
+fn talking() {
+    stdout(&mut Data::empty().page_script("talking.js"), "");
+}
+
+#[test]
+fn on_files_talking_in_firefox() {
+    stdout(Data::empty().page_script("talking.js").env("BROWSER_NAME", "firefox"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn on_files_writing() {
+    stdout(&mut Data::empty().page_script("writing.js"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn on_files_connection() {
+    stdout(&mut Data::empty().page_script("connection.js"), "");
+}
+
+#[test]
+fn history() {
+    stdout(&mut Data::empty().page_script("history.js"), "");
+}
+
+#[test]
+fn running_a_team() {
+    stdout(&mut Data::empty().page_script("running.js"), "");
+}
+
+#[test]
+fn on_files_access() {
+    stdout(&mut Data::empty().page_script("access.js"), "");
+}
+
+#[test]
+fn controls_need_a_person_and_what_destroys_needs_an_admin() {
+    let data = Data::with_room();
+    data.server().send("bot", "kept");
+    let (http, exposed) = (Http::start(&data, &[]), Http::start_on(&data, "0.0.0.0:0", &[]));
+    let [agent, person, elsewhere] = [&["bot"][..], &["kim", "--person"], &["lee", "--admin", "--room", "other"]]
+        .map(|grant| data.cli(&[&["token", "add"], grant].concat()));
+    let [link, exposed_link] = [&http, &exposed].map(|server| server.page.split('=').next_back().unwrap().to_owned());
+    let request = |token: &str, request: &str, body: Value| {
+        let headers = [&*format!("Authorization: Bearer {}", token.trim()), "Content-Type: application/json"];
+        http.request(request, &headers, &body.to_string()).text()
+    };
+    let act =
+        |token, action| request(token, "POST /api/actions/r", json!({ "action": action, "seq": 1, "name": "bot" }));
+    for action in ["pause", "resume", "pin", "unpin"] {
+        assert_contains(act(&agent, action), &["FORBIDDEN", "--person"]);
+        assert_contains(act(&person, action), &["200 OK"]);
+    }
+    for path in ["state/r", "plan/r", "task/r?id=a", "judged/r/1", "attachments/r/1", "requests/r"] {
+        assert_contains(request(&elsewhere, &format!("GET /api/{path}"), json!({})), &["ROOM_NOT_FOUND"]);
+    }
+    for action in ["kick", "redact", "delete"] {
+        [&agent, &person, &exposed_link].iter().for_each(|token| assert_contains(act(token, action), &["--admin"]));
+        assert_contains(act(&elsewhere, action), &["ROOM_NOT_FOUND"]);
+        assert_contains(act(&link, action), &["200 OK"]);
+    }
+}
