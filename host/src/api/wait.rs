@@ -61,6 +61,12 @@ pub(crate) fn unsaved_position(error: &Error) -> String {
 }
 
 impl Rooms {
+    /// In the agent's turn: after the marking that it undoes, which may be on its way, and before the next look.
+    pub(crate) async fn take_back(&self, agent: &str, token: &str) -> Result<()> {
+        let _front = self.shared.readers.reach_front(agent).await;
+        self.mark_unread(token).await
+    }
+
     /// Waits until there are unread messages, for 30 seconds unless `timeout` says otherwise, and marks
     /// them read. To mark them only once they are handled, use [`Rooms::peek_unread`] and [`Rooms::mark_read`].
     ///

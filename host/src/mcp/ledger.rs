@@ -35,13 +35,13 @@ struct Sent {
 
 impl Entries {
     /// Some clients cancel every call that has finished, and must not get the same mail for ever.
-    fn take_back(&mut self, request: &RequestId) -> Option<String> {
+    fn take_back(&mut self, request: &RequestId) -> Option<Sent> {
         let at = self.just_sent.iter().position(|sent| sent.request == *request && Instant::now() <= sent.until)?;
-        let Sent { token, first, .. } = self.just_sent.remove(at)?;
-        let showings = self.taken_back.iter().filter(|earlier| **earlier == first).count() as u32 + 1;
-        self.taken_back.push_front(first);
+        let sent = self.just_sent.remove(at)?;
+        let showings = self.taken_back.iter().filter(|earlier| **earlier == sent.first).count() as u32 + 1;
+        self.taken_back.push_front(sent.first.clone());
         self.taken_back.truncate(TAKEN_BACK_KEPT);
-        (showings < MAX_SHOWINGS).then_some(token)
+        (showings < MAX_SHOWINGS).then_some(sent)
     }
 }
 
@@ -74,8 +74,8 @@ impl Ledger {
         self.abandon(id);
         let (crossed, rooms) = (self.entries().take_back(id), self.rooms.clone());
         async move {
-            if let Some(token) = crossed {
-                let _ = rooms.mark_unread(&token).await;
+            if let Some(Sent { token, first: (_, agent), .. }) = crossed {
+                let _ = rooms.take_back(&agent, &token).await;
             }
         }
     }
