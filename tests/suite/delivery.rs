@@ -105,20 +105,21 @@ fn processes_that_wait_under_one_name_share_no_message() {
 #[test]
 fn catching_up_beside_a_wait_repeats_nothing() {
     let (data, done) = (Data::with_room(), AtomicBool::new(false));
+    let rounds = if data.url.is_some() { 200 } else { 1500 };
     data.server().unread("bob");
     let got = race(3, |n, _| {
         let (mut server, mut got) = (data.server(), Vec::new());
         while n > 0 && !done.load(Ordering::SeqCst) {
             server.call("catch_up", json!({ "agentName": "bob", "roomName": "r" }));
         }
-        for round in (0..1500).filter(|_| n == 0) {
+        for round in (0..rounds).filter(|_| n == 0) {
             server.send("alice", &round.to_string());
             got.extend(server.unread("bob"));
         }
         done.store(true, Ordering::SeqCst);
         got
     });
-    assert_eq!(got[0].len(), 1500);
+    assert_eq!(got[0].len(), rounds);
 }
 
 #[test]

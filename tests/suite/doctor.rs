@@ -7,10 +7,12 @@ fn doctor_passes_a_sound_setup() {
     let data = Data::with_room();
     data.cli(&["send", "r", "m"]);
     data.cli(&["setup", "claude"]);
-    assert_contains(
-        data.cli(&["doctor"]),
-        &["hard links: work", "file events: work", "the index is sound", "claude: the server and the hooks"],
-    );
+    let report = data.cli(&["doctor"]);
+    assert_contains(&report, &["the index is sound", "claude: the server and the hooks"]);
+    match data.url {
+        None => assert_contains(report, &["hard links: work", "file events: work"]),
+        Some(_) => assert_contains(report, &["commits are flushed", "notices: arrive"]),
+    }
     assert_contains(
         String::from_utf8(run(&mut data.command(&["doctor", "--data-dir", "other"]), "").stdout).unwrap(),
         &["other settings"],
