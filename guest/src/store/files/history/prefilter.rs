@@ -1,7 +1,5 @@
 //! Rules out most of a log without decoding it. It may pass what does not match, never the reverse.
 
-use std::cell::RefCell;
-
 use memchr::memmem::Finder;
 
 /// The only characters outside ASCII that are a case of an ASCII letter.
@@ -9,10 +7,9 @@ const LOOKALIKES: [(char, &str); 2] = [('k', "\u{212a}"), ('s', "\u{17f}")];
 
 pub struct Prefilter {
     /// Pieces of the words, in lower case. Text without escapes must hold them all.
-    pieces: Vec<Finder<'static>>,
+    pieces: Vec<String>,
     /// Bytes that could hide a piece.
     disguises: Vec<Finder<'static>>,
-    lowered: RefCell<Vec<u8>>,
 }
 
 impl Prefilter {
@@ -22,16 +19,13 @@ impl Prefilter {
         let mut pieces: Vec<_> = pieces.map(str::to_ascii_lowercase).collect();
         pieces.sort_unstable_by_key(|piece| std::cmp::Reverse(piece.len()));
         let lookalikes = LOOKALIKES.iter().filter(|(letter, _)| pieces.iter().any(|piece| piece.contains(*letter)));
-        let disguises = lookalikes.map(|(_, other)| *other).chain(["\\u"]).map(finder).collect();
-        let pieces: Vec<_> = pieces.iter().map(|piece| finder(piece)).collect();
-        (!pieces.is_empty()).then(|| Self { pieces, disguises, lowered: RefCell::default() })
+        let disguises =
+            lookalikes.map(|(_, other)| *other).chain(["\\u"]).map(|bytes| Finder::new(bytes).into_owned()).collect();
+        (!pieces.is_empty()).then_some(Self { pieces, disguises })
     }
 
     pub fn may_match(&self, json: &[u8]) -> bool {
-        let mut lowered = self.lowered.borrow_mut();
-        lowered.clear();
-        lowered.extend(json.iter().map(u8::to_ascii_lowercase));
-        self.pieces.iter().all(|piece| piece.find(&lowered).is_some())
+        self.pieces.iter().all(|piece| holds_in_any_case(json, piece.as_bytes()))
             || self.disguises.iter().any(|disguise| disguise.find(json).is_some())
     }
 }
@@ -45,6 +39,19 @@ fn is_predictable(c: char) -> bool {
     }
 }
 
-fn finder(needle: &str) -> Finder<'static> {
-    Finder::new(needle).into_owned()
+/// Compares three of the piece's bytes at a block of places at once, in a loop that compiles to SIMD. Lowering the
+/// text for `memmem` would take longer than all the rest of a search.
+fn holds_in_any_case(text: &[u8], piece: &[u8]) -> bool {
+    const BLOCK: usize = 64;
+    const CASE_BIT: u8 = 0x20;
+    let Some(places) = (text.len() + 1).checked_sub(piece.len()) else { return false };
+    let is_at = |place: usize| text[place..][..piece.len()].eq_ignore_ascii_case(piece);
+    let probes = [0, piece.len() / 2, piece.len() - 1];
+    let [first, middle, last] = probes.map(|at| text[at..at + places].as_chunks::<BLOCK>().0);
+    let [x, y, z] = probes.map(|at| piece[at] | CASE_BIT);
+    let mut blocks = first.iter().zip(middle).zip(last).enumerate();
+    blocks.any(|(block, ((a, b), c))| {
+        let fits = |n: usize| (a[n] | CASE_BIT == x) & (b[n] | CASE_BIT == y) & (c[n] | CASE_BIT == z);
+        (0..BLOCK).fold(false, |any, n| any | fits(n)) && (block * BLOCK..(block + 1) * BLOCK).any(is_at)
+    }) || (first.len() * BLOCK..places).any(is_at)
 }
