@@ -1,5 +1,6 @@
 //! [`Disk`] on WASI descriptors. `std::fs` is slower under wasmtime and cannot write under jco.
 
+use std::cell::Cell;
 use std::io::{self, ErrorKind};
 
 use wasip2::clocks::{monotonic_clock, wall_clock};
@@ -10,22 +11,50 @@ use wasip2::filesystem::types::{
 use wasip2::random::random;
 
 use super::disk::{Access, Disk, File, Stat};
+use super::open::PENDING;
 use crate::model::error::{Error, Result};
 use crate::model::runtime::System;
 
-pub struct Directory(Descriptor);
+pub struct Directory {
+    own: Descriptor,
+    /// A write links or removes three names in there, for each of which the host would open it anew.
+    pending: Cell<Option<Descriptor>>,
+}
 
 impl Directory {
     pub fn preopened() -> Result<Self> {
         let mut all = preopens::get_directories();
         match all.iter().position(|(_, name)| name.trim_matches('/') == "rooms").or((all.len() == 1).then_some(0)) {
-            Some(chosen) => Ok(Self(all.swap_remove(chosen).0)),
+            Some(chosen) => Ok(Self::of(all.swap_remove(chosen).0)),
             None => Err(Error::storage(format!(
                 "the host preopened {} directories; preopen one, or name one /rooms",
                 all.len()
             ))),
         }
     }
+
+    fn of(own: Descriptor) -> Self {
+        Self { own, pending: Cell::default() }
+    }
+
+    fn subdirectory(&self, path: &str) -> io::Result<Descriptor> {
+        let open = |flags| self.own.open_at(PathFlags::SYMLINK_FOLLOW, path, OpenFlags::DIRECTORY, flags);
+        let dir = open(DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY).or_else(|code| match code {
+            ErrorCode::NotPermitted | ErrorCode::ReadOnly | ErrorCode::Unsupported => open(DescriptorFlags::READ),
+            _ => Err(code),
+        });
+        dir.map_err(io_error)
+    }
+
+    /// It is kept open only while it works, because it may have been removed and made again.
+    fn in_pending(&self, work: impl FnOnce(&Descriptor) -> std::result::Result<(), ErrorCode>) -> io::Result<()> {
+        let pending = self.pending.take().map_or_else(|| self.subdirectory(PENDING), Ok)?;
+        work(&pending).map(|()| self.pending.set(Some(pending))).map_err(io_error)
+    }
+}
+
+fn pending_name(path: &str) -> Option<&str> {
+    path.strip_prefix(PENDING)?.strip_prefix('/')
 }
 
 impl Disk for Directory {
@@ -37,25 +66,20 @@ impl Disk for Directory {
             Access::Write => (OpenFlags::CREATE, read_write),
             Access::Create => (OpenFlags::CREATE | OpenFlags::EXCLUSIVE, read_write),
         };
-        Ok(Box::new(self.0.open_at(PathFlags::SYMLINK_FOLLOW, path, open, flags).map_err(io_error)?))
+        Ok(Box::new(self.own.open_at(PathFlags::SYMLINK_FOLLOW, path, open, flags).map_err(io_error)?))
     }
 
     fn open_dir(&self, path: &str) -> io::Result<Box<dyn Disk>> {
-        let open = |flags| self.0.open_at(PathFlags::SYMLINK_FOLLOW, path, OpenFlags::DIRECTORY, flags);
-        let dir = open(DescriptorFlags::READ | DescriptorFlags::MUTATE_DIRECTORY).or_else(|code| match code {
-            ErrorCode::NotPermitted | ErrorCode::ReadOnly | ErrorCode::Unsupported => open(DescriptorFlags::READ),
-            _ => Err(code),
-        });
-        Ok(Box::new(Self(dir.map_err(io_error)?)))
+        Ok(Box::new(Self::of(self.subdirectory(path)?)))
     }
 
     fn stat(&self, path: &str) -> io::Result<Stat> {
-        self.0.stat_at(PathFlags::SYMLINK_FOLLOW, path).map(stat).map_err(io_error)
+        self.own.stat_at(PathFlags::SYMLINK_FOLLOW, path).map(stat).map_err(io_error)
     }
 
     fn list(&self, dir: &str) -> io::Result<Vec<String>> {
         let dir = self
-            .0
+            .own
             .open_at(PathFlags::SYMLINK_FOLLOW, dir, OpenFlags::DIRECTORY, DescriptorFlags::READ)
             .map_err(io_error)?;
         let entries = dir.read_directory().map_err(io_error)?;
@@ -72,23 +96,29 @@ impl Disk for Directory {
     }
 
     fn create_dir(&self, path: &str) -> io::Result<()> {
-        self.0.create_directory_at(path).map_err(io_error)
+        self.own.create_directory_at(path).map_err(io_error)
     }
 
     fn link(&self, from: &str, to: &str) -> io::Result<()> {
-        self.0.link_at(PathFlags::empty(), from, &self.0, to).map_err(io_error)
+        match pending_name(from).zip(pending_name(to)) {
+            Some((from, to)) => self.in_pending(|dir| dir.link_at(PathFlags::empty(), from, dir, to)),
+            None => self.own.link_at(PathFlags::empty(), from, &self.own, to).map_err(io_error),
+        }
     }
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {
-        self.0.rename_at(from, &self.0, to).map_err(io_error)
+        self.own.rename_at(from, &self.own, to).map_err(io_error)
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {
-        self.0.unlink_file_at(path).map_err(io_error)
+        match pending_name(path) {
+            Some(name) => self.in_pending(|dir| dir.unlink_file_at(name)),
+            None => self.own.unlink_file_at(path).map_err(io_error),
+        }
     }
 
     fn remove_dir(&self, path: &str) -> io::Result<()> {
-        self.0.remove_directory_at(path).map_err(io_error)
+        self.own.remove_directory_at(path).map_err(io_error)
     }
 }
 
