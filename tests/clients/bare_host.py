@@ -67,6 +67,7 @@ assert call("teamwork.claim", "b", "r", ["T1"], None, None).granted
 assert call("teamwork.release", "b", "r", None) == ["T1"]
 call("messages.send-message", Fields(agent_name="a", room_name="old", message="@b", expects_reply=True, attachment="x"))
 assert call("teamwork.read-attachment", "old", "3", None, None).text == "x"
+assert call("search.search-with-attachments", Fields(query="x")).messages[0].seq == 3
 assert [request.seq for request in call("teamwork.list-requests", "old")] == [3]
 assert call("teamwork.catch-up", "b", None).rooms[0].unread == 2
 assert getattr(call("rooms.check-room", "r"), "damaged-count") == 0

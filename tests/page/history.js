@@ -77,6 +77,10 @@ scene('a search hit opens among its neighbours, and Back returns', async ({ ente
   await page.getByRole('link', { name: 'Search' }).click();
   await page.getByLabel('Words').pressSequentially('(NEEDLE\n');
   await becomes(() => page.locator('.hit mark').allInnerTexts(), ['(needle', '(needle', '(Needle']);
+  await send('bob', 'attached', { attachment: '(needle)' });
+  await page.getByLabel('Attachments too').check();
+  await button(page, 'Search').click();
+  await becomes(() => page.locator('.hit').count(), 4);
   await page.getByLabel('In room').selectOption('second');
   await page.getByLabel('From', { exact: true }).pressSequentially('ann\n');
   await becomes(() => page.locator('.hit').count(), 1);

@@ -92,3 +92,45 @@ fn unusable_searches_are_refused_by_name() {
         server.refusal("search_messages", json!({ "query": "x", "roomName": "nope" })).starts_with("ROOM_NOT_FOUND")
     );
 }
+
+#[test]
+fn search_looks_in_attachments_only_when_asked() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    for (message, attachment) in [("the lexer", Some("+fn Borrow()\n")), ("borrow it", None), ("other", Some("語"))] {
+        let draft = json!({ "agentName": "a", "roomName": "r", "message": message, "attachment": attachment });
+        server.call("send_message", draft);
+    }
+    for (query, attachments, seqs) in [
+        ("borrow", false, json!([2])),
+        ("borrow", true, json!([2, 1])),
+        ("LEXER borrow", true, json!([1])),
+        ("語 borrow", true, json!([])),
+    ] {
+        let found = server.call("search_messages", json!({ "query": query, "attachments": attachments }));
+        assert_eq!(pluck(&found["messages"], "seq"), seqs, "{query}");
+    }
+    assert_contains(data.cli(&["search", "語", "--attachments"]), &["r#3"]);
+    data.cli(&["redact", "r", "3"]);
+    assert_eq!(data.cli(&["search", "語", "--attachments"]).trim(), "");
+}
+
+#[test]
+fn a_word_is_found_wherever_it_lies_in_its_line() {
+    let data = Data::with_room();
+    let words = ["Q", "zQ", "Zeppelin@[X]"];
+    let padded = |n: usize| format!("{}{}{}", "-".repeat(n), words[n % 3], "-".repeat(n * 7 % 70));
+    data.append(String::from_iter((0..210).map(|n| line(n, &padded(n)))));
+    let mut server = data.server();
+    for (query, count) in [("q", 140), ("Zq", 70), ("zEPPELIN@[x]", 70), ("zeppelin`{x}", 0)] {
+        let (mut found, mut cursor) = (0, Value::Null);
+        loop {
+            let mut page = server.call("search_messages", json!({ "query": query, "cursor": cursor }));
+            (found, cursor) = (found + page["count"].as_u64().unwrap(), page["cursor"].take());
+            if cursor.is_null() {
+                break;
+            }
+        }
+        assert_eq!(found, count, "{query}");
+    }
+}

@@ -181,6 +181,13 @@ export class Operations {
     return c.lift(result);
   }
 
+  /** Searches attachments too: each word must occur in a message's text or in its attachment. It reads them all, and every message. */
+  async searchWithAttachments(params: { query: string, roomName?: string, sender?: string, since?: string, until?: string, regex?: boolean, limit?: number, cursor?: string }): Promise<t.SearchPage> {
+    const given = c.lower(params, c.record({ query: c.plain, roomName: c.option(c.plain), sender: c.option(c.plain), since: c.option(c.plain), until: c.option(c.plain), regex: c.option(c.flag), limit: c.option(c.whole), cursor: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.search.searchWithAttachments(given as never));
+    return c.lift(result);
+  }
+
   /** Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing. */
   async addTasks(params: { agentName: string, roomName: string, tasks: t.NewTask[], person?: boolean }): Promise<t.Added> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, tasks: c.list(c.record({ id: c.plain, text: c.plain, needs: c.option(c.list(c.plain)), paths: c.option(c.list(c.plain)), for: c.option(c.plain), reviewer: c.option(c.plain) })), person: c.flag }));

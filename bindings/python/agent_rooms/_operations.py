@@ -386,6 +386,25 @@ class Operations:
         )
         return cast("t.SearchPage", lift(t.SearchPage, result))
 
+    def search_with_attachments(
+        self,
+        query: str,
+        room_name: str | None = None,
+        sender: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        regex: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
+    ) -> t.SearchPage:
+        """Searches attachments too: each word must occur in a message's text or in its attachment. It reads them all, and every message."""
+        result = self._instance.call(
+            "search",
+            "search-with-attachments",
+            record(query=query, room_name=room_name, sender=sender, since=since, until=until, regex=regex, limit=limit, cursor=cursor),
+        )
+        return cast("t.SearchPage", lift(t.SearchPage, result))
+
     def add_tasks(
         self,
         agent_name: str,

@@ -140,6 +140,10 @@ impl wit::search::Guest for Component {
     fn search_messages_v2(query: wit::search::SearchQuery) -> Result<wit::search::SearchPageV2, Error> {
         with_context(|cx| rules::search::search_messages_v2(cx, query))
     }
+
+    fn search_with_attachments(query: wit::search::SearchQuery) -> Result<wit::search::SearchPageV2, Error> {
+        with_context(|cx| rules::search::search_with_attachments(cx, query))
+    }
 }
 
 impl wit::tasks::Guest for Component {

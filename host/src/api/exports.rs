@@ -166,6 +166,11 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_search.call_search_messages_v2(query))
     }
 
+    /// Searches attachments too: each word must occur in a message's text or in its attachment. It reads them all, and every message.
+    pub async fn search_with_attachments(&self, query: &wit::search::SearchQuery) -> Result<wit::search::SearchPageV2> {
+        call_to_end!(self, agent_rooms_messaging_search.call_search_with_attachments(query))
+    }
+
     /// Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing.
     pub async fn add_tasks(&self, agent_name: &str, room_name: &str, tasks: &[wit::tasks::NewTask], person: bool) -> Result<wit::tasks::Added> {
         call_to_end!(self, agent_rooms_messaging_tasks.call_add_tasks(agent_name, room_name, tasks, person))

@@ -111,6 +111,10 @@ impl Rooms {
         }
     }
 
+    pub(crate) async fn search(&self, query: &types::SearchQuery, attachments: bool) -> Result<types::SearchPageV2> {
+        if attachments { self.search_with_attachments(query).await } else { self.search_messages_v2(query).await }
+    }
+
     /// The original lists its rooms outside the sandbox.
     pub(crate) async fn adopt_original(&self) -> Result<()> {
         let Backend::Files(directory) = &**self.backend() else { return Ok(()) };

@@ -230,6 +230,9 @@ pub struct Search {
     /// Take the query as a regular expression
     #[arg(long)]
     pub regex: bool,
+    /// Look in attachments too
+    #[arg(long)]
+    pub attachments: bool,
     /// How many, up to 1000 [default: 50]
     #[arg(long, short = 'n')]
     pub limit: Option<u32>,

@@ -157,7 +157,7 @@ async fn read(rooms: &Rooms, settings: &Settings, args: args::Read) -> Result<()
 }
 
 async fn search(rooms: &Rooms, args: args::Search) -> Result<()> {
-    let args::Search { query, room, from, since, until, regex, limit, cursor, format } = args;
+    let args::Search { query, room, from, since, until, regex, attachments, limit, cursor, format } = args;
     let query = SearchQuery {
         query: query.join(" "),
         room_name: room,
@@ -168,7 +168,7 @@ async fn search(rooms: &Rooms, args: args::Search) -> Result<()> {
         limit,
         cursor,
     };
-    let page = rooms.search_messages_v2(&query).await?;
+    let page = rooms.search(&query, attachments).await?;
     show::warn(page.warning.as_deref());
     format.print(&page, || show::messages(&page.messages, true))?;
     if page.messages.is_empty() && !format.json {

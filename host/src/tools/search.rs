@@ -24,6 +24,8 @@ pub struct SearchMessages {
     until: Option<String>,
     /// Take query as a regular expression
     regex: Option<bool>,
+    /// Look in attachments too
+    attachments: Option<bool>,
     /// Default 50
     #[schemars(range(min = 1))]
     limit: Option<u32>,
@@ -37,8 +39,8 @@ impl Tool for SearchMessages {
     const SLOW: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let Self { query, room_name, from, since, until, regex, limit, cursor } = self;
+        let Self { query, room_name, from, since, until, regex, attachments, limit, cursor } = self;
         let query = SearchQuery { query, room_name, sender: from, since, until, regex, limit, cursor };
-        call.rooms.search_messages_v2(&query).await.map(wire::to_value)
+        call.rooms.search(&query, attachments == Some(true)).await.map(wire::to_value)
     }
 }

@@ -9,6 +9,7 @@ use crate::model::names::AgentName;
 use crate::model::record::Record;
 use crate::model::time;
 use crate::model::validate;
+use crate::store::Room;
 use crate::wit::search::SearchQuery;
 
 const MAX_QUERY_CHARS: usize = 1000;
@@ -17,7 +18,14 @@ const MAX_WORDS: usize = 32;
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 const DAY_MS: i64 = 86_400_000;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Texts,
+    AttachmentsToo,
+}
+
 pub struct Matcher {
+    pub reach: Reach,
     patterns: Vec<Regex>,
     sender: Option<String>,
     period: Option<RangeInclusive<i64>>,
@@ -26,7 +34,7 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new(query: &SearchQuery) -> Result<Self> {
+    pub fn new(query: &SearchQuery, reach: Reach) -> Result<Self> {
         let sender = query.sender.as_ref().map(|name| AgentName::parse_as("from", name)).transpose()?;
         let since = query.since.as_ref().map(|time| validate::instant("since", time)).transpose()?;
         let until = query.until.as_ref().map(|time| validate::instant("until", time)).transpose()?;
@@ -43,17 +51,25 @@ impl Matcher {
             validate::within("the number of words in query", words.len(), 0..=MAX_WORDS)?;
             (words.iter().map(|word| compile(&regex::escape(word))).collect::<Result<_>>()?, words)
         };
-        let needles = literals.into_iter().chain(query.sender.as_deref()).map(Into::into).collect();
-        Ok(Self { patterns, sender: query.sender.clone(), period, needles })
+        let in_the_line = literals.into_iter().filter(|_| reach == Reach::Texts);
+        let needles = in_the_line.chain(query.sender.as_deref()).map(Into::into).collect();
+        Ok(Self { reach, patterns, sender: query.sender.clone(), period, needles })
     }
 
-    pub fn matches(&self, record: &Record) -> bool {
-        self.sender.as_ref().is_none_or(|sender| sender.eq_ignore_ascii_case(&record.agent_name))
-            && self.patterns.iter().all(|pattern| pattern.is_match(&record.message))
-            && self
-                .period
-                .as_ref()
-                .is_none_or(|period| time::parse(&record.timestamp).is_some_and(|ms| period.contains(&ms)))
+    pub fn matches(&self, room: &dyn Room, record: &Record) -> Result<bool> {
+        let is_within =
+            |period: &RangeInclusive<i64>| time::parse(&record.timestamp).is_some_and(|ms| period.contains(&ms));
+        let is_sender = |sender: &String| sender.eq_ignore_ascii_case(&record.agent_name);
+        if !self.sender.as_ref().is_none_or(is_sender) || !self.period.as_ref().is_none_or(is_within) {
+            return Ok(false);
+        }
+        let mut missing = self.patterns.iter().filter(|pattern| !pattern.is_match(&record.message)).peekable();
+        match (missing.peek(), &record.attachment) {
+            (Some(_), Some(attachment)) if self.reach == Reach::AttachmentsToo => {
+                Ok(room.attachment(attachment)?.is_some_and(|text| missing.all(|pattern| pattern.is_match(&text))))
+            }
+            (first, _) => Ok(first.is_none()),
+        }
     }
 }
 

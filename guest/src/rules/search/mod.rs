@@ -5,7 +5,7 @@ mod matcher;
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 
-use matcher::Matcher;
+use matcher::{Matcher, Reach};
 
 use super::budget::{Budget, MAX_REPLY_BYTES};
 use super::context::Seen;
@@ -47,11 +47,19 @@ pub fn search_messages(cx: &Context, query: SearchQuery) -> Result<SearchPage> {
 }
 
 pub fn search_messages_v2(cx: &Context, query: SearchQuery) -> Result<SearchPageV2> {
+    search(cx, query, Reach::Texts)
+}
+
+pub fn search_with_attachments(cx: &Context, query: SearchQuery) -> Result<SearchPageV2> {
+    search(cx, query, Reach::AttachmentsToo)
+}
+
+fn search(cx: &Context, query: SearchQuery, reach: Reach) -> Result<SearchPageV2> {
     let mut paused = cx.searches.borrow_mut();
     paused.retain(|search| cx.now_ms().abs_diff(search.paused_ms) < RESUME_WITHIN_MS);
-    let mut search = match paused.iter().position(|search| search.query == query) {
+    let mut search = match paused.iter().position(|search| search.query == query && search.matcher.reach == reach) {
         Some(at) => paused.swap_remove(at),
-        None => Search::start(cx, query)?,
+        None => Search::start(cx, query, reach)?,
     };
     match search.run(cx) {
         Ok(()) => Ok(search.into_page()),
@@ -63,14 +71,14 @@ pub fn search_messages_v2(cx: &Context, query: SearchQuery) -> Result<SearchPage
 }
 
 impl Search {
-    fn start(cx: &Context, query: SearchQuery) -> Result<Self> {
+    fn start(cx: &Context, query: SearchQuery, reach: Reach) -> Result<Self> {
         let cursor = query.cursor.as_deref().unwrap_or_default();
         let budget = Budget::new(validate::page_limit(query.limit)?, MAX_REPLY_BYTES.saturating_sub(cursor.len()));
         let bound =
             |part: &str| part.split_once(':').and_then(|(room, seq)| Some((room.to_owned(), seq.parse().ok()?)));
         let cursor = cursor.split_terminator(',').map(bound).collect::<Option<_>>();
         Ok(Self {
-            matcher: Matcher::new(&query)?,
+            matcher: Matcher::new(&query, reach)?,
             budget,
             cursor: cursor.ok_or_else(|| Error::validation("cursor is not one that a search gave"))?,
             rooms_left: cx.one_or_all_rooms(query.room_name.as_deref(), None)?,
@@ -124,14 +132,25 @@ impl Search {
             let start = self.unseen_from.insert(name.clone(), end).unwrap_or(0);
             start..self.cursor.get(&**name).map_or(end, |shown| end.min(*shown))
         });
+        let mut failure = None;
         room.scan(&self.matcher.needles, seqs, &mut |row, record| {
-            if !self.matcher.matches(&record) {
-                return ControlFlow::Continue(());
+            match self.matcher.matches(room, &record) {
+                Ok(true) => {}
+                Ok(false) => return ControlFlow::Continue(()),
+                Err(error) => {
+                    failure = Some((row.seq, error));
+                    return ControlFlow::Break(());
+                }
             }
             let message = lookup::to_message(name, row, record);
             let fits = self.room_budget.admits(&message);
             self.found_here.push(message);
             if fits { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        // If the rule is run again, it must look at that message again.
+        failure.map_or(Ok(()), |(seq, error)| {
+            seqs.end = seq + 1;
+            Err(error)
         })
     }
 

@@ -15,6 +15,8 @@ export interface Route {
   // What the search is narrowed to.
   in?: string;
   from?: string;
+  /** Present if it looks in attachments too. */
+  attached?: string;
 }
 
 function current(): Route {

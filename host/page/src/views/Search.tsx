@@ -19,10 +19,14 @@ function around(text: string, words: string[]): string {
 }
 
 export function Search(): VNode {
-  const [store, { search = '', in: roomName, from, room, message: openSeq }] = [useStore(), route.value];
-  const [asked, words] = [{ search, in: roomName, from }, search.split(/\s+/).filter(Boolean)];
+  const [store, { search = '', in: roomName, from, attached, room, message: openSeq }] = [useStore(), route.value];
+  const [asked, words] = [{ search, in: roomName, from, attached }, search.split(/\s+/).filter(Boolean)];
   const load = (previous?: Page): Promise<Page> =>
-    store.client.tool('search_messages', { query: search, roomName, from, cursor: previous?.cursor }, LONG_TIMEOUT_MS);
+    store.client.tool(
+      'search_messages',
+      { query: search, roomName, from, attachments: Boolean(attached), cursor: previous?.cursor },
+      LONG_TIMEOUT_MS,
+    );
   const hit = ({ roomName, seq, agentName, timestamp, message }: Message): VNode => (
     <a
       key={`${roomName} ${seq}`}
@@ -40,7 +44,12 @@ export function Search(): VNode {
     </a>
   );
   const submit = (fields: Record<string, string>): void => {
-    const to = beside({ search: fields.search, in: fields.in || undefined, from: fields.from!.trim() || undefined });
+    const to = beside({
+      search: fields.search,
+      attached: fields.attached,
+      in: fields.in || undefined,
+      from: fields.from!.trim() || undefined,
+    });
     if (link(to) === location.hash) store.version.value++;
     go(to);
   };
@@ -65,6 +74,9 @@ export function Search(): VNode {
           ))}
         </select>
         <input name="from" aria-label="From" placeholder="From anyone" defaultValue={from} />
+        <label>
+          <input name="attached" type="checkbox" defaultChecked={Boolean(attached)} /> Attachments too
+        </label>
         <button class="primary">Search</button>
       </Form>
       <div class="scroller">
