@@ -2,7 +2,7 @@
 
 use std::env;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -10,7 +10,7 @@ use clap::ValueEnum;
 
 use super::args::Setup;
 use super::settings::Settings;
-use super::show;
+use super::{program, show};
 use crate::clients::Client;
 use crate::clients::hook::Hook;
 use crate::clients::hook::event::Event;
@@ -44,13 +44,17 @@ pub fn is_hook_call() -> bool {
 }
 
 pub fn setup(settings: &Settings, Setup { client, print, remove, guard }: Setup) -> Result<()> {
-    let launch = Launch { guards: guard, ..launch(settings)? };
+    let launch = Launch { guards: guard, ..lasting_launch(settings)? };
     anyhow::ensure!(!guard || client.refusal("").is_some(), "{} has no hook that --guard could use", client.name());
     let action = if remove { Action::Remove } else { Action::Register };
     let left_out =
         "the database's password is left out of these files: put it in ~/.pgpass, as HOST:PORT:DATABASE:USER:PASSWORD";
     show::warn(settings.database()?.filter(|url| url.holds_password && !remove).map(|_| left_out));
     if !print {
+        if let Some(place) = program::lasting_place(&program::called()?)?.filter(|_| !remove) {
+            program::copy_to(&place)?;
+            show::print(&format!("Copied this program out of a cache, to {}; setup renews it", place.display()))?;
+        }
         return show::print(&show::block(&setup::apply(client, &launch, action)?, ""));
     }
     for edit in setup::plan(client, &launch, action)? {
@@ -60,21 +64,16 @@ pub fn setup(settings: &Settings, Setup { client, print, remove, guard }: Setup)
 }
 
 pub fn launch(settings: &Settings) -> Result<Launch> {
-    let program = program()?.into_os_string().into_string().ok().context("this program's path is not UTF-8")?;
+    launch_of(program::called()?, settings)
+}
+
+/// For files that outlast this process.
+pub fn lasting_launch(settings: &Settings) -> Result<Launch> {
+    let called = program::called()?;
+    launch_of(program::lasting_place(&called)?.unwrap_or(called), settings)
+}
+
+fn launch_of(program: PathBuf, settings: &Settings) -> Result<Launch> {
+    let program = program.into_os_string().into_string().ok().context("this program's path is not UTF-8")?;
     Ok(Launch { program, flags: settings.flags()?, guards: false })
-}
-
-/// The path by which we were called, because a link outlives the version that it points to. It is absolute,
-/// because an editor started from a desktop does not have the shell's `PATH`.
-fn program() -> Result<PathBuf> {
-    let (real, called) = (env::current_exe()?, PathBuf::from(env::args_os().next().unwrap_or_default()));
-    let is_bare = called.components().count() == 1;
-    let dirs =
-        if is_bare { env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect() } else { vec![".".into()] };
-    let mut candidates = dirs.into_iter().filter_map(|dir| std::path::absolute(dir.join(&called)).ok());
-    Ok(candidates.find(|path| is_this_program(path)).unwrap_or(real))
-}
-
-pub fn is_this_program(path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| env::current_exe().and_then(|us| us.canonicalize()).is_ok_and(|us| us == real))
 }

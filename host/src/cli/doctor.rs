@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::ValueEnum;
 
 use super::settings::{Settings, Source};
-use super::{clients, show};
+use super::{clients, program, show};
 use crate::backend::Backend;
 use crate::backend::files::Directory;
 use crate::backend::postgres::{Database, Health};
@@ -194,7 +194,7 @@ fn note(subject: &str, text: &str) -> Result<()> {
 
 /// Whether they hold all that `setup` would write now. `None` if they hold nothing of ours.
 fn check_files(settings: &Settings, client: Client) -> Result<Option<bool>> {
-    let wanted = clients::launch(settings)?;
+    let wanted = clients::lasting_launch(settings)?;
     let removal = setup::plan(client, &wanted, Action::Remove)?;
     if removal.iter().all(|edit| edit.after == edit.before) {
         return Ok(None);
@@ -204,7 +204,7 @@ fn check_files(settings: &Settings, client: Client) -> Result<Option<bool>> {
     }
     let file = client.server_file();
     let launch = setup::registered(client).with_context(|| format!("{file} lacks our server"))?;
-    ensure!(clients::is_this_program(launch.program.as_ref()), "{file} runs another program than this one");
+    ensure!(program::does_as_this(launch.program.as_ref()), "{file} runs another program than this one");
     ensure!(launch.flags == wanted.flags, "{file} has other settings, such as --data-dir, than doctor was given");
     let command = serde_json::to_string(&launch.hook_command(client, Moment::Stop)?)?;
     let guards = fs::read_to_string(client.hook_file())?.contains(&format!("hook {} --guard", client.name()));

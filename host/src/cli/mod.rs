@@ -6,6 +6,7 @@ mod commands;
 mod copy;
 mod doctor;
 mod oversight;
+mod program;
 mod run;
 mod serve;
 mod settings;
