@@ -98,6 +98,9 @@ pub fn hook(subject: &Subject, figures: &mut Figures) {
         subject.member(&data, "bob").send("alice", "not for bob");
         let event = json!({ "session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Bash" }).to_string();
         let run = || assert_eq!(stdout(&mut data.command(&["--agent", "bob", "hook", "claude"]), &event), "");
-        figures.add("A hook with nothing to say, ms", median(51, || timed(run).1));
+        let send = || data.cli(&["--agent", "alice", "send", "r", "for nobody"]);
+        let empty = || stdout(&mut data.program("true"), "");
+        let turns = Vec::from_iter((0..201).map(|_| [timed(run).1, timed(send).1, timed(empty).1]));
+        figures.add_turns(["A hook with nothing to say", "send from the shell", "An empty process"], &turns);
     }
 }

@@ -60,19 +60,14 @@ pub fn reads(subject: &Subject, figures: &mut Figures) {
             let count =
                 |server: &mut Client| assert!(server.call("get_message_count", &newest)["count"].as_u64() > Some(size));
             add("count, ms", median(200, || timed(|| count(&mut server)).1));
-            let search = |server: &mut Client| {
-                assert_eq!(server.call("search_messages", json!({ "query": "zeppelin" }))["count"], 1)
-            };
-            add("search for a rare word, ms", median(9, || timed(|| search(&mut server)).1));
-            let grep = || {
-                assert_eq!(
-                    stdout(Command::new("grep").env("LC_ALL", "C").args(["-icF", "zeppelin"]).arg(data.log()), ""),
-                    "1\n"
-                )
-            };
-            add("grep -icF for that word, ms", median(9, || timed(grep).1));
+            let mut search = || assert_eq!(server.call("search_messages", json!({ "query": "zeppelin" }))["count"], 1);
+            let rg = || assert_eq!(stdout(Command::new("rg").args(["-icF", "zeppelin"]).arg(data.log()), ""), "1\n");
+            let read = || crate::floor::read_through(&data.log());
+            let turns = [(); 9].map(|()| [timed(&mut search).1, timed(rg).1, timed(read).1]);
+            let names = ["search for a rare word", "rg -icF for that word", "only reading the log"];
+            figures.add_turns(names.map(|name| format!("{size}: {name}")), &turns);
         }
-        add("memory, indexing included, MiB", peak_mib(server.pid()));
+        figures.add(format!("{size}: memory, indexing included, MiB"), peak_mib(server.pid()));
     }
 }
 

@@ -4,6 +4,7 @@
 //! and `--against COMMAND` for a second server, which gets only the work that the original can do.
 
 mod calls;
+mod floor;
 mod growth;
 mod history;
 mod http;
@@ -15,9 +16,10 @@ use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 17] = [
+const GROUPS: [(&str, Group); 18] = [
     ("start", calls::start),
     ("send", calls::send),
+    ("floor", floor::send),
     ("writers", calls::writers),
     ("wake", calls::wake),
     ("idle", calls::idle),

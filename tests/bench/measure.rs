@@ -46,6 +46,13 @@ impl Figures {
         self.0.push((name.into(), value));
     }
 
+    /// The medians of works that took turns, so that the machine's drift is the same for all.
+    pub fn add_turns<const N: usize>(&mut self, names: [impl std::fmt::Display; N], turns: &[[f64; N]]) {
+        for (at, name) in names.iter().enumerate() {
+            self.add(format!("{name}, ms"), middle(turns.iter().map(|turn| turn[at]).collect()));
+        }
+    }
+
     pub fn print_beside(&self, other: &Self) {
         let show = |value: f64| format!("{value:.*}", if value < 10.0 { 3 } else { usize::from(value < 100.0) });
         for (name, ours) in &self.0 {
