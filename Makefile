@@ -8,6 +8,16 @@ BUILT := $(TARGET_DIR)/wasm32-wasip2/component
 # Committed in host/, so that installing needs no WASM target. The second is the same rules on a database.
 COMPONENTS := agent-rooms.wasm hosted.wasm
 COMPONENT_FLAGS := -Ctarget-feature=+simd128 -Clink-arg=--compress-relocations
+HOST_TARGET := $(shell rustc --print host-tuple)
+# make dist TARGET=aarch64-unknown-linux-gnu
+TARGET ?= $(HOST_TARGET)
+IS_CROSS := $(filter-out $(HOST_TARGET),$(TARGET))
+EXE := $(if $(findstring windows,$(TARGET)),.exe)
+# Static, it runs on any distribution, and starts sooner. Only the last link differs from that of `make build`.
+STATIC := $(if $(findstring linux,$(TARGET)),-Ctarget-feature=+crt-static -Crelocation-model=static)
+# What users get, and so what is tested and measured.
+SHIPPED := $(TARGET_DIR)/shipped/$(TARGET)/agent-rooms$(EXE)
+WITH_SHIPPED := TEST_BINARY="$(abspath $(SHIPPED))"
 # Many tests mostly wait.
 TEST_THREADS ?= 4
 ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: released:: sandbox:: upkeep::
@@ -16,32 +26,43 @@ GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
 # Both components are built under one name.
 .NOTPARALLEL:
-.PHONY: build bench conformance demo fuzz soak test test-clients lint check-protocol check-package packages page check-page component check-component generate check-generated
+.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients lint check-protocol check-package packages page check-page component check-component generate check-generated
 
 build: component
 	cargo build $(CARGO_FLAGS)
 
-demo: build
-	@$(TARGET_DIR)/release/demo
+shipped: component
+	@test -d "$$(rustc --print target-libdir --target $(TARGET))" || rustup target add $(TARGET)
+	cargo rustc --locked --release --package agent-rooms --bin agent-rooms $(IS_CROSS:%=--target %) -- $(STATIC)
+	@mkdir -p $(dir $(SHIPPED)) && rm -f $(SHIPPED) && cp $(TARGET_DIR)/$(IS_CROSS:%=%/)release/agent-rooms$(EXE) $(SHIPPED)
+
+dist: shipped target/venv
+	$(VENV)/python host/packaging/pack.py $(SHIPPED) $(TARGET) dist
+
+# From the committed components. It uses a release build if there is one, and else makes one that is not optimised.
+demo: PROFILE = $(if $(wildcard $(TARGET_DIR)/release/agent-rooms$(EXE)),release,quick)
+demo:
+	cargo build --locked --workspace --profile $(PROFILE) --bin agent-rooms --bin demo
+	@$(TARGET_DIR)/$(PROFILE)/demo
 
 # make bench ARGS="send history 100000 --against node other/dist/index.js"
-bench: build tests/node_modules
-	@bash tests/install.sh chromium initdb
-	@$(TARGET_DIR)/release/bench $(ARGS)
+bench: build shipped tests/node_modules
+	@bash tests/install.sh chromium initdb rg strace
+	@$(WITH_SHIPPED) $(TARGET_DIR)/release/bench $(ARGS)
 
 # Everything, and then on PostgreSQL once more all of the black-box suite that is about neither store.
-test: build packages tests/node_modules target/venv
+test: build dist packages tests/node_modules
 	@bash tests/install.sh chromium firefox-esr initdb nginx openssl pkill strace
-	cargo test $(CARGO_FLAGS) -- --test-threads $(TEST_THREADS)
-	TEST_STORE=postgres cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) $(ABOUT_A_STORE:%=--skip %)
+	$(WITH_SHIPPED) cargo test $(CARGO_FLAGS) -- --test-threads $(TEST_THREADS)
+	$(WITH_SHIPPED) TEST_STORE=postgres cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) $(ABOUT_A_STORE:%=--skip %)
 
 # make test-clients ARGS="codex wait_once --keep /tmp/kept"
-test-clients: build tests/live/node_modules
+test-clients: shipped tests/live/node_modules
 	@bash tests/install.sh ip tmux
-	$(PYTHON) -B tests/live/run.py --binary $(TARGET_DIR)/release/agent-rooms $(ARGS)
+	$(PYTHON) -B tests/live/run.py --binary $(SHIPPED) $(ARGS)
 
-soak: build packages
-	@$(TARGET_DIR)/release/soak $(ARGS)
+soak: build shipped packages
+	@$(WITH_SHIPPED) $(TARGET_DIR)/release/soak $(ARGS)
 
 # Needs a C compiler.
 check-protocol:
@@ -81,7 +102,7 @@ lint: packages tests/node_modules host/page/node_modules
 	cargo clippy $(GENERATOR_FLAGS) -- -D warnings
 	$(VENV)/ruff check --no-cache .
 	$(VENV)/ruff format --no-cache --check .
-	$(VENV)/mypy --strict --cache-dir target/mypy bindings/python/agent_rooms
+	$(VENV)/mypy --strict --cache-dir target/mypy bindings/python/agent_rooms host/packaging
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js .
 	host/page/node_modules/.bin/prettier --check --log-level warn host/page/src host/page/build.js tests/page
 

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH="$PATH:/usr/sbin:$PWD/target/tools/bin$(printf ':%s' /usr/lib/postgresql/*/bin)"
 
-declare -A packages=([initdb]=postgresql [ip]=iproute2 [pkill]=procps)
+declare -A packages=([initdb]=postgresql [ip]=iproute2 [pkill]=procps [rg]=ripgrep)
 missing=()
 for program in "$@"; do
   command -v "$program" >/dev/null || missing+=("${packages[$program]:-$program}")
@@ -16,6 +16,7 @@ if command -v apt-get >/dev/null; then
   $sudo apt-get update -q
   $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends "${missing[@]}"
 elif command -v micromamba >/dev/null; then
+  missing=("${missing[@]/firefox-esr/firefox}")
   micromamba "$([ -d target/tools ] && echo install || echo create)" -q -y -p "$PWD/target/tools" -c conda-forge "${missing[@]}"
 else
   echo "Install these, which the tests need: ${missing[*]}" >&2

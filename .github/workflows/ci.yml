@@ -3,7 +3,6 @@ name: CI
 on:
   push:
     branches: [main]
-    tags: ['v*']
   pull_request:
 
 permissions:
@@ -33,18 +32,9 @@ jobs:
         with:
           python-version: '3.11'
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt --target wasm32-wasip2
-      - if: runner.os == 'Windows'
-        run: choco install make --no-progress
       - if: runner.os == 'Linux'
         # The client tests need namespaces.
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 && .ci/run
+      # The tests need Linux's namespaces, /proc and strace.
       - if: runner.os != 'Linux'
-        run: make test
-      # From the committed component, as users build it.
-      - run: git checkout host/agent-rooms.wasm && cargo build --locked --release --workspace
-      - uses: actions/upload-artifact@v4
-        with:
-          name: agent-rooms-${{ runner.os }}-${{ runner.arch }}
-          path: |
-            target/release/agent-rooms
-            target/release/agent-rooms.exe
+        run: cargo clippy --locked -- -D warnings

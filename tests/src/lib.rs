@@ -21,7 +21,11 @@ pub use serde_json::{Value, json};
 #[doc = include_str!("../../docs/embedding.md")]
 struct RustExamples;
 
+/// The one that `TEST_BINARY` names, or else that of this build.
 pub fn binary() -> PathBuf {
+    if let Some(named) = std::env::var_os("TEST_BINARY") {
+        return named.into();
+    }
     let name = format!("agent-rooms{}", std::env::consts::EXE_SUFFIX);
     let this = std::env::current_exe().unwrap();
     this.ancestors().skip(1).map(|dir| dir.join(&name)).find(|path| path.is_file()).expect("run `make build` first")

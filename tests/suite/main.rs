@@ -15,6 +15,7 @@ mod frozen;
 mod hooks;
 mod http;
 mod index;
+mod installing;
 mod layers;
 mod legacy;
 mod library;
