@@ -34,5 +34,10 @@ fn engine(target: &str) -> wasmtime::Result<wasmtime::Engine> {
             unsafe { config.cranelift_flag_enable(feature) };
         }
     }
+    if env::var("OPT_LEVEL")? == "0" {
+        // Cranelift is itself not optimised then, and would take minutes.
+        config.cranelift_opt_level(wasmtime::OptLevel::None);
+        config.cranelift_regalloc_algorithm(wasmtime::RegallocAlgorithm::SinglePass);
+    }
     wasmtime::Engine::new(&config)
 }
