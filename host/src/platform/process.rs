@@ -19,13 +19,10 @@ pub struct Process {
 impl Process {
     /// From our parent upwards, each with whether it only launches others.
     fn ancestry() -> impl Iterator<Item = (Self, bool)> {
-        let mut next = sysinfo::get_current_pid().ok().and_then(|pid| inspect(pid, glance(), |us| us.parent())?);
+        let mut last = Glance::at(std::process::id());
         std::iter::from_fn(move || {
-            inspect(next?, glance(), |process| {
-                next = process.parent();
-                let name = process.name().to_string_lossy();
-                (Self::of(process), LAUNCHERS.contains(&name.trim_end_matches(".exe")))
-            })
+            last = Glance::at(last.as_ref()?.parent?);
+            last.as_ref().map(|glance| (glance.process, LAUNCHERS.contains(&glance.name.trim_end_matches(".exe"))))
         })
     }
 
@@ -41,30 +38,28 @@ impl Process {
     /// The processes of a program, with their arguments and their value of a variable.
     pub fn running(program: &str, variable: &str) -> Vec<(Self, Vec<OsString>, Option<String>)> {
         let (Ok(mut system), prefix) = (System::new(), format!("{variable}=")) else { return Vec::new() };
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, glance());
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, least());
         let pids: Vec<_> = system.processes_by_exact_name(program.as_ref()).map(sysinfo::Process::pid).collect();
         let describe = |process: &sysinfo::Process| {
             let value = process.environ().iter().find_map(|entry| entry.to_str()?.strip_prefix(&prefix));
-            (Self::of(process), process.cmd().to_vec(), value.map(Into::into))
+            Some((Glance::at(process.pid().as_u32())?.process, process.cmd().to_vec(), value.map(Into::into)))
         };
-        let all = glance().with_cmd(UpdateKind::Always).with_environ(UpdateKind::Always);
-        pids.into_iter().filter_map(|pid| inspect(pid, all, describe)).collect()
+        let all = least().with_cmd(UpdateKind::Always).with_environ(UpdateKind::Always);
+        pids.into_iter().filter_map(|pid| inspect(pid, all, describe)?).collect()
     }
 
     pub fn is_alive(self) -> bool {
-        inspect(Pid::from_u32(self.pid), glance(), Self::of) == Some(self)
+        Glance::at(self.pid).is_some_and(|glance| glance.process == self)
     }
 
     pub fn program(self) -> Option<PathBuf> {
-        inspect(Pid::from_u32(self.pid), glance().with_exe(UpdateKind::Always), |process| {
-            process.exe().map(Into::into)
-        })?
+        inspect(Pid::from_u32(self.pid), least().with_exe(UpdateKind::Always), |process| process.exe().map(Into::into))?
     }
 
     /// Gives the number of live processes that we have started, or that they have.
     pub fn signal_descendants(signal: Option<Signal>) -> usize {
         let (Ok(mut system), Ok(us)) = (System::new(), sysinfo::get_current_pid()) else { return 0 };
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, glance());
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, least());
         let is_ours = |process: &&sysinfo::Process| {
             let mut above = std::iter::successors(process.parent(), |pid| system.process(*pid)?.parent());
             process.status() != ProcessStatus::Zombie && above.any(|pid| pid == us)
@@ -79,17 +74,40 @@ impl Process {
 
     pub fn has_argument(self, argument: &str) -> bool {
         let has = |process: &sysinfo::Process| process.cmd().iter().any(|given| given == argument);
-        inspect(Pid::from_u32(self.pid), glance().with_cmd(UpdateKind::Always), has) == Some(true)
-    }
-
-    fn of(process: &sysinfo::Process) -> Self {
-        // Linux counts from its boot, whose date moves whenever the clock is set.
-        let origin = if cfg!(target_os = "linux") { System::boot_time().unwrap_or(0) } else { 0 };
-        Self { pid: process.pid().as_u32(), started: process.start_time().saturating_sub(origin) }
+        inspect(Pid::from_u32(self.pid), least().with_cmd(UpdateKind::Always), has) == Some(true)
     }
 }
 
-fn glance() -> ProcessRefreshKind {
+/// At a process that still lives.
+struct Glance {
+    process: Process,
+    parent: Option<u32>,
+    name: String,
+}
+
+impl Glance {
+    /// Every hook does this for several processes, and sysinfo reads five files for each.
+    #[cfg(target_os = "linux")]
+    fn at(pid: u32) -> Option<Self> {
+        let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
+        let mut fields = rest.split(' ');
+        let (state, parent, started) = (fields.next()?, fields.next()?.parse().ok(), fields.nth(17)?.parse().ok()?);
+        (state != "Z").then(|| Self { process: Process { pid, started }, parent, name: name.into() })
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn at(pid: u32) -> Option<Self> {
+        inspect(Pid::from_u32(pid), least(), |process| Self {
+            process: Process { pid, started: process.start_time() },
+            parent: process.parent().map(Pid::as_u32),
+            name: process.name().to_string_lossy().into(),
+        })
+    }
+}
+
+fn least() -> ProcessRefreshKind {
     ProcessRefreshKind::nothing().without_tasks()
 }
 
