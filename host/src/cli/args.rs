@@ -22,7 +22,9 @@ pub struct Cli {
     pub command: Option<Command>,
 }
 
+// Building the arguments of every command would take a tenth of a hook's time.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run any tool and print its JSON
     Call {

@@ -169,7 +169,8 @@ impl Settings {
         let options = self.options(on_progress);
         Ok(match self.database_url()? {
             Some(url) => Rooms::connect_with(url, options).await,
-            None => Rooms::open_with(self.data_dir()?, options).await,
+            // The process ends sooner if it does not first take the sandbox apart.
+            None => Rooms::open_with(self.data_dir()?, options).await.inspect(|rooms| std::mem::forget(rooms.clone())),
         }?)
     }
 
