@@ -35,15 +35,7 @@ impl Hooks for Copilot {
 
     /// Under these names its events have the fields and the tool names of Claude Code's.
     fn events(&self) -> &'static [(&'static str, Moment)] {
-        &[
-            ("SessionStart", Moment::SessionStart),
-            ("UserPromptSubmit", Moment::Prompt),
-            ("PreToolUse", Moment::BeforeTool),
-            ("PostToolUse", Moment::AfterTool),
-            ("PostToolUseFailure", Moment::AfterTool),
-            ("Stop", Moment::Stop),
-            ("SessionEnd", Moment::SessionEnd),
-        ]
+        super::claude::Claude.events()
     }
 
     fn approvals(&self) -> &'static [&'static str] {
