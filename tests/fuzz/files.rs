@@ -1,4 +1,4 @@
-//! The log reader, the index and the state files.
+//! The log reader, the index, the state files and facts.
 
 #![no_main]
 
@@ -14,4 +14,7 @@ mod vandal;
 #[path = "../../guest/tests/simulation/world.rs"]
 mod world;
 
-libfuzzer_sys::fuzz_target!(|edits: Vec<vandal::Edit>| vandal::assert_survives(&edits));
+libfuzzer_sys::fuzz_target!(|edits: Vec<vandal::Edit>| {
+    vandal::assert_survives(&edits);
+    vandal::assert_facts_survive(&edits);
+});

@@ -16,6 +16,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             event.agent_name(),
             turn,
             (event.shows("id"), event.transcript(), event.has_fields_that_claude_lacks()),
+            (event.argument(&["Write"], "file_path"), event.whole_input(), event.tool_error()),
         ));
     }
 });

@@ -43,6 +43,7 @@ fn a_room_survives_any_edits_to_its_files() {
             || (rng.u8(..), rng.u16(..), rng.u8(..) >> rng.u8(..8), pieces[rng.usize(..pieces.len())].into());
         let edits: Vec<vandal::Edit> = (0..=seed % 6).map(|_| edit()).collect();
         assert!(std::panic::catch_unwind(|| vandal::assert_survives(&edits)).is_ok(), "seed {seed}");
+        assert!(std::panic::catch_unwind(|| vandal::assert_facts_survive(&edits)).is_ok(), "seed {seed}");
     }
 }
 

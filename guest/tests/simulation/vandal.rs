@@ -1,9 +1,11 @@
 //! Arbitrary edits to a room's files, shared by a seeded test and the fuzzer.
 
-use agent_rooms_guest::rules::{Context, delivery, members, messages, rooms, teamwork, transfer};
+use agent_rooms_guest::rules::{Context, delivery, members, messages, oversight, rooms, tasks, teamwork, transfer};
 use agent_rooms_guest::wit::messages::Draft;
+use agent_rooms_guest::wit::tasks::{NewTask, TaskUpdate};
 
 use crate::calls;
+use crate::world::World;
 
 /// Which file, where, how many bytes to take out, and what to put in.
 pub type Edit = (u8, u16, u8, Vec<u8>);
@@ -36,6 +38,17 @@ fn drain(cx: &Context, agent: &str) -> Vec<String> {
     }
 }
 
+/// False if the room now claims a later format.
+fn damage(world: &World, edits: &[Edit]) -> bool {
+    for (file, at, removed, inserted) in edits {
+        world.state().edit(*file, |bytes| {
+            let at = usize::from(*at) % (bytes.len() + 1);
+            bytes.splice(at..bytes.len().min(at + usize::from(*removed)), inserted.iter().copied());
+        });
+    }
+    !rooms::get_status(&world.alone(), Some("r".into())).is_err_and(|error| error.message.contains("upgrade"))
+}
+
 /// Whatever was done to its files, the room answers, stores a message and delivers it.
 pub fn assert_survives(edits: &[Edit]) {
     let (world, room) = (calls::with_room(0), || "r".to_owned());
@@ -48,13 +61,7 @@ pub fn assert_survives(edits: &[Edit]) {
     calls::send(&old, "a", &["batch"; 2]).unwrap();
     teamwork::claim(&old, "b".into(), room(), vec!["src/".into()], None, None).unwrap();
 
-    for (file, at, removed, inserted) in edits {
-        world.state().edit(*file, |bytes| {
-            let at = usize::from(*at) % (bytes.len() + 1);
-            bytes.splice(at..bytes.len().min(at + usize::from(*removed)), inserted.iter().copied());
-        });
-    }
-    if rooms::get_status(&old, Some(room())).is_err_and(|error| error.message.contains("upgrade")) {
+    if !damage(&world, edits) {
         return;
     }
 
@@ -71,5 +78,45 @@ pub fn assert_survives(edits: &[Edit]) {
         let exported = transfer::export_lines(&cx, room(), 0).unwrap().lines;
         assert_eq!(transfer::import_lines(&cx, room(), exported.into_bytes()).unwrap().added, 0);
         rooms::clear_room_messages(&cx, room(), true).unwrap();
+    }
+}
+
+/// An edit can make any of the calls on facts be refused, but none panics, and the messages can still be read.
+pub fn assert_facts_survive(edits: &[Edit]) {
+    let (world, room) = (calls::with_room(0), || "r".to_owned());
+    let old = world.alone();
+    let work = |cx: &Context, id: &str, need: Option<&str>| {
+        let task = calls::task(id, Vec::from_iter(need.map(Into::into)), vec![format!("src/{id}")]);
+        let task = NewTask { reviewer: Some("c".into()), ..task };
+        let (note, attachment) = (Some("noted".into()), Some("diff".into()));
+        let pinned = calls::page(cx, None).unwrap().messages.first().map_or(1, |message| message.seq).to_string();
+        [
+            oversight::resume_room(cx, room(), "p".into()).is_ok(),
+            tasks::add_tasks(cx, "a".into(), room(), vec![task], false).is_ok(),
+            tasks::take_task(cx, "b".into(), room(), None).is_ok(),
+            tasks::update_task(cx, TaskUpdate { note, attachment, ..calls::update("b", id, "done") }).is_ok(),
+            tasks::update_task(cx, calls::update("c", id, "done")).is_ok(),
+            oversight::pin_message(cx, room(), "p".into(), pinned.clone()).is_ok(),
+            oversight::pause_room(cx, room(), "p".into(), None, Some(50)).is_ok(),
+            oversight::get_board(cx, None, Some("c".into())).is_ok(),
+            oversight::get_plan(cx, room(), None).is_ok(),
+            oversight::get_judged(cx, room(), pinned).is_ok(),
+            oversight::check_action(cx, "a".into(), vec!["src/T".into()]).is_ok(),
+            teamwork::approved(cx, room(), "diff".into(), None).is_ok(),
+            teamwork::catch_up_v2(cx, "b".into(), None).is_ok(),
+            transfer::dump_room(cx, room()).is_ok(),
+        ]
+    };
+    send(&old, "a", "redacted", None);
+    assert_eq!(work(&old, "S", None), [true; 14]);
+    oversight::redact_message(&old, room(), "1".into()).unwrap();
+    assert_eq!(work(&old, "T", Some("S")), [true; 14]);
+    if !damage(&world, edits) {
+        return;
+    }
+    for (cx, id) in [(old, "U"), (world.alone(), "V")] {
+        work(&cx, id, Some("T"));
+        let _ = oversight::prune_room(&cx, room(), "2100-01-01".into(), true);
+        calls::page(&cx, None).unwrap();
     }
 }
