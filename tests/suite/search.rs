@@ -120,7 +120,8 @@ fn a_word_is_found_wherever_it_lies_in_its_line() {
     let data = Data::with_room();
     let words = ["Q", "zQ", "Zeppelin@[X]"];
     let padded = |n: usize| format!("{}{}{}", "-".repeat(n), words[n % 3], "-".repeat(n * 7 % 70));
-    data.append(String::from_iter((0..210).map(|n| line(n, &padded(n)))));
+    let spelt = |n: usize| line(n, &padded(n)).replace('Q', if n.is_multiple_of(2) { "Q" } else { r"\u0051" });
+    data.append(String::from_iter((0..210).map(spelt)));
     let mut server = data.server();
     for (query, count) in [("q", 140), ("Zq", 70), ("zEPPELIN@[x]", 70), ("zeppelin`{x}", 0)] {
         let (mut found, mut cursor) = (0, Value::Null);

@@ -1,7 +1,5 @@
 //! Rules out most of a log without decoding it. It may pass what does not match, never the reverse.
 
-use memchr::memmem::Finder;
-
 /// The only characters outside ASCII that are a case of an ASCII letter.
 const LOOKALIKES: [(char, &str); 2] = [('k', "\u{212a}"), ('s', "\u{17f}")];
 
@@ -9,7 +7,7 @@ pub struct Prefilter {
     /// Pieces of the words, in lower case. Text without escapes must hold them all.
     pieces: Vec<String>,
     /// Bytes that could hide a piece.
-    disguises: Vec<Finder<'static>>,
+    disguises: Vec<&'static str>,
 }
 
 impl Prefilter {
@@ -19,14 +17,13 @@ impl Prefilter {
         let mut pieces: Vec<_> = pieces.map(str::to_ascii_lowercase).collect();
         pieces.sort_unstable_by_key(|piece| std::cmp::Reverse(piece.len()));
         let lookalikes = LOOKALIKES.iter().filter(|(letter, _)| pieces.iter().any(|piece| piece.contains(*letter)));
-        let disguises =
-            lookalikes.map(|(_, other)| *other).chain(["\\u"]).map(|bytes| Finder::new(bytes).into_owned()).collect();
+        let disguises = lookalikes.map(|(_, other)| *other).chain(["\\u"]).collect();
         (!pieces.is_empty()).then_some(Self { pieces, disguises })
     }
 
     pub fn may_match(&self, json: &[u8]) -> bool {
         self.pieces.iter().all(|piece| holds_in_any_case(json, piece.as_bytes()))
-            || self.disguises.iter().any(|disguise| disguise.find(json).is_some())
+            || self.disguises.iter().any(|disguise| holds_in_any_case(json, disguise.as_bytes()))
     }
 }
 
@@ -39,8 +36,8 @@ fn is_predictable(c: char) -> bool {
     }
 }
 
-/// Compares three of the piece's bytes at a block of places at once, in a loop that compiles to SIMD. Lowering the
-/// text for `memmem` would take longer than all the rest of a search.
+/// Compares three of the piece's bytes at a block of places at once, in a loop that compiles to SIMD. `memmem` needs the
+/// text lowered, and under wasmtime takes over twice as long even without that.
 fn holds_in_any_case(text: &[u8], piece: &[u8]) -> bool {
     const BLOCK: usize = 64;
     const CASE_BIT: u8 = 0x20;
