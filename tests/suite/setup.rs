@@ -31,7 +31,7 @@ fn setup_is_repeatable_and_leaves_no_trace_when_removed() {
 #[test]
 fn opencode_gets_a_plugin_that_replaces_no_file_of_the_users() {
     let (data, plugin) = (Data::empty(), ".opencode/plugins/agent-rooms.js");
-    let theirs = "{\n  // Mine.\n  \"mcp\": {\n    \"other\": {}\n  }\n}\n";
+    let theirs = "{\n  // Mine.\n  \"mcp\": {\n    \"other\": {},\n  },\n}\n";
     data.write("opencode.json", theirs);
     assert_contains(data.cli(&["setup", "opencode", "--print"]), &[plugin, r#""type": "local""#]);
     data.cli(&["setup", "opencode", "--guard"]);

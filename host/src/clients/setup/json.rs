@@ -28,7 +28,8 @@ const LEFT_OVER: [&str; 2] = [r#"{"version":1}"#, r#"{"$schema":"https://opencod
 type IsOurs<'a> = &'a dyn Fn(&str) -> bool;
 
 fn parse(text: &str, client: Client) -> Result<CstRootNode> {
-    Ok(CstRootNode::parse(text, &ParseOptions { allow_comments: client.allows_comments(), ..STRICT })?)
+    let (allow_comments, allow_trailing_commas) = (client.allows_comments(), client.allows_trailing_commas());
+    Ok(CstRootNode::parse(text, &ParseOptions { allow_comments, allow_trailing_commas, ..STRICT })?)
 }
 
 /// Without its comments.

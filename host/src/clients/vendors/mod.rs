@@ -151,6 +151,10 @@ pub trait Hooks: Vendor {
         false
     }
 
+    fn allows_trailing_commas(&self) -> bool {
+        false
+    }
+
     /// Whether its file of hooks says `"version": 1`.
     fn has_version(&self) -> bool {
         false

@@ -58,6 +58,10 @@ impl Hooks for OpenCode {
         true
     }
 
+    fn allows_trailing_commas(&self) -> bool {
+        true
+    }
+
     fn servers_key(&self) -> &'static str {
         "mcp"
     }
