@@ -18,6 +18,7 @@ fn a_url_that_fails_names_the_cause_and_never_the_password() {
         (format!("postgres://app@127.0.0.1:{port}/{database}?password=hunter2"), &["password authentication failed"]),
         (format!("postgres://app:x@hunter2@127.0.0.1:{port}/{database}"), &["%40"]),
         (format!("postgres://127.0.0.1:{port}/{database}?password=x@hunter2"), &["%40"]),
+        (format!("postgres://127.0.0.1:{port}/{database}?password=x&hunter2&user=app"), &["%26"]),
         (format!("mysql://app:hunter2@127.0.0.1:{closed}/x"), &["postgres://USER@HOST"]),
         (format!("postgres://app:hunter2@127.0.0.1:{closed}/x?sslmode=on"), &["sslmode must be"]),
         (format!("postgres://app:hunter2@127.0.0.1:{closed}/x?colour=red"), &["colour"]),

@@ -61,7 +61,11 @@ impl Url {
         };
         // The driver knows neither of these as libpq does.
         let for_driver = format!("{scheme}://{login}{place}{}", without(&["sslmode", "sslrootcert"]));
-        let mut config: Config = for_driver.parse().map_err(|error| wrong(super::failure::cause(&error)))?;
+        let mut config: Config = for_driver.parse().map_err(|error| match value("password") {
+            // The driver would quote the rest of a password as an unknown parameter.
+            Some(_) => wrong("its port or a parameter is not valid; write any & in the password as %26"),
+            None => wrong(super::failure::cause(&error)),
+        })?;
         let root_file = value("sslrootcert");
         let (mode, verify) = match value("sslmode").as_deref() {
             Some("disable") => (SslMode::Disable, Verify::Nothing),
