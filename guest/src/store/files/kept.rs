@@ -26,7 +26,9 @@ pub fn read(log: &Log, folder: Folder, family: &str) -> Result<Facts> {
     match folder.disk.read_json(&format!("{DIR}/{file}"))? {
         Some(facts) => Ok(facts),
         None if log.is_replaced()? => Err(Error::overtaken()),
-        None => Err(Error::storage(format!("{}/{DIR}/{file} is missing; restore it from a backup", folder.name))),
+        None => {
+            Err(Error::storage(format!("{}/{DIR}/{file} is missing or damaged; restore it from a backup", folder.name)))
+        }
     }
 }
 
