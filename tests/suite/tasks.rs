@@ -194,3 +194,14 @@ fn a_claim_waits_for_its_keys_and_patterns_conflict_with_what_they_match() {
     server.call("release", by("a", json!({})));
     assert_eq!(server.finish(wait)["granted"], true);
 }
+
+#[test]
+fn on_files_a_damaged_change_to_a_task_is_not_passed_over_in_silence() {
+    let (data, mut server) = planned(json!([{ "id": "A", "text": "a" }]));
+    take(&mut server, "ann");
+    data.write("rooms/r/messages.jsonl", data.read("rooms/r/messages.jsonl").replace(r#""seq":2"#, r#""seq":2,,"#));
+    let list = server.call("list_tasks", json!({ "roomName": "r" }));
+    assert_eq!(list["tasks"][0]["state"], "ready");
+    assert_contains(list["warning"].to_string(), &["line 2"]);
+    assert_contains(data.cli(&["board"]), &["damaged", "line 2"]);
+}

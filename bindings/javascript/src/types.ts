@@ -519,6 +519,8 @@ export interface TaskList {
   counts: TaskCounts;
   /** Whether more follow. */
   hasMore: boolean;
+  /** Present when the log has lines that are not messages, and so changes to tasks may be missing. */
+  warning?: string;
 }
 
 /** Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given. */

@@ -590,6 +590,8 @@ class TaskList:
     counts: TaskCounts
     #: Whether more follow.
     has_more: bool
+    #: Present when the log has lines that are not messages, and so changes to tasks may be missing.
+    warning: str | None = None
 
 
 @dataclass(frozen=True)

@@ -115,6 +115,7 @@ pub async fn run(rooms: &Rooms, settings: &Settings, command: Task) -> Result<()
         Task::List { room, state, format } => return list(rooms, &room, state.as_deref(), format).await,
         Task::Show(Which { room, id, format }) => {
             let list = rooms.list_tasks(&room, Some(&id), None, None).await?;
+            show::warn(list.warning.as_deref());
             return format.print(&list, || list.tasks.iter().map(|task| whole(task, [&task.notes])).collect());
         }
         Task::Take { room, id, timeout, format } => {
@@ -162,6 +163,7 @@ async fn list(rooms: &Rooms, room: &str, state: Option<&str>, format: Format) ->
             task.text.clone(),
         ]
     };
+    show::warn(list.warning.as_deref());
     format.print(&list, || match list.tasks.is_empty() {
         true => "No tasks.".into(),
         false => show::table(["ID", "STATE", "AGENT", "NEEDS", "TEXT"], list.tasks.iter().map(row)),

@@ -10,7 +10,7 @@ use crate::rules::delivery::rings;
 use crate::rules::facts::{if_any, some_of};
 use crate::rules::tasks::{self, holding};
 use crate::rules::teamwork::threads;
-use crate::rules::{Context, presence};
+use crate::rules::{Context, lookup, presence};
 use crate::store::{Room, Select, Tag};
 use crate::wit::oversight::{Board, BoardItem};
 
@@ -61,6 +61,7 @@ fn of_room(cx: &Context, room: &dyn Room, by: Option<&str>) -> Result<Board> {
             .any(|(member, about)| member.eq_ignore_ascii_case(name) && !about.left && presence::is_online(cx, member))
     };
     board.needs_you.extend(pause::notice(room)?.map(|notice| item("pause", room.name(), notice)));
+    board.needs_you.extend(lookup::damage_warning(room)?.map(|warning| item("damage", room.name(), warning)));
     add_tasks(cx, room, &mut board, &is_person, &is_away)?;
     add_requests(room, &mut board, &is_person, &is_away)?;
     for name in members.keys() {

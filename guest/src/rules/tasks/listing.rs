@@ -4,10 +4,10 @@ use super::{find, holding, plan};
 use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
 use crate::model::task::{Note, Plan, State, Task};
-use crate::rules::Context;
 use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
 use crate::rules::facts::if_any;
 use crate::rules::teamwork::threads::shorten;
+use crate::rules::{Context, lookup};
 use crate::store::Room;
 use crate::wit::oversight::{self, PlannedTask};
 use crate::wit::tasks::{self as wit, TaskCounts, TaskList};
@@ -89,19 +89,20 @@ pub fn list_tasks(
     cx.read(&RoomName::parse(&room_name)?, |room| {
         let plan = plan(cx, room)?;
         let (all, counts) = with_states(cx, room, &plan)?;
+        let list = |tasks, has_more| Ok(TaskList { tasks, counts, has_more, warning: lookup::damage_warning(room)? });
         if let Some(id) = &id {
-            return Ok(TaskList { tasks: vec![whole(cx, room, find(&plan, room, id)?)?], counts, has_more: false });
+            return list(vec![whole(cx, room, find(&plan, room, id)?)?], false);
         }
         let (mut budget, mut tasks) = (Budget::new(usize::MAX, MAX_REPLY_BYTES), Vec::new());
         let chosen = all.into_iter().filter(|(_, state)| wanted.is_none_or(|wanted| wanted == *state));
         for (task, state) in chosen.skip(offset.unwrap_or(0) as usize) {
             let brief = brief(task, state);
             if !budget.admits(&brief) {
-                return Ok(TaskList { tasks, counts, has_more: true });
+                return list(tasks, true);
             }
             tasks.push(brief);
         }
-        Ok(TaskList { tasks, counts, has_more: false })
+        list(tasks, false)
     })
 }
 
