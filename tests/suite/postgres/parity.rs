@@ -122,6 +122,10 @@ fn both_stores_answer_random_calls_alike() {
                 }
             });
             assert_eq!(on_files, on_postgres, "seed {seed}, step {step}: {call:?}");
+            if let Ok(("wait_for_messages", arguments)) = &call {
+                // Mail is marked read just after its reply, which only the server that gave it waits for.
+                servers.iter_mut().for_each(|pair| drop(pair[server].try_call("catch_up", arguments)));
+            }
             refused += usize::from(on_files.is_err());
             newest = on_files.iter().flat_map(|answer| answer["seq"].as_u64()).fold(newest, u64::max);
         }
