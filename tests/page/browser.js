@@ -10,6 +10,7 @@ function onPath(...names) {
 
 /** The browser that CHROMIUM names, or Chromium on the PATH, or else an installed Chrome. Firefox is found alike. */
 export function launch(name = 'chromium') {
+  // Playwright 1.65 and later send a command that Debian's Firefox does not know.
   if (name === 'firefox')
     return firefox.launch({
       channel: 'moz-firefox',

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { launch } from './browser.js';
 
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 40_000);
+const PATIENCE_MS = 40_000;
 export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
 
 export async function cli(args, input = '') {
