@@ -33,6 +33,8 @@ impl Machine {
         command.env_clear().current_dir(self.0.path("project")).env("HOME", self.0.dir());
         command.env("PATH", format!("{home}/.local/bin:{home}/tools")).env("npm_config_prefix", self.0.path(".local"));
         command.envs([("npm_config_offline", "true"), ("npm_config_omit", "optional"), ("PIP_NO_INDEX", "1")]);
+        // pipx would fetch a newer pip than Python comes with.
+        command.env("PIPX_SHARED_LIBS", repository().join("target/venv"));
         command.env("PIPX_DISABLE_SHARED_LIBS_AUTO_UPGRADE", "1");
         command
     }
