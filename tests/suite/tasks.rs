@@ -148,7 +148,7 @@ fn an_approval_holds_for_exactly_the_bytes_judged() {
     assert_contains(why_not("+ x\r\n", &[]), &["No approval"]);
     set(&mut server, "rev", "A", "done").unwrap();
     assert!(approved("+ x\r\n", &["--by", "rev"]).status.success());
-    assert_contains(why_not("+ x\n", &[]), &["No approval"]);
+    assert_contains(why_not("+ x\n", &[]), &["No approval", "#3 was judged, and differs only in line ends"]);
     assert_contains(why_not("+ x\r\n", &["--by", "cy"]), &["only by rev"]);
     server.call("send_message", by("cy", json!({ "message": "no", "replyTo": 3, "verdict": "reject" })));
     assert_contains(why_not("+ x\r\n", &[]), &["Rejected by cy"]);

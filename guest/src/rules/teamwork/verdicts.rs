@@ -88,10 +88,25 @@ pub fn approved(cx: &Context, room_name: String, content: Vec<u8>, by: Option<St
     let (approved, reason) = match lacking {
         _ if !rejections.is_empty() => (false, format!("Rejected by {}", who(&rejections))),
         _ if approvals.is_empty() => {
-            (false, format!("No approval of these {} bytes, whose SHA-256 is {sha}", content.len()))
+            let hint =
+                near_miss(&all, &content).map(|seq| format!(". #{seq} was judged, and differs only in line ends"));
+            let bytes = content.len();
+            (false, format!("No approval of these {bytes} bytes, whose SHA-256 is {sha}{}", hint.unwrap_or_default()))
         }
         Some(by) => (false, format!("No approval by {by}, only by {}", who(&approvals))),
         None => (true, format!("Approved by {}", who(&approvals))),
     };
     Ok(Approval { approved, reason })
+}
+
+/// A model that copies a diff often drops its last newline.
+fn near_miss(judgements: &Facts, content: &[u8]) -> Option<u64> {
+    let text = str::from_utf8(content).ok()?;
+    let unix = text.replace("\r\n", "\n");
+    let bare = unix.trim_end_matches('\n');
+    [bare, &format!("{bare}\n"), &unix.replace('\n', "\r\n")].iter().find_map(|other| {
+        let prefix = format!("{APPROVAL}/{}/", sha256(other.as_bytes()));
+        let (_, json) = judgements.iter().find(|(key, _)| key.starts_with(&prefix))?;
+        Some(serde_json::from_str::<Judgement>(json.get()).ok()?.seq)
+    })
 }
