@@ -53,7 +53,8 @@ impl Error {
     }
 
     pub fn unconfirmed(doing: &str) -> Self {
-        let message = format!("Confirmation required for {doing}: set confirm to true. This cannot be undone.");
+        let message =
+            format!("Confirmation required for {doing}: set confirm to true (--confirm). This cannot be undone.");
         Self::other("CONFIRMATION_REQUIRED", message)
     }
 

@@ -14,7 +14,7 @@ pub use super::tasks::get_plan;
 use super::teamwork::claims;
 pub use super::teamwork::verdicts::get_judged;
 use super::{Context, members};
-use crate::model::error::Result;
+use crate::model::error::{Error, Result};
 use crate::model::keys::Key;
 use crate::model::names::{AgentName, RoomName};
 use crate::store::Room;
@@ -48,7 +48,10 @@ pub fn check_action(cx: &Context, agent_name: String, paths: Vec<String>) -> Res
 
 pub fn kick_member(cx: &Context, room_name: String, by: String, agent_name: String) -> Result<()> {
     let (by, agent) = (AgentName::parse(&by)?, AgentName::parse(&agent_name)?);
-    cx.write(&RoomName::parse(&room_name)?, |room| members::leave(room, &agent))?;
+    cx.write(&RoomName::parse(&room_name)?, |room| match room.members()?.contains_key(&*agent) {
+        true => members::leave(room, &agent),
+        false => Err(Error::other("AGENT_NOT_IN_ROOM", format!("Room '{room_name}' has no member '{agent}'."))),
+    })?;
     members::hand_over_tasks(cx, &room_name, &by);
     Ok(())
 }
