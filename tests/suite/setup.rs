@@ -37,7 +37,11 @@ fn opencode_gets_a_plugin_that_replaces_no_file_of_the_users() {
     data.cli(&["setup", "opencode", "--guard"]);
     assert_contains(data.read(plugin), &["hook opencode --guard"]);
     let report = data.cli(&["doctor"]);
-    assert!(report.contains("opencode: the server and the hooks are set up") && !report.contains("newer hooks"));
+    assert!(
+        report.contains("opencode: the server and the hooks are set up, with --guard") && !report.contains("newer")
+    );
+    let again = run(&mut data.command(&["setup", "opencode"]), "");
+    assert_contains(String::from_utf8_lossy(&again.stderr), &["no longer binding"]);
     data.cli(&["setup", "opencode", "--remove"]);
     assert!(data.read("opencode.json") == theirs && !data.path(plugin).exists());
     data.write(plugin, "// Mine.");

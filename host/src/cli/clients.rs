@@ -50,6 +50,8 @@ pub fn setup(settings: &Settings, Setup { client, print, remove, guard }: Setup)
     let left_out =
         "the database's password is left out of these files: put it in ~/.pgpass, as HOST:PORT:DATABASE:USER:PASSWORD";
     show::warn(settings.database()?.filter(|url| url.holds_password && !remove).map(|_| left_out));
+    let unguarded = "without --guard, claims are no longer binding here; give it again to keep them so";
+    show::warn((!guard && !remove && setup::guards(client)).then_some(unguarded));
     if !print {
         if let Some(place) = program::lasting_place(&program::called()?)?.filter(|_| !remove) {
             program::copy_to(&place)?;

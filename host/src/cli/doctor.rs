@@ -177,7 +177,8 @@ fn check_client(settings: &Settings, client: Client, report: &mut Report) -> Res
         Ok(None) => return report.add(name, Ok(format!("not set up here (agent-rooms setup {name} would)")), ""),
         Err(error) => return report.add(name, Err(error), &remedy),
     };
-    report.add(name, Ok("the server and the hooks are set up".into()), "")?;
+    let guard = if setup::guards(client) { ", with --guard" } else { "" };
+    report.add(name, Ok(format!("the server and the hooks are set up{guard}")), "")?;
     if !is_current {
         note(name, &format!("they work, and agent-rooms setup {name} would add newer hooks or a longer time-out"))?;
     }
@@ -205,10 +206,10 @@ fn check_files(settings: &Settings, client: Client) -> Result<Option<bool>> {
     let file = client.server_file();
     let launch = setup::registered(client).with_context(|| format!("{file} lacks our server"))?;
     ensure!(program::does_as_this(launch.program.as_ref()), "{file} runs another program than this one");
-    ensure!(launch.flags == wanted.flags, "{file} has other settings, such as --data-dir, than doctor was given");
+    let [theirs, ours] = [&launch, &wanted].map(|launch| launch.flags.join(" "));
+    ensure!(launch.flags == wanted.flags, "{file} has other settings, {theirs:?}, than doctor has here, {ours:?}");
     let command = serde_json::to_string(&launch.hook_command(client, Moment::Stop)?)?;
-    let guards = fs::read_to_string(client.hook_file())?.contains(&format!("hook {} --guard", client.name()));
-    let edits = setup::plan(client, &setup::Launch { guards, ..launch }, Action::Register)?;
+    let edits = setup::plan(client, &setup::Launch { guards: setup::guards(client), ..launch }, Action::Register)?;
     let mut hooks = edits.iter().filter(|edit| edit.file == client.hook_file());
     ensure!(hooks.all(|edit| edit.before.contains(&command)), "{} has other settings than {file}", client.hook_file());
     Ok(Some(edits.iter().all(|edit| edit.after == edit.before)))

@@ -81,6 +81,11 @@ pub fn registered(client: Client) -> Option<Launch> {
     if client.server_file().ends_with(".toml") { toml::registered(&text) } else { json::registered(&text, client) }
 }
 
+/// Whether the client's hooks in the current directory make claims binding.
+pub fn guards(client: Client) -> bool {
+    read(client.hook_file()).is_ok_and(|(_, text)| text.contains(&format!("hook {} --guard", client.name())))
+}
+
 /// The text of one of a client's files with our entries, or without `launch` with none. Empty if nothing is left.
 pub fn edited(
     client: Client,
