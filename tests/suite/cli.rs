@@ -52,3 +52,10 @@ fn a_closed_pipe_ends_quietly() {
     let output = run(data.program("sh").args(["-c", r#""$0" read r -n 1000 | head -c 1"#]).arg(binary()), "");
     assert_eq!((output.stdout.len(), output.stderr.len()), (1, 0));
 }
+
+#[test]
+fn call_takes_arguments_as_windows_pipes_them() {
+    let counted =
+        stdout(&mut Data::with_room().command(&["call", "get_message_count", "-"]), "\u{feff}{\"roomName\":\"r\"}\r\n");
+    assert_contains(counted, &[r#""count":0"#]);
+}

@@ -82,8 +82,8 @@ async fn call(rooms: Rooms, settings: &Settings, name: &str, json: String) -> Re
     let names = || tools::all().map(|tool| tool.name).collect::<Vec<_>>().join(", ");
     let tool = tools::find(name).with_context(|| format!("Unknown tool {name:?}. The tools are {}.", names()))?;
     let json = if json == "-" { io::read_to_string(io::stdin())? } else { json };
-    let reply = Reply::default();
-    show::print_json(&Tools::new(rooms, None).run(tool, &json, settings.caller(), None, reply.clone()).await?)?;
+    let (json, reply) = (json.trim_start_matches('\u{feff}'), Reply::default());
+    show::print_json(&Tools::new(rooms, None).run(tool, json, settings.caller(), None, reply.clone()).await?)?;
     complete(reply.sent()).await
 }
 

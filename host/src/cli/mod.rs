@@ -36,7 +36,9 @@ pub fn main() -> ExitCode {
     }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) if error.use_stderr() && clients::is_hook_call() => return clients::excuse(&error.into()),
+        Err(error) if error.use_stderr() && clients::is_hook_call() => {
+            return clients::excuse(&anyhow::anyhow!("{error}"));
+        }
         Err(error) => error.exit(),
     };
     let result = tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
