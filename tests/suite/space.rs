@@ -69,3 +69,19 @@ fn a_setting_that_was_not_expanded_is_refused() {
     }
     assert_eq!(std::fs::read_dir(home.dir()).unwrap().count(), 0);
 }
+
+#[test]
+fn on_files_a_wrong_directory_is_named_and_not_made() {
+    let home = Data::empty();
+    git(&home, "init a");
+    stdout(&mut within(&home, "a", &["init"]), "");
+    assert_contains(
+        refusal(&mut within(&home, "", &["send", "dev", "hi"]), ""),
+        &[".agent-communication-mcp, the default"],
+    );
+    std::fs::rename(home.path("a"), home.path("b")).unwrap();
+    for (dir, cause) in [("a/.git/agent-rooms", "has moved"), ("c\r", "carriage return")] {
+        assert_contains(refusal(&mut home.command(&["--data-dir", dir, "create", "dev"]), ""), &[cause]);
+        assert!(!home.path(dir).exists());
+    }
+}

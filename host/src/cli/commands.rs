@@ -12,13 +12,13 @@ use tokio_util::sync::CancellationToken;
 use super::args::{self, Cli, Command};
 use super::settings::Settings;
 use super::{clients, copy, doctor, oversight, serve, show, space, tail, tasks, transfer};
-use crate::Rooms;
 use crate::api::wait::Delivery;
 use crate::clients::connection::Local;
 use crate::clients::run::keeper;
 use crate::mcp::stdio;
 use crate::tools::{self, Reply, Tools, success};
 use crate::types::{DraftV2, PageQuery, SearchQuery, UnreadQuery};
+use crate::{Error, ErrorKind, Rooms};
 
 pub const ENOUGH_TO_REFUSE_BYTES: u64 = 2 << 20;
 
@@ -29,51 +29,63 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
         stdio::serve(rooms, settings.caller(), local, settings.legacy_tools).await?;
         return Ok(ExitCode::SUCCESS);
     };
+    let outcome = run_command(&settings, command).await;
+    let kind = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Error>()).map(|error| error.kind);
+    if kind == Some(ErrorKind::RoomNotFound) {
+        show::warn(settings.whereabouts().as_deref());
+    }
+    outcome
+}
+
+async fn run_command(settings: &Settings, command: Command) -> Result<ExitCode> {
     let open = || settings.open(Some(show::progress));
     match command {
-        Command::Call { tool, json } => call(open().await?, &settings, &tool, json).await,
+        Command::Call { tool, json } => call(open().await?, settings, &tool, json).await,
         Command::Create { room, description, format } => {
             open().await?.create_room(&room, description.as_deref()).await?;
             format.print(json!({ "success": true, "roomName": room }), || format!("Created {room}"))
         }
         Command::Rooms(format) => {
             let rooms = open().await?.list_rooms(None).await?;
+            show::warn(settings.whereabouts().filter(|_| rooms.is_empty() && !format.json).as_deref());
             format.print(json!({ "rooms": rooms }), || show::rooms(&rooms))
         }
         Command::Status { room, format } => {
             let status = open().await?.get_status(room.as_deref()).await?;
             format.print(&status, || show::status(&status))
         }
-        Command::Send(args) => send(&open().await?, &settings, args).await,
-        Command::Read(args) => read(&open().await?, &settings, args).await,
+        Command::Send(args) => send(&open().await?, settings, args).await,
+        Command::Read(args) => read(&open().await?, settings, args).await,
         Command::Who { room, format } => {
             let list = open().await?.list_room_users(&room).await?;
             format.print(&list, || show::users(&list))
         }
-        Command::Wait(args) => wait(&open().await?, &settings, args).await,
+        Command::Wait(args) => wait(&open().await?, settings, args).await,
         Command::Search(args) => search(&open().await?, args).await,
-        Command::Task(command) => tasks::run(&open().await?, &settings, command).await,
-        Command::Oversight(command) => oversight::run(&open().await?, &settings, command).await,
+        Command::Task(command) => tasks::run(&open().await?, settings, command).await,
+        Command::Oversight(command) => oversight::run(&open().await?, settings, command).await,
         Command::Export { room, format } => transfer::export(&open().await?, &room, format).await,
         Command::Import { room, file } => transfer::import(&open().await?, &room, &file).await,
-        Command::Copy { to } => copy::run(&open().await?, &settings, &to).await,
+        Command::Copy { to } => copy::run(&open().await?, settings, &to).await,
         Command::Component { out } => {
             std::fs::write(&out, crate::COMPONENT).with_context(|| format!("cannot write {}", out.display()))
         }
         Command::Tail(args) => tail::run(&open().await?, args).await,
-        Command::Serve(args) => serve::serve(settings.open(None).await?, &settings, args).await,
+        Command::Serve(args) => serve::serve(settings.open(None).await?, settings, args).await,
         Command::Token(command) => serve::token(&open().await?, command).await,
-        Command::Doctor => doctor::run(&settings).await,
+        Command::Doctor => doctor::run(settings).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-        Command::Init => space::init(&settings).await,
-        Command::Setup(args) => clients::setup(&settings, args),
-        Command::Run(args) => super::run::run(&settings, args).await,
+        Command::Init => space::init(settings).await,
+        Command::Setup(args) => clients::setup(settings, args),
+        Command::Run(args) => super::run::run(settings, args).await,
         Command::Keep { words } => return keeper::keep(&words).await,
-        Command::Hook { client, watch, guard } => return Ok(clients::hook(settings, client, watch, guard).await),
+        Command::Hook { client, watch, guard } => {
+            return Ok(clients::hook(settings.clone(), client, watch, guard).await);
+        }
     }?;
     Ok(ExitCode::SUCCESS)
 }

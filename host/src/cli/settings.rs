@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 
@@ -14,7 +14,7 @@ use crate::mcp::legacy;
 use crate::tools::Caller;
 use crate::{Options, Rooms, platform};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Settings")]
 pub struct Settings {
     /// Where rooms/ is kept [default: what init made here, or else ~/.agent-communication-mcp]
@@ -102,7 +102,22 @@ impl Settings {
                 None => ("~/.agent-communication-mcp".into(), Source::Default),
             },
         };
-        Ok((from_home(dir)?, source))
+        let dir = from_home(dir)?;
+        // Either would make a new, empty directory, and so split the team in silence.
+        ensure!(!dir.to_string_lossy().ends_with('\r'), "the data directory's name ends in a carriage return: {dir:?}");
+        ensure!(
+            !space::is_of_a_missing_repository(&dir),
+            "the repository of {} is gone. If it has moved, run agent-rooms setup again where it is now",
+            dir.display()
+        );
+        Ok((dir, source))
+    }
+
+    /// Where the rooms are, if that depends on the working directory.
+    pub fn whereabouts(&self) -> Option<String> {
+        let (dir, source) = self.locate().ok().filter(|_| matches!(self.database_url(), Ok(None)))?;
+        matches!(source, Source::Space | Source::Default)
+            .then(|| format!("these are the rooms in {}, {source}", dir.display()))
     }
 
     /// They are about this machine's sessions, so they stay in the data directory whatever the store.

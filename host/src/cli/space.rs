@@ -16,6 +16,10 @@ pub fn find(around: &Path) -> Option<PathBuf> {
     place(around).filter(|space| space.is_dir())
 }
 
+pub fn is_of_a_missing_repository(dir: &Path) -> bool {
+    dir.ends_with(Path::new(".git").join(SPACE)) && dir.parent().is_some_and(|git_dir| !git_dir.exists())
+}
+
 /// Starting git would take longer than all the rest of a hook.
 fn place(around: &Path) -> Option<PathBuf> {
     let follow =
