@@ -100,7 +100,10 @@ pub fn hook(subject: &Subject, figures: &mut Figures) {
         let run = || assert_eq!(stdout(&mut data.command(&["--agent", "bob", "hook", "claude"]), &event), "");
         let send = || data.cli(&["--agent", "alice", "send", "r", "for nobody"]);
         let empty = || stdout(&mut data.program("true"), "");
-        let turns = Vec::from_iter((0..201).map(|_| [timed(run).1, timed(send).1, timed(empty).1]));
-        figures.add_turns(["A hook with nothing to say", "send from the shell", "An empty process"], &turns);
+        let only = |arguments: &[&str]| timed(|| data.cli(arguments)).1;
+        let turn = |_| [timed(run).1, timed(send).1, only(&["token", "list"]), only(&["--version"]), timed(empty).1];
+        let names =
+            ["A hook with nothing to say", "send from the shell", "Only opening the sandbox", "--version", "true"];
+        figures.add_turns(names, &Vec::from_iter((0..201).map(turn)));
     }
 }
