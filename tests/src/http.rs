@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -73,7 +74,10 @@ impl Endpoint {
 
     /// Calls a tool in the 2026-07-28 revision or, with a session's header, in that session.
     pub fn begin(&self, token: &str, session: Option<&str>, tool: &str, arguments: Value) -> Response {
-        let call = |params| json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+        // With a used id, a call in a session could get the answer to one that was hung up on.
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+        let call = |params| json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params });
         let params = json!({ "name": tool, "arguments": arguments });
         match session {
             Some(session) => self.post(token, &[session], call(params)),
