@@ -120,6 +120,19 @@ fn a_lost_notice_only_delays_a_wake_or_a_revocation() {
     assert_contains(String::from_utf8_lossy(&doctor.stdout), &["PROBLEM  notices"]);
 }
 
+/// With two, PgBouncer 1.18 in transaction mode can give the second answer to another client.
+#[test]
+fn a_connection_has_one_statement_under_way_at_a_time() {
+    let (relay, data) = behind_a_relay();
+    let mut bob = data.server();
+    for _ in 0..5 {
+        let wait = bob.begin_waiting("bob");
+        data.cli(&["--agent", "alice", "send", "r", "@bob hello"]);
+        assert_eq!(texts(&bob.finish(wait)), ["@bob hello"]);
+    }
+    assert_eq!(relay.most_unanswered(), 1);
+}
+
 #[test]
 fn a_running_server_follows_a_restore_of_its_database() {
     let name = SHARED.database();

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -17,23 +17,36 @@ pub enum Fault {
     Swallow(&'static str),
 }
 
+/// The end of a statement, and of its answer.
+const SYNC: &str = "S\0\0\0\x04";
+const READY: &str = "Z\0\0\0\x05";
+
+#[derive(Default)]
+struct Link {
+    is_doomed: AtomicBool,
+    unanswered: AtomicUsize,
+    most_unanswered: Arc<AtomicUsize>,
+}
+
 pub struct Relay {
     pub port: u16,
     fault: Arc<Mutex<Fault>>,
+    most_unanswered: Arc<AtomicUsize>,
 }
 
 impl Relay {
     pub fn to(target: u16) -> Self {
         let (listener, fault) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Fault>>::default());
-        let relay = Self { port: listener.local_addr().unwrap().port(), fault: fault.clone() };
+        let (port, most_unanswered) = (listener.local_addr().unwrap().port(), Arc::<AtomicUsize>::default());
+        let relay = Self { port, fault: fault.clone(), most_unanswered: most_unanswered.clone() };
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let Ok(server) = TcpStream::connect(("127.0.0.1", target)) else { continue };
-                let is_doomed = Arc::new(AtomicBool::new(false));
+                let link = Arc::new(Link { most_unanswered: most_unanswered.clone(), ..Link::default() });
                 for (from, to, is_request) in [(&client, &server, true), (&server, &client, false)] {
-                    let (ends, fault, is_doomed) =
-                        ([from, to].map(|end| end.try_clone().unwrap()), fault.clone(), is_doomed.clone());
-                    std::thread::spawn(move || pass(ends, is_request, &fault, &is_doomed));
+                    let (ends, fault, link) =
+                        ([from, to].map(|end| end.try_clone().unwrap()), fault.clone(), link.clone());
+                    std::thread::spawn(move || pass(ends, is_request, &fault, &link));
                 }
             }
         });
@@ -43,18 +56,29 @@ impl Relay {
     pub fn set(&self, fault: Fault) {
         *self.fault.lock().unwrap() = fault;
     }
+
+    /// The most statements that one connection has had under way.
+    pub fn most_unanswered(&self) -> usize {
+        self.most_unanswered.load(SeqCst)
+    }
 }
 
-fn pass([mut from, mut to]: [TcpStream; 2], is_request: bool, fault: &Mutex<Fault>, is_doomed: &AtomicBool) {
+fn pass([mut from, mut to]: [TcpStream; 2], is_request: bool, fault: &Mutex<Fault>, link: &Link) {
     let (mut buffer, _) = (vec![0; 1 << 16], to.set_nodelay(true));
     while let Ok(length @ 1..) = from.read(&mut buffer) {
         let (fault, piece) = (*fault.lock().unwrap(), &buffer[..length]);
-        let has = |text: &str| piece.windows(text.len()).any(|window| window == text.as_bytes());
+        let count = |text: &str| piece.windows(text.len()).filter(|window| *window == text.as_bytes()).count();
+        let has = |text: &str| count(text) > 0;
+        if is_request {
+            link.most_unanswered.fetch_max(link.unanswered.fetch_add(count(SYNC), SeqCst) + count(SYNC), SeqCst);
+        } else {
+            link.unanswered.update(SeqCst, SeqCst, |unanswered| unanswered.saturating_sub(count(READY)));
+        }
         match fault {
             Fault::Silence => continue,
             Fault::Swallow(text) if !is_request && has(text) => continue,
-            Fault::LoseAnswerTo(text) if is_request && has(text) => is_doomed.store(true, SeqCst),
-            _ if !is_request && is_doomed.load(SeqCst) => break,
+            Fault::LoseAnswerTo(text) if is_request && has(text) => link.is_doomed.store(true, SeqCst),
+            _ if !is_request && link.is_doomed.load(SeqCst) => break,
             _ => {}
         }
         if to.write_all(piece).is_err() {

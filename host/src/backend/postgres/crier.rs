@@ -34,12 +34,15 @@ impl Crier {
         let _ = self.pool.ask(sql(NOTIFY_ONE, &[&&*notice])).await;
     }
 
+    /// The notice has a transaction of its own, because one that notifies holds a lock of the whole cluster until it is
+    /// flushed.
     pub async fn write(self: &Arc<Self>, statement: Statement<'_>, notice: Option<String>) -> Outcome<Vec<Row>> {
-        if let Some(notice) = notice.as_deref().filter(|_| self.begins_a_burst()) {
-            return self.pool.write(statement, Some(sql(NOTIFY_ONE, &[&notice]))).await;
+        let outcome = self.pool.write(statement).await;
+        match notice {
+            Some(notice) if outcome.is_ok() && self.begins_a_burst() => self.announce(notice).await,
+            Some(notice) => self.hold_back(notice),
+            None => {}
         }
-        let outcome = self.pool.write(statement, None).await;
-        notice.into_iter().for_each(|notice| self.hold_back(notice));
         outcome
     }
 

@@ -1,12 +1,11 @@
 //! Running statements on a pool of connections.
 //!
 //! No statement is prepared, so that a pooler in between may hand each to another session. The schema's functions
-//! keep the plans.
+//! keep the plans. None is sent before the last on its connection is answered, or a pooler may mix up the answers.
 
 use std::time::Duration;
 
 use deadpool_postgres::{Manager, Object, PoolError, Runtime};
-use futures::future::{self, Either};
 use tokio_postgres::Row;
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -71,6 +70,15 @@ impl Statement<'_> {
     }
 }
 
+/// A connection whose answer has not been read to its end. Dropping this closes it, so that no statement follows.
+struct Busy(Option<Object>);
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        drop(self.0.take().map(Object::take));
+    }
+}
+
 pub struct Pool {
     pub url: Url,
     pub tls: MakeRustlsConnect,
@@ -99,27 +107,21 @@ impl Pool {
 
     /// For what may be done twice. A connection that died while it lay idle costs only a second try.
     pub async fn ask(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
-        match self.write(statement, None).await {
-            Err(Trouble::Cut(_)) => self.write(statement, None).await,
+        match self.write(statement).await {
+            Err(Trouble::Cut(_)) => self.write(statement).await,
             outcome => outcome,
         }
     }
 
-    /// Never tried twice. `notice` follows in a transaction of its own, because one that notifies holds a lock of
-    /// the whole cluster until it is flushed. Nobody waits for its answer.
-    pub async fn write(&self, statement: Statement<'_>, notice: Option<Statement<'_>>) -> Outcome<Vec<Row>> {
-        let client = self.connection().await?;
-        let outcome = {
-            let notifying = future::OptionFuture::from(notice.map(|notice| notice.run(&client)));
-            match future::select(std::pin::pin!(statement.run(&client)), std::pin::pin!(notifying)).await {
-                Either::Left((outcome, _)) => outcome,
-                Either::Right((_, running)) => running.await,
-            }
-        };
-        if outcome.as_ref().is_err_and(Trouble::may_have_taken_effect) {
-            drop(Object::take(client));
+    /// Never tried twice.
+    pub async fn write(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
+        let mut busy = Busy(None);
+        let outcome = statement.run(busy.0.insert(self.connection().await?)).await;
+        match &outcome {
+            Ok(_) => busy.0 = None,
             // The idle ones have probably gone the same way.
-            self.connections.retain(|_, _| false);
+            Err(trouble) if trouble.may_have_taken_effect() => drop(self.connections.retain(|_, _| false)),
+            Err(_) => {}
         }
         outcome
     }
