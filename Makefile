@@ -33,7 +33,7 @@ build: component
 
 shipped: component
 	@test -d "$$(rustc --print target-libdir --target $(TARGET))" || rustup target add $(TARGET)
-	cargo rustc --locked --release --package agent-rooms --bin agent-rooms $(IS_CROSS:%=--target %) -- $(STATIC)
+	cargo rustc --locked --release --package agent-rooms --bin agent-rooms $(IS_CROSS:%=--target % --features cross) -- $(STATIC)
 	@mkdir -p $(dir $(SHIPPED)) && rm -f $(SHIPPED) && cp $(TARGET_DIR)/$(IS_CROSS:%=%/)release/agent-rooms$(EXE) $(SHIPPED)
 
 dist: shipped target/venv
