@@ -25,7 +25,7 @@ fn main() -> wasmtime::Result<()> {
 }
 
 fn engine(target: &str) -> wasmtime::Result<wasmtime::Engine> {
-    let mut config = config::config();
+    let mut config = config::config(target.contains("windows"));
     // Naming the target keeps the features of this processor out of the binary.
     config.target(target)?;
     if target.starts_with("x86_64") {

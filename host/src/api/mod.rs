@@ -50,7 +50,8 @@ impl Rooms {
 
     /// Like [`Rooms::open`], with other settings.
     pub async fn open_with(data_dir: impl AsRef<Path>, options: Options) -> Result<Self> {
-        let rooms = Self::on(Backend::Files(Directory::open(data_dir.as_ref(), options.file_events)?), options).await?;
+        let directory = Directory::open(data_dir.as_ref(), options.file_events)?;
+        let rooms = Self::on(Backend::Files(directory.into()), options).await?;
         // A broken list must not keep anyone out of the rooms that exist; `doctor` reports it.
         let _ = rooms.adopt_original().await;
         Ok(rooms)

@@ -19,7 +19,7 @@ use crate::Result;
 use crate::sandbox::Ground;
 
 pub enum Backend {
-    Files(Directory),
+    Files(Box<Directory>),
     Postgres(Arc<Database>),
 }
 

@@ -34,7 +34,7 @@ impl Code {
     pub(super) fn load(&self) -> wasmtime::Result<Component> {
         // Copying the code would take a quarter of the start-up time and of the memory.
         let in_place = platform::code_in_place().filter(|_| !self.runs_in_place.swap(true, Ordering::Relaxed));
-        let engine = Engine::new(config().with_custom_code_memory(in_place.clone()))?;
+        let engine = Engine::new(config(cfg!(windows)).with_custom_code_memory(in_place.clone()))?;
         // SAFETY: the build script made these bytes with the same wasmtime and settings, and they never change.
         unsafe {
             match in_place {
