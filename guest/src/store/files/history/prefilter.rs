@@ -36,8 +36,8 @@ fn is_predictable(c: char) -> bool {
     }
 }
 
-/// Compares three of the piece's bytes at a block of places at once, in a loop that compiles to SIMD. `memmem` needs the
-/// text lowered, and under wasmtime takes over twice as long even without that.
+/// Compares three of the piece's bytes at a block of places at once, in a loop that compiles to SIMD. `memmem` would
+/// need a lowered copy of the text.
 fn holds_in_any_case(text: &[u8], piece: &[u8]) -> bool {
     const BLOCK: usize = 64;
     const CASE_BIT: u8 = 0x20;
