@@ -3,6 +3,7 @@
 use agent_rooms_tests::*;
 
 use crate::hooks::event;
+use crate::tasks::by;
 
 struct Session {
     data: Data,
@@ -27,12 +28,12 @@ impl Session {
         stdout(&mut self.data.command(&["--agent", "bob", "hook", self.client]), event("s", name, more))
     }
 
+    fn begin(&mut self, tool: &str, arguments: Value) -> u64 {
+        self.server.request("tools/call", json!({ "name": tool, "arguments": arguments, "_meta": { "threadId": "s" } }))
+    }
+
     fn begin_wait(&mut self, timeout: u32) -> u64 {
-        let arguments = json!({ "roomName": "r", "timeout": timeout });
-        self.server.request(
-            "tools/call",
-            json!({ "name": "wait_for_messages", "arguments": arguments, "_meta": { "threadId": "s" } }),
-        )
+        self.begin("wait_for_messages", json!({ "roomName": "r", "timeout": timeout }))
     }
 
     fn look(&mut self) -> Value {
@@ -105,6 +106,21 @@ fn the_end_of_a_turn_ends_its_wait_and_what_comes_later_takes_no_mail() {
     session.other.send("lead", "@bob late");
     assert_eq!(session.fire("PostToolUse", json!({ "turn_id": "1" })), "");
     assert_contains(session.fire("UserPromptSubmit", json!({ "turn_id": "2" })), &["late"]);
+}
+
+#[test]
+fn the_end_of_a_turn_ends_its_waits_for_a_task_and_for_a_claim() {
+    let mut session = Session::start("codex", "codex-mcp-client");
+    session.other.call("add_tasks", by("lead", json!({ "tasks": [{ "id": "A", "text": "a", "paths": ["src"] }] })));
+    session.other.call("claim", by("lead", json!({ "keys": ["src"] })));
+    session.look();
+    session.fire("UserPromptSubmit", json!({ "turn_id": "1" }));
+    let claim = session.begin("claim", by("bob", json!({ "keys": ["src"], "timeout": 3600 })));
+    let take = session.begin("take_task", by("bob", json!({ "timeout": 3600 })));
+    eventually("the waits begin", || session.other.user("bob")["waiting"] == true);
+    session.fire("Stop", json!({ "turn_id": "1" }));
+    assert_eq!(session.server.finish(take)["timedOut"], true);
+    assert_eq!(session.server.finish(claim)["granted"], false);
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! The tool of the `delivery` interface.
 
-use std::pin::pin;
 use std::sync::{Arc, Mutex, Weak};
 
-use futures::future::OptionFuture;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -43,17 +41,9 @@ impl Tool for WaitForMessages {
         let reply_to = MessageRef::unless_zero(reply_to);
         let query = UnreadQuery { agent_name, room_name, mentions_only, reply_to, limit, max_bytes: None };
         let timeout = call.patience(timeout);
-        let handover = OptionFuture::from(call.peer.as_ref().map(|peer| peer.begin_handover(&call.rooms))).await;
         let open = call.waits.open(&query, &call.reply.abandoned);
-        let mut wait = pin!(call.rooms.wait(&query, timeout, &open.ended));
-        let (mail, delivery) = tokio::select! {
-            biased;
-            outcome = &mut wait => outcome,
-            Some(()) = OptionFuture::from(handover.as_ref().map(|handover| handover.abandoned())) => {
-                open.ended.cancel();
-                wait.await
-            }
-        }?;
+        let (outcome, handover) = call.attend(call.rooms.wait(&query, timeout, &open.ended), &open.ended).await;
+        let (mail, delivery) = outcome?;
         call.reply.carry(match &handover {
             Some(handover) => delivery.map(|delivery| handover.offer(delivery)),
             None => delivery,

@@ -166,14 +166,6 @@ pub struct Call {
     heartbeat: Option<Arc<Heartbeat>>,
 }
 
-impl Call {
-    /// A time-out in seconds, within what the client allows a call.
-    fn patience(&self, timeout: Option<f64>) -> Option<f64> {
-        let longest = self.peer.as_ref().and_then(|peer| peer.longest_wait());
-        timeout.map(|seconds| longest.map_or(seconds, |longest| seconds.min(longest)))
-    }
-}
-
 /// The tools, for the calls of one connection.
 pub struct Tools {
     pub rooms: Rooms,

@@ -69,10 +69,9 @@ impl Tool for TakeTask {
 
     async fn run(self, call: &Call) -> Result<Value> {
         let (id, timeout) = (self.id.as_deref(), call.patience(self.timeout));
-        call.rooms
-            .await_task(&self.agent_name, &self.room_name, id, timeout, &call.reply.abandoned)
-            .await
-            .map(wire::to_value)
+        let ended = call.reply.abandoned.child_token();
+        let wait = call.rooms.await_task(&self.agent_name, &self.room_name, id, timeout, &ended);
+        call.attend(wait, &ended).await.0.map(wire::to_value)
     }
 }
 

@@ -34,10 +34,9 @@ impl Tool for Claim {
     async fn run(self, call: &Call) -> Result<Value> {
         let Self { agent_name, room_name, keys, ttl, note, timeout } = self;
         let claim = || call.rooms.claim_v2(&agent_name, &room_name, &keys, ttl, note.as_deref());
-        call.rooms
-            .await_claim(claim, call.patience(timeout).unwrap_or(0.0), &call.reply.abandoned)
-            .await
-            .map(wire::to_value)
+        let ended = call.reply.abandoned.child_token();
+        let wait = call.rooms.await_claim(claim, call.patience(timeout).unwrap_or(0.0), &ended);
+        call.attend(wait, &ended).await.0.map(wire::to_value)
     }
 }
 
