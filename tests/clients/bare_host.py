@@ -79,6 +79,7 @@ assert call("rooms.clear-room-messages", "old", True) == 3
 assert call("messages.send-message-v2", Fields(agent_name="a", room_name="old", message="@c")).offline is None
 assert call("messages.send-messages-v2", "a", "old", [Fields(message="yes", reply_to="4")], False).count == 1
 assert call("teamwork.claim-v2", "a", "old", ["T1"], None, None).granted
+assert call("teamwork.poll-claim", "a", "old", ["T2"], None, None).granted
 assert [room.name for room in call("rooms.list-rooms-v2", None, 1, 1).rooms] == ["r"]
 assert getattr(call("members.list-room-users-v2", "r", 1, None), "has-more")
 assert getattr(call("rooms.get-status", None), "total-messages") == 4

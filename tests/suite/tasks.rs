@@ -180,6 +180,22 @@ fn the_wait_that_closes_a_ring_returns_and_a_request_can_be_withdrawn() {
 }
 
 #[test]
+fn no_wait_brings_back_a_member_that_was_removed() {
+    let (data, mut server) = planned(json!([{ "id": "A", "text": "a", "paths": ["src"] }]));
+    take(&mut server, "ann");
+    for (tool, arguments) in [
+        ("wait_for_messages", json!({ "timeout": 20, "mentionsOnly": true })),
+        ("take_task", json!({ "timeout": 20 })),
+        ("claim", json!({ "timeout": 20, "keys": ["src"] })),
+    ] {
+        let (agent, wait) = (tool, server.begin(tool, by(tool, arguments)));
+        eventually("it joins", || !server.user(agent).is_null());
+        data.cli(&["kick", "r", agent]);
+        assert_contains(server.try_finish(wait).unwrap().unwrap_err(), &["AGENT_NOT_IN_ROOM"]);
+    }
+}
+
+#[test]
 fn a_claim_waits_for_its_keys_and_patterns_conflict_with_what_they_match() {
     let data = Data::with_room();
     let mut server = data.server();

@@ -91,11 +91,12 @@ export class MessagingAPI extends Operations {
   /** Claims tasks or paths, all or none, and waits up to `timeout` seconds for those that others hold. */
   override async claim(params: Parameters<Operations['claim']>[0] & { timeout?: number }): Promise<t.ClaimOutcome> {
     const deadline = performance.now() + (await this.timeoutMs({ timeout: params?.timeout ?? 0 }));
-    for (;;) {
-      const outcome = await super.claim(params);
-      if (outcome.granted || performance.now() >= deadline) return outcome;
+    let outcome = await super.claim(params);
+    while (!outcome.granted && performance.now() < deadline) {
       await sleep(CLAIM_AGAIN_EVERY_MS);
+      outcome = await this.pollClaim(params);
     }
+    return outcome;
   }
 
   /** Like `receive`, for a caller to whom getting the messages is as good as having handled them. */

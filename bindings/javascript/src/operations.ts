@@ -258,6 +258,13 @@ export class Operations {
     return c.lift(result);
   }
 
+  /** Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed. */
+  async pollClaim(params: { agentName: string, roomName: string, keys: string[], ttl?: number, note?: string }): Promise<t.ClaimOutcome> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.list(c.plain), ttl: c.option(c.whole), note: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.teamwork.pollClaim(given.agentName, given.roomName, given.keys, given.ttl, given.note));
+    return c.lift(result);
+  }
+
   /** What an agent needs to resume, in one room or in all of its rooms. Moves no read position. */
   async catchUp(params: { agentName: string, roomName?: string }): Promise<t.Digest> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain) }));

@@ -577,6 +577,26 @@ class Operations:
         )
         return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
 
+    def poll_claim(
+        self,
+        agent_name: str,
+        room_name: str,
+        keys: list[str],
+        ttl: int | None = None,
+        note: str | None = None,
+    ) -> t.ClaimOutcome:
+        """Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed."""
+        result = self._instance.call(
+            "teamwork",
+            "poll-claim",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("keys", keys),
+            lower("ttl", ttl),
+            lower("note", note),
+        )
+        return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
+
     def catch_up(
         self,
         agent_name: str,

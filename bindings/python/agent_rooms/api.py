@@ -92,11 +92,11 @@ class MessagingAPI(Operations):
     ) -> t.ClaimOutcome:
         """Claims tasks or paths, all or none, and waits up to `timeout` seconds for those that others hold."""
         deadline = time.monotonic() + (timeout and self.timeout_ms(timeout) / 1000)
-        while True:
-            outcome = super().claim(agent_name, room_name, keys, ttl, note)
-            if outcome.granted or time.monotonic() >= deadline:
-                return outcome
+        outcome = super().claim(agent_name, room_name, keys, ttl, note)
+        while not outcome.granted and time.monotonic() < deadline:
             time.sleep(_CLAIM_AGAIN_EVERY_SECONDS)
+            outcome = self.poll_claim(agent_name, room_name, keys, ttl, note)
+        return outcome
 
     def wait_for_messages(
         self,

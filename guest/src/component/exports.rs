@@ -197,6 +197,10 @@ impl wit::teamwork::Guest for Component {
         with_context(|cx| rules::teamwork::claim_v2(cx, agent_name, room_name, keys, ttl, note))
     }
 
+    fn poll_claim(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> Result<wit::teamwork::ClaimOutcomeV2, Error> {
+        with_context(|cx| rules::teamwork::poll_claim(cx, agent_name, room_name, keys, ttl, note))
+    }
+
     fn catch_up_v2(agent_name: String, room_name: Option<String>) -> Result<wit::teamwork::DigestV2, Error> {
         with_context(|cx| rules::teamwork::catch_up_v2(cx, agent_name, room_name))
     }

@@ -232,6 +232,11 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_teamwork.call_claim_v2(agent_name, room_name, keys, ttl, note))
     }
 
+    /// Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed.
+    pub async fn poll_claim(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::teamwork::ClaimOutcomeV2> {
+        call_to_end!(self, agent_rooms_messaging_teamwork.call_poll_claim(agent_name, room_name, keys, ttl, note))
+    }
+
     /// What an agent needs to resume, in one room or in all of its rooms. Moves no read position.
     pub async fn catch_up_v2(&self, agent_name: &str, room_name: Option<&str>) -> Result<wit::teamwork::DigestV2> {
         call_to_end!(self, agent_rooms_messaging_teamwork.call_catch_up_v2(agent_name, room_name))

@@ -34,6 +34,15 @@ pub struct Mail {
     pub silence: Option<Silence>,
 }
 
+/// What a claim asks for.
+pub(crate) struct Wanted<'a> {
+    pub agent: &'a str,
+    pub room: &'a str,
+    pub keys: &'a [String],
+    pub ttl: Option<u32>,
+    pub note: Option<&'a str>,
+}
+
 /// Messages on their way to their reader. Dropping this leaves them unread.
 pub(crate) struct Delivery {
     rooms: Rooms,
@@ -136,25 +145,27 @@ impl Rooms {
         note: Option<&str>,
         timeout: Duration,
     ) -> Result<ClaimOutcomeV2> {
-        let claim = || self.claim_v2(agent, room, keys, ttl, note);
-        self.await_claim(claim, timeout.as_secs_f64(), &CancellationToken::new()).await
+        let wanted = Wanted { agent, room, keys, ttl, note };
+        self.await_claim(wanted, timeout.as_secs_f64(), &CancellationToken::new()).await
     }
 
     /// Keys lapse with no file event, so this asks again and again.
-    pub(crate) async fn await_claim<F: Future<Output = Result<ClaimOutcomeV2>>>(
+    pub(crate) async fn await_claim(
         &self,
-        claim: impl Fn() -> F,
+        Wanted { agent, room, keys, ttl, note }: Wanted<'_>,
         seconds: f64,
         abandon: &CancellationToken,
     ) -> Result<ClaimOutcomeV2> {
         let deadline = Instant::now() + Duration::from_millis(self.timeout_ms(Some(seconds)).await?);
-        loop {
-            let (outcome, now) = (claim().await?, Instant::now());
-            let rest = tokio::time::sleep_until(deadline.min(now + CLAIM_AGAIN_EVERY));
-            if outcome.granted || now >= deadline || abandon.run_until_cancelled(rest).await.is_none() {
-                return Ok(outcome);
+        let mut outcome = self.claim_v2(agent, room, keys, ttl, note).await?;
+        while !outcome.granted && Instant::now() < deadline {
+            let rest = tokio::time::sleep_until(deadline.min(Instant::now() + CLAIM_AGAIN_EVERY));
+            if abandon.run_until_cancelled(rest).await.is_none() {
+                break;
             }
+            outcome = self.poll_claim(agent, room, keys, ttl, note).await?;
         }
+        Ok(outcome)
     }
 
     pub(crate) async fn wait(

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::arguments::MessageRef;
 use super::{Call, Effect, Tool};
 use crate::Result;
+use crate::api::wait::Wanted;
 use crate::tools::wire;
 
 /// Claim tasks or paths before working on them, so that no two agents do the same. You get all keys or none. Claiming again renews.
@@ -33,9 +34,9 @@ impl Tool for Claim {
 
     async fn run(self, call: &Call) -> Result<Value> {
         let Self { agent_name, room_name, keys, ttl, note, timeout } = self;
-        let claim = || call.rooms.claim_v2(&agent_name, &room_name, &keys, ttl, note.as_deref());
+        let wanted = Wanted { agent: &agent_name, room: &room_name, keys: &keys, ttl, note: note.as_deref() };
         let ended = call.reply.abandoned.child_token();
-        let wait = call.rooms.await_claim(claim, call.patience(timeout).unwrap_or(0.0), &ended);
+        let wait = call.rooms.await_claim(wanted, call.patience(timeout).unwrap_or(0.0), &ended);
         call.attend(wait, &ended).await.0.map(wire::to_value)
     }
 }

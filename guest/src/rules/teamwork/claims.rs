@@ -88,6 +88,31 @@ pub fn claim_v2(
     ttl: Option<u32>,
     note: Option<String>,
 ) -> Result<ClaimOutcomeV2> {
+    attempt(cx, agent_name, room_name, keys, ttl, note, |_| Ok(()))
+}
+
+pub fn poll_claim(
+    cx: &Context,
+    agent_name: String,
+    room_name: String,
+    keys: Vec<String>,
+    ttl: Option<u32>,
+    note: Option<String>,
+) -> Result<ClaimOutcomeV2> {
+    attempt(cx, agent_name.clone(), room_name, keys, ttl, note, |room| {
+        Err(Error::not_in_room(&agent_name, room.name()))
+    })
+}
+
+fn attempt(
+    cx: &Context,
+    agent_name: String,
+    room_name: String,
+    keys: Vec<String>,
+    ttl: Option<u32>,
+    note: Option<String>,
+    may_join: impl Fn(&dyn Room) -> Result<()>,
+) -> Result<ClaimOutcomeV2> {
     let (agent, wanted) = (AgentName::parse(&agent_name)?, Key::parse_all("keys", &keys)?);
     let ttl_ms = u64::from(validate::within("ttl", ttl.unwrap_or(DEFAULT_TTL_SECONDS), 1..=MAX_TTL_SECONDS)?) * 1000;
     validate::optional_length("note", note.as_deref(), MAX_NOTE_CHARS)?;
@@ -114,7 +139,7 @@ pub fn claim_v2(
                 return room.commit(Write::Members(vec![undo])).map(|()| raced);
             }
             pause::refuse(room)?;
-            members::act_in(cx, room, &agent, |_| Ok(()))?;
+            members::act_in(cx, room, &agent, &may_join)?;
             holding::hand_over_lapsed(cx, room, &agent)?;
             if let Some(refused) = refusal(all(cx, room)?) {
                 return Ok(refused);

@@ -7,7 +7,7 @@ pub(crate) mod threads;
 pub(crate) mod verdicts;
 
 pub use attachments::read_attachment;
-pub use claims::{claim, claim_v2, release};
+pub use claims::{claim, claim_v2, poll_claim, release};
 pub use digest::{catch_up, catch_up_v2};
 pub use threads::list_requests;
 pub use verdicts::approved;
