@@ -50,6 +50,11 @@ impl Notes {
         self.about(("holder", agent))
     }
 
+    /// Of the sessions that share a name in one process, the one that used it last.
+    pub(super) fn latest_session(&self, agent: &str) -> Note<Option<String>> {
+        self.about(("latest session", agent))
+    }
+
     pub(super) fn identify(
         &self,
         vendor: &dyn Vendor,

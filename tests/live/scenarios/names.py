@@ -9,7 +9,7 @@ import time
 from model.script import Step
 from model.server import Model
 from scenarios.steps import expect_once, expect_once_soon, expect_senders, mailing, send, wait
-from stage import MAIL, expect
+from stage import MAIL, expect, until
 from vendors.client import Client
 
 
@@ -106,3 +106,21 @@ def clear_in_a_daemon(client: Client) -> None:
     expect(client.model.saw("called catch_up under that name"), "the model was not told")
     client.type("You are alice.", Step("catch_up", {"agentName": client.name}), mailing(client, Step()))
     expect_once_soon(client)
+
+
+def clear_then_idle(client: Client) -> None:
+    """Codex keeps a cleared session loaded, out of its user's sight. Only the new one is woken."""
+    client.open()
+    client.type("Before the clear.", Step())
+    time.sleep(3)
+    client.type("/clear")
+    time.sleep(5)
+    client.type("Carry on.", Step())
+    time.sleep(3)
+    earlier = len(client.model.requests)
+    client.mail()
+    until(lambda: client.model.saw(MAIL), 20)
+    time.sleep(3)
+    later = client.model.requests[earlier:]
+    expect(not any("Before the clear." in request.conversation() for request in later), "the cleared session woke")
+    expect_once(client)

@@ -64,8 +64,17 @@ impl Hook {
         if self.moment == Moment::SessionEnd {
             self.notes.give_up(&name, process);
         }
+        if self.client.has_threads() {
+            let _ = self.notes.latest_session(&name).update(|latest| *latest = self.event.session().map(Into::into));
+        }
         let _ = self.conversation.update(|conversation| conversation.agent = Some(name.clone()));
         Standing { agent: Some(name), notice: None }
+    }
+
+    /// A session that its user has cleared or left stays loaded, and would take the mail out of sight.
+    pub(super) fn is_superseded(&self, agent: &str) -> bool {
+        let latest = self.client.has_threads().then(|| self.notes.latest_session(agent).read()).flatten();
+        latest.is_some_and(|latest| Some(&*latest) != self.event.session())
     }
 
     /// A subagent shares its parent's server, which cannot tell their calls apart.

@@ -19,7 +19,7 @@ const WATCH_MARGIN: Duration = Duration::from_secs(60);
 const LOOK_AGAIN_EVERY: Duration = Duration::from_millis(250);
 
 impl Hook {
-    /// Ends when a later watcher takes over, or the client has gone. True means: wake it.
+    /// Ends when a later watcher or session takes over, or the client has gone. True means: wake it.
     pub async fn watch(&self, open: impl Future<Output = Result<Rooms>>) -> Result<bool> {
         let parent = Process::parent();
         let can_idle = self.under_run.is_none() && self.client.can_idle(self.process);
@@ -31,6 +31,7 @@ impl Hook {
             let (reading, session) = (rooms.read_as(&agent).await, self.session.read());
             let is_wanted = session.watcher == me && session.agent.as_ref().is_none_or(|name| *name == agent);
             if !is_wanted
+                || self.is_superseded(&agent)
                 || ![parent, self.process, self.identity.process].into_iter().flatten().all(Process::is_alive)
                 || Instant::now() > deadline
             {
