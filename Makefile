@@ -42,7 +42,7 @@ dist: shipped target/venv
 # From the committed components. It uses a release build if there is one, and else makes one that is not optimised.
 demo: PROFILE = $(if $(wildcard $(TARGET_DIR)/release/agent-rooms$(EXE)),release,quick)
 demo:
-	cargo build --locked --workspace --profile $(PROFILE) --bin agent-rooms --bin demo
+	cargo build --locked --workspace --profile $(PROFILE) $(if $(filter quick,$(PROFILE)),--no-default-features) --bin agent-rooms --bin demo
 	@$(TARGET_DIR)/$(PROFILE)/demo
 
 # make bench ARGS="send history 100000 --against node other/dist/index.js"
