@@ -9,7 +9,7 @@ import time
 from model.script import Step
 from model.server import Model
 from scenarios.steps import expect_once, expect_once_soon, expect_senders, mailing, send, wait
-from stage import MAIL, expect, until
+from stage import MAIL, expect
 from vendors.client import Client
 
 
@@ -73,15 +73,19 @@ def subagent(client: Client) -> None:
     expect_once(client)
 
 
-def forgetting(client: Client, command: str) -> None:
-    del client.env["AGENT_COMM_AGENT_NAME"]
+def between_turns(client: Client, command: str, prompt: str, *steps: Step) -> None:
     client.open()
-    client.type("Go.", send("hello", agentName=client.name), Step())
+    client.type(prompt, *steps)
     time.sleep(3)
     client.type(command)
     time.sleep(5)
     client.type("Carry on.", Step())
     time.sleep(2)
+
+
+def forgetting(client: Client, command: str) -> None:
+    del client.env["AGENT_COMM_AGENT_NAME"]
+    between_turns(client, command, "Go.", send("hello", agentName=client.name), Step())
 
 
 def expect_name_kept(client: Client) -> None:
@@ -110,17 +114,9 @@ def clear_in_a_daemon(client: Client) -> None:
 
 def clear_then_idle(client: Client) -> None:
     """Codex keeps a cleared session loaded, out of its user's sight. Only the new one is woken."""
-    client.open()
-    client.type("Before the clear.", Step())
-    time.sleep(3)
-    client.type("/clear")
-    time.sleep(5)
-    client.type("Carry on.", Step())
-    time.sleep(3)
+    between_turns(client, "/clear", "Before the clear.", Step())
     earlier = len(client.model.requests)
     client.mail()
-    until(lambda: client.model.saw(MAIL), 20)
-    time.sleep(3)
+    expect_once_soon(client)
     later = client.model.requests[earlier:]
     expect(not any("Before the clear." in request.conversation() for request in later), "the cleared session woke")
-    expect_once(client)
