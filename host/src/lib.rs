@@ -29,6 +29,7 @@ pub mod cli;
 mod api;
 mod backend;
 mod clients;
+mod env;
 mod error;
 mod http;
 mod mcp;

@@ -1,0 +1,53 @@
+//! The environment variables that this program reads, or sets for the processes that it starts.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+/// What the names of all our variables begin with.
+pub const PREFIX: &str = "AGENT_COMM_";
+
+pub const AGENT_NAME: &str = "AGENT_COMM_AGENT_NAME";
+pub const ALLOWED_HOSTS: &str = "AGENT_COMM_ALLOWED_HOSTS";
+pub const DATABASE_URL: &str = "AGENT_COMM_DATABASE_URL";
+pub const DATA_DIR: &str = "AGENT_COMM_DATA_DIR";
+pub const POLL: &str = "AGENT_COMM_POLL";
+
+/// `run` sets this for each turn, to tell the server and the hooks which mail the prompt holds.
+pub const PROMPT_MAIL: &str = "AGENT_COMM_PROMPT_MAIL";
+
+// The component reads these. `wit/world.wit` says what they mean.
+pub const LOCK_TIMEOUT: &str = "AGENT_COMM_LOCK_TIMEOUT";
+pub const MAX_MESSAGE_CHARS: &str = "AGENT_COMM_MAX_MESSAGE_CHARS";
+pub const ONLY_ROOMS: &str = "AGENT_COMM_ONLY_ROOMS";
+pub const REQUIRE_ENTRY: &str = "AGENT_COMM_REQUIRE_ENTRY";
+pub const STEP_MS: &str = "AGENT_COMM_STEP_MS";
+pub const SYNC: &str = "AGENT_COMM_SYNC";
+
+/// Replaces durations by name, in milliseconds, as in `retry-pause=20,keeper-grace=100`. It lets tests run the
+/// shipped program without waiting out its back-offs and grace periods.
+const TEST_DURATIONS: &str = "AGENT_COMM_TEST_DURATIONS";
+
+/// A duration that tests can replace through [`TEST_DURATIONS`].
+pub struct NamedDuration {
+    name: &'static str,
+    usual: Duration,
+}
+
+impl NamedDuration {
+    pub const fn new(name: &'static str, usual: Duration) -> Self {
+        Self { name, usual }
+    }
+
+    pub fn get(&self) -> Duration {
+        static REPLACEMENTS: LazyLock<String> = LazyLock::new(|| std::env::var(TEST_DURATIONS).unwrap_or_default());
+        for replacement in REPLACEMENTS.split(',') {
+            if let Some((name, milliseconds)) = replacement.split_once('=')
+                && name == self.name
+                && let Ok(milliseconds) = milliseconds.parse()
+            {
+                return Duration::from_millis(milliseconds);
+            }
+        }
+        self.usual
+    }
+}
