@@ -33,6 +33,7 @@ mod env;
 mod error;
 mod http;
 mod mcp;
+mod minor_failures;
 mod options;
 mod platform;
 mod sandbox;
