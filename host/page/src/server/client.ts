@@ -4,10 +4,10 @@ import { Failure, failureOf, unreachable } from './failure';
 import type { Message, Page } from './types';
 
 const TIMEOUT_MS = 10_000;
-/** For searches, long texts, and what rewrites a room. */
+/** The time-out for slow requests: searches, long texts, and actions that rewrite a room. */
 export const LONG_TIMEOUT_MS = 120_000;
 const LONG_BODY_CHARS = 100_000;
-/** The server sends something every 15 seconds. */
+/** A stream that is silent for this long is dead, because the server sends something every 15 seconds. */
 const SILENCE_MS = 35_000;
 
 export class Client {
@@ -35,7 +35,7 @@ export class Client {
     return messages.find((message) => message.seq === seq);
   }
 
-  /** Passes on the latest of a stream's events, until the stream breaks or falls silent. */
+  /** Reads a stream until it breaks or falls silent. Of events that arrive together, only the latest is passed on. */
   async follow<T>(path: string, stop: AbortSignal, onEvent: (event: T) => void): Promise<void> {
     const silence = new AbortController();
     const orSilence = <R>(step: Promise<R>, ms: number): Promise<R> => {

@@ -2,14 +2,14 @@
 export class Failure extends Error {
   constructor(
     message: string,
-    /** `unreachable` may have been carried out, and is worth another try. */
+    /** An `unreachable` request may or may not have been carried out, and is worth trying again. */
     readonly kind: 'unreachable' | 'refused' | 'signed-out',
   ) {
     super(message);
   }
 }
 
-/** The server's own words for these are advice to a model. */
+/** The server words these errors as advice to a model, so a person is shown these texts instead. */
 const PLAIN_WORDS: Record<string, string> = {
   ROOM_NOT_FOUND: 'This room does not exist.',
   ROOM_ALREADY_EXISTS: 'A room of that name already exists.',

@@ -1,5 +1,6 @@
-// The rooms and the board, kept current. A browser allows six connections to a server, so of the tabs with one
-// token only one holds a stream, and tells the others. It is the one that was last looked at, which is not asleep.
+// Keeps the list of rooms and the board up to date. A browser allows only six connections to a server, so among the
+// tabs that share a token only one holds a stream, and passes its news to the others. That is the tab that was last
+// looked at, because the browser will not have put it to sleep.
 
 import type { Client } from './client';
 import { oneAtATime, sleep } from './repeat';
@@ -7,10 +8,10 @@ import type { Board, Room } from './types';
 
 const RETRY_MS = 1000;
 const POLL_MS = 2000;
-/** The board also changes with time alone. Its answer shows that the server is still there. */
+/** The board is polled, because it can change as time passes. Each answer also shows that the server is up. */
 const BOARD_EVERY_MS = 5000;
 const BOARD_REST_MS = 300;
-/** A tick that is this late means that the machine slept, and the stream with it. */
+/** A timer that fires this late means that the machine was asleep, and the stream is probably dead. */
 const SLEPT_MS = 70_000;
 
 export interface News {
@@ -40,7 +41,7 @@ export class Feed {
     void this.lead(true);
   }
 
-  /** After an action that changes the board and not the list of rooms. */
+  /** Fetches the board again. Call it after an action that changes the board but not the list of rooms. */
   refresh(): void {
     if (this.lookAtBoard) this.lookAtBoard();
     else if (!this.ended.aborted) this.others.postMessage('look');
@@ -50,7 +51,7 @@ export class Feed {
     this.turn?.abort();
     const turn = (this.turn = new AbortController());
     const stop = AbortSignal.any([this.ended, turn.signal]);
-    // Only a secure context has locks. Without them every tab polls, which holds no connection.
+    // Browsers offer locks only in a secure context. Without them every tab polls, which keeps no connection open.
     if (!navigator.locks) return this.serve(stop);
     try {
       await navigator.locks.request(this.name, steal ? { steal } : { signal: stop }, () => this.serve(stop));

@@ -1,4 +1,6 @@
-/** Work that takes long is repeated less often, so that it is never most of the server's load. */
+/**
+ * The rest after a run grows with the time that it took, so that slow work never makes up most of the server's load.
+ */
 const REST_PER_WORK = 3;
 const MAX_REST_MS = 5000;
 
@@ -6,7 +8,10 @@ export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** Gives a function that asks for `work`. Runs never overlap, and all who ask during one share the next. */
+/**
+ * Returns a function that requests a run of `work`. Runs never overlap, and all the requests that are made during one
+ * run are served by a single further run.
+ */
 export function oneAtATime(work: () => Promise<void>, restMs: number): () => void {
   let [isRunning, isWanted] = [false, false];
   return async () => {

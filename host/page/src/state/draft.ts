@@ -4,7 +4,7 @@ import type { Verdict } from '../server/types';
 export interface Draft {
   message: string;
   replyTo?: number;
-  /** The sender of `replyTo`. It is only shown. */
+  /** The sender of the message in `replyTo`. It is shown in the composer, and not sent. */
   replyToName?: string;
   expectsReply?: boolean;
   attachment?: string;
@@ -16,7 +16,7 @@ export const EMPTY_DRAFT: Draft = { message: '' };
 
 const MAX_ATTACHMENT_BYTES = 1 << 20;
 
-/** Keeps every byte, a byte order mark too, since an approval is of exact bytes. */
+/** Reads a file as an attachment. It keeps every byte, even a byte order mark, because approvals are of exact bytes. */
 export async function attach(file: File): Promise<Partial<Draft>> {
   if (file.size > MAX_ATTACHMENT_BYTES) throw new Error(`${file.name} is larger than the limit of 1 MiB.`);
   const bytes = await file.arrayBuffer();

@@ -1,6 +1,9 @@
 import { signal } from '@preact/signals';
 
-/** Values that outlast a reload, the same in every tab. Each has a key of its own, so tabs overwrite no others. */
+/**
+ * Values that survive a reload and are shared by all tabs. Each is stored under its own key, so a tab that writes one
+ * value cannot overwrite another.
+ */
 export class Kept<T> {
   private readonly all = signal<ReadonlyMap<string, T>>(new Map());
 
@@ -30,7 +33,7 @@ export class Kept<T> {
       if (value === null) localStorage.removeItem(this.prefix + key);
       else localStorage.setItem(this.prefix + key, JSON.stringify(value));
     } catch {
-      // The browser's quota is full, so only this tab has it.
+      // The browser's storage is full, so the value is kept in this tab only.
     }
   }
 

@@ -1,5 +1,5 @@
-// Hooks for what a view loads and does. A view of another thing has another `key`, so it never shows a late answer
-// about the last one.
+// Preact hooks for a view's requests. Give a view a new `key` when it shows a different thing, so that it never shows a
+// late answer about the previous one.
 
 import { useEffect, useRef, useState } from 'preact/hooks';
 
@@ -43,7 +43,7 @@ export function useLoaded<T>(load: () => Promise<T>, version?: unknown, everyMs?
 export interface Attempt {
   isBusy: boolean;
   problem?: string;
-  /** Does nothing while the last one is under way. */
+  /** Starts `work`, unless the previous work is still under way. */
   run: (work: () => Promise<unknown>) => void;
 }
 

@@ -1,4 +1,4 @@
-// What needs this person, in all rooms.
+// The items in all rooms that wait for this person.
 
 import { computed, signal } from '@preact/signals';
 
@@ -8,7 +8,7 @@ import { go } from './route';
 import type { Store } from './store';
 
 export interface Need extends BoardItem {
-  /** Changes when the thing does, so that what was dismissed comes back then. */
+  /** The key changes whenever the item does, so a dismissed item comes back once it has changed. */
   key: string;
   isStuck: boolean;
 }
@@ -27,7 +27,7 @@ export class Needs {
     this.dismissed.set(key, isDismissed || null);
   }
 
-  /** Only the tab that fetched the board notifies. */
+  /** Takes in a new board. `isOwn` says that this tab fetched it, and only that tab shows notifications. */
   takeIn({ needsYou, stuck }: Board, isOwn: boolean): void {
     const need = (item: BoardItem, isStuck: boolean): Need => {
       const { roomName, kind, id, seq, agentName, state, changedAt, text } = item;
@@ -54,6 +54,6 @@ function notify([first, ...others]: Need[]): void {
       go({ view: 'needs' });
     };
   } catch {
-    // Phones allow these only to a service worker.
+    // Phones allow only a service worker to show notifications.
   }
 }

@@ -1,5 +1,5 @@
-// Messages that have left the composer. Each keeps its key until the server answers, so it is posted once however
-// often it is sent, and by however many tabs.
+// Messages that the person has sent, but that the server has not yet confirmed. Each keeps its idempotency key until
+// the server answers, so it is posted only once, however often it is retried and by however many tabs.
 
 import { Failure, isRefusal, wordsFor } from '../server/failure';
 import { oneAtATime } from '../server/repeat';
@@ -16,7 +16,7 @@ export interface Outgoing {
   draft: Draft;
   order: number;
   problem?: string;
-  /** It was not posted, and will not be unless the person does something. */
+  /** The server refused the message, so it is not tried again unless the person asks. */
   isRefused?: boolean;
 }
 
@@ -32,7 +32,7 @@ export class Outbox {
     ended.addEventListener('abort', () => clearInterval(retries));
   }
 
-  /** With their keys, oldest first. */
+  /** The unconfirmed messages of one room or of all rooms, with their keys, oldest first. */
   of(roomName?: string): [string, Outgoing][] {
     const chosen = this.kept.entries().filter(([, one]) => roomName === undefined || one.roomName === roomName);
     return chosen.sort(([, a], [, b]) => a.order - b.order);
@@ -59,7 +59,7 @@ export class Outbox {
       } catch (error) {
         const isRefused = isRefusal(error);
         if (this.kept.get(key)) this.kept.set(key, { ...one, problem: wordsFor(error), isRefused });
-        // What was written after it must not overtake it.
+        // This message will be retried, so later messages to the same room must wait, to keep their order.
         if (!isRefused) heldUp.add(one.roomName);
       }
     }

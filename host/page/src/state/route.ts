@@ -1,4 +1,4 @@
-// Where the tab is. All of it is in the URL's fragment, so that it can be shared and Back works.
+// What the tab is showing. All of it is kept in the URL's fragment, so that links can be shared and Back works.
 
 import { signal } from '@preact/signals';
 
@@ -7,15 +7,15 @@ export interface Route {
   room?: string;
   /** The `seq` that the conversation opens at. */
   message?: string;
-  // At most one of these is open beside it.
+  // The panels. At most one of them is open beside the conversation.
   thread?: string;
   attachment?: string;
   task?: string;
   search?: string;
-  // What the search is narrowed to.
+  // The search's filters: a room and a sender.
   in?: string;
   from?: string;
-  /** Present if it looks in attachments too. */
+  /** Present if the search includes attachments. */
   attached?: string;
 }
 
@@ -39,7 +39,7 @@ export function replaceRoute(to: Route): void {
   route.value = to;
 }
 
-/** Here, with another panel or none. */
+/** The current route, with its panel replaced by `panel`. An empty `panel` closes it. */
 export function beside(panel: Route): Route {
   const { view, room, message } = route.value;
   return { view, room, message, ...panel };

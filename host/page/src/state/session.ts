@@ -1,4 +1,4 @@
-// Who this tab is. A new tab is whoever signed in last, and an open one stays who it was.
+// Who is signed in to this tab. A new tab takes the identity that signed in last, and an open tab keeps its own.
 
 import { effect, signal, untracked } from '@preact/signals';
 
@@ -42,7 +42,7 @@ export function signOut(why: string = ''): void {
   session.value = 'signed-out';
 }
 
-/** With no token at all, it finds out whether the server asks for one. */
+/** Signs in with the linked or stored token. If there is none it still tries, in case the server needs no token. */
 async function resume(linked?: string): Promise<void> {
   const token = linked ?? sessionStorage.getItem('token') ?? localStorage.getItem('token') ?? '';
   try {

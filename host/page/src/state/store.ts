@@ -1,4 +1,4 @@
-// All that the page knows while one person is signed in. Signing out drops it whole.
+// All that the page knows while one person is signed in. Signing out discards all of it.
 
 import { batch, signal } from '@preact/signals';
 import { createContext } from 'preact';
@@ -23,12 +23,12 @@ export interface Question {
   title: string;
   detail: string;
   verb: string;
-  /** The label of a line of text that goes with the answer. */
+  /** If present, the question also asks for a line of text, and this is its label. */
   field?: string;
   act: (text: string) => Promise<unknown>;
 }
 
-/** A room that is deleted and made again is another one. */
+/** Includes the time of creation, so that a room which is deleted and made again counts as a different room. */
 export function identity(room: Room): string {
   return `${room.name} ${room.createdAt}`;
 }
@@ -36,11 +36,11 @@ export function identity(room: Room): string {
 export class Store {
   readonly rooms = signal<Room[] | undefined>(undefined);
   readonly isOnline = signal(true);
-  /** Rises when all that is on the screen is worth loading again: after an action, and after being offline. */
+  /** Incremented when everything on the screen should be loaded again: after an action, and after being offline. */
   readonly version = signal(0);
   readonly notice = signal('');
   readonly question = signal<Question | undefined>(undefined);
-  /** Rises when the composer is to get the focus. */
+  /** Incremented to move the focus to the composer. */
   readonly composing = signal(0);
   readonly needs: Needs;
   readonly outbox: Outbox;
@@ -73,7 +73,7 @@ export class Store {
     return this.rooms.value?.find((room) => room.name === name);
   }
 
-  /** The stream will say so too, but may be slower than an answer. */
+  /** Records that a room has a new message. The stream reports that too, but may be slower than the reply to a send. */
   noteMessage(roomName: string, seq: number): void {
     const grown = (room: Room): Room =>
       room.name === roomName && room.lastSeq < seq ? { ...room, lastSeq: seq } : room;
@@ -88,7 +88,7 @@ export class Store {
     this.drafts.set(identity(room), change && { ...this.draft(room), ...change });
   }
 
-  /** Changes the draft from elsewhere, and goes there to write on. */
+  /** Changes the draft from outside the composer, and moves the focus there so that the person can go on writing. */
   compose(room: Room, change: Partial<Draft>): void {
     this.changeDraft(room, change);
     this.composing.value++;
@@ -115,7 +115,7 @@ export class Store {
     return this.changing(this.client.tool(tool, { agentName: this.me.name, roomName, ...args }));
   }
 
-  /** For work that has no place of its own to show a failure. */
+  /** Shows a failure of `work` in the page's notice. Use it for work that has no place of its own to show one. */
   report(work: Promise<unknown>): void {
     this.notice.value = '';
     work.catch((error) => (this.notice.value = wordsFor(error)));

@@ -1,4 +1,5 @@
-// An unbroken stretch of a room's messages, which moves as the person scrolls and never grows past a limit.
+// The messages that are loaded: an unbroken stretch of a room's history, which moves as the person scrolls and never
+// grows past a limit.
 
 import { signal } from '@preact/signals';
 
@@ -12,7 +13,7 @@ export const MAX_SHOWN = 300;
 export interface Shown {
   messages: Message[];
   hasOlder: boolean;
-  /** None is missing after the first and up to this `seq`. */
+  /** `messages` has every message from its first one up to this `seq`. */
   upTo: number;
   warning?: string;
 }
@@ -21,7 +22,7 @@ export class Stretch {
   readonly shown = signal<Shown | undefined>(undefined);
   readonly problem = signal('');
   readonly isBusy = signal(false);
-  /** An answer counts only if nothing was asked after it. */
+  /** Counts the requests, so that an answer can be ignored if a newer request has been made. */
   private asked = 0;
 
   constructor(
@@ -29,7 +30,7 @@ export class Stretch {
     private readonly room: () => Room,
   ) {}
 
-  /** Around a `seq`, or else at the newest. */
+  /** Loads the messages around `seq`, or the newest ones if it is `undefined`. */
   open(seq: number | undefined, onLoaded: () => void): Promise<void> {
     return this.change(async () => {
       const { lastSeq } = this.room();
@@ -64,7 +65,7 @@ export class Stretch {
     });
   }
 
-  /** After a redaction, a prune or a clear. */
+  /** Loads the shown messages again, after a redaction, a prune or a clear has changed them. */
   reread({ messages }: Shown, onLoaded: () => void): Promise<void> {
     return this.change(async () => {
       const first = messages[0]?.seq ?? 1;

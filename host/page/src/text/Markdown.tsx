@@ -1,4 +1,5 @@
-// Markdown as elements. Users' text only ever becomes text nodes: HTML stays as it was typed, and an image is a link.
+// Renders Markdown as elements. Users' text only ever becomes text nodes: HTML is shown as it was typed, and an image
+// becomes a link.
 
 import { Lexer, type MarkedToken, type Token } from 'marked';
 import type { ComponentChildren, VNode } from 'preact';
@@ -8,12 +9,12 @@ import { coloured } from './code';
 
 interface Props {
   text: string;
-  /** The names that are marked after an `@`. */
+  /** The names to highlight where they follow an `@`. */
   mentions?: string[];
   tabIndex?: number;
 }
 
-/** The parser's time grows faster than the text, and messages are rarely a tenth of this. */
+/** Longer text is not parsed, because the parser takes more than linear time. Few messages reach a tenth of this. */
 const MAX_PARSED_CHARS = 10_000;
 
 export function marking(text: string, parts: string[]): ComponentChildren {
@@ -30,7 +31,7 @@ function parse(text: string): Token[] | undefined {
   try {
     return text.length > MAX_PARSED_CHARS ? undefined : Lexer.lex(text, { gfm: true, breaks: true });
   } catch {
-    // It is nested deeper than the stack.
+    // The text is nested so deeply that the parser ran out of stack.
     return undefined;
   }
 }

@@ -4,9 +4,9 @@ import type { ComponentChildren } from 'preact';
 
 import type { lowlight } from './highlight';
 
-/** Colouring takes more than linear time on some texts. */
+/** Longer code is left plain, because colouring takes more than linear time on some texts. */
 const MAX_COLOURED_CHARS = 20_000;
-/** They reorder what follows, so code could read as other than it runs. */
+/** These characters change the direction of text, so they could make code look different from what it does. */
 const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
 
 const highlighter = signal<typeof lowlight | undefined>(undefined);
@@ -19,7 +19,7 @@ function nodes(children: RootContent[]): ComponentChildren {
   });
 }
 
-/** Plain until the colours have loaded. `language` is a name or a file's extension. */
+/** Returns plain text until the highlighter has loaded. `language` is a language's name or a file's extension. */
 export function coloured(code: string, language: string | undefined): ComponentChildren {
   const text = code.replace(REORDERING, (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`);
   if (!language || text.length > MAX_COLOURED_CHARS) return text;

@@ -1,12 +1,15 @@
 const MAX_COMPLETIONS = 8;
 
 export interface Completion {
-  /** Of the `@`. */
+  /** The position of the `@` in the text. */
   start: number;
   names: string[];
 }
 
-/** Only for a mention that ends at the caret and begins a word. Japanese has no spaces, so any of its letters ends one. */
+/**
+ * Offers names for a mention that ends at the caret and begins a word. Japanese is written without spaces, so an `@`
+ * after a Japanese letter also counts as beginning a word.
+ */
 export function completionAt(text: string, caret: number, names: string[]): Completion | undefined {
   const typed = /(?<![\w.+@/-])[@＠]([\p{L}\p{N}_-]*)$/u.exec(text.slice(0, caret));
   if (!typed || /^[\w-]/.test(text.slice(caret))) return undefined;
@@ -16,7 +19,10 @@ export function completionAt(text: string, caret: number, names: string[]): Comp
   return fitting.length ? { start: typed.index, names: fitting.slice(0, MAX_COMPLETIONS) } : undefined;
 }
 
-/** Safari ends a composition before the Enter that confirms it, and then tells only by this code. */
+/**
+ * Whether the key belongs to an input method's composition. Safari ends the composition before it reports the Enter
+ * that confirms it, so there only the key code 229 reveals this.
+ */
 export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229;
 }

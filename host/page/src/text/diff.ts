@@ -1,12 +1,12 @@
-// An attachment as files of numbered rows.
+// Parses an attachment that is a diff into files, each with numbered rows.
 
 import parseDiff from 'parse-diff';
 
 export interface Row {
-  /** Its place among the rows of all files. */
+  /** The row's position, counted across all the files of the diff. */
   index: number;
   kind: 'add' | 'del' | 'normal' | 'hunk';
-  /** As in the attachment. */
+  /** The line exactly as it is in the attachment. */
   source: string;
   text: string;
   before?: number;
@@ -21,7 +21,7 @@ export interface File {
   rows: Row[];
 }
 
-/** What a file's heading stands for. */
+/** Matches the header lines of a file in a diff. They get no rows, because the file's heading replaces them. */
 const HEADER =
   /^(\ufeff?diff |\ufeff--- |index |--- |\+\+\+ |(new|deleted) file mode |(old|new) mode |similarity index |rename (from|to) |$)/;
 
@@ -59,7 +59,7 @@ function remarkOn(file: parseDiff.File): string | undefined {
   return [renamed, mode].filter(Boolean).join(', ');
 }
 
-/** The lines of the text that no row shows. An approval covers them too, so they are never hidden. */
+/** The lines of the text that no row shows. An approval covers these lines too, so they must not be hidden. */
 function leftOut(text: string, files: File[]): string[] {
   const shown = files.flatMap((file) => file.rows);
   let next = 0;
@@ -70,9 +70,9 @@ function leftOut(text: string, files: File[]): string[] {
   });
 }
 
-/** `undefined` if the text is not a diff. */
+/** Returns the files of a diff, or `undefined` if the text is not a diff. */
 export function asDiff(saved: string): File[] | undefined {
-  // A diff saved on Windows has these on every line. In any other, a carriage return is part of the change.
+  // A diff saved on Windows ends every line with CRLF. In any other diff, a carriage return is part of the change.
   const text = /[^\r]\n/.test(saved) ? saved : saved.replaceAll('\r\n', '\n');
   let index = 0;
   let parsed: parseDiff.File[];

@@ -1,4 +1,4 @@
-// A bundle of its own, loaded when there is code to colour.
+// The syntax highlighter. It is a separate bundle, which is loaded only when there is code to colour.
 
 import bash from 'highlight.js/lib/languages/bash';
 import c from 'highlight.js/lib/languages/c';

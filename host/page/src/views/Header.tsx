@@ -5,7 +5,7 @@ import { beside, link, route } from '../state/route';
 import { useStore } from '../state/store';
 import { Count } from './parts';
 
-/** On a narrow screen these slide in, one at a time. */
+/** The side panel that is open, if any. On a narrow screen these panels slide in, one at a time. */
 export type Drawer = 'rooms-panel' | 'team-panel' | undefined;
 
 interface Props {

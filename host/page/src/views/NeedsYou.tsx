@@ -46,7 +46,7 @@ function Answer({ need: { roomName, seq, agentName } }: { need: Need }): VNode |
   );
 }
 
-/** The board has only its start. */
+/** Shows a question in full. The board has only the start of its text, so this loads the whole message. */
 function Question({ need: { roomName, seq, text } }: { need: Need }): VNode {
   const { client } = useStore();
   const whole = useLoaded(() => client.message(roomName, seq!)).value;

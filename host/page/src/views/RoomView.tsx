@@ -15,7 +15,7 @@ import { Board } from './tasks/Board';
 import { TaskPanel } from './tasks/TaskPanel';
 import { Team } from './Team';
 
-/** Presence changes with time alone, so no event announces it. */
+/** The room's state is polled, because members go offline as time passes, and no event announces that. */
 const REFRESH_MS = 2000;
 
 async function surroundings({ client }: Store, roomName: string): Promise<Surroundings> {
@@ -31,7 +31,7 @@ export function RoomView({ room, header }: { room: Room; header: VNode }): VNode
   const [store, here, hasJoined] = [useStore(), route.value, useRef(false)];
   const loaded = useLoaded(() => surroundings(store, room.name), room.lastSeq, REFRESH_MS);
   const around = loaded.value;
-  // Someone who only watches must be there for those who mention them.
+  // A person joins a room by opening it, so that mentions find them even if they only watch.
   useEffect(() => {
     if (!around || hasJoined.current || !store.me.person) return;
     hasJoined.current = true;

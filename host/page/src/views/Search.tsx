@@ -9,7 +9,7 @@ import { Paged } from './Paged';
 import { Agent, Form, Panel, Time } from './parts';
 
 const SHOWN_CHARS = 400;
-/** Below this width a panel covers the conversation. The styles have it too. */
+/** Below this width a panel covers the conversation. The style sheets use the same width, so change them together. */
 const NARROW = '(max-width: 62rem)';
 
 function around(text: string, words: string[]): string {

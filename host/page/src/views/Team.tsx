@@ -1,4 +1,4 @@
-// Who is in the room and what stands there, with the controls of the person in charge.
+// The room's members, pins, requests and claims, with the controls for the person in charge.
 
 import type { ComponentChildren, VNode } from 'preact';
 

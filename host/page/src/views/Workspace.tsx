@@ -1,4 +1,4 @@
-// The frame: rooms at the left, the chosen view, and a panel or the team at the right.
+// The page's layout: the rooms on the left, the chosen view in the middle, and a panel or the team on the right.
 
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
@@ -23,7 +23,7 @@ function useTitle(): void {
   useEffect(() => void (document.title = title), [title]);
 }
 
-/** A URL that names no room leads to the last one. */
+/** If the URL names no room, goes to the room that was last open. */
 function useLastRoom(): void {
   const [store, here] = [useStore(), route.value];
   const last = store.room(localStorage.getItem('room') ?? undefined) ?? store.rooms.value?.[0];

@@ -1,4 +1,4 @@
-// Small things that many views show.
+// Small components that many views share.
 
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
@@ -50,7 +50,7 @@ export function Problem({ text, retry }: { text?: string; retry?: () => void }):
   );
 }
 
-/** What stands in for something until it has loaded, and says so if it could not. */
+/** A placeholder for something that is loading. If loading fails, it shows the problem instead. */
 export function Progress({ of }: { of: { value?: unknown; problem?: string; reload: () => void } }): VNode | null {
   if (of.problem) return <Problem text={of.problem} retry={of.reload} />;
   return of.value === undefined ? <p class="empty">Loading…</p> : null;
@@ -88,7 +88,7 @@ export function closePanel(): void {
   go(beside({}));
 }
 
-/** What opens beside the conversation. It takes the focus, and gives it back. */
+/** A panel beside the conversation. It takes the focus when it opens, and gives it back when it closes. */
 export function Panel({
   title,
   tools,

@@ -25,7 +25,7 @@ export function Composer(): VNode {
   useLayoutEffect(() => {
     if (store.composing.peek() === askedBefore.current) return;
     const focus = (): void => box.current?.focus();
-    // On a narrow screen a panel is in its place.
+    // On a narrow screen an open panel hides the composer, so the panel must close before the composer gets the focus.
     if (box.current!.offsetParent) return focus();
     addEventListener('hashchange', () => setTimeout(focus), { once: true });
     closePanel();
@@ -37,7 +37,7 @@ export function Composer(): VNode {
     if (!message) return;
     store.outbox.send(room, { ...written, message });
     store.changeDraft(room, null);
-    // A key that follows at once must find it empty.
+    // Empty the box now, before the next render, so that a key pressed straight after sending finds it empty.
     box.current!.value = '';
   };
   const complete = (name: string): void => {
@@ -55,7 +55,7 @@ export function Composer(): VNode {
     const { key, shiftKey } = event;
     const offered = (box.current!.selectionStart === typedAt && !shiftKey && completion?.names) || [];
     const step = { ArrowDown: 1, ArrowUp: offered.length - 1 }[key];
-    // A phone has no Shift+Enter, so there Enter breaks the line.
+    // A phone has no Shift+Enter, so there Enter starts a new line.
     const sends = event.ctrlKey || event.metaKey || (!shiftKey && !matchMedia('(pointer: coarse)').matches);
     if (offered.length && step !== undefined) setChosen((chosen + step) % offered.length);
     else if (offered.length && (key === 'Enter' || key === 'Tab')) complete(offered[chosen] ?? offered[0]!);

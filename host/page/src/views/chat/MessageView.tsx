@@ -11,9 +11,11 @@ export interface Props {
   message: Message;
   isPinned?: boolean;
   awaitsMe?: boolean;
-  /** The one that the URL names. */
+  /** Whether this is the message that the URL names. */
   isTarget?: boolean;
-  /** Only one message of a timeline can be tabbed into; arrows lead to the others. */
+  /**
+   * Whether Tab skips this message. Tab reaches only one message of a timeline, and the arrow keys lead to the rest.
+   */
   isSkipped?: boolean;
 }
 

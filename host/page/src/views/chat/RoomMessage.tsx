@@ -5,7 +5,7 @@ import { useStore } from '../../state/store';
 import { useRoom } from '../room';
 import { MessageView, type Props } from './MessageView';
 
-/** A message with what the room says about it. It is drawn again only if that changes. */
+/** A message with its state in the room, such as whether it is pinned. It is redrawn only when that changes. */
 export function RoomMessage({ message, isTarget, isSkipped }: Props): VNode {
   const [store, { pinned, requests }] = [useStore(), useRoom()];
   const isPinned = pinned?.some(({ seq }) => seq === message.seq);

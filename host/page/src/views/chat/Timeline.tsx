@@ -118,7 +118,7 @@ export function Timeline(): VNode {
   );
 }
 
-/** Whether it would be among these messages if it were in the room. */
+/** Whether the message `seq` no longer exists: it falls within the range that is loaded, but is not there. */
 function isGone(seq: number, messages: { seq: number }[], hasOlder: boolean, hasNewest: boolean): boolean {
   const isInRange = (!hasOlder || (messages[0]?.seq ?? 0) < seq) && (hasNewest || seq < (messages.at(-1)?.seq ?? 0));
   return isInRange && !messages.some((message) => message.seq === seq);

@@ -1,20 +1,21 @@
-// The reader's place in a list that changes around them: its end, or a message at some height.
+// Keeps the reader's place while the list of messages changes. The place is either the end of the list, or one message
+// at a certain height in the view.
 
-/** Zoomed pages scroll by fractions. */
+/** Positions this close count as the same, because a zoomed page scrolls by fractions of a pixel. */
 const SLACK_PIXELS = 4;
 
 export class Place {
   view?: HTMLElement;
   isFollowing = true;
   private anchor?: { seq: string; offset: number };
-  /** Where it was last put. Any other position is the reader's doing. */
+  /** The scroll position that was last set or noted here. If the view is anywhere else, the reader has scrolled. */
   private scrollTop = 0;
 
   get toEnd(): number {
     return this.view ? this.view.scrollHeight - this.view.scrollTop - this.view.clientHeight : 0;
   }
 
-  /** Call it before the list changes, as well as on scrolling, whose event comes late. */
+  /** Records the place. Call it on scrolling, and also before the list changes, because scroll events come late. */
   note(endIsNewest: boolean): void {
     const { view } = this;
     if (!view?.clientHeight || view.scrollTop === this.scrollTop) return;
@@ -24,19 +25,19 @@ export class Place {
     this.anchor = first && { seq: first.dataset.seq!, offset: this.offsetOf(first) };
   }
 
-  /** Call it after the list, or its size, has changed. */
+  /** Scrolls back to the recorded place. Call it after the list, or its size, has changed. */
   restore(): void {
     const { view, anchor } = this;
     if (!view?.clientHeight) return;
     const article = anchor && this.article(anchor.seq);
     const moved = anchor && article ? this.offsetOf(article) - anchor.offset : 0;
     if (this.isFollowing) view.scrollTop = view.scrollHeight;
-    // Setting it, even to what it is, would end a smooth scroll.
+    // Setting `scrollTop`, even to its current value, would interrupt a smooth scroll.
     else if (Math.abs(moved) >= 1) view.scrollTop += moved;
     this.scrollTop = view.scrollTop;
   }
 
-  /** With some of what came before it in view. */
+  /** Scrolls to a message, leaving some of the messages before it in view. */
   moveTo(seq: number): void {
     this.isFollowing = false;
     this.anchor = { seq: String(seq), offset: (this.view?.clientHeight ?? 0) / 3 };

@@ -15,7 +15,7 @@ export interface Reading {
   place: Place;
   /** The `seq` that the URL names. */
   target?: number;
-  /** The line goes after this `seq`. */
+  /** The line that marks the start of the unread messages goes after this `seq`. */
   unreadAfter?: number;
   onScroll: () => void;
   toNewest: () => void;
@@ -30,7 +30,7 @@ export function useReading(): Reading {
   const [[stretch, place]] = useState(() => [new Stretch(store.client, () => latest.current), new Place()] as const);
   const [unreadAfter, setUnreadAfter] = useState(() => (store.unread(room) ? store.seenSeq(room) : undefined));
   const [, setIsFollowing] = useState(true);
-  /** What is to be loaded, and then where the reader is to be put. */
+  /** The message to load next, and to scroll to once it has loaded. */
   const wish = useRef<{ seq?: number; isLoaded?: boolean } | undefined>(undefined);
   const readEdition = useRef(edition);
   const endIsNewest = (): boolean => (stretch.shown.peek()?.upTo ?? 0) >= latest.current.lastSeq;
@@ -85,7 +85,7 @@ export function useReading(): Reading {
     isFirst.current = false;
   }, [target]);
 
-  // What comes while the reader is elsewhere gets the line.
+  // Messages that arrive while the tab is hidden, or scrolled away from the end, go below the unread line.
   useEffect(() => {
     if ((document.hidden || !place.isFollowing) && store.unread(room) && stretch.shown.peek()) {
       const seen = store.seenSeq(room);

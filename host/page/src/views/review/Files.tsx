@@ -1,4 +1,4 @@
-// The files of a diff, whose rows are chosen by clicking their numbers or with the arrows.
+// The files of a diff. A person selects rows by clicking their numbers, or with the arrow keys.
 
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
@@ -33,7 +33,7 @@ export function Files({ files, wraps, onQuote }: Props): VNode {
     const row = (event.target as HTMLElement).closest('.numbers')?.parentElement;
     if (!row) return;
     const index = Number(row.dataset.index);
-    // A finger has no Shift, so its second tap ends the range.
+    // A touch screen has no Shift key, so there a second tap sets the end of the range.
     const isSecondTap = matchMedia('(pointer: coarse)').matches && ends?.first === ends?.last;
     if (ends?.first === index && ends.last === index) setEnds(undefined);
     else choose(index, event.shiftKey || isSecondTap);

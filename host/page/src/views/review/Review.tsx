@@ -1,4 +1,4 @@
-// An attachment beside the conversation.
+// The panel that shows an attachment beside the conversation.
 
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
@@ -15,7 +15,7 @@ import { Files } from './Files';
 import type { Chosen } from './Rows';
 import { Verdict } from './Verdict';
 
-/** For verdicts that others give, and redactions. */
+/** The panel is reloaded this often, to show other people's verdicts and any redaction. */
 const REFRESH_MS = 10_000;
 
 function download({ name, text }: Attachment): void {

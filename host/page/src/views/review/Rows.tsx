@@ -4,7 +4,7 @@ import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { coloured } from '../../text/code';
 import type { File, Row } from '../../text/diff';
 
-/** Rows are coloured, and drawn again, in blocks of this many. */
+/** Rows are coloured and redrawn in blocks of this many. */
 const BLOCK = 100;
 const SIGNS = { add: '+', del: '−', normal: '\u00a0', hunk: '\u00a0' };
 

@@ -7,7 +7,7 @@ import { shortSha } from '../chat/MessageView';
 import { Form, Problem } from '../parts';
 import { useRoom } from '../room';
 
-/** The task whose review by this person is about that attachment. */
+/** Finds the task that waits for this person's review, and whose handed-in attachment is in the message `seq`. */
 async function taskUnderReview(store: Store, roomName: string, seq: number): Promise<Task | undefined> {
   const { tasks } = await store.client.get<Plan>(`plan/${roomName}`);
   return tasks.find(

@@ -9,7 +9,7 @@ import { useRoom } from '../room';
 import { Graph } from './Graph';
 import { NewTask } from './NewTask';
 
-/** A task also comes free with time alone. */
+/** The tasks are polled, because a task whose holder has gone becomes free without any event. */
 export const PLAN_REFRESH_MS = 5000;
 const ALWAYS_SHOWN: TaskState[] = ['blocked', 'ready', 'working', 'review', 'done'];
 const SHOWN_IF_ANY: TaskState[] = ['failed', 'cancelled'];

@@ -1,4 +1,4 @@
-// The tasks that need or are needed, each one column to the right of its needs.
+// A graph of the tasks that depend on each other. Each is drawn one column to the right of the tasks that it needs.
 
 import type { VNode } from 'preact';
 

@@ -1,4 +1,4 @@
-// What a person can do to a task. The server decides what is allowed; this only offers what is likely to be.
+// What a person can do to a task. The server decides what is allowed, and this view offers what it is likely to allow.
 
 import type { VNode } from 'preact';
 
