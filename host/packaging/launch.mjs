@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// Runs the binary of this platform's package. `setup` writes that binary's own path, so hooks start no Node.
+// Runs the binary from the npm package for this platform. `setup` writes the path of that binary, not of this script,
+// so hooks do not have to start Node.
 import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-#: `agent-rooms` is the name of the libraries, on both registries.
+#: The name on PyPI and npm. Plain `agent-rooms` is the name of our libraries there.
 NAME = "agent-rooms-cli"
 
 
@@ -41,14 +41,14 @@ def output(*command: str | Path) -> str:
 
 
 def crates(target: str) -> list[dict[str, Any]]:
-    """Ours and all that it is built from."""
+    """Returns the metadata of our crates, and of every crate that they depend on for this target."""
     metadata = json.loads(output("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform", target))
     resolved = {node["id"] for node in metadata["resolve"]["nodes"]}
     return [package for package in metadata["packages"] if package["id"] in resolved]
 
 
 def notices(packages: list[dict[str, Any]]) -> str:
-    """Each licence's text once, under the crates that have it."""
+    """Returns the third-party licences. Each text appears once, under the names of the crates that use it."""
     users: dict[str, list[str]] = {}
     for package in filter(lambda package: package["source"], packages):
         files = sorted(filter(Path.is_file, Path(package["manifest_path"]).parent.glob("[Ll][Ii][Cc][Ee][Nn]*")))
@@ -76,7 +76,7 @@ class Packer:
         return staged
 
     def tarball(self) -> None:
-        """It has no directory, so that the binary's path names no version."""
+        """Packs the files with no enclosing directory, so that the unpacked binary's path contains no version."""
         with tarfile.open(
             self.out / f"agent-rooms-{self.version}-{self.target}.tar.gz", "w:gz", compresslevel=6
         ) as tar:
@@ -86,7 +86,7 @@ class Packer:
                 )
 
     def wheel(self) -> None:
-        """The binary is itself the script, so a hook starts no Python."""
+        """Packs the binary itself as the wheel's script, so that a hook does not have to start Python."""
         stem = f"wheel/{NAME.replace('-', '_')}-{self.version}"
         self.stage(f"{stem}.data/scripts", self.binary)
         info = self.stage(f"{stem}.dist-info/licenses", *self.papers).parent

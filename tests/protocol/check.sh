@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Has Spin check the write protocol, and then find the fault in each version of it that lacks a guard.
+# Checks the model of the write protocol with Spin. Then removes each safeguard from the model in turn, and fails unless
+# Spin finds a fault without it.
 set -euo pipefail
 model=$(realpath "$(dirname "$0")/write.pml")
 scratch=$(mktemp -d)

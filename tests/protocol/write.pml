@@ -1,23 +1,25 @@
 /*
- * The write protocol of guest/src/store/files/log, one file operation to a step.
+ * A model of the write protocol in guest/src/store/files/log. Each step of the model is one file operation.
  *
- * Three writers each append a message of two cells, a fourth process clears the room, and a fifth deletes it and
- * makes it again. Spin tries every order of their steps, and so also a pause of any length at any step. A kill is
- * a pause without end: what holds in every state holds after it, and since no order of steps goes round in a
- * circle, it blocks nobody.
+ * Three writers each append one message. A message is two cells long, so that it can be half written. A fourth
+ * process clears the room, and a fifth deletes the room and makes it again.
  *
- * Each WITHOUT_ macro removes one guard, and must make the check fail.
+ * Spin tries every order of their steps, which covers a pause of any length at any step. It covers a kill too, since
+ * a kill is a pause that never ends. An assertion that holds in every state also holds after a kill. And since no
+ * order of steps loops for ever, a killed process cannot block the others.
+ *
+ * Each WITHOUT_ macro removes one safeguard, and must make the check fail.
  */
 
 #define CLEARER 4
-/* The search for circles takes minutes with three. */
+/* The search for endless loops uses two writers, because with three it takes minutes. */
 #ifdef TWO_WRITERS
 #define THIRD_WRITER skip
 #else
 #define THIRD_WRITER run Writer(3)
 #endif
 
-/* A log is numbered by its room and its generation, and a place in it by messages. */
+/* A log is identified by its room and its generation. A position in a log is counted in messages. */
 #define LOG(room, generation) (2 * (room) + (generation))
 #define CELL(half) cell[(LOG(room, opened) * 4 + end) * 2 + (half)]
 #define SLOT slot[LOG(PATH, opened) * 4 + end]
@@ -27,14 +29,14 @@
 #define PATH room
 #endif
 
-bit live;             /* The room that has the name. */
+bit live;             /* Which of the two rooms, the old or the new, now has the name. */
 bit generation[2];    /* What each room's generation file says. */
-byte size[4];         /* In cells. */
+byte size[4];         /* The length of each log, in cells. */
 byte cell[32];
 byte slot[16];
-byte stored[4];       /* How often each writer's message has been begun. */
-byte linkers;         /* The writers are alike, so they may as well first link in the order of their numbers. */
-bit cleared_room;     /* The one that the clearer opened. */
+byte stored[4];       /* How many copies of each writer's message have been started in a log. */
+byte linkers;         /* How many writers have tried to link. They are alike, so one order of first tries is enough. */
+bit cleared_room;     /* The room that the clearer opened. */
 
 inline write(half) {
     d_step {
@@ -62,7 +64,7 @@ again:
     }
     d_step { end = size[LOG(room, opened)] / 2 }
 
-    /* Linking fails in a room that is gone. */
+    /* Link the slot. That fails if the room has been deleted. */
     atomic {
         me == CLEARER || me <= linkers + 1;
         linkers = (me == linkers + 1 && me != CLEARER -> me : linkers);
