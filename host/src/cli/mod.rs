@@ -1,19 +1,31 @@
 //! The command line.
 
 mod args;
+#[path = "commands/setup.rs"]
 mod clients;
 mod commands;
+#[path = "commands/copy.rs"]
 mod copy;
+#[path = "commands/doctor/mod.rs"]
 mod doctor;
+#[path = "commands/board.rs"]
 mod oversight;
 mod program;
+#[path = "commands/run.rs"]
 mod run;
+#[path = "commands/serve.rs"]
 mod serve;
+#[path = "context/settings.rs"]
 mod settings;
+#[path = "output/mod.rs"]
 mod show;
+#[path = "context/repository.rs"]
 mod space;
+#[path = "commands/tail.rs"]
 mod tail;
+#[path = "commands/task/mod.rs"]
 mod tasks;
+#[path = "commands/export.rs"]
 mod transfer;
 
 use std::io;
