@@ -1,71 +1,68 @@
-//! The command line.
+//! The command line. Each command has a file in `commands`, and what they share is in `context`, `input` and `output`.
 
-mod args;
-#[path = "commands/setup.rs"]
-mod clients;
 mod commands;
-#[path = "commands/copy.rs"]
-mod copy;
-#[path = "commands/doctor/mod.rs"]
-mod doctor;
-#[path = "commands/board.rs"]
-mod oversight;
+mod context;
+mod input;
+mod output;
 mod program;
-#[path = "commands/run.rs"]
-mod run;
-#[path = "commands/serve.rs"]
-mod serve;
-#[path = "context/settings.rs"]
-mod settings;
-#[path = "output/mod.rs"]
-mod show;
-#[path = "context/repository.rs"]
-mod space;
-#[path = "commands/tail.rs"]
-mod tail;
-#[path = "commands/task/mod.rs"]
-mod tasks;
-#[path = "commands/export.rs"]
-mod transfer;
 
 use std::io;
 use std::process::ExitCode;
 
+use anyhow::{Result, anyhow};
 use clap::Parser;
 
 use crate::backend::postgres::background;
-use crate::platform;
-use args::Cli;
+use crate::{env, platform};
+use commands::{Cli, hook};
 
 pub fn main() -> ExitCode {
     platform::prepare_process();
-    // Client configurations spell "unset" so.
-    for (name, _) in std::env::vars_os()
-        .filter(|(name, value)| value.is_empty() && name.to_string_lossy().starts_with("AGENT_COMM_"))
-    {
-        // SAFETY: no other thread has been started.
-        unsafe { std::env::remove_var(name) };
-    }
+    // SAFETY: no other thread has been started.
+    unsafe { unset_empty_variables() };
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) if error.use_stderr() && clients::is_hook_call() => {
-            return clients::excuse(&anyhow::anyhow!("{error}"));
+        Err(error) if error.use_stderr() && hook::is_being_called() => {
+            return hook::report_and_exit_zero(&anyhow!("{error}"));
         }
         Err(error) => error.exit(),
     };
-    let result = tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
-        let result = runtime.block_on(commands::run(cli));
-        runtime.block_on(background::settle());
-        // A read of the terminal cannot be interrupted, and must not keep the process alive.
-        runtime.shutdown_background();
-        result
-    });
-    show::progress("");
-    result.unwrap_or_else(|error| Err(error.into())).unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
+    let outcome = run_to_completion(cli);
+    output::clear_progress();
+    match outcome {
+        Ok(status) => status,
+        // The reader of our output has all that it wants, as with `| head`.
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{}", output::escape::block(&format!("{error:#}"), ""));
+            ExitCode::FAILURE
         }
-        eprintln!("{}", show::block(&format!("{error:#}"), ""));
-        ExitCode::FAILURE
-    })
+    }
+}
+
+/// A client's configuration cannot unset a variable, so it gives it an empty value instead.
+///
+/// # Safety
+///
+/// No other thread may be running.
+unsafe fn unset_empty_variables() {
+    for (name, value) in std::env::vars_os() {
+        if value.is_empty() && name.to_string_lossy().starts_with(env::PREFIX) {
+            // SAFETY: the caller promises that no other thread reads the environment.
+            unsafe { std::env::remove_var(name) };
+        }
+    }
+}
+
+fn run_to_completion(cli: Cli) -> Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(commands::run(cli));
+    runtime.block_on(background::settle());
+    // A read of the terminal cannot be interrupted, and must not keep the process alive.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -1,65 +1,76 @@
-//! `run`. The doc comments are the help text.
+//! `run`: runs an agent without a terminal.
 
 use std::ffi::OsString;
 
 use anyhow::{Context, Result};
-use clap::Args;
 
-use super::settings::Settings;
-use super::{clients, show};
+use crate::cli::context::{Settings, launch};
+use crate::cli::output::{self, escape};
 use crate::clients::Client;
 use crate::clients::run::{self, Job};
 use crate::clients::setup::Launch;
+use crate::minor_failures::tolerate;
 
-#[derive(Args)]
-pub struct Run {
+#[derive(clap::Args)]
+pub struct Args {
     client: Client,
-    /// The room whose tasks it takes; mail comes from all its rooms
+    /// The room whose tasks the agent takes; its mail comes from all its rooms
     #[arg(long)]
     room: String,
-    /// Give it a git worktree beside the project, on the branch agent/NAME
+    /// Give the agent a git worktree beside the project, on the branch agent/NAME
     #[arg(long)]
     worktree: bool,
-    /// End after this many turns
+    /// Stop after this many turns
     #[arg(long, value_name = "N")]
     max_turns: Option<u32>,
-    /// End when the room has tasks, and all have ended
+    /// Stop once the room has tasks and all of them have ended
     #[arg(long)]
     until_done: bool,
-    /// Start turns for mail only, as for a lead
+    /// Take no tasks, and start turns only for mail, as a team's lead would
     #[arg(long)]
     no_tasks: bool,
     /// Refuse an edit to a path that another agent holds
     #[arg(long)]
     guard: bool,
-    /// For a first turn at once; without it, the first turn waits for mail or a task
+    /// Start a first turn at once, with this prompt; without one, wait for mail or a task
     prompt: Option<String>,
-    /// For the client, such as its model and what it may do unasked
+    /// Arguments for the client, such as its model and its permissions
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
 }
 
-pub async fn run(settings: &Settings, run: Run) -> Result<()> {
-    let agent = settings.caller().pinned.context("run needs a name for the agent: give --agent NAME")?;
-    let mut launch = Launch { guards: run.guard, ..clients::launch(settings)? };
+pub async fn run(settings: &Settings, args: Args) -> Result<()> {
+    let agent = settings.agent().context("run needs a name for the agent: give --agent NAME")?;
+    let mut launch = Launch { guards: args.guard, ..launch::for_child_process(settings)? };
+    // The flags leave out a name that came from the environment, but the client must have it.
     if !launch.flags.iter().any(|flag| flag == "--agent") {
         launch.flags.extend(["--agent".into(), agent.clone()]);
     }
-    let password =
-        settings.database()?.and_then(|url| url.config.get_password().map(|it| String::from_utf8_lossy(it).into()));
     let job = Job {
-        client: run.client,
+        client: args.client,
         agent,
-        room: run.room,
+        room: args.room,
         launch,
-        database_password: password,
-        has_worktree: run.worktree,
-        takes_tasks: !run.no_tasks,
-        until_done: run.until_done,
-        max_turns: run.max_turns,
-        prompt: run.prompt.filter(|prompt| !prompt.trim().is_empty()),
-        arguments: run.arguments,
-        print: |line| drop(show::print(&format!("{} {}", jiff::Zoned::now().strftime("%H:%M:%S"), show::line(line)))),
+        database_password: database_password(settings)?,
+        has_worktree: args.worktree,
+        takes_tasks: !args.no_tasks,
+        until_done: args.until_done,
+        max_turns: args.max_turns,
+        prompt: args.prompt.filter(|prompt| !prompt.trim().is_empty()),
+        arguments: args.arguments,
+        print: print_with_time,
     };
-    run::run(&settings.open(None).await?, &settings.data_dir()?, &job).await
+    let rooms = settings.open_without_progress().await?;
+    run::run(&rooms, &settings.data_dir()?.path, &job).await
+}
+
+fn database_password(settings: &Settings) -> Result<Option<String>> {
+    let Some(url) = settings.database()? else { return Ok(None) };
+    Ok(url.config.get_password().map(|password| String::from_utf8_lossy(password).into()))
+}
+
+/// The agent goes on working even if nobody reads these lines.
+fn print_with_time(line: &str) {
+    let time = jiff::Zoned::now().strftime("%H:%M:%S");
+    tolerate("print what an agent is doing", output::print(&format!("{time} {}", escape::line(line))));
 }

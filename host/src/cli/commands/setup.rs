@@ -1,81 +1,65 @@
-//! `hook` and `setup`.
+//! `setup`: registers the server and the hooks in a client's configuration files.
 
-use std::env;
-use std::io::{self, Write};
-use std::path::PathBuf;
-use std::process::ExitCode;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result};
-use clap::ValueEnum;
-
-use super::args::Setup;
-use super::settings::Settings;
-use super::{program, show};
+use crate::cli::context::{Settings, launch};
+use crate::cli::output::{self, escape};
+use crate::cli::program;
 use crate::clients::Client;
-use crate::clients::hook::Hook;
-use crate::clients::hook::event::Event;
 use crate::clients::setup::{self, Action, Launch};
 
-/// What tells Claude Code to wake the session with our stderr.
-const WAKE: u8 = 2;
-
-pub async fn hook(mut settings: Settings, client: Client, watch: bool, guard: bool) -> ExitCode {
-    let run = async {
-        let event = Event::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
-        settings.working_dir.clone_from(&event.cwd);
-        let Some(hook) = Hook::new(client, event, settings.notes()?, &settings.given_name()) else {
-            return Ok(false);
-        };
-        let open = settings.open(None);
-        if watch { hook.watch(open).await } else { hook.respond(open, guard).await.map(|()| false) }
-    };
-    run.await.map_or_else(|error| excuse(&error), |wake| if wake { WAKE.into() } else { ExitCode::SUCCESS })
+#[derive(clap::Args)]
+pub struct Args {
+    client: Client,
+    /// Show the files as they would be, and change nothing
+    #[arg(long)]
+    print: bool,
+    /// Remove the server and the hooks from the client's files
+    #[arg(long)]
+    remove: bool,
+    /// Make claims binding: refuse an edit to a path that another agent holds
+    #[arg(long)]
+    guard: bool,
 }
 
-/// A hook that fails must not break the agent's turn, and to clients the status of a usage error means "block".
-pub fn excuse(error: &anyhow::Error) -> ExitCode {
-    let _ = writeln!(io::stderr(), "agent-rooms hook: {}", show::block(&format!("{error:#}"), ""));
-    ExitCode::SUCCESS
-}
-
-pub fn is_hook_call() -> bool {
-    let words: Vec<_> = env::args_os().collect();
-    words.windows(2).any(|pair| pair[0] == "hook" && Client::from_str(&pair[1].to_string_lossy(), false).is_ok())
-}
-
-pub fn setup(settings: &Settings, Setup { client, print, remove, guard }: Setup) -> Result<()> {
-    let launch = Launch { guards: guard, ..lasting_launch(settings)? };
-    anyhow::ensure!(!guard || client.refusal("").is_some(), "{} has no hook that --guard could use", client.name());
-    let action = if remove { Action::Remove } else { Action::Register };
-    let left_out =
-        "the database's password is left out of these files: put it in ~/.pgpass, as HOST:PORT:DATABASE:USER:PASSWORD";
-    show::warn(settings.database()?.filter(|url| url.holds_password && !remove).map(|_| left_out));
-    let unguarded = "without --guard, claims are no longer binding here; give it again to keep them so";
-    show::warn((!guard && !remove && setup::guards(client)).then_some(unguarded));
-    if !print {
-        if let Some(place) = program::lasting_place(&program::called()?)?.filter(|_| !remove) {
-            program::copy_to(&place)?;
-            show::print(&format!("Copied this program out of a cache, to {}; setup renews it", place.display()))?;
-        }
-        return show::print(&show::block(&setup::apply(client, &launch, action)?, ""));
+pub fn run(settings: &Settings, Args { client, print, remove, guard }: Args) -> Result<()> {
+    let launch = Launch { guards: guard, ..launch::for_config_files(settings)? };
+    if guard {
+        ensure!(client.refusal("").is_some(), "{} has no hook that --guard could use", client.name());
     }
-    for edit in setup::plan(client, &launch, action)? {
-        show::print(&format!("# {}\n{}", edit.file, show::block(&edit.after, "")))?;
+    let action = if remove { Action::Remove } else { Action::Register };
+    if action == Action::Register {
+        warn_of_dropped_settings(settings, client, guard)?;
+    }
+    if print {
+        for edit in setup::plan(client, &launch, action)? {
+            output::print(&format!("# {}\n{}", edit.file, escape::block(&edit.after, "")))?;
+        }
+        return Ok(());
+    }
+    if action == Action::Register {
+        copy_program_out_of_cache()?;
+    }
+    let report = setup::apply(client, &launch, action)?;
+    output::print(&escape::block(&report, ""))
+}
+
+fn warn_of_dropped_settings(settings: &Settings, client: Client, guard: bool) -> Result<()> {
+    if settings.database()?.is_some_and(|url| url.holds_password) {
+        output::warn(
+            "the database's password is left out of these files: \
+             put it in ~/.pgpass, as HOST:PORT:DATABASE:USER:PASSWORD",
+        );
+    }
+    if !guard && setup::guards(client) {
+        output::warn("without --guard, claims are no longer binding here; run setup with --guard to keep them binding");
     }
     Ok(())
 }
 
-pub fn launch(settings: &Settings) -> Result<Launch> {
-    launch_of(program::called()?, settings)
-}
-
-/// For files that outlast this process.
-pub fn lasting_launch(settings: &Settings) -> Result<Launch> {
-    let called = program::called()?;
-    launch_of(program::lasting_place(&called)?.unwrap_or(called), settings)
-}
-
-fn launch_of(program: PathBuf, settings: &Settings) -> Result<Launch> {
-    let program = program.into_os_string().into_string().ok().context("this program's path is not UTF-8")?;
-    Ok(Launch { program, flags: settings.flags()?, guards: false })
+/// A program that npx or uvx has fetched disappears when their cache is cleared.
+fn copy_program_out_of_cache() -> Result<()> {
+    let Some(place) = program::lasting_place(&program::called()?)? else { return Ok(()) };
+    program::copy_to(&place)?;
+    output::print(&format!("Copied this program out of a cache, to {}; run setup again to update it", place.display()))
 }

@@ -1,69 +1,86 @@
-//! `tail`: a live view that moves no read position.
+//! `tail`: shows messages as they arrive, and marks none of them read.
 
 use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::args::Tail;
-use super::show;
 use crate::Rooms;
+use crate::cli::context::Settings;
+use crate::cli::output::{self, Format, message};
 use crate::types::{MessageV2, PageQuery};
 
-pub async fn run(rooms: &Rooms, args: Tail) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Args {
+    room: Option<String>,
+    /// How many earlier messages to show first
+    #[arg(long, short = 'n', default_value_t = 10)]
+    lines: u32,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub async fn run(settings: &Settings, args: Args) -> Result<()> {
+    let rooms = settings.open().await?;
     let mut changes = rooms.changes();
-    let mut shown_up_to = HashMap::new();
-    let mut backlog = Vec::new();
-    for room in room_names(rooms, &args).await? {
-        let page =
-            rooms.get_messages_v2(&PageQuery { limit: Some(args.lines.max(1)), ..PageQuery::new(&room) }).await?;
-        show::warn(page.warning.as_deref());
-        shown_up_to.insert(room, page.messages.first().map_or(0, |newest| newest.seq));
-        backlog.extend(page.messages.into_iter().rev());
-    }
-    if args.room.is_none() {
-        backlog.sort_by(|a, b| a.timestamp.cmp(&b.timestamp));
-    }
-    print(&backlog[backlog.len().saturating_sub(args.lines as usize)..], &args)?;
+    let mut last_seqs = print_backlog(&rooms, &args).await?;
     loop {
-        let names = room_names(rooms, &args).await?;
+        let names = followed_rooms(&rooms, &args).await?;
         for room in &names {
-            print_new(rooms, room, shown_up_to.entry(room.clone()).or_default(), &args).await?;
+            let last_seq = last_seqs.entry(room.clone()).or_default();
+            print_new(&rooms, room, last_seq, &args).await?;
         }
         changes.next(&names, args.room.is_none()).await;
     }
 }
 
-async fn room_names(rooms: &Rooms, args: &Tail) -> Result<Vec<String>> {
-    Ok(match &args.room {
-        Some(room) => vec![room.clone()],
-        None => rooms
-            .list_rooms(None)
-            .await?
-            .into_iter()
-            .filter(|room| room.warning.is_none())
-            .map(|room| room.name)
-            .collect(),
-    })
+async fn followed_rooms(rooms: &Rooms, args: &Args) -> Result<Vec<String>> {
+    if let Some(room) = &args.room {
+        return Ok(vec![room.clone()]);
+    }
+    let readable = rooms.list_rooms(None).await?.into_iter().filter(|room| room.warning.is_none());
+    Ok(readable.map(|room| room.name).collect())
 }
 
-async fn print_new(rooms: &Rooms, room: &str, shown_up_to: &mut u64, args: &Tail) -> Result<()> {
-    let newest = rooms.get_messages_v2(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
-    let newest = newest.map_or(0, |message| message.seq);
-    if newest < *shown_up_to {
-        // The log was cleared or replaced.
-        *shown_up_to = 0;
+/// Prints the latest messages, and gives the `seq` of each room's last one.
+async fn print_backlog(rooms: &Rooms, args: &Args) -> Result<HashMap<String, u64>> {
+    let mut last_seqs = HashMap::new();
+    let mut backlog = Vec::new();
+    for room in followed_rooms(rooms, args).await? {
+        // Even if none is to be shown, one message is needed to learn where the room ends.
+        let query = PageQuery { limit: Some(args.lines.max(1)), ..PageQuery::new(&room) };
+        let page = rooms.get_messages_v2(&query).await?;
+        output::warn_if_any(page.warning.as_deref());
+        last_seqs.insert(room, page.messages.first().map_or(0, |newest| newest.seq));
+        backlog.extend(page.messages.into_iter().rev());
     }
-    while *shown_up_to < newest {
-        let page =
-            rooms.get_messages_v2(&PageQuery { after: Some(shown_up_to.to_string()), ..PageQuery::new(room) }).await?;
+    if args.room.is_none() {
+        backlog.sort_by(|a, b| a.timestamp.cmp(&b.timestamp));
+    }
+    let first_shown = backlog.len().saturating_sub(args.lines as usize);
+    print(&backlog[first_shown..], args)?;
+    Ok(last_seqs)
+}
+
+/// Prints the messages after `last_seq`, and moves it past them.
+async fn print_new(rooms: &Rooms, room: &str, last_seq: &mut u64, args: &Args) -> Result<()> {
+    let latest = rooms.get_messages_v2(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?;
+    let newest_seq = latest.messages.first().map_or(0, |message| message.seq);
+    if newest_seq < *last_seq {
+        // The log was cleared or replaced.
+        *last_seq = 0;
+    }
+    while *last_seq < newest_seq {
+        let query = PageQuery { after: Some(last_seq.to_string()), ..PageQuery::new(room) };
+        let page = rooms.get_messages_v2(&query).await?;
         print(&page.messages, args)?;
-        *shown_up_to = page.messages.last().map_or(newest, |message| message.seq);
+        *last_seq = page.messages.last().map_or(newest_seq, |message| message.seq);
     }
     Ok(())
 }
 
-fn print(messages: &[MessageV2], args: &Tail) -> Result<()> {
-    messages
-        .iter()
-        .try_for_each(|message| args.format.print(message, || show::messages([message], args.room.is_none())))
+fn print(messages: &[MessageV2], args: &Args) -> Result<()> {
+    for message in messages {
+        args.format.print(message, || message::render(message, args.room.is_none()))?;
+    }
+    Ok(())
 }

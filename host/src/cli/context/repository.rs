@@ -1,48 +1,33 @@
-//! `init`: a data directory for one git repository, kept in the directory that all its worktrees share.
+//! Where a git repository keeps its own rooms: in the git directory that all its worktrees share.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+const DIR_NAME: &str = "agent-rooms";
 
-use super::settings::{Settings, Source};
-use super::show;
-use crate::Rooms;
-
-const SPACE: &str = "agent-rooms";
-
-/// The space of the repository around a directory, if `init` has made one.
-pub fn find(around: &Path) -> Option<PathBuf> {
-    place(around).filter(|space| space.is_dir())
+/// Gives the data directory of the repository around `dir`, whether or not `init` has made it yet.
+///
+/// This reads git's files, because starting git would take longer than all the rest of a hook.
+pub fn data_dir(dir: &Path) -> Option<PathBuf> {
+    let git_dir = dir.ancestors().find_map(git_dir_of)?;
+    let common_dir = follow_link_file(&git_dir.join("commondir"), "").unwrap_or(git_dir);
+    Some(common_dir.canonicalize().ok()?.join(DIR_NAME))
 }
 
-pub fn is_of_a_missing_repository(dir: &Path) -> bool {
-    dir.ends_with(Path::new(".git").join(SPACE)) && dir.parent().is_some_and(|git_dir| !git_dir.exists())
+pub fn is_data_dir_of_missing_repository(dir: &Path) -> bool {
+    dir.ends_with(Path::new(".git").join(DIR_NAME)) && dir.parent().is_some_and(|git_dir| !git_dir.exists())
 }
 
-/// Starting git would take longer than all the rest of a hook.
-fn place(around: &Path) -> Option<PathBuf> {
-    let follow =
-        |link: &Path, prefix| Some(link.parent()?.join(fs::read_to_string(link).ok()?.strip_prefix(prefix)?.trim()));
-    let git_dir = around.ancestors().map(|dir| dir.join(".git")).find_map(|git| {
-        Some(follow(&git, "gitdir:").unwrap_or(git)).filter(|git_dir| git_dir.join("HEAD").is_file())
-    })?;
-    Some(follow(&git_dir.join("commondir"), "").unwrap_or(git_dir).canonicalize().ok()?.join(SPACE))
+/// In a linked worktree or a submodule, `.git` is a file that names the git directory.
+fn git_dir_of(checkout: &Path) -> Option<PathBuf> {
+    let dot_git = checkout.join(".git");
+    let git_dir = follow_link_file(&dot_git, "gitdir:").unwrap_or(dot_git);
+    git_dir.join("HEAD").is_file().then_some(git_dir)
 }
 
-pub async fn init(settings: &Settings) -> Result<()> {
-    let here = std::env::current_dir()?;
-    let space =
-        place(&here).with_context(|| format!("{} is in no git repository; run git init first", here.display()))?;
-    let verb = if space.is_dir() { "has" } else { "now has" };
-    Rooms::open(&space).await?;
-    show::print(&format!(
-        "This repository {verb} rooms of its own, in {}\nNext, even if you have before: agent-rooms setup CLIENT",
-        show::line(&space.display().to_string())
-    ))?;
-    let (_, source) = settings.locate()?;
-    show::warn(
-        (source != Source::Space).then(|| format!("they are not used while another directory is {source}")).as_deref(),
-    );
-    Ok(())
+/// Reads a file that holds `prefix` and then a path, which may be relative to the file.
+fn follow_link_file(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = fs::read_to_string(file).ok()?;
+    let target = text.strip_prefix(prefix)?.trim();
+    Some(file.parent()?.join(target))
 }

@@ -1,0 +1,68 @@
+//! `hook`: handles one event of a client, such as the end of a tool call.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use crate::cli::context::{Settings, open_sessions};
+use crate::cli::output::escape;
+use crate::clients::Client;
+use crate::clients::hook::Hook;
+use crate::clients::hook::event::Event;
+use crate::minor_failures;
+
+/// With this exit status, Claude Code wakes the session and shows it our stderr.
+const WAKE_STATUS: u8 = 2;
+
+#[derive(clap::Args)]
+pub struct Args {
+    client: Client,
+    /// Keep running while the session is idle, and wake it when a message comes
+    #[arg(long)]
+    watch: bool,
+    /// Before a tool call, also refuse an edit to a path that another agent holds
+    #[arg(long)]
+    guard: bool,
+}
+
+pub async fn run(settings: &Settings, args: Args) -> ExitCode {
+    match handle_event(settings.clone(), args).await {
+        Ok(status) => status,
+        Err(error) => report_and_exit_zero(&error),
+    }
+}
+
+async fn handle_event(mut settings: Settings, args: Args) -> Result<ExitCode> {
+    let event = Event::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
+    settings.working_dir.clone_from(&event.cwd);
+    let data_dir = settings.data_dir()?.path;
+    minor_failures::log_in(&data_dir);
+    let sessions = open_sessions(&data_dir)?;
+    let Some(hook) = Hook::new(args.client, event, sessions, &settings.given_name()) else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    // Many events do not need the rooms, so it is left to the hook to await this.
+    let open_rooms = settings.open_without_progress();
+    if args.watch {
+        let should_wake = hook.watch(open_rooms).await?;
+        return Ok(if should_wake { WAKE_STATUS.into() } else { ExitCode::SUCCESS });
+    }
+    hook.respond(open_rooms, args.guard).await?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A hook that fails must not break the agent's turn. Even a usage error must not exit with its usual status, 2,
+/// because clients take that as an order to block the action.
+pub fn report_and_exit_zero(error: &anyhow::Error) -> ExitCode {
+    let text = escape::block(&format!("{error:#}"), "");
+    minor_failures::tolerate("report a hook's error", writeln!(io::stderr(), "agent-rooms hook: {text}"));
+    ExitCode::SUCCESS
+}
+
+/// Whether this process was started as a hook. This works on a command line that clap has refused.
+pub fn is_being_called() -> bool {
+    let words: Vec<_> = std::env::args_os().collect();
+    words.windows(2).any(|pair| pair[0] == "hook" && Client::from_str(&pair[1].to_string_lossy(), false).is_ok())
+}

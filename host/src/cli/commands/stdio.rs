@@ -1,0 +1,15 @@
+//! With no command, the program is an MCP server on stdin and stdout.
+
+use anyhow::Result;
+
+use crate::cli::context::{Settings, open_sessions};
+use crate::clients::connection::Local;
+use crate::mcp;
+
+pub async fn run(settings: &Settings) -> Result<()> {
+    let rooms = settings.open_without_progress().await?;
+    let sessions = open_sessions(&settings.data_dir()?.path)?;
+    let connection = Local::new(sessions, settings.given_name());
+    mcp::stdio::serve(rooms, settings.caller(), connection, settings.legacy_tools).await?;
+    Ok(())
+}

@@ -1,0 +1,37 @@
+//! `task take`.
+
+use anyhow::Result;
+use tokio_util::sync::CancellationToken;
+
+use super::render;
+use crate::cli::context::Settings;
+use crate::cli::output::{Format, escape};
+use crate::types::Taken;
+
+#[derive(clap::Args)]
+pub struct Args {
+    room: String,
+    id: Option<String>,
+    /// How many seconds to wait; 0 checks once [default: 30]
+    #[arg(long, short)]
+    timeout: Option<f64>,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub async fn run(settings: &Settings, Args { room, id, timeout, format }: Args) -> Result<()> {
+    let rooms = settings.open().await?;
+    let agent = settings.acting_name()?;
+    let taken = rooms.await_task(&agent, &room, id.as_deref(), timeout, &CancellationToken::new()).await?;
+    format.print(&taken, || describe(&taken))
+}
+
+fn describe(taken: &Taken) -> String {
+    match taken {
+        Taken { task: Some(task), results, notes, .. } => render::details(task, results.iter().chain(notes).flatten()),
+        Taken { warning: Some(warning), .. } => escape::line(warning),
+        Taken { finished: Some(_), .. } => "Every task has ended.".into(),
+        Taken { unread: Some(count), .. } => format!("No task, but {count} unread message(s)."),
+        _ => "No task is ready.".into(),
+    }
+}

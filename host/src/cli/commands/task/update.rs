@@ -1,0 +1,49 @@
+//! `task update`, and the subcommands that also set a state: `done`, `fail`, `reject`, `cancel` and `reopen`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::cli::context::Settings;
+use crate::cli::input;
+use crate::cli::output::{Format, escape};
+use crate::types::TaskUpdate;
+
+#[derive(clap::Args)]
+pub struct Args {
+    room: String,
+    id: String,
+    #[command(flatten)]
+    format: Format,
+    /// A note for whoever works on this task, or on one that needs it
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+    /// Attach a text file of up to 1 MiB; - reads stdin
+    #[arg(long, value_name = "FILE")]
+    attach: Option<PathBuf>,
+    /// Reassign the task; the name "all" lets anyone take it
+    #[arg(long = "for", value_name = "NAME")]
+    assignee: Option<String>,
+    /// Replace the list of tasks that must be done first; with no ID, clear it
+    #[arg(long, value_name = "ID", value_delimiter = ',', num_args = 0..=1)]
+    needs: Option<Vec<String>>,
+}
+
+pub async fn run(settings: &Settings, args: Args, new_state: Option<&str>) -> Result<()> {
+    let rooms = settings.open().await?;
+    let update = TaskUpdate {
+        state: new_state.map(Into::into),
+        note: args.note,
+        attachment: input::read_attachment(args.attach.as_deref())?,
+        for_: args.assignee,
+        needs: args.needs,
+        person: Some(settings.agent().is_none()),
+        ..TaskUpdate::new(&settings.acting_name()?, &args.room, &args.id)
+    };
+    let updated = rooms.update_task(&update).await?;
+    let mut summary = format!("{}: {}", args.id, updated.state);
+    if let Some(ids) = &updated.unblocked {
+        summary += &format!("; now ready: {}", ids.join(", "));
+    }
+    args.format.print(&updated, || escape::line(&summary))
+}
