@@ -12,5 +12,5 @@ pub use bindings::exports::agent_rooms::messaging as wit;
 pub use wit::types;
 
 mod bindings {
-    wit_bindgen::generate!({ path: "../wit", additional_derives: [PartialEq, serde::Serialize] });
+    wit_bindgen::generate!({ path: "../wit", world: "agent-rooms", additional_derives: [PartialEq, serde::Serialize] });
 }

@@ -45,8 +45,9 @@ mod bindings {
 
     bindgen! {
         rooms,
+        world: "agent-rooms",
         exports: { default: async },
-        additional_derives: [PartialEq, serde::Serialize],
+        additional_derives: [PartialEq],
     }
 
     pub use imports::agent_rooms::hosted::store as hosted;
@@ -70,7 +71,6 @@ pub mod hosted {
     }
 }
 
-pub use api::wait::Mail;
 pub use api::{Rooms, types};
 pub use error::{Error, ErrorKind, Result};
 pub use options::Options;

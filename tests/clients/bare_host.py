@@ -29,10 +29,10 @@ def attempt(path, *arguments, preopens=("/data/anything",), writable=True):
         wasi.preopen_dir(sys.argv[2], name, writable)
     store.set_wasi(wasi)
     interface, name = path.split(".")
-    index = component.get_export_index(name, component.get_export_index(f"agent-rooms:messaging/{interface}@0.1.0"))
+    index = component.get_export_index(name, component.get_export_index(f"agent-rooms:messaging/{interface}@0.2.0"))
     result = linker.instantiate(store, component).get_func(store, index)(store, *arguments)
     called.add(name)
-    if isinstance(result, Variant):
+    if isinstance(result, Variant) and result.tag in ("ok", "err"):
         return result.tag, result.payload
     return "err" if isinstance(result, Record) else "ok", result
 
@@ -44,13 +44,13 @@ def call(path, *arguments):
 
 
 draft, query = Fields(agent_name="a", room_name="r", message="@b hello"), Fields(agent_name="b", room_name="r")
-call("rooms.check-settings")
-call("rooms.adopt-rooms", b'{"rooms": {"old": {}}}')
+call("upkeep.check-settings")
+call("upkeep.adopt-rooms", b'{"rooms": {"old": {}}}')
 call("rooms.create-room", "r", None)
 assert call("members.enter-room", "b", "r", None) is None
-call("members.keep-alive", "b")
+call("presence.keep-alive", "b")
 assert call("messages.send-message", draft).seq == 1
-assert call("messages.send-messages", "a", "r", [Fields(message="two")]).count == 1
+assert call("messages.send-messages", "a", "r", [Fields(message="two")], False).count == 1
 assert call("messages.get-messages", query).count == call("messages.get-message-count", "r") == 2
 assert call("messages.extract-mentions", "@a @b @a") == ["a", "b"]
 assert call("search.search-messages", Fields(query="HELLO")).count == 1
@@ -63,54 +63,56 @@ assert len(call("delivery.peek-unread", query, False).messages) == 2
 assert len(call("delivery.poll-wait", query, False).mail.messages) == 2
 assert call("delivery.end-wait", query).warning is None
 assert call("transfer.import-lines", "old", call("transfer.export-lines", "r", 0).lines.encode()).added == 2
-assert call("teamwork.claim", "b", "r", ["T1"], None, None).granted
-assert call("teamwork.release", "b", "r", None) == ["T1"]
+assert call("claims.claim", "b", "r", ["T1"], None, None).granted
+assert call("claims.release", "b", "r", None) == ["T1"]
 call("messages.send-message", Fields(agent_name="a", room_name="old", message="@b", expects_reply=True, attachment="x"))
-assert call("teamwork.read-attachment", "old", "3", None, None).text == "x"
-assert call("search.search-with-attachments", Fields(query="x")).messages[0].seq == 3
-assert [request.seq for request in call("teamwork.list-requests", "old")] == [3]
-assert call("teamwork.catch-up", "b", None).rooms[0].unread == 2
-assert getattr(call("rooms.check-room", "r"), "damaged-count") == 0
-call("members.sign-off", "b")
+assert call("attachments.read-attachment", "old", "3", None, None).text == "x"
+assert call("search.search-messages", Fields(query="x", attachments=True)).messages[0].seq == 3
+assert [request.seq for request in call("threads.list-requests", "old")] == [3]
+assert call("digests.catch-up", "b", None).rooms[0].unread == 2
+assert getattr(call("upkeep.check-room", "r"), "damaged-count") == 0
+call("presence.sign-off", "b")
 call("members.leave-room", "b", "r")
-assert [user.status for user in call("members.list-room-users", "r").users] == ["online", "offline"]
-assert [room.name for room in call("rooms.list-rooms", None)] == ["old", "r"]
+assert [user.status for user in call("members.list-room-users", "r", None, None).users] == ["online", "offline"]
+assert [room.name for room in call("rooms.list-rooms", None, None, None).rooms] == ["old", "r"]
 assert call("rooms.clear-room-messages", "old", True) == 3
-assert call("messages.send-message-v2", Fields(agent_name="a", room_name="old", message="@c")).offline is None
-assert call("messages.send-messages-v2", "a", "old", [Fields(message="yes", reply_to="4")], False).count == 1
-assert call("teamwork.claim-v2", "a", "old", ["T1"], None, None).granted
-assert call("teamwork.poll-claim", "a", "old", ["T2"], None, None).granted
-assert [room.name for room in call("rooms.list-rooms-v2", None, 1, 1).rooms] == ["r"]
-assert getattr(call("members.list-room-users-v2", "r", 1, None), "has-more")
+assert call("messages.send-message", Fields(agent_name="a", room_name="old", message="@c")).offline == []
+assert call("messages.send-messages", "a", "old", [Fields(message="yes", reply_to="4")], False).count == 1
+assert call("claims.claim", "a", "old", ["T1"], None, None).granted
+assert call("claims.poll-claim", "a", "old", ["T2"], None, None).granted
+assert [room.name for room in call("rooms.list-rooms", None, 1, 1).rooms] == ["r"]
+assert getattr(call("members.list-room-users", "r", 1, None), "has-more")
 assert getattr(call("rooms.get-status", None), "total-messages") == 4
-assert call("messages.get-messages-v2", query).count == call("search.search-messages-v2", Fields(query="o")).count == 2
-assert len(call("delivery.peek-unread-v2", Fields(agent_name="a", room_name="old"), False).messages) == 0
-assert call("transfer.import-lines-v2", "old", b"").added == 0
+assert call("messages.get-messages", query).count == call("search.search-messages", Fields(query="o")).count == 2
+assert len(call("delivery.peek-unread", Fields(agent_name="a", room_name="old"), False).messages) == 0
+assert call("transfer.import-lines", "old", b"").added == 0
 assert call("delivery.timeout-ms", None) == 30000
 assert call("tasks.add-tasks", "a", "r", [Fields(id="T", text="work")], False).ready == ["T"]
-assert call("tasks.take-task", "b", "r", None).task.id == call("tasks.poll-task", "b", "r", None, True).task.id == "T"
-call("tasks.mark-stalled", "b", "r", "T")
-assert call("teamwork.catch-up-v2", "b", "r").rooms[0].tasks[0].id == "T"
+assert call("tasks.take-task", "b", "r", None).payload.task.id == "T"
+assert call("tasks.poll-task", "b", "r", None, True).payload.task.id == "T"
+flags = {"takes_tasks": True, "until_done": False, "has_prompt": False, "is_starting": True}
+assert call("turns.next-turn", Fields(agent_name="b", room_name="r", **flags)).step.tag == "turn"
+assert call("digests.catch-up", "b", "r").rooms[0].tasks[0].id == "T"
 assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
-assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("oversight.get-board", "r", None).done)
-assert not call("teamwork.approved", "r", b"x", None).approved
-assert call("oversight.get-plan", "r", None).tasks[0].task.state == "done"
-assert call("oversight.get-judged", "r", "1") is None
-call("oversight.pause-room", "r", "p", None, None)
-assert "paused" in call("oversight.check-action", "b", [])
-assert "paused" in call("oversight.get-room-state", "r").paused
-call("oversight.resume-room", "r", "p")
-call("oversight.pin-message", "r", "p", "1")
-call("oversight.redact-message", "r", "1")
-assert call("oversight.list-pins", "r")[0].message == "[redacted]"
-call("oversight.unpin-message", "r", "p", "1")
-call("oversight.kick-member", "r", "p", "b")
-assert call("oversight.prune-room", "r", "2999-01-01", True) == 10
-call("transfer.restore-room", "copy", call("transfer.dump-room", "old"))
-call("transfer.restore-lines", "copy", call("transfer.export-lines", "old", 0).lines)
+assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("board.get-board", "r", None).done)
+assert not call("verdicts.approved", "r", b"x", None).approved
+assert call("board.get-plan", "r", None).tasks[0].task.state == "done"
+assert call("verdicts.get-judged", "r", "1") is None
+call("pauses.pause-room", "r", "p", None, None)
+assert "paused" in call("guard.check-action", "b", [])
+assert "paused" in call("board.get-room-state", "r").paused
+call("pauses.resume-room", "r", "p")
+call("pins.pin-message", "r", "p", "1")
+call("erasing.redact-message", "r", "1")
+assert call("pins.list-pins", "r")[0].message == "[redacted]"
+call("pins.unpin-message", "r", "p", "1")
+call("members.kick-member", "r", "p", "b")
+assert call("erasing.prune-room", "r", "2999-01-01", True) == 9
+call("copying.restore-room", "copy", call("copying.dump-room", "old"))
+call("copying.restore-lines", "copy", call("transfer.export-lines", "old", 0).lines)
 assert call("messages.get-messages", Fields(room_name="copy")).messages[0].seq == 5
-call("oversight.delete-room", "old", True)
-call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")])
+call("erasing.delete-room", "old", True)
+call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")], False)
 
 for access, cause in [
     ({"preopens": ()}, "preopened 0"),

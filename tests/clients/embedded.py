@@ -11,9 +11,10 @@ from agent_rooms import AgentRoomsError, MessagingAPI, types
 BARE_RESULTS = {
     "get_message_count": "count",
     "clear_room_messages": "clearedCount",
-    "list_rooms": "rooms",
     "release": "released",
 }
+# The cases expect these to be absent, as in JSON, where a dataclass has False, 0 or an empty list.
+LEFT_OUT_WHEN_EMPTY = {"conflicts", "damaged_lines", "not_in_room", "offline", "person", "replayed"}
 
 
 def as_json(value):
@@ -23,6 +24,7 @@ def as_json(value):
         return {
             re.sub("_(.)", lambda m: m[1].upper(), name.rstrip("_")): as_json(field)
             for name, field in vars(value).items()
+            if not (name in LEFT_OUT_WHEN_EMPTY and not field)
         }
     return value
 

@@ -15,6 +15,8 @@ def spell(kind):
         return f"option<{spell(kind.payload)}>"
     if isinstance(kind, c.ResultType):
         return f"result<{spell(kind.ok)}, {spell(kind.err)}>"
+    if isinstance(kind, c.VariantType):
+        return " | ".join(f"{name}({spell(payload)})" for name, payload in kind.cases)
     if isinstance(kind, c.EnumType):
         return " | ".join(kind.names)
     return "_" if kind is None else type(kind).__name__.lower()

@@ -111,7 +111,10 @@ async fn on_files_a_batch_too_large_to_be_finished_by_others_is_refused_beforeha
     let mut options = agent_rooms::Options::default();
     options.max_message_chars = 65_536;
     let rooms = agent_rooms::Rooms::open_with(data.dir(), options).await.unwrap();
-    let item = BatchItem { message: "語".repeat(65_536), metadata: None };
-    assert_contains(rooms.send_messages("a", "r", &vec![item; 400]).await.unwrap_err().to_string(), &["75 MiB", "64"]);
+    let item = BatchItem { message: "語".repeat(65_536), metadata: None, reply_to: None, expects_reply: None };
+    assert_contains(
+        rooms.send_messages("a", "r", &vec![item; 400], false).await.unwrap_err().to_string(),
+        &["75 MiB", "64"],
+    );
     assert_eq!(rooms.send_message(&Draft::new("b", "r", "m")).await.unwrap().seq, 1);
 }

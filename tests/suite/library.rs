@@ -6,18 +6,12 @@ use agent_rooms::types::*;
 use agent_rooms::{Result, Rooms};
 use agent_rooms_tests::*;
 
-/// WIT records as the table of cases spells them.
+/// The table of cases has metadata as an object, where the library has its text.
 fn respell(value: Value) -> Value {
-    let camel = |name: &str| {
-        name.split_terminator('_')
-            .enumerate()
-            .map(|(n, word)| if n == 0 { word.into() } else { word[..1].to_uppercase() + &word[1..] })
-            .collect()
-    };
     let field = |(name, value): (String, Value)| -> (String, Value) {
         match value {
             Value::String(json) if name == "metadata" => (name, serde_json::from_str(&json).unwrap()),
-            _ => (camel(&name), respell(value)),
+            _ => (name, respell(value)),
         }
     };
     match value {
@@ -36,6 +30,7 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
     let small = |name: &str| given[name].as_u64().map(|number| number as u32);
     let keys: Vec<String> = serde_json::from_value(given["keys"].clone()).unwrap_or_default();
     let timeout = given["timeout"].as_f64().map(Duration::from_secs_f64);
+    let state = text("state").map(|word| TaskState::parse("state", word)).transpose()?;
     Ok(match tool {
         "claim" => json!(
             rooms.wait_for_claim(agent, room, &keys, small("ttl"), text("note"), timeout.unwrap_or_default()).await?
@@ -55,8 +50,8 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
         }
         "take_task" => json!(rooms.wait_for_task(agent, room, text("id"), timeout).await?),
         "update_task" => {
-            let ([state, note, attachment], next) =
-                (["state", "note", "attachment"].map(owned), given["next"].as_bool());
+            let [note, attachment] = ["note", "attachment"].map(owned);
+            let next = given["next"].as_bool();
             json!(
                 rooms
                     .update_task(&TaskUpdate {
@@ -69,14 +64,14 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
                     .await?
             )
         }
-        "list_tasks" => json!(rooms.list_tasks(room, text("id"), text("state"), small("offset")).await?),
+        "list_tasks" => json!(rooms.list_tasks(room, text("id"), state, small("offset")).await?),
         "release" => json!({ "released": rooms.release(agent, room, Some(&keys)).await? }),
         "read_attachment" => {
             json!(rooms.read_attachment(room, &owned("message").unwrap(), small("offset"), limit).await?)
         }
         "catch_up" => json!(rooms.catch_up(agent, None).await?),
         "create_room" => json!(rooms.create_room(room, text("description")).await?),
-        "list_rooms" => json!({ "rooms": rooms.list_rooms(None).await? }),
+        "list_rooms" => json!(rooms.list_rooms(None, limit, small("offset")).await?),
         "get_status" => json!(rooms.get_status(None).await?),
         "clear_room_messages" => {
             json!({ "clearedCount": rooms.clear_room_messages(room, given["confirm"] == true).await? })
@@ -90,22 +85,22 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
             )
         }
         "leave_room" => json!(rooms.leave_room(agent, room).await?),
-        "list_room_users" => json!(rooms.list_room_users_v2(room, limit, small("offset")).await?),
+        "list_room_users" => json!(rooms.list_room_users(room, limit, small("offset")).await?),
         "send_message" => {
-            let draft = DraftV2 {
-                verdict: owned("verdict"),
+            let draft = Draft {
+                verdict: text("verdict").map(|word| Verdict::parse("verdict", word)).transpose()?,
                 metadata: metadata(given),
                 reply_to: owned("replyTo"),
                 expects_reply: given["expectsReply"].as_bool(),
                 idempotency_key: owned("idempotencyKey"),
                 attachment: owned("attachment"),
                 attachment_name: owned("attachmentName"),
-                ..DraftV2::new(agent, room, text("message").unwrap())
+                ..Draft::new(agent, room, text("message").unwrap())
             };
-            json!(rooms.send_message_v2(&draft).await?)
+            json!(rooms.send_message(&draft).await?)
         }
         "send_messages" => {
-            let item = |item: &Value| BatchItemV2 {
+            let item = |item: &Value| BatchItem {
                 reply_to: item.get("replyTo").map(Value::to_string),
                 expects_reply: item["expectsReply"].as_bool(),
                 message: item["message"].as_str().unwrap().into(),
@@ -113,7 +108,7 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
             };
             json!(
                 rooms
-                    .send_messages_v2(
+                    .send_messages(
                         agent,
                         room,
                         &given["messages"].as_array().unwrap().iter().map(item).collect::<Vec<_>>(),
@@ -135,7 +130,7 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
                 after,
                 thread: owned("thread"),
             };
-            json!(rooms.get_messages_v2(&query).await?)
+            json!(rooms.get_messages(&query).await?)
         }
         "get_message_count" => json!({ "count": rooms.get_message_count(room).await? }),
         "search_messages" => json!(rooms.search_messages(&SearchQuery::new(text("query").unwrap())).await?),
@@ -166,4 +161,24 @@ fn the_cases_pass_through_rust() {
     crate::embedding::assert_passes_the_cases(|tool, arguments| {
         runtime.block_on(call(&rooms, tool, arguments)).map(respell).map_err(|error| error.to_string())
     });
+}
+
+#[test]
+fn a_wait_in_rust_says_who_is_a_person_and_what_was_decided() {
+    let data = Data::with_room();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let mail = runtime.block_on(async {
+        let rooms = open(&data).await;
+        rooms.send_message(&Draft { attachment: Some("+ x".into()), ..Draft::new("ann", "r", "a diff") }).await?;
+        let approval = Draft {
+            reply_to: Some("1".into()),
+            verdict: Some(Verdict::Approve),
+            person: Some(true),
+            ..Draft::new("pat", "r", "good")
+        };
+        rooms.send_message(&approval).await?;
+        rooms.wait_for_messages(&UnreadQuery::new("ann", Some("r")), None).await
+    });
+    let message = &mail.unwrap().messages[0];
+    assert_eq!((message.person, message.verdict), (true, Some(Verdict::Approve)));
 }

@@ -1,12 +1,10 @@
 //! The WIT, reduced to the shapes that it uses.
 
-use std::path::Path;
+/// A field whose comment says this is left out of JSON when it is empty, false or 0.
+const SPARSE: &str = "Left out of JSON when";
 
-use anyhow::{Result, bail};
-use wit_parser::{Docs, Resolve, TypeDefKind, TypeOwner};
-
-/// A released function or record never changes, so its successor has this after its name.
-const SUCCESSOR: &str = "-v2";
+/// A case whose comment says this shows in JSON as a key of its name, with the value `true`.
+const FLAG: &str = "In JSON this is a flag.";
 
 #[derive(Clone, PartialEq)]
 pub enum Type {
@@ -16,12 +14,14 @@ pub enum Type {
     F64,
     Text,
     Bytes,
-    /// `json-object` and `message-ref`: text to the component, and more to the packages.
+    /// `json-object`, which is text to the component and an object to the packages.
     Json,
+    /// `message-ref`, which is text to the component and may be a number in the packages.
     Reference,
     List(Box<Type>),
     Option(Box<Type>),
-    Record {
+    /// A record, an enum or a variant. [`Api::definition`] finds it.
+    Named {
         interface: String,
         name: String,
     },
@@ -34,11 +34,41 @@ pub struct Field {
     pub kind: Type,
 }
 
-pub struct Record {
+impl Field {
+    /// Whether a caller may leave it out. A flag that is left out is false.
+    pub fn is_optional(&self) -> bool {
+        matches!(self.kind, Type::Option(_) | Type::Bool)
+    }
+
+    pub fn is_sparse(&self) -> bool {
+        self.docs.contains(SPARSE)
+    }
+}
+
+pub struct Case {
+    pub name: String,
+    pub docs: String,
+    /// The name of the record that it holds.
+    pub payload: Option<String>,
+}
+
+impl Case {
+    pub fn is_flag(&self) -> bool {
+        self.docs.contains(FLAG)
+    }
+}
+
+pub enum Shape {
+    Record(Vec<Field>),
+    Enum(Vec<String>),
+    Variant(Vec<Case>),
+}
+
+pub struct Definition {
     pub interface: String,
     pub name: String,
     pub docs: String,
-    pub fields: Vec<Field>,
+    pub shape: Shape,
 }
 
 pub struct Function {
@@ -50,125 +80,58 @@ pub struct Function {
     pub can_fail: bool,
 }
 
-/// Each record comes after those that it holds.
+/// The exports of one world. Each definition comes after those that it holds.
 #[derive(Default)]
 pub struct Api {
-    pub records: Vec<Record>,
+    pub definitions: Vec<Definition>,
     pub functions: Vec<Function>,
 }
 
-/// The packages offer a successor under the first name.
-pub fn first_name(name: &str) -> &str {
-    name.strip_suffix(SUCCESSOR).unwrap_or(name)
-}
-
-impl Field {
-    /// A flag that is left out is false.
-    pub fn is_optional(&self) -> bool {
-        matches!(self.kind, Type::Option(_) | Type::Bool)
-    }
-}
-
 impl Api {
-    pub fn record(&self, name: &str) -> &Record {
-        self.records.iter().find(|record| record.name == name).expect("the WIT has resolved")
+    pub fn definition(&self, name: &str) -> &Definition {
+        self.definitions.iter().find(|definition| definition.name == name).expect("the WIT has resolved")
     }
 
-    /// Without those that have a successor, which holds all their fields.
-    pub fn latest_records(&self) -> impl Iterator<Item = &Record> {
-        let has_successor = |name: &str| self.records.iter().any(|other| other.name == format!("{name}{SUCCESSOR}"));
-        self.records.iter().filter(move |record| !has_successor(&record.name))
+    /// The fields of a record, and `None` for any other type.
+    pub fn fields_of(&self, kind: &Type) -> Option<&[Field]> {
+        let Type::Named { name, .. } = kind else { return None };
+        match &self.definition(name).shape {
+            Shape::Record(fields) => Some(fields),
+            _ => None,
+        }
     }
 
-    /// The function that it succeeds, or that succeeds it.
-    pub fn twin(&self, function: &Function) -> Option<&Function> {
-        self.functions
-            .iter()
-            .find(|other| other.name != function.name && first_name(&other.name) == first_name(&function.name))
+    pub fn payload_fields(&self, case: &Case) -> &[Field] {
+        match case.payload.as_deref().map(|name| &self.definition(name).shape) {
+            Some(Shape::Record(fields)) => fields,
+            _ => &[],
+        }
+    }
+
+    /// A variant as JSON has it: one object, which may hold the fields of any case, and the flags.
+    pub fn flatten(&self, cases: &[Case]) -> Vec<Field> {
+        let mut flat = Vec::<Field>::new();
+        for case in cases {
+            if case.is_flag() {
+                flat.push(Field { name: case.name.clone(), docs: case.docs.clone(), kind: Type::Bool });
+            }
+            for field in self.payload_fields(case) {
+                if flat.iter().all(|earlier| earlier.name != field.name) {
+                    flat.push(field.clone());
+                }
+            }
+        }
+        flat
     }
 
     pub fn by_interface(&self) -> impl Iterator<Item = &[Function]> {
         self.functions.chunk_by(|a, b| a.interface == b.interface)
     }
 
-    /// What the packages take for a parameter: the fields of a required record, or else itself.
+    /// What the packages take for a parameter: the fields of a required record, or else the parameter itself.
     pub fn spread<'a>(&'a self, param: &'a Field) -> &'a [Field] {
-        match &param.kind {
-            Type::Record { name, .. } => &self.record(name).fields,
-            _ => std::slice::from_ref(param),
-        }
+        self.fields_of(&param.kind).unwrap_or(std::slice::from_ref(param))
     }
-}
-
-pub fn read(dir: &Path) -> Result<Api> {
-    let (mut resolve, mut api) = (Resolve::new(), Api::default());
-    resolve.push_dir(dir)?;
-    let field = |name: &str, text: &Docs, kind| {
-        Ok(Field { name: name.into(), docs: docs(text), kind: convert(&resolve, kind)? })
-    };
-    for (_, interface) in resolve.interfaces.iter() {
-        let within = interface.name.clone().unwrap_or_default();
-        for (name, id) in interface.types.iter().filter(|(name, _)| *name != "error") {
-            if let TypeDefKind::Record(record) = &resolve.types[*id].kind {
-                let fields =
-                    record.fields.iter().map(|one| field(&one.name, &one.docs, one.ty)).collect::<Result<_>>()?;
-                let docs = docs(&resolve.types[*id].docs);
-                api.records.push(Record { interface: within.clone(), name: name.clone(), docs, fields });
-            }
-        }
-        for (name, function) in &interface.functions {
-            let (ok, can_fail) = match function.result {
-                Some(wit_parser::Type::Id(id)) if let TypeDefKind::Result(result) = &resolve.types[id].kind => {
-                    (result.ok, true)
-                }
-                plain => (plain, false),
-            };
-            api.functions.push(Function {
-                interface: within.clone(),
-                name: name.clone(),
-                docs: docs(&function.docs),
-                params: function
-                    .params
-                    .iter()
-                    .map(|one| field(&one.name, &Docs::default(), one.ty))
-                    .collect::<Result<_>>()?,
-                ok: ok.map(|ok| convert(&resolve, ok)).transpose()?,
-                can_fail,
-            });
-        }
-    }
-    Ok(api)
-}
-
-/// The first paragraph, on one line.
-fn docs(docs: &Docs) -> String {
-    let lines = docs.contents.iter().flat_map(|text| text.lines()).map(str::trim);
-    lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-fn convert(resolve: &Resolve, kind: wit_parser::Type) -> Result<Type> {
-    use wit_parser::Type as Wit;
-    let defined = match kind {
-        Wit::Bool => return Ok(Type::Bool),
-        Wit::U32 => return Ok(Type::U32),
-        Wit::U64 => return Ok(Type::U64),
-        Wit::F64 => return Ok(Type::F64),
-        Wit::String => return Ok(Type::Text),
-        Wit::Id(id) => &resolve.types[id],
-        other => bail!("the generator does not know {other:?}"),
-    };
-    Ok(match (defined.name.as_deref(), &defined.kind, defined.owner) {
-        (Some("json-object"), ..) => Type::Json,
-        (Some("message-ref"), ..) => Type::Reference,
-        (_, TypeDefKind::Type(alias), _) => convert(resolve, *alias)?,
-        (_, TypeDefKind::List(Wit::U8), _) => Type::Bytes,
-        (_, TypeDefKind::List(item), _) => Type::List(convert(resolve, *item)?.into()),
-        (_, TypeDefKind::Option(some), _) => Type::Option(convert(resolve, *some)?.into()),
-        (Some(name), TypeDefKind::Record(_), TypeOwner::Interface(owner)) => {
-            Type::Record { interface: resolve.interfaces[owner].name.clone().unwrap_or_default(), name: name.into() }
-        }
-        (_, other, _) => bail!("the generator does not know {other:?}"),
-    })
 }
 
 /// The text that `write` gives for each item, with `separator` between.

@@ -3,9 +3,9 @@
 use heck::{ToLowerCamelCase, ToUpperCamelCase};
 
 use crate::NOTICE;
-use crate::api::{Api, Field, Function, Type, each, first_name};
+use crate::api::{Api, Field, Function, Shape, Type, each};
 
-/// As released: the key around a bare result, the results that say `success`, and a bare argument.
+/// To match the tools: the key around a bare result, the results that say `success`, and a bare argument.
 const RESULT_KEYS: [(&str, &str); 4] = [
     ("clear-room-messages", "clearedCount"),
     ("enter-room", "warning"),
@@ -26,7 +26,7 @@ fn spell(kind: &Type, module: &str) -> String {
         Type::Reference => format!("{module}MessageRef"),
         Type::List(item) => format!("{}[]", spell(item, module)),
         Type::Option(some) => spell(some, module),
-        Type::Record { name, .. } => format!("{module}{}", first_name(name).to_upper_camel_case()),
+        Type::Named { name, .. } => format!("{module}{}", name.to_upper_camel_case()),
     }
 }
 
@@ -45,7 +45,11 @@ fn shape(api: &Api, kind: &Type) -> String {
         Type::F64 | Type::Text | Type::Bytes => "c.plain".into(),
         Type::List(item) => format!("c.list({})", shape(api, item)),
         Type::Option(some) => format!("c.option({})", shape(api, some)),
-        Type::Record { name, .. } => record_shape(api, &api.record(name).fields),
+        Type::Named { name, .. } => match &api.definition(name).shape {
+            Shape::Record(fields) => record_shape(api, fields),
+            Shape::Enum(words) => format!("c.oneOf({words:?})"),
+            Shape::Variant(_) => unimplemented!("no function takes a variant"),
+        },
     }
 }
 
@@ -57,41 +61,92 @@ fn record_shape<'a>(api: &Api, fields: impl IntoIterator<Item = &'a Field>) -> S
 }
 
 pub fn types(api: &Api) -> String {
-    let interfaces = each(api.latest_records(), "\n", |record| {
-        let fields = each(&record.fields, "", |Field { name, docs, kind }| {
-            format!("  /** {docs} */\n  {};\n", property(name, kind, matches!(kind, Type::Option(_)), ""))
-        });
-        format!(
-            "/** {} */\nexport interface {} {{\n{fields}}}\n",
-            record.docs,
-            first_name(&record.name).to_upper_camel_case()
-        )
+    let types = each(&api.definitions, "\n", |definition| {
+        let name = definition.name.to_upper_camel_case();
+        let declare = |field: &Field, is_optional| {
+            format!("  /** {} */\n  {};\n", field.docs, property(&field.name, &field.kind, is_optional, ""))
+        };
+        let may_be_absent = |field: &Field| field.is_sparse() || matches!(field.kind, Type::Option(_));
+        let declaration = match &definition.shape {
+            Shape::Enum(words) => format!("type {name} = {};", each(words, " | ", |word| format!("'{word}'"))),
+            Shape::Record(fields) => {
+                format!("interface {name} {{\n{}}}", each(fields, "", |field| declare(field, may_be_absent(field))))
+            }
+            Shape::Variant(cases) => {
+                format!("interface {name} {{\n{}}}", each(api.flatten(cases), "", |field| declare(&field, true)))
+            }
+        };
+        format!("/** {} */\nexport {declaration}\n", definition.docs)
     });
     format!(
         "// {NOTICE}\n\n/** A message's `seq` or its `id`. */\nexport type MessageRef = number | string;\n\
-         export type Metadata = Record<string, unknown>;\nexport type Success = {{ success: true }};\n\n{interfaces}"
+         export type Metadata = Record<string, unknown>;\nexport type Success = {{ success: true }};\n\n{types}"
     )
 }
 
-/// The type of what a method gives, and the expression that makes it of `result`.
-fn outcome(name: &str, ok: Option<&Type>) -> (String, String) {
-    let Some(ok) = ok else { return ("t.Success".into(), "{ success: true }".into()) };
-    let (kind, value) = match RESULT_KEYS.iter().find(|(function, _)| *function == name) {
-        Some((_, key)) => (
-            format!("{{ {} }}", property(key, ok, matches!(ok, Type::Option(_)), "t.")),
-            format!("{{ {key}: result }}"),
-        ),
-        None if matches!(ok, Type::Option(_)) => (format!("{} | undefined", spell(ok, "t.")), "result".into()),
-        None => (spell(ok, "t."), "result".into()),
-    };
-    match SAY_SUCCESS.contains(&name) {
-        true => (format!("t.Success & {kind}"), format!("{{ success: true, ...c.lift<{kind}>({value}) }}")),
-        false => (kind, format!("c.lift({value})")),
+/// The function of `results.ts` that converts a result of this type.
+fn lifter(api: &Api, kind: &Type) -> String {
+    match kind {
+        Type::U64 => "r.big".into(),
+        Type::Json => "r.json".into(),
+        Type::List(item) => format!("r.list({})", lifter(api, item)),
+        Type::Option(some) => format!("r.option({})", lifter(api, some)),
+        Type::Named { name, .. } if !matches!(api.definition(name).shape, Shape::Enum(_)) => {
+            format!("lift{}", name.to_upper_camel_case())
+        }
+        _ => "r.plain".into(),
     }
 }
 
+/// A converter for each record and variant.
+fn lifters(api: &Api) -> String {
+    each(&api.definitions, "", |definition| {
+        let (combinator, parts) = match &definition.shape {
+            Shape::Enum(_) => return String::new(),
+            Shape::Record(fields) => {
+                let parts = each(fields, ", ", |field| {
+                    let lift = lifter(api, &field.kind);
+                    let lift = if field.is_sparse() { format!("r.unlessEmpty({lift})") } else { lift };
+                    format!("{}: {lift}", field.name.to_lower_camel_case())
+                });
+                ("record", parts)
+            }
+            Shape::Variant(cases) => {
+                let parts = each(cases, ", ", |case| {
+                    let payload = case.payload.as_ref().map(|name| format!("lift{}", name.to_upper_camel_case()));
+                    let lift = payload.unwrap_or("r.record({})".into());
+                    let flag = case.name.to_lower_camel_case();
+                    let lift = if case.is_flag() { format!("r.flagged('{flag}', {lift})") } else { lift };
+                    format!("'{}': {lift}", case.name)
+                });
+                ("variant", parts)
+            }
+        };
+        format!("export const lift{} = r.{combinator}({{ {parts} }});\n", definition.name.to_upper_camel_case())
+    })
+}
+
+/// The type of what a method gives, and the expression that makes it of `result`.
+fn outcome(api: &Api, name: &str, ok: Option<&Type>) -> (String, String) {
+    let Some(ok) = ok else { return ("t.Success".into(), "{ success: true }".into()) };
+    let is_optional = matches!(ok, Type::Option(_));
+    let (kind, value) = match RESULT_KEYS.iter().find(|(function, _)| *function == name) {
+        Some((_, key)) => (
+            format!("{{ {} }}", property(key, ok, is_optional, "t.")),
+            format!("r.record({{ {key}: {} }})({{ {key}: result }})", lifter(api, ok)),
+        ),
+        None if is_optional => (format!("{} | undefined", spell(ok, "t.")), format!("{}(result)", lifter(api, ok))),
+        None => (spell(ok, "t."), format!("{}(result)", lifter(api, ok))),
+    };
+    if SAY_SUCCESS.contains(&name) {
+        return (format!("t.Success & {kind}"), format!("{{ success: true, ...({value} as {kind}) }}"));
+    }
+    let value = format!("{value} as {kind}");
+    (kind, value)
+}
+
 fn method(api: &Api, function: &Function) -> String {
-    let (name, interface) = (first_name(&function.name), &function.interface);
+    let (name, interface) = (function.name.as_str(), &function.interface);
     let fields: Vec<_> = function.params.iter().flat_map(|param| api.spread(param)).collect();
     let properties = each(&fields, ", ", |field| property(&field.name, &field.kind, field.is_optional(), "t."));
     let (params, given) = match () {
@@ -109,11 +164,11 @@ fn method(api: &Api, function: &Function) -> String {
     } else {
         format!("    const given = c.lower({given}, {});\n", record_shape(api, fields))
     };
-    let arguments = each(&function.params, ", ", |param| match param.kind {
-        Type::Record { .. } => "given as never".into(),
-        _ => format!("given.{}", param.name.to_lower_camel_case()),
+    let arguments = each(&function.params, ", ", |param| match api.fields_of(&param.kind) {
+        Some(_) => "given as never".into(),
+        None => format!("given.{}", param.name.to_lower_camel_case()),
     });
-    let (kind, value) = outcome(name, function.ok.as_ref());
+    let (kind, value) = outcome(api, name, function.ok.as_ref());
     let (keyword, kind) = if function.can_fail { ("async ", format!("Promise<{kind}>")) } else { ("", kind) };
     format!(
         "  /** {} */\n  {keyword}{}({params}): {kind} {{\n{lowering}    {}this.instance.call((all) => all.{interface}.{}({arguments}));\n    \
@@ -126,13 +181,11 @@ fn method(api: &Api, function: &Function) -> String {
 }
 
 pub fn operations(api: &Api) -> String {
-    let latest = api
-        .functions
-        .iter()
-        .filter(|function| api.twin(function).is_none() || first_name(&function.name) != function.name);
     format!(
         "// {NOTICE}\n\nimport * as c from './convert.js';\nimport type {{ Instance }} from './instance.js';\n\
-         import type * as t from './types.js';\n\nexport class Operations {{\n  constructor(protected readonly instance: Instance) {{}}\n\n{}}}\n",
-        each(latest, "\n", |function| method(api, function))
+         import * as r from './results.js';\nimport type * as t from './types.js';\n\n{}\n\
+         export class Operations {{\n  constructor(protected readonly instance: Instance) {{}}\n\n{}}}\n",
+        lifters(api),
+        each(&api.functions, "\n", |function| method(api, function))
     )
 }

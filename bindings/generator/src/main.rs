@@ -3,6 +3,7 @@
 mod api;
 mod javascript;
 mod python;
+mod reading;
 mod rust;
 
 use std::fs;
@@ -14,15 +15,17 @@ const NOTICE: &str = "Generated from the WIT by `make generate`.";
 
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let api = api::read(&root.join("wit"))?;
+    let whole = reading::read(&root.join("wit"), "agent-rooms")?;
+    let chat = reading::read(&root.join("wit"), "chat")?;
     for (path, text) in [
-        ("guest/src/component/exports.rs", rust::guest(&api)),
-        ("host/src/api/exports.rs", rust::host(&api)),
-        ("host/src/api/records.rs", rust::records(&api)),
-        ("bindings/python/agent_rooms/types.py", python::types(&api)),
-        ("bindings/python/agent_rooms/_operations.py", python::operations(&api)),
-        ("bindings/javascript/src/types.ts", javascript::types(&api)),
-        ("bindings/javascript/src/operations.ts", javascript::operations(&api)),
+        ("guest/src/component/exports.rs", rust::guest(&whole)),
+        ("host/src/api/exports.rs", rust::host(&whole)),
+        ("host/src/api/records.rs", rust::records(&whole)),
+        ("host/src/api/serialize.rs", rust::serialize(&whole)),
+        ("bindings/python/agent_rooms/types.py", python::types(&chat)),
+        ("bindings/python/agent_rooms/_operations.py", python::operations(&chat)),
+        ("bindings/javascript/src/types.ts", javascript::types(&chat)),
+        ("bindings/javascript/src/operations.ts", javascript::operations(&chat)),
     ] {
         if fs::read_to_string(root.join(path)).ok().as_ref() != Some(&text) {
             ensure!(

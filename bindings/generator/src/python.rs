@@ -3,11 +3,11 @@
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use crate::NOTICE;
-use crate::api::{Api, Field, Function, Type, each, first_name};
+use crate::api::{Api, Field, Function, Shape, Type, each};
 
 fn class(record: &str) -> String {
-    // The package had this class before the WIT had the record.
-    if record == "wait-result" { "Mail".into() } else { first_name(record).to_upper_camel_case() }
+    // What a wait ends with is called mail wherever a person reads about it.
+    if record == "wait-result" { "Mail".into() } else { record.to_upper_camel_case() }
 }
 
 fn identifier(name: &str) -> String {
@@ -26,26 +26,51 @@ fn spell(kind: &Type, module: &str) -> String {
         Type::Reference => format!("{module}MessageRef"),
         Type::List(item) => format!("list[{}]", spell(item, module)),
         Type::Option(some) => format!("{} | None", spell(some, module)),
-        Type::Record { name, .. } => format!("{module}{}", class(name)),
+        Type::Named { name, .. } => format!("{module}{}", class(name)),
     }
 }
 
 pub fn types(api: &Api) -> String {
-    let classes = each(api.latest_records(), "\n\n", |record| {
-        let required = record.fields.iter().rposition(|field| !matches!(field.kind, Type::Option(_)));
-        let fields = each(record.fields.iter().enumerate(), "", |(at, Field { name, docs, kind })| {
-            let default = if Some(at) > required { " = None" } else { "" };
-            format!("    #: {docs}\n    {}: {}{default}\n", identifier(name), spell(kind, ""))
-        });
-        format!("@dataclass(frozen=True)\nclass {}:\n    \"\"\"{}\"\"\"\n\n{fields}", class(&record.name), record.docs)
+    let classes = each(&api.definitions, "\n\n", |definition| {
+        let name = class(&definition.name);
+        let docs = &definition.docs;
+        let fields = match &definition.shape {
+            Shape::Enum(words) => {
+                return format!("#: {docs}\n{name} = Literal[{}]\n", each(words, ", ", |word| format!("{word:?}")));
+            }
+            Shape::Record(fields) => record_fields(fields),
+            Shape::Variant(cases) => each(api.flatten(cases), "", |field| field_of_some_cases(&field)),
+        };
+        format!("@dataclass(frozen=True)\nclass {name}:\n    \"\"\"{docs}\"\"\"\n\n{fields}")
     });
     format!(
-        "\"\"\"{NOTICE}\"\"\"\n\nfrom dataclasses import dataclass\nfrom typing import Any\n\nMetadata = dict[str, Any]\n\
-         #: A message's `seq` or its `id`.\nMessageRef = int | str\n\n\n{classes}"
+        "\"\"\"{NOTICE}\"\"\"\n\nfrom dataclasses import dataclass, field\nfrom typing import Any, Literal\n\n\
+         Metadata = dict[str, Any]\n#: A message's `seq` or its `id`.\nMessageRef = int | str\n\n\n{classes}"
     )
 }
 
-fn method(api: &Api, function: &Function, name: &str) -> String {
+/// Python allows a default only after the last field that has none.
+fn record_fields(fields: &[Field]) -> String {
+    let last_required = fields.iter().rposition(|field| !matches!(field.kind, Type::Option(_)));
+    each(fields.iter().enumerate(), "", |(at, Field { name, docs, kind })| {
+        let default = if Some(at) > last_required { " = None" } else { "" };
+        format!("    #: {docs}\n    {}: {}{default}\n", identifier(name), spell(kind, ""))
+    })
+}
+
+/// A variant is one dataclass, as it is one object in JSON. The fields of the other cases are then empty.
+fn field_of_some_cases(Field { name, docs, kind }: &Field) -> String {
+    let default = match kind {
+        Type::Bool => " = False",
+        Type::U32 | Type::U64 => " = 0",
+        Type::List(_) => " = field(default_factory=list)",
+        Type::Option(_) => " = None",
+        _ => " | None = None",
+    };
+    format!("    #: {docs}\n    {}: {}{default}\n", identifier(name), spell(kind, ""))
+}
+
+fn method(api: &Api, function: &Function) -> String {
     let mut params: Vec<_> = function.params.iter().flat_map(|param| api.spread(param)).collect();
     params.sort_by_key(|param| param.is_optional());
     let params = each(params, "", |param| {
@@ -59,15 +84,19 @@ fn method(api: &Api, function: &Function, name: &str) -> String {
     let arguments = each(&function.params, "", |param| {
         let name = identifier(&param.name);
         let lowered = match &param.kind {
-            Type::Record { .. } => {
+            kind if api.fields_of(kind).is_some() => {
                 format!(
                     "record({})",
-                    each(api.spread(param), ", ", |field| format!("{0}={0}", identifier(&field.name)))
+                    each(api.spread(param), ", ", |field| format!(
+                        "{}={}",
+                        identifier(&field.name),
+                        checked(api, field)
+                    ))
                 )
             }
             Type::Reference => format!("str({name})"),
             Type::Option(some) if **some == Type::F64 => format!("None if {name} is None else float({name})"),
-            _ => format!("lower({name:?}, {name})"),
+            _ => format!("lower({name:?}, {})", checked(api, param)),
         };
         format!("            {lowered},\n")
     });
@@ -79,25 +108,30 @@ fn method(api: &Api, function: &Function, name: &str) -> String {
     format!(
         "    def {}(\n        self,\n{params}    ) -> {ok}:\n        \"\"\"{}\"\"\"\n        {before}self._instance.call(\n            \
          {:?},\n            {:?},\n{arguments}        )\n{after}",
-        name.to_snake_case(),
+        function.name.to_snake_case(),
         function.docs,
         function.interface,
         function.name,
     )
 }
 
+/// The expression for an argument. wasmtime does not say which words an enum has, so that is checked first.
+fn checked(api: &Api, field: &Field) -> String {
+    let name = identifier(&field.name);
+    if let Type::Option(some) = &field.kind
+        && let Type::Named { name: type_name, .. } = &**some
+        && let Shape::Enum(_) = api.definition(type_name).shape
+    {
+        return format!("one_of({name:?}, {name}, t.{})", class(type_name));
+    }
+    name
+}
+
 pub fn operations(api: &Api) -> String {
-    let result = |function: &Function| function.ok.as_ref().map(|ok| spell(ok, ""));
-    let methods = api.functions.iter().filter_map(|function| match api.twin(function) {
-        // A successor takes over the first name only if its callers get the same class.
-        Some(twin) if result(twin) == result(function) => {
-            (first_name(&function.name) != function.name).then(|| method(api, function, first_name(&function.name)))
-        }
-        _ => Some(method(api, function, &function.name)),
-    });
     format!(
-        "\"\"\"{NOTICE}\"\"\"\n\nfrom typing import cast\n\nfrom . import types as t\nfrom ._convert import lift, lower, record\n\
-         from ._instance import Instance\n\n\nclass Operations:\n    _instance: Instance\n\n{}",
-        each(methods, "\n", |method| method)
+        "\"\"\"{NOTICE}\"\"\"\n\nfrom typing import cast\n\nfrom . import types as t\n\
+         from ._convert import lift, lower, one_of, record\nfrom ._instance import Instance\n\n\n\
+         class Operations:\n    _instance: Instance\n\n{}",
+        each(&api.functions, "\n", |function| method(api, function))
     )
 }

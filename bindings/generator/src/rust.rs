@@ -1,9 +1,9 @@
 //! The guest's exports, and the host's methods and types.
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
+use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 
 use crate::NOTICE;
-use crate::api::{Api, Function, Type, each};
+use crate::api::{Api, Case, Field, Function, Shape, Type, each};
 
 fn owned(kind: &Type) -> String {
     match kind {
@@ -15,23 +15,23 @@ fn owned(kind: &Type) -> String {
         Type::Bytes => "Vec<u8>".into(),
         Type::List(item) => format!("Vec<{}>", owned(item)),
         Type::Option(some) => format!("Option<{}>", owned(some)),
-        Type::Record { interface, name } => format!("wit::{interface}::{}", name.to_upper_camel_case()),
+        Type::Named { interface, name } => format!("wit::{interface}::{}", name.to_upper_camel_case()),
     }
 }
 
-fn borrowed(kind: &Type) -> String {
+fn borrowed(api: &Api, kind: &Type) -> String {
     match kind {
         Type::Text | Type::Json | Type::Reference => "&str".into(),
         Type::Bytes => "&[u8]".into(),
         Type::List(item) => format!("&[{}]", owned(item)),
-        Type::Option(some) => format!("Option<{}>", borrowed(some)),
-        Type::Record { .. } => format!("&{}", owned(kind)),
+        Type::Option(some) => format!("Option<{}>", borrowed(api, some)),
+        _ if api.fields_of(kind).is_some() => format!("&{}", owned(kind)),
         _ => owned(kind),
     }
 }
 
 /// Its name, parameters, arguments and successful result.
-fn parts(function: &Function, spell: fn(&Type) -> String) -> [String; 4] {
+fn parts(function: &Function, spell: impl Fn(&Type) -> String) -> [String; 4] {
     [
         function.name.to_snake_case(),
         each(&function.params, ", ", |param| format!("{}: {}", param.name.to_snake_case(), spell(&param.kind))),
@@ -62,7 +62,7 @@ pub fn guest(api: &Api) -> String {
 pub fn host(api: &Api) -> String {
     let methods = each(&api.functions, "\n", |function| {
         let Function { interface, docs, .. } = function;
-        let [name, params, arguments, ok] = parts(function, borrowed);
+        let [name, params, arguments, ok] = parts(function, |kind| borrowed(api, kind));
         let (receiver, call) =
             (format!("&self, {params}"), format!("agent_rooms_messaging_{interface}.call_{name}({arguments})"));
         // wasmtime takes an alias of `string` as a `&String`.
@@ -82,8 +82,36 @@ pub fn host(api: &Api) -> String {
 }
 
 pub fn records(api: &Api) -> String {
-    let uses = each(&api.records, "", |record| {
-        format!("pub use wit::{}::{};\n", record.interface, record.name.to_upper_camel_case())
+    let uses = each(&api.definitions, "", |definition| {
+        format!("pub use wit::{}::{};\n", definition.interface, definition.name.to_upper_camel_case())
     });
     format!("//! {NOTICE}\n\nuse crate::bindings::exports::agent_rooms::messaging as wit;\n\n{uses}")
+}
+
+/// How the host's types become JSON, and how its enums are spelled.
+pub fn serialize(api: &Api) -> String {
+    let calls = each(&api.definitions, "", |definition| {
+        let name = definition.name.to_upper_camel_case();
+        match &definition.shape {
+            Shape::Record(fields) => format!("record!({name} {{ {} }});\n", each(fields, ", ", record_field)),
+            Shape::Variant(cases) => format!("variant!({name} {{ {} }});\n", each(cases, ", ", variant_case)),
+            Shape::Enum(words) => {
+                let cases = each(words, ", ", |word| format!("{} = {word:?}", word.to_upper_camel_case()));
+                format!("words!({name} {{ {cases} }});\n")
+            }
+        }
+    });
+    format!("//! {NOTICE}\n\nuse super::json::{{record, variant, words}};\nuse super::records::*;\n\n{calls}")
+}
+
+fn record_field(field: &Field) -> String {
+    let name = if field.name == "for" { "for_".into() } else { field.name.to_snake_case() };
+    let is_left_out = field.is_sparse() || matches!(field.kind, Type::Option(_));
+    format!("{name}: {:?} {}", field.name.to_lower_camel_case(), if is_left_out { "unless_empty" } else { "always" })
+}
+
+fn variant_case(case: &Case) -> String {
+    let payload = if case.payload.is_some() { "(fields)" } else { "" };
+    let flag = if case.is_flag() { format!(" = {:?}", case.name.to_lower_camel_case()) } else { String::new() };
+    format!("{}{payload}{flag}", case.name.to_upper_camel_case())
 }

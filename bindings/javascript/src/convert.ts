@@ -1,4 +1,4 @@
-// Between the values of the WIT and those that JavaScript programs expect.
+// From the arguments that JavaScript programs give to the values of the WIT.
 
 import { ValidationError } from './errors.js';
 
@@ -27,6 +27,13 @@ export const json: Shape = (value, name) => {
   }
 };
 
+export function oneOf(words: string[]): Shape {
+  return (value, name) => {
+    const word = String(value).trim().toLowerCase();
+    return words.includes(word) ? word : refuse(`${name} must be one of ${words.join(', ')}`);
+  };
+}
+
 export function option(some: Shape): Shape {
   return (value, name) => (value === undefined || value === null ? undefined : some(value, name));
 }
@@ -42,13 +49,4 @@ export function record(fields: Record<string, Shape>): Shape {
 /** Arguments for the component, which checks their types itself. */
 export function lower(params: unknown, shape: Shape): Record<string, never> {
   return shape(params, 'the argument') as Record<string, never>;
-}
-
-/** A WIT result, with numbers for 64-bit integers and with metadata decoded. */
-export function lift<T>(value: unknown): T {
-  if (typeof value === 'bigint') return Number(value) as T;
-  if (Array.isArray(value)) return value.map(lift) as T;
-  if (typeof value !== 'object' || value === null) return value as T;
-  const present = Object.entries(value).filter(([, field]) => field !== undefined);
-  return Object.fromEntries(present.map(([key, field]) => [key, key === 'metadata' ? JSON.parse(field) : lift(field)])) as T;
 }

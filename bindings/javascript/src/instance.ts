@@ -69,7 +69,7 @@ export class Instance {
     const shim = new WASIShim({ filesystem: files, environment: this.#environment, sandbox: { enableNetwork: false } });
     const exports = instantiate(compiled, shim.getImportObject() as unknown as ImportObject);
     try {
-      exports.rooms.adoptRooms(readFileSync(join(this.#roomsDir, '..', 'rooms.json')));
+      exports.upkeep.adoptRooms(readFileSync(join(this.#roomsDir, '..', 'rooms.json')));
     } catch {
       // Only a directory of agent-communication-mcp has that file, and a broken one must keep nobody out.
     }

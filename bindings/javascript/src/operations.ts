@@ -2,16 +2,103 @@
 
 import * as c from './convert.js';
 import type { Instance } from './instance.js';
+import * as r from './results.js';
 import type * as t from './types.js';
+
+export const liftDamagedLine = r.record({ line: r.big, reason: r.plain });
+export const liftAttachment = r.record({ name: r.plain, bytes: r.plain, lines: r.plain });
+export const liftHeldClaim = r.record({ key: r.plain, heldBy: r.plain, expiresAt: r.plain, note: r.option(r.plain) });
+export const liftMessage = r.record({ id: r.plain, seq: r.big, agentName: r.plain, roomName: r.plain, message: r.plain, timestamp: r.plain, mentions: r.list(r.plain), metadata: r.option(r.json), replyTo: r.option(r.big), expectsReply: r.unlessEmpty(r.plain), attachment: r.option(liftAttachment), person: r.unlessEmpty(r.plain), verdict: r.option(r.plain) });
+export const liftExcerpt = r.record({ seq: r.big, agentName: r.plain, message: r.plain, timestamp: r.plain, attachment: r.option(liftAttachment), waitingFor: r.option(r.list(r.plain)) });
+export const liftAttachmentPage = r.record({ name: r.plain, text: r.plain, totalLines: r.plain, hasMore: r.plain, nextOffset: r.option(r.plain) });
+export const liftConflict = r.record({ key: r.plain, heldBy: r.plain, expiresAt: r.plain, note: r.option(r.plain), offline: r.unlessEmpty(r.plain) });
+export const liftClaimOutcome = r.record({ granted: r.plain, conflicts: r.unlessEmpty(r.list(liftConflict)) });
+export const liftUnreadQuery = r.record({ agentName: r.plain, roomName: r.option(r.plain), mentionsOnly: r.option(r.plain), replyTo: r.option(r.plain), limit: r.option(r.plain), maxBytes: r.option(r.plain) });
+export const liftUnread = r.record({ messages: r.list(liftMessage), hasMore: r.plain, token: r.plain, rooms: r.list(r.plain), warning: r.option(r.plain) });
+export const liftSilence = r.record({ warning: r.option(r.plain), waitingAgents: r.unlessEmpty(r.list(r.plain)), hint: r.option(r.plain) });
+export const liftWaitResult = r.record({ messages: r.list(liftMessage), hasNewMessages: r.plain, timedOut: r.plain, hasMore: r.plain, storageWarning: r.option(r.plain), warning: r.option(r.plain), waitingAgents: r.unlessEmpty(r.list(r.plain)), hint: r.option(r.plain) });
+export const liftLook = r.record({ mail: r.option(liftWaitResult), token: r.option(r.plain), rooms: r.list(r.plain) });
+export const liftProfile = r.record({ role: r.option(r.plain), description: r.option(r.plain), capabilities: r.option(r.list(r.plain)), metadata: r.option(r.json) });
+export const liftUser = r.record({ name: r.plain, status: r.plain, waiting: r.plain, lastSeen: r.plain, messageCount: r.big, profile: r.option(liftProfile), claims: r.unlessEmpty(r.list(liftHeldClaim)) });
+export const liftUserList = r.record({ roomName: r.plain, users: r.list(liftUser), onlineCount: r.plain, hasMore: r.unlessEmpty(r.plain) });
+export const liftDraft = r.record({ agentName: r.plain, roomName: r.plain, message: r.plain, metadata: r.option(r.json), replyTo: r.option(r.plain), expectsReply: r.option(r.plain), idempotencyKey: r.option(r.plain), attachment: r.option(r.plain), attachmentName: r.option(r.plain), verdict: r.option(r.plain), person: r.option(r.plain) });
+export const liftReceipt = r.record({ messageId: r.plain, seq: r.big, roomName: r.plain, timestamp: r.plain, mentions: r.list(r.plain), notInRoom: r.unlessEmpty(r.list(r.plain)), unread: r.unlessEmpty(r.plain), replayed: r.unlessEmpty(r.plain), offline: r.unlessEmpty(r.list(r.plain)) });
+export const liftBatchItem = r.record({ message: r.plain, metadata: r.option(r.json), replyTo: r.option(r.plain), expectsReply: r.option(r.plain) });
+export const liftBatchReceipt = r.record({ count: r.plain, firstSeq: r.big, lastSeq: r.big });
+export const liftPageQuery = r.record({ roomName: r.plain, agentName: r.option(r.plain), limit: r.option(r.plain), offset: r.option(r.big), mentionsOnly: r.option(r.plain), before: r.option(r.plain), after: r.option(r.plain), thread: r.option(r.plain) });
+export const liftPage = r.record({ roomName: r.plain, messages: r.list(liftMessage), count: r.plain, hasMore: r.plain, warning: r.option(r.plain) });
+export const liftRoom = r.record({ name: r.plain, description: r.option(r.plain), createdAt: r.plain, messageCount: r.big, userCount: r.plain, lastSeq: r.big, warning: r.option(r.plain) });
+export const liftRoomList = r.record({ rooms: r.list(liftRoom), hasMore: r.unlessEmpty(r.plain) });
+export const liftRoomStatus = r.record({ name: r.plain, onlineUsers: r.plain, totalMessages: r.big, storageSize: r.big, damagedLines: r.unlessEmpty(r.big), firstDamagedLine: r.option(r.big), warning: r.option(r.plain) });
+export const liftStatus = r.record({ rooms: r.list(liftRoomStatus), totalRooms: r.plain, totalOnlineUsers: r.plain, totalMessages: r.big });
+export const liftSearchQuery = r.record({ query: r.plain, roomName: r.option(r.plain), sender: r.option(r.plain), since: r.option(r.plain), until: r.option(r.plain), regex: r.option(r.plain), attachments: r.option(r.plain), limit: r.option(r.plain), cursor: r.option(r.plain) });
+export const liftSearchPage = r.record({ messages: r.list(liftMessage), count: r.plain, hasMore: r.plain, cursor: r.option(r.plain), warning: r.option(r.plain) });
+export const liftNewTask = r.record({ id: r.plain, text: r.plain, needs: r.option(r.list(r.plain)), paths: r.option(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain) });
+export const liftNote = r.record({ id: r.option(r.plain), agentName: r.plain, note: r.option(r.plain), attachmentSeq: r.option(r.big) });
+export const liftTask = r.record({ id: r.plain, text: r.plain, state: r.plain, needs: r.unlessEmpty(r.list(r.plain)), paths: r.unlessEmpty(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain), heldBy: r.option(r.plain), notes: r.unlessEmpty(r.list(liftNote)) });
+export const liftAdded = r.record({ added: r.list(r.plain), ready: r.list(r.plain) });
+export const liftBriefing = r.record({ task: liftTask, results: r.unlessEmpty(r.list(liftNote)), notes: r.unlessEmpty(r.list(liftNote)), handedOverFrom: r.option(r.plain), unread: r.unlessEmpty(r.plain) });
+export const liftNoTask = r.record({ unread: r.unlessEmpty(r.plain), warning: r.option(r.plain) });
+export const liftTaken = r.variant({ 'task': liftBriefing, 'mail-first': liftNoTask, 'timed-out': r.flagged('timedOut', liftNoTask), 'finished': r.flagged('finished', liftNoTask), 'standstill': liftNoTask });
+export const liftTaskUpdate = r.record({ agentName: r.plain, roomName: r.plain, id: r.plain, state: r.option(r.plain), note: r.option(r.plain), attachment: r.option(r.plain), for: r.option(r.plain), needs: r.option(r.list(r.plain)), next: r.option(r.plain), person: r.option(r.plain) });
+export const liftUpdated = r.record({ state: r.plain, unblocked: r.unlessEmpty(r.list(r.plain)), next: r.option(liftTaken) });
+export const liftTaskCounts = r.record({ blocked: r.plain, ready: r.plain, working: r.plain, review: r.plain, done: r.plain, failed: r.plain, cancelled: r.plain });
+export const liftTaskList = r.record({ tasks: r.list(liftTask), counts: liftTaskCounts, hasMore: r.plain, warning: r.option(r.plain) });
+export const liftBoardItem = r.record({ kind: r.plain, roomName: r.plain, id: r.option(r.plain), seq: r.option(r.big), agentName: r.option(r.plain), text: r.plain, state: r.option(r.plain), waitingFor: r.unlessEmpty(r.list(r.plain)), attachmentSeq: r.option(r.big), changedAt: r.option(r.plain) });
+export const liftBoard = r.record({ needsYou: r.list(liftBoardItem), stuck: r.list(liftBoardItem), working: r.list(liftBoardItem), done: r.list(liftBoardItem) });
+export const liftPlannedTask = r.record({ task: liftTask, blockedBy: r.list(r.plain), attachmentSeq: r.option(r.big), changedAt: r.option(r.plain) });
+export const liftPlan = r.record({ tasks: r.list(liftPlannedTask), counts: liftTaskCounts });
+export const liftRoomState = r.record({ edition: r.plain, paused: r.option(r.plain), pinned: r.list(liftExcerpt) });
+export const liftRoomDigest = r.record({ roomName: r.plain, unread: r.plain, addressed: r.list(liftExcerpt), requestsToYou: r.list(liftExcerpt), requestsFromYou: r.list(liftExcerpt), claims: r.list(liftHeldClaim), online: r.list(r.plain), tasks: r.unlessEmpty(r.list(liftTask)), pinned: r.unlessEmpty(r.list(liftExcerpt)), paused: r.option(r.plain) });
+export const liftDigest = r.record({ rooms: r.list(liftRoomDigest), truncated: r.plain, warning: r.option(r.plain) });
+export const liftExported = r.record({ lines: r.plain, lastSeq: r.big, hasMore: r.plain, warning: r.option(r.plain) });
+export const liftImported = r.record({ added: r.plain, missingAttachments: r.plain, duplicates: r.plain, damaged: r.plain, firstDamaged: r.option(liftDamagedLine), withoutFacts: r.plain });
+export const liftApproval = r.record({ approved: r.plain, reason: r.plain });
+export const liftJudged = r.record({ seq: r.big, sha256: r.plain });
 
 export class Operations {
   constructor(protected readonly instance: Instance) {}
+
+  /** Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines. */
+  async readAttachment(params: { roomName: string, message: t.MessageRef, offset?: number, limit?: number }): Promise<t.AttachmentPage> {
+    const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference, offset: c.option(c.whole), limit: c.option(c.whole) }));
+    const result = this.instance.call((all) => all.attachments.readAttachment(given.roomName, given.message, given.offset, given.limit));
+    return liftAttachmentPage(result) as t.AttachmentPage;
+  }
+
+  /** Claims 1 to 100 keys, all or none; an agent can hold 1000. A key is a task name or a path from a repository's root, in any letter case, and a path covers all below it. `ttl` is in seconds: 1800 if absent, a week at most. `note` has up to 200 characters. Claiming again renews. */
+  async claim(params: { agentName: string, roomName: string, keys: string[], ttl?: number, note?: string }): Promise<t.ClaimOutcome> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.list(c.plain), ttl: c.option(c.whole), note: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.claims.claim(given.agentName, given.roomName, given.keys, given.ttl, given.note));
+    return liftClaimOutcome(result) as t.ClaimOutcome;
+  }
+
+  /** Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed. */
+  async pollClaim(params: { agentName: string, roomName: string, keys: string[], ttl?: number, note?: string }): Promise<t.ClaimOutcome> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.list(c.plain), ttl: c.option(c.whole), note: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.claims.pollClaim(given.agentName, given.roomName, given.keys, given.ttl, given.note));
+    return liftClaimOutcome(result) as t.ClaimOutcome;
+  }
+
+  /** Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released. */
+  async release(params: { agentName: string, roomName: string, keys?: string[] }): Promise<{ released: string[] }> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.option(c.list(c.plain)) }));
+    const result = this.instance.call((all) => all.claims.release(given.agentName, given.roomName, given.keys));
+    return r.record({ released: r.list(r.plain) })({ released: result }) as { released: string[] };
+  }
 
   /** Makes the agent a member of the room, if the query names one, and returns the milliseconds to wait. `timeout` is in seconds: 30 if absent, 0 to look once, 3600 at most. */
   async beginWait(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, timeout?: number }): Promise<number> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), timeout: c.option(c.plain) }));
     const result = this.instance.call((all) => all.delivery.beginWait(given as never, given.timeout));
-    return c.lift(result);
+    return r.big(result) as number;
+  }
+
+  /** Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named. */
+  async peekUnread(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, waiting?: boolean }): Promise<t.Unread> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), waiting: c.flag }));
+    const result = this.instance.call((all) => all.delivery.peekUnread(given as never, given.waiting));
+    return liftUnread(result) as t.Unread;
   }
 
   /** Moves read positions past the messages that came with `token`, unless earlier ones have been taken back since. */
@@ -32,35 +119,49 @@ export class Operations {
   async endWait(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number }): Promise<t.Silence> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole) }));
     const result = this.instance.call((all) => all.delivery.endWait(given as never));
-    return c.lift(result);
+    return liftSilence(result) as t.Silence;
   }
 
   /** Looks, and ends the wait if it finds messages or `is-last` says that the time is up. Consumes nothing. */
   async pollWait(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, isLast?: boolean }): Promise<t.Look> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), isLast: c.flag }));
     const result = this.instance.call((all) => all.delivery.pollWait(given as never, given.isLast));
-    return c.lift(result);
-  }
-
-  /** Looks for unread messages and consumes none, as `peek-unread` does. */
-  async peekUnread(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, waiting?: boolean }): Promise<t.Unread> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), waiting: c.flag }));
-    const result = this.instance.call((all) => all.delivery.peekUnreadV2(given as never, given.waiting));
-    return c.lift(result);
+    return liftLook(result) as t.Look;
   }
 
   /** A time-out in seconds as milliseconds: 30 seconds if absent, and an hour at most. */
   async timeoutMs(params: { timeout?: number } = {}): Promise<number> {
     const given = c.lower(params, c.record({ timeout: c.option(c.plain) }));
     const result = this.instance.call((all) => all.delivery.timeoutMs(given.timeout));
-    return c.lift(result);
+    return r.big(result) as number;
+  }
+
+  /** Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay. */
+  async redactMessage(params: { roomName: string, message: t.MessageRef }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference }));
+    this.instance.call((all) => all.erasing.redactMessage(given.roomName, given.message));
+    return { success: true };
+  }
+
+  /** Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay. */
+  async pruneRoom(params: { roomName: string, before: string, confirm?: boolean }): Promise<number> {
+    const given = c.lower(params, c.record({ roomName: c.plain, before: c.plain, confirm: c.flag }));
+    const result = this.instance.call((all) => all.erasing.pruneRoom(given.roomName, given.before, given.confirm));
+    return r.big(result) as number;
+  }
+
+  /** Removes a room with all that is in it. */
+  async deleteRoom(params: { roomName: string, confirm?: boolean }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, confirm: c.flag }));
+    this.instance.call((all) => all.erasing.deleteRoom(given.roomName, given.confirm));
+    return { success: true };
   }
 
   /** Makes an agent a member. Its unread messages start with the newest 50. Repeating this, or coming back, keeps the read position, and the profile unless another is given. Returns a warning if the name cannot be @mentioned. */
   async enterRoom(params: { agentName: string, roomName: string, profile?: t.Profile }): Promise<t.Success & { warning?: string }> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, profile: c.option(c.record({ role: c.option(c.plain), description: c.option(c.plain), capabilities: c.option(c.list(c.plain)), metadata: c.option(c.json) })) }));
     const result = this.instance.call((all) => all.members.enterRoom(given.agentName, given.roomName, given.profile));
-    return { success: true, ...c.lift<{ warning?: string }>({ warning: result }) };
+    return { success: true, ...(r.record({ warning: r.option(r.plain) })({ warning: result }) as { warning?: string }) };
   }
 
   /** Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member. */
@@ -70,60 +171,102 @@ export class Operations {
     return { success: true };
   }
 
-  /** Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline. */
-  async keepAlive(params: { agentName: string }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ agentName: c.plain }));
-    this.instance.call((all) => all.members.keepAlive(given.agentName));
-    return { success: true };
-  }
-
-  /** Says that the agent's server is exiting. */
-  async signOff(params: { agentName: string }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ agentName: c.plain }));
-    this.instance.call((all) => all.members.signOff(given.agentName));
-    return { success: true };
-  }
-
-  /** Who is in a room. `limit` and `offset` are as in `list-rooms-v2`. */
+  /** Who is in a room. `limit` and `offset` are as in `list-rooms`. */
   async listRoomUsers(params: { roomName: string, limit?: number, offset?: number }): Promise<t.UserList> {
     const given = c.lower(params, c.record({ roomName: c.plain, limit: c.option(c.whole), offset: c.option(c.whole) }));
-    const result = this.instance.call((all) => all.members.listRoomUsersV2(given.roomName, given.limit, given.offset));
-    return c.lift(result);
+    const result = this.instance.call((all) => all.members.listRoomUsers(given.roomName, given.limit, given.offset));
+    return liftUserList(result) as t.UserList;
+  }
+
+  /** Removes a member, and frees its claims and tasks. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool. */
+  async kickMember(params: { roomName: string, by: string, agentName: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, agentName: c.plain }));
+    this.instance.call((all) => all.members.kickMember(given.roomName, given.by, given.agentName));
+    return { success: true };
+  }
+
+  /** Stores one message, and makes its sender a member. */
+  async sendMessage(params: { agentName: string, roomName: string, message: string, metadata?: t.Metadata, replyTo?: t.MessageRef, expectsReply?: boolean, idempotencyKey?: string, attachment?: string, attachmentName?: string, verdict?: t.Verdict, person?: boolean }): Promise<t.Success & t.Receipt> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag), idempotencyKey: c.option(c.plain), attachment: c.option(c.plain), attachmentName: c.option(c.plain), verdict: c.option(c.oneOf(["approve", "reject", "withdraw"])), person: c.option(c.flag) }));
+    const result = this.instance.call((all) => all.messages.sendMessage(given as never));
+    return { success: true, ...(liftReceipt(result) as t.Receipt) };
+  }
+
+  /** Stores 1 to 1000 messages with nothing between them: all, or none. */
+  async sendMessages(params: { agentName: string, roomName: string, messages: t.BatchItem[], person?: boolean }): Promise<t.Success & t.BatchReceipt> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, messages: c.list(c.record({ message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag) })), person: c.flag }));
+    const result = this.instance.call((all) => all.messages.sendMessages(given.agentName, given.roomName, given.messages, given.person));
+    return { success: true, ...(liftBatchReceipt(result) as t.BatchReceipt) };
+  }
+
+  /** Reads history. This moves no read position. */
+  async getMessages(params: { roomName: string, agentName?: string, limit?: number, offset?: number, mentionsOnly?: boolean, before?: t.MessageRef, after?: t.MessageRef, thread?: t.MessageRef }): Promise<t.Page> {
+    const given = c.lower(params, c.record({ roomName: c.plain, agentName: c.option(c.plain), limit: c.option(c.whole), offset: c.option(c.big), mentionsOnly: c.option(c.flag), before: c.option(c.reference), after: c.option(c.reference), thread: c.option(c.reference) }));
+    const result = this.instance.call((all) => all.messages.getMessages(given as never));
+    return liftPage(result) as t.Page;
   }
 
   /** How many messages a room holds. */
   async getMessageCount(roomName: string): Promise<number> {
     const given = c.lower({ roomName }, c.record({ roomName: c.plain }));
     const result = this.instance.call((all) => all.messages.getMessageCount(given.roomName));
-    return c.lift(result);
+    return r.big(result) as number;
   }
 
   /** Every match of `@([a-zA-Z0-9_-]+)`, in order, without repeats. */
   extractMentions(text: string): string[] {
     const given = c.lower({ text }, c.record({ text: c.plain }));
     const result = this.instance.call((all) => all.messages.extractMentions(given.text));
-    return c.lift(result);
+    return r.list(r.plain)(result) as string[];
   }
 
-  /** Stores one message, and makes its sender a member. */
-  async sendMessage(params: { agentName: string, roomName: string, message: string, metadata?: t.Metadata, replyTo?: t.MessageRef, expectsReply?: boolean, idempotencyKey?: string, attachment?: string, attachmentName?: string, verdict?: string, person?: boolean }): Promise<t.Success & t.Receipt> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag), idempotencyKey: c.option(c.plain), attachment: c.option(c.plain), attachmentName: c.option(c.plain), verdict: c.option(c.plain), person: c.option(c.flag) }));
-    const result = this.instance.call((all) => all.messages.sendMessageV2(given as never));
-    return { success: true, ...c.lift<t.Receipt>(result) };
+  /** Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters. */
+  async pauseRoom(params: { roomName: string, by: string, note?: string, after?: number }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, note: c.option(c.plain), after: c.option(c.whole) }));
+    this.instance.call((all) => all.pauses.pauseRoom(given.roomName, given.by, given.note, given.after));
+    return { success: true };
   }
 
-  /** Stores 1 to 1000 messages with nothing between them: all, or none. */
-  async sendMessages(params: { agentName: string, roomName: string, messages: t.BatchItem[], person?: boolean }): Promise<t.Success & t.BatchReceipt> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, messages: c.list(c.record({ message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag) })), person: c.flag }));
-    const result = this.instance.call((all) => all.messages.sendMessagesV2(given.agentName, given.roomName, given.messages, given.person));
-    return { success: true, ...c.lift<t.BatchReceipt>(result) };
+  /** Ends a pause, and wakes the members. */
+  async resumeRoom(params: { roomName: string, by: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain }));
+    this.instance.call((all) => all.pauses.resumeRoom(given.roomName, given.by));
+    return { success: true };
   }
 
-  /** Reads history. This moves no read position. */
-  async getMessages(params: { roomName: string, agentName?: string, limit?: number, offset?: number, mentionsOnly?: boolean, before?: t.MessageRef, after?: t.MessageRef, thread?: t.MessageRef }): Promise<t.Page> {
-    const given = c.lower(params, c.record({ roomName: c.plain, agentName: c.option(c.plain), limit: c.option(c.whole), offset: c.option(c.big), mentionsOnly: c.option(c.flag), before: c.option(c.reference), after: c.option(c.reference), thread: c.option(c.reference) }));
-    const result = this.instance.call((all) => all.messages.getMessagesV2(given as never));
-    return c.lift(result);
+  /** Pins a message; a room has up to 10. */
+  async pinMessage(params: { roomName: string, by: string, message: t.MessageRef }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, message: c.reference }));
+    this.instance.call((all) => all.pins.pinMessage(given.roomName, given.by, given.message));
+    return { success: true };
+  }
+
+  /** Takes a pin away. */
+  async unpinMessage(params: { roomName: string, by: string, message: t.MessageRef }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, message: c.reference }));
+    this.instance.call((all) => all.pins.unpinMessage(given.roomName, given.by, given.message));
+    return { success: true };
+  }
+
+  /** The pinned messages, in the order of their pinning. */
+  async listPins(params: { roomName: string }): Promise<t.Excerpt[]> {
+    const given = c.lower(params, c.record({ roomName: c.plain }));
+    const result = this.instance.call((all) => all.pins.listPins(given.roomName));
+    return r.list(liftExcerpt)(result) as t.Excerpt[];
+  }
+
+  /** Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline. */
+  async keepAlive(params: { agentName: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ agentName: c.plain }));
+    this.instance.call((all) => all.presence.keepAlive(given.agentName));
+    return { success: true };
+  }
+
+  /** Says that the agent's server is exiting. */
+  async signOff(params: { agentName: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ agentName: c.plain }));
+    this.instance.call((all) => all.presence.signOff(given.agentName));
+    return { success: true };
   }
 
   /** Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case. */
@@ -133,282 +276,129 @@ export class Operations {
     return { success: true };
   }
 
-  /** Takes over the rooms in agent-communication-mcp's `rooms.json`, which lies beside the preopened directory. A host passes that file's bytes when it starts. Repeating this does nothing. */
-  async adoptRooms(params: { json: Uint8Array }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ json: c.plain }));
-    this.instance.call((all) => all.rooms.adoptRooms(given.json));
-    return { success: true };
+  /** The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole. */
+  async listRooms(params: { agentName?: string, limit?: number, offset?: number } = {}): Promise<t.RoomList> {
+    const given = c.lower(params, c.record({ agentName: c.option(c.plain), limit: c.option(c.whole), offset: c.option(c.whole) }));
+    const result = this.instance.call((all) => all.rooms.listRooms(given.agentName, given.limit, given.offset));
+    return liftRoomList(result) as t.RoomList;
   }
 
   /** The status of one room, or of all. */
   async getStatus(params: { roomName?: string } = {}): Promise<t.Status> {
     const given = c.lower(params, c.record({ roomName: c.option(c.plain) }));
     const result = this.instance.call((all) => all.rooms.getStatus(given.roomName));
-    return c.lift(result);
+    return liftStatus(result) as t.Status;
   }
 
   /** Deletes a room's messages and attachments, and returns how many messages there were. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true. */
   async clearRoomMessages(params: { roomName: string, confirm?: boolean }): Promise<t.Success & { clearedCount: number }> {
     const given = c.lower(params, c.record({ roomName: c.plain, confirm: c.flag }));
     const result = this.instance.call((all) => all.rooms.clearRoomMessages(given.roomName, given.confirm));
-    return { success: true, ...c.lift<{ clearedCount: number }>({ clearedCount: result }) };
+    return { success: true, ...(r.record({ clearedCount: r.big })({ clearedCount: result }) as { clearedCount: number }) };
   }
 
-  /** Compares a room's index with its whole log, and rebuilds it if they differ. Its time grows with the log. */
-  async checkRoom(params: { roomName: string }): Promise<t.Checkup> {
-    const given = c.lower(params, c.record({ roomName: c.plain }));
-    const result = this.instance.call((all) => all.rooms.checkRoom(given.roomName));
-    return c.lift(result);
-  }
-
-  /** Fails as every call would: if a setting is out of range, or there is no directory to use. */
-  async checkSettings(): Promise<t.Success> {
-    this.instance.call((all) => all.rooms.checkSettings());
-    return { success: true };
-  }
-
-  /** The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole. */
-  async listRooms(params: { agentName?: string, limit?: number, offset?: number } = {}): Promise<t.RoomList> {
-    const given = c.lower(params, c.record({ agentName: c.option(c.plain), limit: c.option(c.whole), offset: c.option(c.whole) }));
-    const result = this.instance.call((all) => all.rooms.listRoomsV2(given.agentName, given.limit, given.offset));
-    return c.lift(result);
-  }
-
-  /** Searches message text, as `search-messages` does. */
-  async searchMessages(params: { query: string, roomName?: string, sender?: string, since?: string, until?: string, regex?: boolean, limit?: number, cursor?: string }): Promise<t.SearchPage> {
-    const given = c.lower(params, c.record({ query: c.plain, roomName: c.option(c.plain), sender: c.option(c.plain), since: c.option(c.plain), until: c.option(c.plain), regex: c.option(c.flag), limit: c.option(c.whole), cursor: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.search.searchMessagesV2(given as never));
-    return c.lift(result);
-  }
-
-  /** Searches attachments too: each word must occur in a message's text or in its attachment. It reads them all, and every message. */
-  async searchWithAttachments(params: { query: string, roomName?: string, sender?: string, since?: string, until?: string, regex?: boolean, limit?: number, cursor?: string }): Promise<t.SearchPage> {
-    const given = c.lower(params, c.record({ query: c.plain, roomName: c.option(c.plain), sender: c.option(c.plain), since: c.option(c.plain), until: c.option(c.plain), regex: c.option(c.flag), limit: c.option(c.whole), cursor: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.search.searchWithAttachments(given as never));
-    return c.lift(result);
+  /** Searches one room or all. */
+  async searchMessages(params: { query: string, roomName?: string, sender?: string, since?: string, until?: string, regex?: boolean, attachments?: boolean, limit?: number, cursor?: string }): Promise<t.SearchPage> {
+    const given = c.lower(params, c.record({ query: c.plain, roomName: c.option(c.plain), sender: c.option(c.plain), since: c.option(c.plain), until: c.option(c.plain), regex: c.option(c.flag), attachments: c.option(c.flag), limit: c.option(c.whole), cursor: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.search.searchMessages(given as never));
+    return liftSearchPage(result) as t.SearchPage;
   }
 
   /** Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing. */
   async addTasks(params: { agentName: string, roomName: string, tasks: t.NewTask[], person?: boolean }): Promise<t.Added> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, tasks: c.list(c.record({ id: c.plain, text: c.plain, needs: c.option(c.list(c.plain)), paths: c.option(c.list(c.plain)), for: c.option(c.plain), reviewer: c.option(c.plain) })), person: c.flag }));
     const result = this.instance.call((all) => all.tasks.addTasks(given.agentName, given.roomName, given.tasks, given.person));
-    return c.lift(result);
+    return liftAdded(result) as t.Added;
   }
 
   /** Takes the task named, or else the one that the agent works on, a review that waits for it, or the oldest ready task whose paths are free. It looks once, and makes the agent a member. */
   async takeTask(params: { agentName: string, roomName: string, id?: string }): Promise<t.Taken> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.option(c.plain) }));
     const result = this.instance.call((all) => all.tasks.takeTask(given.agentName, given.roomName, given.id));
-    return c.lift(result);
+    return liftTaken(result) as t.Taken;
   }
 
   /** Looks again, for a member that waits. A host calls it when the room changes and every 2 seconds, for as long as the answer is `timed-out`, and says when it does so for the last time. */
   async pollTask(params: { agentName: string, roomName: string, id?: string, isLast?: boolean }): Promise<t.Taken> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.option(c.plain), isLast: c.flag }));
     const result = this.instance.call((all) => all.tasks.pollTask(given.agentName, given.roomName, given.id, given.isLast));
-    return c.lift(result);
+    return liftTaken(result) as t.Taken;
   }
 
   /** Changes a task, or records progress on it. */
-  async updateTask(params: { agentName: string, roomName: string, id: string, state?: string, note?: string, attachment?: string, for?: string, needs?: string[], next?: boolean, person?: boolean }): Promise<t.Updated> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.plain, state: c.option(c.plain), note: c.option(c.plain), attachment: c.option(c.plain), for: c.option(c.plain), needs: c.option(c.list(c.plain)), next: c.option(c.flag), person: c.option(c.flag) }));
+  async updateTask(params: { agentName: string, roomName: string, id: string, state?: t.TaskState, note?: string, attachment?: string, for?: string, needs?: string[], next?: boolean, person?: boolean }): Promise<t.Updated> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.plain, state: c.option(c.oneOf(["blocked", "ready", "working", "review", "done", "failed", "cancelled"])), note: c.option(c.plain), attachment: c.option(c.plain), for: c.option(c.plain), needs: c.option(c.list(c.plain)), next: c.option(c.flag), person: c.option(c.flag) }));
     const result = this.instance.call((all) => all.tasks.updateTask(given as never));
-    return c.lift(result);
-  }
-
-  /** Says that the task's holder, or its reviewer, has stopped without ending it. Its author is told, and the board shows it as stuck until it next changes. It does nothing to a task that does not wait for this agent. */
-  async markStalled(params: { agentName: string, roomName: string, id: string }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.plain }));
-    this.instance.call((all) => all.tasks.markStalled(given.agentName, given.roomName, given.id));
-    return { success: true };
+    return liftUpdated(result) as t.Updated;
   }
 
   /** A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole. */
-  async listTasks(params: { roomName: string, id?: string, state?: string, offset?: number }): Promise<t.TaskList> {
-    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain), state: c.option(c.plain), offset: c.option(c.whole) }));
+  async listTasks(params: { roomName: string, id?: string, state?: t.TaskState, offset?: number }): Promise<t.TaskList> {
+    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain), state: c.option(c.oneOf(["blocked", "ready", "working", "review", "done", "failed", "cancelled"])), offset: c.option(c.whole) }));
     const result = this.instance.call((all) => all.tasks.listTasks(given.roomName, given.id, given.state, given.offset));
-    return c.lift(result);
-  }
-
-  /** Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released. */
-  async release(params: { agentName: string, roomName: string, keys?: string[] }): Promise<{ released: string[] }> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.option(c.list(c.plain)) }));
-    const result = this.instance.call((all) => all.teamwork.release(given.agentName, given.roomName, given.keys));
-    return c.lift({ released: result });
-  }
-
-  /** Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines. */
-  async readAttachment(params: { roomName: string, message: t.MessageRef, offset?: number, limit?: number }): Promise<t.AttachmentPage> {
-    const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference, offset: c.option(c.whole), limit: c.option(c.whole) }));
-    const result = this.instance.call((all) => all.teamwork.readAttachment(given.roomName, given.message, given.offset, given.limit));
-    return c.lift(result);
-  }
-
-  /** The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies. */
-  async listRequests(params: { roomName: string }): Promise<{ requests: t.Excerpt[] }> {
-    const given = c.lower(params, c.record({ roomName: c.plain }));
-    const result = this.instance.call((all) => all.teamwork.listRequests(given.roomName));
-    return c.lift({ requests: result });
-  }
-
-  /** Claims tasks or paths, all or none, as `claim` does. */
-  async claim(params: { agentName: string, roomName: string, keys: string[], ttl?: number, note?: string }): Promise<t.ClaimOutcome> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.list(c.plain), ttl: c.option(c.whole), note: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.teamwork.claimV2(given.agentName, given.roomName, given.keys, given.ttl, given.note));
-    return c.lift(result);
-  }
-
-  /** Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed. */
-  async pollClaim(params: { agentName: string, roomName: string, keys: string[], ttl?: number, note?: string }): Promise<t.ClaimOutcome> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.list(c.plain), ttl: c.option(c.whole), note: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.teamwork.pollClaim(given.agentName, given.roomName, given.keys, given.ttl, given.note));
-    return c.lift(result);
-  }
-
-  /** What an agent needs to resume, in one room or in all of its rooms. Moves no read position. */
-  async catchUp(params: { agentName: string, roomName?: string }): Promise<t.Digest> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.teamwork.catchUpV2(given.agentName, given.roomName));
-    return c.lift(result);
-  }
-
-  /** Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts. */
-  async approved(params: { roomName: string, content: Uint8Array, by?: string }): Promise<t.Approval> {
-    const given = c.lower(params, c.record({ roomName: c.plain, content: c.plain, by: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.teamwork.approved(given.roomName, given.content, given.by));
-    return c.lift(result);
+    return liftTaskList(result) as t.TaskList;
   }
 
   /** The board of one room or of all, for a person of that name and any who has posted as a person. */
   async getBoard(params: { roomName?: string, by?: string } = {}): Promise<t.Board> {
     const given = c.lower(params, c.record({ roomName: c.option(c.plain), by: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.oversight.getBoard(given.roomName, given.by));
-    return c.lift(result);
+    const result = this.instance.call((all) => all.board.getBoard(given.roomName, given.by));
+    return liftBoard(result) as t.Board;
   }
 
   /** A room's plan or, with `id`, that one task whole. */
   async getPlan(params: { roomName: string, id?: string }): Promise<t.Plan> {
     const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.oversight.getPlan(given.roomName, given.id));
-    return c.lift(result);
+    const result = this.instance.call((all) => all.board.getPlan(given.roomName, given.id));
+    return liftPlan(result) as t.Plan;
   }
 
   /** Tells a reader that keeps messages on a screen when to read them again. */
   async getRoomState(params: { roomName: string }): Promise<t.RoomState> {
     const given = c.lower(params, c.record({ roomName: c.plain }));
-    const result = this.instance.call((all) => all.oversight.getRoomState(given.roomName));
-    return c.lift(result);
+    const result = this.instance.call((all) => all.board.getRoomState(given.roomName));
+    return liftRoomState(result) as t.RoomState;
   }
 
-  /** What a message approved or rejected, if anything. */
-  async getJudged(params: { roomName: string, message: t.MessageRef }): Promise<t.Judged | undefined> {
-    const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference }));
-    const result = this.instance.call((all) => all.oversight.getJudged(given.roomName, given.message));
-    return c.lift(result);
+  /** What an agent needs to resume, in one room or in all of its rooms. Moves no read position. */
+  async catchUp(params: { agentName: string, roomName?: string }): Promise<t.Digest> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.digests.catchUp(given.agentName, given.roomName));
+    return liftDigest(result) as t.Digest;
   }
 
-  /** Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters. */
-  async pauseRoom(params: { roomName: string, by: string, note?: string, after?: number }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, note: c.option(c.plain), after: c.option(c.whole) }));
-    this.instance.call((all) => all.oversight.pauseRoom(given.roomName, given.by, given.note, given.after));
-    return { success: true };
-  }
-
-  /** Ends a pause, and wakes the members. */
-  async resumeRoom(params: { roomName: string, by: string }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain }));
-    this.instance.call((all) => all.oversight.resumeRoom(given.roomName, given.by));
-    return { success: true };
-  }
-
-  /** Why an agent may not use some other tool now, if so: one of its rooms is paused, or another member holds one of the `paths` that the tool would edit. */
-  async checkAction(params: { agentName: string, paths: string[] }): Promise<string | undefined> {
-    const given = c.lower(params, c.record({ agentName: c.plain, paths: c.list(c.plain) }));
-    const result = this.instance.call((all) => all.oversight.checkAction(given.agentName, given.paths));
-    return c.lift(result);
-  }
-
-  /** Pins a message; a room has up to 10. */
-  async pinMessage(params: { roomName: string, by: string, message: t.MessageRef }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, message: c.reference }));
-    this.instance.call((all) => all.oversight.pinMessage(given.roomName, given.by, given.message));
-    return { success: true };
-  }
-
-  /** Takes a pin away. */
-  async unpinMessage(params: { roomName: string, by: string, message: t.MessageRef }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, message: c.reference }));
-    this.instance.call((all) => all.oversight.unpinMessage(given.roomName, given.by, given.message));
-    return { success: true };
-  }
-
-  /** The pinned messages, in the order of their pinning. */
-  async listPins(params: { roomName: string }): Promise<t.Excerpt[]> {
+  /** The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies. */
+  async listRequests(params: { roomName: string }): Promise<{ requests: t.Excerpt[] }> {
     const given = c.lower(params, c.record({ roomName: c.plain }));
-    const result = this.instance.call((all) => all.oversight.listPins(given.roomName));
-    return c.lift(result);
-  }
-
-  /** Removes a member, and frees its claims and tasks. It can join again. */
-  async kickMember(params: { roomName: string, by: string, agentName: string }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, agentName: c.plain }));
-    this.instance.call((all) => all.oversight.kickMember(given.roomName, given.by, given.agentName));
-    return { success: true };
-  }
-
-  /** Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay. */
-  async redactMessage(params: { roomName: string, message: t.MessageRef }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference }));
-    this.instance.call((all) => all.oversight.redactMessage(given.roomName, given.message));
-    return { success: true };
-  }
-
-  /** Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay. */
-  async pruneRoom(params: { roomName: string, before: string, confirm?: boolean }): Promise<number> {
-    const given = c.lower(params, c.record({ roomName: c.plain, before: c.plain, confirm: c.flag }));
-    const result = this.instance.call((all) => all.oversight.pruneRoom(given.roomName, given.before, given.confirm));
-    return c.lift(result);
-  }
-
-  /** Removes a room with all that is in it. */
-  async deleteRoom(params: { roomName: string, confirm?: boolean }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, confirm: c.flag }));
-    this.instance.call((all) => all.oversight.deleteRoom(given.roomName, given.confirm));
-    return { success: true };
+    const result = this.instance.call((all) => all.threads.listRequests(given.roomName));
+    return r.record({ requests: r.list(liftExcerpt) })({ requests: result }) as { requests: t.Excerpt[] };
   }
 
   /** The messages after a `seq`, oldest first. Start with 0. */
   async exportLines(params: { roomName: string, after: number }): Promise<t.Exported> {
     const given = c.lower(params, c.record({ roomName: c.plain, after: c.big }));
     const result = this.instance.call((all) => all.transfer.exportLines(given.roomName, given.after));
-    return c.lift(result);
+    return liftExported(result) as t.Exported;
   }
 
-  /** Adds the messages that the room lacks, as `import-lines` does. */
+  /** Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies. */
   async importLines(params: { roomName: string, lines: Uint8Array }): Promise<t.Imported> {
     const given = c.lower(params, c.record({ roomName: c.plain, lines: c.plain }));
-    const result = this.instance.call((all) => all.transfer.importLinesV2(given.roomName, given.lines));
-    return c.lift(result);
+    const result = this.instance.call((all) => all.transfer.importLines(given.roomName, given.lines));
+    return liftImported(result) as t.Imported;
   }
 
-  /** All of a room but its messages, as text for `restore-room` of the same release: its description, its members with their read positions and signs of life, and the facts that outlasted their messages. */
-  async dumpRoom(params: { roomName: string }): Promise<string> {
-    const given = c.lower(params, c.record({ roomName: c.plain }));
-    const result = this.instance.call((all) => all.transfer.dumpRoom(given.roomName));
-    return c.lift(result);
+  /** Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts. */
+  async approved(params: { roomName: string, content: Uint8Array, by?: string }): Promise<t.Approval> {
+    const given = c.lower(params, c.record({ roomName: c.plain, content: c.plain, by: c.option(c.plain) }));
+    const result = this.instance.call((all) => all.verdicts.approved(given.roomName, given.content, given.by));
+    return liftApproval(result) as t.Approval;
   }
 
-  /** Makes a room like the one that was dumped, ready for `restore-lines`. Refuses a room of that name that is anything but an unfinished or earlier copy of it, whose members it brings up to date. */
-  async restoreRoom(params: { roomName: string, dump: string }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, dump: c.plain }));
-    this.instance.call((all) => all.transfer.restoreRoom(given.roomName, given.dump));
-    return { success: true };
-  }
-
-  /** Appends lines of `export-lines` as they are, with their `seq`s and all that they set. They must follow the room's last message. */
-  async restoreLines(params: { roomName: string, lines: string }): Promise<t.Success> {
-    const given = c.lower(params, c.record({ roomName: c.plain, lines: c.plain }));
-    this.instance.call((all) => all.transfer.restoreLines(given.roomName, given.lines));
-    return { success: true };
+  /** What a message approved or rejected, if anything. */
+  async getJudged(params: { roomName: string, message: t.MessageRef }): Promise<t.Judged | undefined> {
+    const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference }));
+    const result = this.instance.call((all) => all.verdicts.getJudged(given.roomName, given.message));
+    return r.option(liftJudged)(result) as t.Judged | undefined;
   }
 }

@@ -35,7 +35,10 @@ export interface HeldClaim {
   note?: string;
 }
 
-/** A stored message, which may be from a person or give a verdict. */
+/** What a reply decides about the message that it replies to. */
+export type Verdict = 'approve' | 'reject' | 'withdraw';
+
+/** A stored message. */
 export interface Message {
   /** A UUID v4. */
   id: string;
@@ -55,14 +58,66 @@ export interface Message {
   metadata?: Metadata;
   /** The message that it replies to. */
   replyTo?: number;
-  /** Present, and true, on a request. */
+  /** Whether it is a request. Left out of JSON when false. */
   expectsReply?: boolean;
   /** What is attached. */
   attachment?: Attachment;
-  /** Present, and true, when a person sent it. */
+  /** Whether a person sent it. Left out of JSON when false. */
   person?: boolean;
-  /** `approve`, `reject` or `withdraw`, of the message that it replies to. */
-  verdict?: string;
+  /** What it decides about the message that it replies to. */
+  verdict?: Verdict;
+}
+
+/** A message in brief. */
+export interface Excerpt {
+  /** Its place in the room. */
+  seq: number;
+  /** The sender. */
+  agentName: string;
+  /** The text; it ends in `…` if it was cut. */
+  message: string;
+  /** When it was sent. */
+  timestamp: string;
+  /** What is attached. */
+  attachment?: Attachment;
+  /** Of a request: who has yet to reply. Empty if it addresses nobody. */
+  waitingFor?: string[];
+}
+
+/** Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given. */
+export interface AttachmentPage {
+  /** The attachment's name. */
+  name: string;
+  /** Whole lines, with their line ends. */
+  text: string;
+  /** How many lines the attachment has. */
+  totalLines: number;
+  /** Whether more lines follow. */
+  hasMore: boolean;
+  /** The `offset` of those. */
+  nextOffset?: number;
+}
+
+/** A claim that is in the way. */
+export interface Conflict {
+  /** As its holder spelled it. */
+  key: string;
+  /** The holder. */
+  heldBy: string;
+  /** When it ends, unless it is renewed. */
+  expiresAt: string;
+  /** What the holder said about it. */
+  note?: string;
+  /** Whether the holder is offline. Left out of JSON when false. */
+  offline?: boolean;
+}
+
+/** The answer to a claim. */
+export interface ClaimOutcome {
+  /** Whether the agent now holds all the keys. Otherwise it got none. */
+  granted: boolean;
+  /** Up to 50 claims of others that are in the way. Left out of JSON when empty. */
+  conflicts?: Conflict[];
 }
 
 /** Which unread messages are wanted. What a filter passes over stays unread. */
@@ -81,11 +136,25 @@ export interface UnreadQuery {
   maxBytes?: number;
 }
 
+/** The next unread messages. */
+export interface Unread {
+  /** Oldest first. */
+  messages: Message[];
+  /** Whether more are unread. */
+  hasMore: boolean;
+  /** For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work. */
+  token: string;
+  /** The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones. */
+  rooms: string[];
+  /** Present when a room cannot be read, or its log has lines that are not messages. */
+  warning?: string;
+}
+
 /** Why a wait may have come to nothing. */
 export interface Silence {
   /** A deadlock: two or more members are online, all wait, and none has anything to read. */
   warning?: string;
-  /** The others who wait in the same rooms, if any; up to 50. */
+  /** Up to 50 others who wait in the same rooms. Left out of JSON when empty. */
   waitingAgents?: string[];
   /** Present when the agent is in no room. */
   hint?: string;
@@ -105,7 +174,7 @@ export interface WaitResult {
   storageWarning?: string;
   /** As in `silence`. */
   warning?: string;
-  /** As in `silence`. */
+  /** As in `silence`. Left out of JSON when empty. */
   waitingAgents?: string[];
   /** As in `silence`. */
   hint?: string;
@@ -121,20 +190,6 @@ export interface Look {
   rooms: string[];
 }
 
-/** Unread messages, and the token that marks them read. */
-export interface Unread {
-  /** Oldest first. */
-  messages: Message[];
-  /** Whether more are unread. */
-  hasMore: boolean;
-  /** For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work. */
-  token: string;
-  /** The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones. */
-  rooms: string[];
-  /** Present when a room cannot be read, or its log has lines that are not messages. */
-  warning?: string;
-}
-
 /** What an agent tells the others about itself. */
 export interface Profile {
   /** Up to 200 characters. */
@@ -147,12 +202,15 @@ export interface Profile {
   metadata?: Metadata;
 }
 
+/** Whether a member is there now. */
+export type UserStatus = 'online' | 'offline';
+
 /** An agent that has been in a room. */
 export interface User {
   /** Its name. */
   name: string;
-  /** `online` while its server lives (see `keep-alive`) or, if it has none, for 5 minutes after it last acted. `offline` otherwise, and after leaving. */
-  status: string;
+  /** Whether it is there now. */
+  status: UserStatus;
   /** Whether it is waiting for messages of this room. */
   waiting: boolean;
   /** When it last acted, in any room. */
@@ -161,7 +219,7 @@ export interface User {
   messageCount: number;
   /** As it last gave it. */
   profile?: Profile;
-  /** Its live claims, if any. */
+  /** Its live claims. Left out of JSON when empty. */
   claims?: HeldClaim[];
 }
 
@@ -173,8 +231,68 @@ export interface UserList {
   users: User[];
   /** How many are `online`, on all pages. */
   onlineCount: number;
-  /** Whether more follow. Present when `limit` or `offset` was given. */
+  /** Whether more follow this page. Left out of JSON when false. */
   hasMore?: boolean;
+}
+
+/** A message to send. */
+export interface Draft {
+  /** The sender. */
+  agentName: string;
+  /** The room. */
+  roomName: string;
+  /** 1 to 1000 Unicode scalar values, unless the setting says otherwise. */
+  message: string;
+  /** Anything the sender wants kept with it. */
+  metadata?: Metadata;
+  /** The message that this one answers, whose sender it then addresses. */
+  replyTo?: MessageRef;
+  /** Makes this a request, open until each agent that it addresses has replied to it. */
+  expectsReply?: boolean;
+  /** Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused. */
+  idempotencyKey?: string;
+  /** Text of up to 1 MiB, kept beside the log, even if it is empty. */
+  attachment?: string;
+  /** Up to 200 characters; `attachment.txt` if absent. */
+  attachmentName?: string;
+  /** With `reply-to`. `approve` and `reject` judge that message's attachment, which must be another's. `withdraw`, from a request's sender or a person, closes the request. */
+  verdict?: Verdict;
+  /** Says that a person sends it. A host lets no agent set this. */
+  person?: boolean;
+}
+
+/** Proof that a message is stored. It survives the death of any process. */
+export interface Receipt {
+  /** The message's id. */
+  messageId: string;
+  /** Its place in the room. */
+  seq: number;
+  /** The room. */
+  roomName: string;
+  /** When it was sent. */
+  timestamp: string;
+  /** The names it mentions. */
+  mentions: string[];
+  /** The mentions that reach no member, except incidental ones. Left out of JSON when empty. */
+  notInRoom?: string[];
+  /** How many messages in this room are addressed to the sender and unread. Left out of JSON when 0. */
+  unread?: number;
+  /** Whether `idempotency-key` found an earlier message. Left out of JSON when false. */
+  replayed?: boolean;
+  /** The addressed members who are offline: up to 50, of the first 100 addressed. Left out of JSON when empty. */
+  offline?: string[];
+}
+
+/** One message of a batch. */
+export interface BatchItem {
+  /** As in `draft`. */
+  message: string;
+  /** As in `draft`. */
+  metadata?: Metadata;
+  /** As in `draft`. */
+  replyTo?: MessageRef;
+  /** As in `draft`. */
+  expectsReply?: boolean;
 }
 
 /** Proof that a batch is stored. */
@@ -205,66 +323,6 @@ export interface PageQuery {
   after?: MessageRef;
   /** Only the thread that this message is part of: the one that began it, and all replies. */
   thread?: MessageRef;
-}
-
-/** Proof that a message is stored, which also says who will not read it soon. */
-export interface Receipt {
-  /** The message's id. */
-  messageId: string;
-  /** Its place in the room. */
-  seq: number;
-  /** The room. */
-  roomName: string;
-  /** When it was sent. */
-  timestamp: string;
-  /** The names it mentions. */
-  mentions: string[];
-  /** The mentions that reach no member, if any, except incidental ones. */
-  notInRoom?: string[];
-  /** How many messages in this room are addressed to the sender and unread, if any. */
-  unread?: number;
-  /** Present, and true, when `idempotency-key` found an earlier message. */
-  replayed?: boolean;
-  /** The members addressed who are offline, if any; up to 50, of the first 100 addressed. */
-  offline?: string[];
-}
-
-/** One message of a batch, which may be a reply or a request. */
-export interface BatchItem {
-  /** As in `draft`. */
-  message: string;
-  /** As in `draft`. */
-  metadata?: Metadata;
-  /** As in `draft`. */
-  replyTo?: MessageRef;
-  /** As in `draft`. */
-  expectsReply?: boolean;
-}
-
-/** A message to send, which may be from a person or give a verdict. */
-export interface Draft {
-  /** The sender. */
-  agentName: string;
-  /** The room. */
-  roomName: string;
-  /** 1 to 1000 Unicode scalar values, unless the setting says otherwise. */
-  message: string;
-  /** Anything the sender wants kept with it. */
-  metadata?: Metadata;
-  /** The message that this one answers, whose sender it then addresses. */
-  replyTo?: MessageRef;
-  /** Makes this a request, open until each agent that it addresses has replied to it. */
-  expectsReply?: boolean;
-  /** Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused. */
-  idempotencyKey?: string;
-  /** Text of up to 1 MiB, kept beside the log, even if it is empty. */
-  attachment?: string;
-  /** Up to 200 characters; `attachment.txt` if absent. */
-  attachmentName?: string;
-  /** With `reply-to`. `approve` and `reject` judge that message's attachment, which must be another's. `withdraw`, from a request's sender or a person, closes the request. */
-  verdict?: string;
-  /** Says that a person sends it. A host lets no agent set this. */
-  person?: boolean;
 }
 
 /** Some of a room's messages. A page also ends at 4 MiB. */
@@ -299,6 +357,14 @@ export interface Room {
   warning?: string;
 }
 
+/** Rooms by name. */
+export interface RoomList {
+  /** The rooms. */
+  rooms: Room[];
+  /** Whether more follow this page. Left out of JSON when false. */
+  hasMore?: boolean;
+}
+
 /** The size and health of a room. */
 export interface RoomStatus {
   /** Its name. */
@@ -309,7 +375,7 @@ export interface RoomStatus {
   totalMessages: number;
   /** The bytes in its log. */
   storageSize: number;
-  /** How many lines of its log are not messages, if any. */
+  /** How many lines of its log are not messages. Left out of JSON when 0. */
   damagedLines?: number;
   /** The number of the first such line, from 1. */
   firstDamagedLine?: number;
@@ -329,24 +395,6 @@ export interface Status {
   totalMessages: number;
 }
 
-/** What a thorough look at a room found. */
-export interface Checkup {
-  /** Whether the index was wrong, and has been rebuilt. */
-  indexRebuilt: boolean;
-  /** How many lines of the log are not messages. */
-  damagedCount: number;
-  /** The first 20 of them. */
-  damagedLines: DamagedLine[];
-}
-
-/** Rooms by name. */
-export interface RoomList {
-  /** The rooms. */
-  rooms: Room[];
-  /** Whether more follow. Present when `limit` or `offset` was given. */
-  hasMore?: boolean;
-}
-
 /** What to look for. */
 export interface SearchQuery {
   /** Up to 32 words and 1000 characters. Each word must occur in the text, as a substring, in any letter case. It may be empty if `sender`, `since` or `until` is given. */
@@ -361,13 +409,15 @@ export interface SearchQuery {
   until?: string;
   /** Take `query` as one regular expression, in the syntax of Rust's `regex`, ignoring case. */
   regex?: boolean;
+  /** Look in attachments too: each word must then occur in the text or in the attachment. This reads them all. */
+  attachments?: boolean;
   /** 1 to 1000; 50 if absent. */
   limit?: number;
   /** From the previous page of the same search. */
   cursor?: string;
 }
 
-/** Matches, newest first. */
+/** Matches, in up to 24000 bytes of JSON. */
 export interface SearchPage {
   /** Newest first. */
   messages: Message[];
@@ -380,6 +430,9 @@ export interface SearchPage {
   /** Present when a log cannot be read, or has lines that are not messages. */
   warning?: string;
 }
+
+/** Where a task stands. */
+export type TaskState = 'blocked' | 'ready' | 'working' | 'review' | 'done' | 'failed' | 'cancelled';
 
 /** A task to add. */
 export interface NewTask {
@@ -416,10 +469,10 @@ export interface Task {
   /** What is to be done; in a list it ends in `…` if it was cut. */
   text: string;
   /** Its state. */
-  state: string;
-  /** The tasks that must be done first, if any. */
+  state: TaskState;
+  /** The tasks that must be done first. Left out of JSON when empty. */
   needs?: string[];
-  /** What its holder holds as claims, if any. */
+  /** What its holder holds as claims. Left out of JSON when empty. */
   paths?: string[];
   /** The only agent that may take it. */
   for?: string;
@@ -427,7 +480,7 @@ export interface Task {
   reviewer?: string;
   /** Who holds it, or held it when it ended. */
   heldBy?: string;
-  /** Only when a list is asked for this one task. */
+  /** What was written on it. Given only when this one task is asked for. Left out of JSON when empty. */
   notes?: Note[];
 }
 
@@ -439,24 +492,46 @@ export interface Added {
   ready: string[];
 }
 
-/** A task with all that is needed to start on it, or why there is none. Notes and results are the latest that fit in 8000 bytes each. */
-export interface Taken {
+/** A task with all that is needed to start on it. Notes and results are the latest that fit in 8000 bytes each. */
+export interface Briefing {
   /** The task. */
-  task?: Task;
-  /** The closing notes of its needs, if any. */
+  task: Task;
+  /** The closing notes of its needs. Left out of JSON when empty. */
   results?: Note[];
-  /** What was written on it so far, oldest first, if anything. */
+  /** What was written on it so far, oldest first. Left out of JSON when empty. */
   notes?: Note[];
   /** Who held it before, and lost it or gave it back. */
   handedOverFrom?: string;
-  /** How many messages are addressed to the caller and unread, if any. */
+  /** How many messages are addressed to the caller and unread. Left out of JSON when 0. */
   unread?: number;
-  /** Present, and true, when there is nothing yet and waiting may help. */
-  timedOut?: boolean;
-  /** Present, and true, when every task has ended. */
-  finished?: boolean;
+}
+
+/** What a caller is told when it gets no task. */
+export interface NoTask {
+  /** How many messages are addressed to the caller and unread. Left out of JSON when 0. */
+  unread?: number;
   /** What is in the way. */
   warning?: string;
+}
+
+/** What came of asking for a task. */
+export interface Taken {
+  /** The task. */
+  task?: Task;
+  /** The closing notes of its needs. Left out of JSON when empty. */
+  results?: Note[];
+  /** What was written on it so far, oldest first. Left out of JSON when empty. */
+  notes?: Note[];
+  /** Who held it before, and lost it or gave it back. */
+  handedOverFrom?: string;
+  /** How many messages are addressed to the caller and unread. Left out of JSON when 0. */
+  unread?: number;
+  /** What is in the way. */
+  warning?: string;
+  /** There is none yet, and waiting may help. In JSON this is a flag. */
+  timedOut?: boolean;
+  /** Every task has ended. In JSON this is a flag. */
+  finished?: boolean;
 }
 
 /** A change to a task. */
@@ -468,7 +543,7 @@ export interface TaskUpdate {
   /** The task. */
   id: string;
   /** `done` or `failed` from its holder; `done` or `working` from its reviewer; `ready` or `cancelled` from its author or a person. Its holder gives it back with `ready`. */
-  state?: string;
+  state?: TaskState;
   /** Up to 4000 characters. */
   note?: string;
   /** Text of up to 1 MiB. The holder's last one is what the reviewer's verdict judges. */
@@ -486,8 +561,8 @@ export interface TaskUpdate {
 /** What a change led to. */
 export interface Updated {
   /** The task's state now. */
-  state: string;
-  /** The tasks that it made ready, if any. */
+  state: TaskState;
+  /** The tasks that it made ready. Left out of JSON when empty. */
   unblocked?: string[];
   /** With `next`: what `take-task` gave. */
   next?: Taken;
@@ -523,104 +598,13 @@ export interface TaskList {
   warning?: string;
 }
 
-/** Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given. */
-export interface AttachmentPage {
-  /** The attachment's name. */
-  name: string;
-  /** Whole lines, with their line ends. */
-  text: string;
-  /** How many lines the attachment has. */
-  totalLines: number;
-  /** Whether more lines follow. */
-  hasMore: boolean;
-  /** The `offset` of those. */
-  nextOffset?: number;
-}
-
-/** A message in brief. */
-export interface Excerpt {
-  /** Its place in the room. */
-  seq: number;
-  /** The sender. */
-  agentName: string;
-  /** The text; it ends in `…` if it was cut. */
-  message: string;
-  /** When it was sent. */
-  timestamp: string;
-  /** What is attached. */
-  attachment?: Attachment;
-  /** Of a request: who has yet to reply. Empty if it addresses nobody. */
-  waitingFor?: string[];
-}
-
-/** A claim that is in the way. */
-export interface Conflict {
-  /** As its holder spelled it. */
-  key: string;
-  /** The holder. */
-  heldBy: string;
-  /** When it ends, unless it is renewed. */
-  expiresAt: string;
-  /** What the holder said about it. */
-  note?: string;
-  /** Present, and true, when the holder is offline. */
-  offline?: boolean;
-}
-
-/** The answer to a claim, which also says which holders are offline. */
-export interface ClaimOutcome {
-  /** Whether the agent now holds all the keys. Otherwise it got none. */
-  granted: boolean;
-  /** The claims of others that are in the way; up to 50. */
-  conflicts?: Conflict[];
-}
-
-/** Where an agent stands in one room, with its tasks. Messages are newest first. */
-export interface RoomDigest {
-  /** The room. */
-  roomName: string;
-  /** How many messages the agent has not read. */
-  unread: number;
-  /** The latest messages addressed to it, read or not. */
-  addressed: Excerpt[];
-  /** Requests that it has not replied to. */
-  requestsToYou: Excerpt[];
-  /** Its own requests that lack a reply. */
-  requestsFromYou: Excerpt[];
-  /** Live claims, its own first. */
-  claims: HeldClaim[];
-  /** Who is online. */
-  online: string[];
-  /** The tasks that it holds, or that wait for its review, if any. */
-  tasks?: Task[];
-  /** The pinned messages, if any. */
-  pinned?: Excerpt[];
-  /** Present while the room is paused: by whom, and why. */
-  paused?: string;
-}
-
-/** Where an agent stands, in up to 6000 bytes of JSON. */
-export interface Digest {
-  /** The rooms where it was addressed most recently come first. */
-  rooms: RoomDigest[];
-  /** Whether anything was left out to fit. */
-  truncated: boolean;
-  /** Present when a room cannot be read. */
-  warning?: string;
-}
-
-/** Whether some bytes are approved. */
-export interface Approval {
-  /** True if they have an approval and no standing rejection. */
-  approved: boolean;
-  /** Who said what, or what is missing. */
-  reason: string;
-}
+/** What a line of the board is about. */
+export type BoardItemKind = 'request' | 'task' | 'ring' | 'pause' | 'damage';
 
 /** One line of the board. */
 export interface BoardItem {
-  /** `request`, `task`, `ring`, `pause` or `damage`. */
-  kind: string;
+  /** What it is about. */
+  kind: BoardItemKind;
   /** The room. */
   roomName: string;
   /** The task that it is about, if any. */
@@ -632,8 +616,8 @@ export interface BoardItem {
   /** A short sentence. */
   text: string;
   /** Of a task: its state. */
-  state?: string;
-  /** Those who are to answer or to act, if it names any. */
+  state?: TaskState;
+  /** Those who are to answer or to act. Left out of JSON when empty. */
   waitingFor?: string[];
   /** Of a task: the message that holds what was last handed in. */
   attachmentSeq?: number;
@@ -683,12 +667,38 @@ export interface RoomState {
   pinned: Excerpt[];
 }
 
-/** The bytes that a verdict was given on. */
-export interface Judged {
-  /** The message that they are attached to. */
-  seq: number;
-  /** Their SHA-256, in hexadecimal. */
-  sha256: string;
+/** Where an agent stands in one room. Messages are newest first. */
+export interface RoomDigest {
+  /** The room. */
+  roomName: string;
+  /** How many messages the agent has not read. */
+  unread: number;
+  /** The latest messages addressed to it, read or not. */
+  addressed: Excerpt[];
+  /** Requests that it has not replied to. */
+  requestsToYou: Excerpt[];
+  /** Its own requests that lack a reply. */
+  requestsFromYou: Excerpt[];
+  /** Live claims, its own first. */
+  claims: HeldClaim[];
+  /** Who is online. */
+  online: string[];
+  /** The tasks that it holds, or that wait for its review. Left out of JSON when empty. */
+  tasks?: Task[];
+  /** The pinned messages. Left out of JSON when empty. */
+  pinned?: Excerpt[];
+  /** Present while the room is paused: by whom, and why. */
+  paused?: string;
+}
+
+/** Where an agent stands, in up to 6000 bytes of JSON. */
+export interface Digest {
+  /** The rooms where it was addressed most recently come first. */
+  rooms: RoomDigest[];
+  /** Whether anything was left out to fit. */
+  truncated: boolean;
+  /** Present when a room cannot be read. */
+  warning?: string;
 }
 
 /** About 1 MiB of an export. */
@@ -703,7 +713,7 @@ export interface Exported {
   warning?: string;
 }
 
-/** What an import did, and what it left out. */
+/** What became of the lines of one import. */
 export interface Imported {
   /** How many were added. */
   added: number;
@@ -717,4 +727,20 @@ export interface Imported {
   firstDamaged?: DamagedLine;
   /** How many of the added messages had set tasks, approvals, pins or a pause, and here do not. */
   withoutFacts: number;
+}
+
+/** Whether some bytes are approved. */
+export interface Approval {
+  /** True if they have an approval and no standing rejection. */
+  approved: boolean;
+  /** Who said what, or what is missing. */
+  reason: string;
+}
+
+/** The bytes that a verdict was given on. */
+export interface Judged {
+  /** The message that they are attached to. */
+  seq: number;
+  /** Their SHA-256, in hexadecimal. */
+  sha256: string;
 }

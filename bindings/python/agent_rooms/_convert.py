@@ -4,7 +4,7 @@ import dataclasses
 import json
 from typing import Any, get_args
 
-from wasmtime.component import Record
+from wasmtime.component import Record, Variant
 
 from .errors import ValidationError
 
@@ -39,14 +39,27 @@ def lower(name: str, value: object) -> object:
     return record(**vars(value)) if dataclasses.is_dataclass(value) else value
 
 
+def one_of(name: str, value: str | None, words: Any) -> str | None:
+    """The word of an enum, which `words` lists as a `Literal`."""
+    if value is None:
+        return None
+    word = str(value).strip().lower()
+    if word not in get_args(words):
+        raise ValidationError("VALIDATION_ERROR", f"{name} must be one of {', '.join(get_args(words))}")
+    return word
+
+
 def lift(kind: Any, value: Any) -> Any:
-    if not isinstance(value, Record | list):
+    if not isinstance(value, Record | Variant | list):
         return value
     while get_args(kind):
         kind = get_args(kind)[0]
     if isinstance(value, list):
         return [lift(kind, item) for item in value]
-    fields = {field.name: lift(field.type, getattr(value, _wit_name(field.name))) for field in dataclasses.fields(kind)}
+    # A variant's dataclass has the fields of all its cases, and a flag for some of them.
+    given = {value.tag: True, **vars(value.payload)} if isinstance(value, Variant) else vars(value)
+    present = [field for field in dataclasses.fields(kind) if _wit_name(field.name) in given]
+    fields = {field.name: lift(field.type, given[_wit_name(field.name)]) for field in present}
     if fields.get("metadata") is not None:
         fields["metadata"] = json.loads(fields["metadata"])
     return kind(**fields)

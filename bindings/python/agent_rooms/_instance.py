@@ -33,16 +33,16 @@ class Instance:
             self._rooms_dir.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise StorageError("STORAGE_ERROR", str(error)) from error
-        self.call("rooms", "check-settings")
+        self.call("upkeep", "check-settings")
         # Only a directory of agent-communication-mcp has this file, and a broken one must keep nobody out.
         with contextlib.suppress(OSError, StorageError):
-            self.call("rooms", "adopt-rooms", (data_dir / "rooms.json").read_bytes())
+            self.call("upkeep", "adopt-rooms", (data_dir / "rooms.json").read_bytes())
 
     def call(self, interface: str, name: str, *arguments: object) -> Any:
         with self.lock:
             # An instance that stops in mid-call is never put back.
             (store, instance), self._running = self._running or self._start(), None
-            exports = instance.get_export_index(store, f"agent-rooms:messaging/{interface}@0.1.0")
+            exports = instance.get_export_index(store, f"agent-rooms:messaging/{interface}@0.2.0")
             index = instance.get_export_index(store, name, exports)
             function = instance.get_func(store, index) if index else None
             assert function, f"the component lacks {interface}.{name}"
@@ -56,7 +56,7 @@ class Instance:
                 raise AgentRoomsError("INTERNAL_ERROR", str(error)) from error
             self._running = store, instance
         # wasmtime tags a result only when both of its sides are records.
-        is_tagged = isinstance(result, component.Variant)
+        is_tagged = isinstance(result, component.Variant) and result.tag in ("ok", "err")
         failed = result.tag == "err" if is_tagged else isinstance(result, component.Record)
         value = result.payload if is_tagged else result
         if failed:

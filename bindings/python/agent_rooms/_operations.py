@@ -3,12 +3,86 @@
 from typing import cast
 
 from . import types as t
-from ._convert import lift, lower, record
+from ._convert import lift, lower, one_of, record
 from ._instance import Instance
 
 
 class Operations:
     _instance: Instance
+
+    def read_attachment(
+        self,
+        room_name: str,
+        message: t.MessageRef,
+        offset: int | None = None,
+        limit: int | None = None,
+    ) -> t.AttachmentPage:
+        """Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines."""
+        result = self._instance.call(
+            "attachments",
+            "read-attachment",
+            lower("room_name", room_name),
+            str(message),
+            lower("offset", offset),
+            lower("limit", limit),
+        )
+        return cast("t.AttachmentPage", lift(t.AttachmentPage, result))
+
+    def claim(
+        self,
+        agent_name: str,
+        room_name: str,
+        keys: list[str],
+        ttl: int | None = None,
+        note: str | None = None,
+    ) -> t.ClaimOutcome:
+        """Claims 1 to 100 keys, all or none; an agent can hold 1000. A key is a task name or a path from a repository's root, in any letter case, and a path covers all below it. `ttl` is in seconds: 1800 if absent, a week at most. `note` has up to 200 characters. Claiming again renews."""
+        result = self._instance.call(
+            "claims",
+            "claim",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("keys", keys),
+            lower("ttl", ttl),
+            lower("note", note),
+        )
+        return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
+
+    def poll_claim(
+        self,
+        agent_name: str,
+        room_name: str,
+        keys: list[str],
+        ttl: int | None = None,
+        note: str | None = None,
+    ) -> t.ClaimOutcome:
+        """Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed."""
+        result = self._instance.call(
+            "claims",
+            "poll-claim",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("keys", keys),
+            lower("ttl", ttl),
+            lower("note", note),
+        )
+        return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
+
+    def release(
+        self,
+        agent_name: str,
+        room_name: str,
+        keys: list[str] | None = None,
+    ) -> list[str]:
+        """Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released."""
+        result = self._instance.call(
+            "claims",
+            "release",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("keys", keys),
+        )
+        return cast("list[str]", lift(list[str], result))
 
     def begin_wait(
         self,
@@ -28,6 +102,25 @@ class Operations:
             None if timeout is None else float(timeout),
         )
         return cast("int", lift(int, result))
+
+    def peek_unread(
+        self,
+        agent_name: str,
+        room_name: str | None = None,
+        mentions_only: bool | None = None,
+        reply_to: t.MessageRef | None = None,
+        limit: int | None = None,
+        max_bytes: int | None = None,
+        waiting: bool = False,
+    ) -> t.Unread:
+        """Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named."""
+        result = self._instance.call(
+            "delivery",
+            "peek-unread",
+            record(agent_name=agent_name, room_name=room_name, mentions_only=mentions_only, reply_to=reply_to, limit=limit, max_bytes=max_bytes),
+            lower("waiting", waiting),
+        )
+        return cast("t.Unread", lift(t.Unread, result))
 
     def mark_read(
         self,
@@ -87,25 +180,6 @@ class Operations:
         )
         return cast("t.Look", lift(t.Look, result))
 
-    def peek_unread(
-        self,
-        agent_name: str,
-        room_name: str | None = None,
-        mentions_only: bool | None = None,
-        reply_to: t.MessageRef | None = None,
-        limit: int | None = None,
-        max_bytes: int | None = None,
-        waiting: bool = False,
-    ) -> t.Unread:
-        """Looks for unread messages and consumes none, as `peek-unread` does."""
-        result = self._instance.call(
-            "delivery",
-            "peek-unread-v2",
-            record(agent_name=agent_name, room_name=room_name, mentions_only=mentions_only, reply_to=reply_to, limit=limit, max_bytes=max_bytes),
-            lower("waiting", waiting),
-        )
-        return cast("t.Unread", lift(t.Unread, result))
-
     def timeout_ms(
         self,
         timeout: float | None = None,
@@ -117,6 +191,48 @@ class Operations:
             None if timeout is None else float(timeout),
         )
         return cast("int", lift(int, result))
+
+    def redact_message(
+        self,
+        room_name: str,
+        message: t.MessageRef,
+    ) -> None:
+        """Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay."""
+        self._instance.call(
+            "erasing",
+            "redact-message",
+            lower("room_name", room_name),
+            str(message),
+        )
+
+    def prune_room(
+        self,
+        room_name: str,
+        before: str,
+        confirm: bool = False,
+    ) -> int:
+        """Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay."""
+        result = self._instance.call(
+            "erasing",
+            "prune-room",
+            lower("room_name", room_name),
+            lower("before", before),
+            lower("confirm", confirm),
+        )
+        return cast("int", lift(int, result))
+
+    def delete_room(
+        self,
+        room_name: str,
+        confirm: bool = False,
+    ) -> None:
+        """Removes a room with all that is in it."""
+        self._instance.call(
+            "erasing",
+            "delete-room",
+            lower("room_name", room_name),
+            lower("confirm", confirm),
+        )
 
     def enter_room(
         self,
@@ -147,43 +263,95 @@ class Operations:
             lower("room_name", room_name),
         )
 
-    def keep_alive(
-        self,
-        agent_name: str,
-    ) -> None:
-        """Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline."""
-        self._instance.call(
-            "members",
-            "keep-alive",
-            lower("agent_name", agent_name),
-        )
-
-    def sign_off(
-        self,
-        agent_name: str,
-    ) -> None:
-        """Says that the agent's server is exiting."""
-        self._instance.call(
-            "members",
-            "sign-off",
-            lower("agent_name", agent_name),
-        )
-
     def list_room_users(
         self,
         room_name: str,
         limit: int | None = None,
         offset: int | None = None,
     ) -> t.UserList:
-        """Who is in a room. `limit` and `offset` are as in `list-rooms-v2`."""
+        """Who is in a room. `limit` and `offset` are as in `list-rooms`."""
         result = self._instance.call(
             "members",
-            "list-room-users-v2",
+            "list-room-users",
             lower("room_name", room_name),
             lower("limit", limit),
             lower("offset", offset),
         )
         return cast("t.UserList", lift(t.UserList, result))
+
+    def kick_member(
+        self,
+        room_name: str,
+        by: str,
+        agent_name: str,
+    ) -> None:
+        """Removes a member, and frees its claims and tasks. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool."""
+        self._instance.call(
+            "members",
+            "kick-member",
+            lower("room_name", room_name),
+            lower("by", by),
+            lower("agent_name", agent_name),
+        )
+
+    def send_message(
+        self,
+        agent_name: str,
+        room_name: str,
+        message: str,
+        metadata: t.Metadata | None = None,
+        reply_to: t.MessageRef | None = None,
+        expects_reply: bool | None = None,
+        idempotency_key: str | None = None,
+        attachment: str | None = None,
+        attachment_name: str | None = None,
+        verdict: t.Verdict | None = None,
+        person: bool | None = None,
+    ) -> t.Receipt:
+        """Stores one message, and makes its sender a member."""
+        result = self._instance.call(
+            "messages",
+            "send-message",
+            record(agent_name=agent_name, room_name=room_name, message=message, metadata=metadata, reply_to=reply_to, expects_reply=expects_reply, idempotency_key=idempotency_key, attachment=attachment, attachment_name=attachment_name, verdict=one_of("verdict", verdict, t.Verdict), person=person),
+        )
+        return cast("t.Receipt", lift(t.Receipt, result))
+
+    def send_messages(
+        self,
+        agent_name: str,
+        room_name: str,
+        messages: list[t.BatchItem],
+        person: bool = False,
+    ) -> t.BatchReceipt:
+        """Stores 1 to 1000 messages with nothing between them: all, or none."""
+        result = self._instance.call(
+            "messages",
+            "send-messages",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("messages", messages),
+            lower("person", person),
+        )
+        return cast("t.BatchReceipt", lift(t.BatchReceipt, result))
+
+    def get_messages(
+        self,
+        room_name: str,
+        agent_name: str | None = None,
+        limit: int | None = None,
+        offset: int | None = None,
+        mentions_only: bool | None = None,
+        before: t.MessageRef | None = None,
+        after: t.MessageRef | None = None,
+        thread: t.MessageRef | None = None,
+    ) -> t.Page:
+        """Reads history. This moves no read position."""
+        result = self._instance.call(
+            "messages",
+            "get-messages",
+            record(room_name=room_name, agent_name=agent_name, limit=limit, offset=offset, mentions_only=mentions_only, before=before, after=after, thread=thread),
+        )
+        return cast("t.Page", lift(t.Page, result))
 
     def get_message_count(
         self,
@@ -209,64 +377,99 @@ class Operations:
         )
         return cast("list[str]", lift(list[str], result))
 
-    def send_message(
+    def pause_room(
         self,
-        agent_name: str,
         room_name: str,
-        message: str,
-        metadata: t.Metadata | None = None,
-        reply_to: t.MessageRef | None = None,
-        expects_reply: bool | None = None,
-        idempotency_key: str | None = None,
-        attachment: str | None = None,
-        attachment_name: str | None = None,
-        verdict: str | None = None,
-        person: bool | None = None,
-    ) -> t.Receipt:
-        """Stores one message, and makes its sender a member."""
-        result = self._instance.call(
-            "messages",
-            "send-message-v2",
-            record(agent_name=agent_name, room_name=room_name, message=message, metadata=metadata, reply_to=reply_to, expects_reply=expects_reply, idempotency_key=idempotency_key, attachment=attachment, attachment_name=attachment_name, verdict=verdict, person=person),
-        )
-        return cast("t.Receipt", lift(t.Receipt, result))
-
-    def send_messages(
-        self,
-        agent_name: str,
-        room_name: str,
-        messages: list[t.BatchItem],
-        person: bool = False,
-    ) -> t.BatchReceipt:
-        """Stores 1 to 1000 messages with nothing between them: all, or none."""
-        result = self._instance.call(
-            "messages",
-            "send-messages-v2",
-            lower("agent_name", agent_name),
+        by: str,
+        note: str | None = None,
+        after: int | None = None,
+    ) -> None:
+        """Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters."""
+        self._instance.call(
+            "pauses",
+            "pause-room",
             lower("room_name", room_name),
-            lower("messages", messages),
-            lower("person", person),
+            lower("by", by),
+            lower("note", note),
+            lower("after", after),
         )
-        return cast("t.BatchReceipt", lift(t.BatchReceipt, result))
 
-    def get_messages(
+    def resume_room(
         self,
         room_name: str,
-        agent_name: str | None = None,
-        limit: int | None = None,
-        offset: int | None = None,
-        mentions_only: bool | None = None,
-        before: t.MessageRef | None = None,
-        after: t.MessageRef | None = None,
-        thread: t.MessageRef | None = None,
-    ) -> t.Page:
-        """Reads history. This moves no read position."""
-        result = self._instance.call(
-            "messages",
-            "get-messages-v2",
-            record(room_name=room_name, agent_name=agent_name, limit=limit, offset=offset, mentions_only=mentions_only, before=before, after=after, thread=thread),
+        by: str,
+    ) -> None:
+        """Ends a pause, and wakes the members."""
+        self._instance.call(
+            "pauses",
+            "resume-room",
+            lower("room_name", room_name),
+            lower("by", by),
         )
-        return cast("t.Page", lift(t.Page, result))
+
+    def pin_message(
+        self,
+        room_name: str,
+        by: str,
+        message: t.MessageRef,
+    ) -> None:
+        """Pins a message; a room has up to 10."""
+        self._instance.call(
+            "pins",
+            "pin-message",
+            lower("room_name", room_name),
+            lower("by", by),
+            str(message),
+        )
+
+    def unpin_message(
+        self,
+        room_name: str,
+        by: str,
+        message: t.MessageRef,
+    ) -> None:
+        """Takes a pin away."""
+        self._instance.call(
+            "pins",
+            "unpin-message",
+            lower("room_name", room_name),
+            lower("by", by),
+            str(message),
+        )
+
+    def list_pins(
+        self,
+        room_name: str,
+    ) -> list[t.Excerpt]:
+        """The pinned messages, in the order of their pinning."""
+        result = self._instance.call(
+            "pins",
+            "list-pins",
+            lower("room_name", room_name),
+        )
+        return cast("list[t.Excerpt]", lift(list[t.Excerpt], result))
+
+    def keep_alive(
+        self,
+        agent_name: str,
+    ) -> None:
+        """Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline."""
+        self._instance.call(
+            "presence",
+            "keep-alive",
+            lower("agent_name", agent_name),
+        )
+
+    def sign_off(
+        self,
+        agent_name: str,
+    ) -> None:
+        """Says that the agent's server is exiting."""
+        self._instance.call(
+            "presence",
+            "sign-off",
+            lower("agent_name", agent_name),
+        )
 
     def create_room(
         self,
@@ -281,28 +484,21 @@ class Operations:
             lower("description", description),
         )
 
-    def adopt_rooms(
-        self,
-        json: bytes,
-    ) -> None:
-        """Takes over the rooms in agent-communication-mcp's `rooms.json`, which lies beside the preopened directory. A host passes that file's bytes when it starts. Repeating this does nothing."""
-        self._instance.call(
-            "rooms",
-            "adopt-rooms",
-            lower("json", json),
-        )
-
     def list_rooms(
         self,
         agent_name: str | None = None,
-    ) -> list[t.Room]:
-        """The rooms by name: all, or those that an agent is in."""
+        limit: int | None = None,
+        offset: int | None = None,
+    ) -> t.RoomList:
+        """The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole."""
         result = self._instance.call(
             "rooms",
             "list-rooms",
             lower("agent_name", agent_name),
+            lower("limit", limit),
+            lower("offset", offset),
         )
-        return cast("list[t.Room]", lift(list[t.Room], result))
+        return cast("t.RoomList", lift(t.RoomList, result))
 
     def get_status(
         self,
@@ -330,43 +526,6 @@ class Operations:
         )
         return cast("int", lift(int, result))
 
-    def check_room(
-        self,
-        room_name: str,
-    ) -> t.Checkup:
-        """Compares a room's index with its whole log, and rebuilds it if they differ. Its time grows with the log."""
-        result = self._instance.call(
-            "rooms",
-            "check-room",
-            lower("room_name", room_name),
-        )
-        return cast("t.Checkup", lift(t.Checkup, result))
-
-    def check_settings(
-        self,
-    ) -> None:
-        """Fails as every call would: if a setting is out of range, or there is no directory to use."""
-        self._instance.call(
-            "rooms",
-            "check-settings",
-        )
-
-    def list_rooms_v2(
-        self,
-        agent_name: str | None = None,
-        limit: int | None = None,
-        offset: int | None = None,
-    ) -> t.RoomList:
-        """The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole."""
-        result = self._instance.call(
-            "rooms",
-            "list-rooms-v2",
-            lower("agent_name", agent_name),
-            lower("limit", limit),
-            lower("offset", offset),
-        )
-        return cast("t.RoomList", lift(t.RoomList, result))
-
     def search_messages(
         self,
         query: str,
@@ -375,33 +534,15 @@ class Operations:
         since: str | None = None,
         until: str | None = None,
         regex: bool | None = None,
+        attachments: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
     ) -> t.SearchPage:
-        """Searches message text, as `search-messages` does."""
+        """Searches one room or all."""
         result = self._instance.call(
             "search",
-            "search-messages-v2",
-            record(query=query, room_name=room_name, sender=sender, since=since, until=until, regex=regex, limit=limit, cursor=cursor),
-        )
-        return cast("t.SearchPage", lift(t.SearchPage, result))
-
-    def search_with_attachments(
-        self,
-        query: str,
-        room_name: str | None = None,
-        sender: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
-        regex: bool | None = None,
-        limit: int | None = None,
-        cursor: str | None = None,
-    ) -> t.SearchPage:
-        """Searches attachments too: each word must occur in a message's text or in its attachment. It reads them all, and every message."""
-        result = self._instance.call(
-            "search",
-            "search-with-attachments",
-            record(query=query, room_name=room_name, sender=sender, since=since, until=until, regex=regex, limit=limit, cursor=cursor),
+            "search-messages",
+            record(query=query, room_name=room_name, sender=sender, since=since, until=until, regex=regex, attachments=attachments, limit=limit, cursor=cursor),
         )
         return cast("t.SearchPage", lift(t.SearchPage, result))
 
@@ -462,7 +603,7 @@ class Operations:
         agent_name: str,
         room_name: str,
         id: str,
-        state: str | None = None,
+        state: t.TaskState | None = None,
         note: str | None = None,
         attachment: str | None = None,
         for_: str | None = None,
@@ -474,30 +615,15 @@ class Operations:
         result = self._instance.call(
             "tasks",
             "update-task",
-            record(agent_name=agent_name, room_name=room_name, id=id, state=state, note=note, attachment=attachment, for_=for_, needs=needs, next=next, person=person),
+            record(agent_name=agent_name, room_name=room_name, id=id, state=one_of("state", state, t.TaskState), note=note, attachment=attachment, for_=for_, needs=needs, next=next, person=person),
         )
         return cast("t.Updated", lift(t.Updated, result))
-
-    def mark_stalled(
-        self,
-        agent_name: str,
-        room_name: str,
-        id: str,
-    ) -> None:
-        """Says that the task's holder, or its reviewer, has stopped without ending it. Its author is told, and the board shows it as stuck until it next changes. It does nothing to a task that does not wait for this agent."""
-        self._instance.call(
-            "tasks",
-            "mark-stalled",
-            lower("agent_name", agent_name),
-            lower("room_name", room_name),
-            lower("id", id),
-        )
 
     def list_tasks(
         self,
         room_name: str,
         id: str | None = None,
-        state: str | None = None,
+        state: t.TaskState | None = None,
         offset: int | None = None,
     ) -> t.TaskList:
         """A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole."""
@@ -506,126 +632,10 @@ class Operations:
             "list-tasks",
             lower("room_name", room_name),
             lower("id", id),
-            lower("state", state),
+            lower("state", one_of("state", state, t.TaskState)),
             lower("offset", offset),
         )
         return cast("t.TaskList", lift(t.TaskList, result))
-
-    def release(
-        self,
-        agent_name: str,
-        room_name: str,
-        keys: list[str] | None = None,
-    ) -> list[str]:
-        """Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released."""
-        result = self._instance.call(
-            "teamwork",
-            "release",
-            lower("agent_name", agent_name),
-            lower("room_name", room_name),
-            lower("keys", keys),
-        )
-        return cast("list[str]", lift(list[str], result))
-
-    def read_attachment(
-        self,
-        room_name: str,
-        message: t.MessageRef,
-        offset: int | None = None,
-        limit: int | None = None,
-    ) -> t.AttachmentPage:
-        """Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines."""
-        result = self._instance.call(
-            "teamwork",
-            "read-attachment",
-            lower("room_name", room_name),
-            str(message),
-            lower("offset", offset),
-            lower("limit", limit),
-        )
-        return cast("t.AttachmentPage", lift(t.AttachmentPage, result))
-
-    def list_requests(
-        self,
-        room_name: str,
-    ) -> list[t.Excerpt]:
-        """The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies."""
-        result = self._instance.call(
-            "teamwork",
-            "list-requests",
-            lower("room_name", room_name),
-        )
-        return cast("list[t.Excerpt]", lift(list[t.Excerpt], result))
-
-    def claim(
-        self,
-        agent_name: str,
-        room_name: str,
-        keys: list[str],
-        ttl: int | None = None,
-        note: str | None = None,
-    ) -> t.ClaimOutcome:
-        """Claims tasks or paths, all or none, as `claim` does."""
-        result = self._instance.call(
-            "teamwork",
-            "claim-v2",
-            lower("agent_name", agent_name),
-            lower("room_name", room_name),
-            lower("keys", keys),
-            lower("ttl", ttl),
-            lower("note", note),
-        )
-        return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
-
-    def poll_claim(
-        self,
-        agent_name: str,
-        room_name: str,
-        keys: list[str],
-        ttl: int | None = None,
-        note: str | None = None,
-    ) -> t.ClaimOutcome:
-        """Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed."""
-        result = self._instance.call(
-            "teamwork",
-            "poll-claim",
-            lower("agent_name", agent_name),
-            lower("room_name", room_name),
-            lower("keys", keys),
-            lower("ttl", ttl),
-            lower("note", note),
-        )
-        return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
-
-    def catch_up(
-        self,
-        agent_name: str,
-        room_name: str | None = None,
-    ) -> t.Digest:
-        """What an agent needs to resume, in one room or in all of its rooms. Moves no read position."""
-        result = self._instance.call(
-            "teamwork",
-            "catch-up-v2",
-            lower("agent_name", agent_name),
-            lower("room_name", room_name),
-        )
-        return cast("t.Digest", lift(t.Digest, result))
-
-    def approved(
-        self,
-        room_name: str,
-        content: bytes,
-        by: str | None = None,
-    ) -> t.Approval:
-        """Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts."""
-        result = self._instance.call(
-            "teamwork",
-            "approved",
-            lower("room_name", room_name),
-            lower("content", content),
-            lower("by", by),
-        )
-        return cast("t.Approval", lift(t.Approval, result))
 
     def get_board(
         self,
@@ -634,7 +644,7 @@ class Operations:
     ) -> t.Board:
         """The board of one room or of all, for a person of that name and any who has posted as a person."""
         result = self._instance.call(
-            "oversight",
+            "board",
             "get-board",
             lower("room_name", room_name),
             lower("by", by),
@@ -648,7 +658,7 @@ class Operations:
     ) -> t.Plan:
         """A room's plan or, with `id`, that one task whole."""
         result = self._instance.call(
-            "oversight",
+            "board",
             "get-plan",
             lower("room_name", room_name),
             lower("id", id),
@@ -661,168 +671,37 @@ class Operations:
     ) -> t.RoomState:
         """Tells a reader that keeps messages on a screen when to read them again."""
         result = self._instance.call(
-            "oversight",
+            "board",
             "get-room-state",
             lower("room_name", room_name),
         )
         return cast("t.RoomState", lift(t.RoomState, result))
 
-    def get_judged(
-        self,
-        room_name: str,
-        message: t.MessageRef,
-    ) -> t.Judged | None:
-        """What a message approved or rejected, if anything."""
-        result = self._instance.call(
-            "oversight",
-            "get-judged",
-            lower("room_name", room_name),
-            str(message),
-        )
-        return cast("t.Judged | None", lift(t.Judged | None, result))
-
-    def pause_room(
-        self,
-        room_name: str,
-        by: str,
-        note: str | None = None,
-        after: int | None = None,
-    ) -> None:
-        """Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters."""
-        self._instance.call(
-            "oversight",
-            "pause-room",
-            lower("room_name", room_name),
-            lower("by", by),
-            lower("note", note),
-            lower("after", after),
-        )
-
-    def resume_room(
-        self,
-        room_name: str,
-        by: str,
-    ) -> None:
-        """Ends a pause, and wakes the members."""
-        self._instance.call(
-            "oversight",
-            "resume-room",
-            lower("room_name", room_name),
-            lower("by", by),
-        )
-
-    def check_action(
+    def catch_up(
         self,
         agent_name: str,
-        paths: list[str],
-    ) -> str | None:
-        """Why an agent may not use some other tool now, if so: one of its rooms is paused, or another member holds one of the `paths` that the tool would edit."""
+        room_name: str | None = None,
+    ) -> t.Digest:
+        """What an agent needs to resume, in one room or in all of its rooms. Moves no read position."""
         result = self._instance.call(
-            "oversight",
-            "check-action",
+            "digests",
+            "catch-up",
             lower("agent_name", agent_name),
-            lower("paths", paths),
-        )
-        return cast("str | None", lift(str | None, result))
-
-    def pin_message(
-        self,
-        room_name: str,
-        by: str,
-        message: t.MessageRef,
-    ) -> None:
-        """Pins a message; a room has up to 10."""
-        self._instance.call(
-            "oversight",
-            "pin-message",
             lower("room_name", room_name),
-            lower("by", by),
-            str(message),
         )
+        return cast("t.Digest", lift(t.Digest, result))
 
-    def unpin_message(
-        self,
-        room_name: str,
-        by: str,
-        message: t.MessageRef,
-    ) -> None:
-        """Takes a pin away."""
-        self._instance.call(
-            "oversight",
-            "unpin-message",
-            lower("room_name", room_name),
-            lower("by", by),
-            str(message),
-        )
-
-    def list_pins(
+    def list_requests(
         self,
         room_name: str,
     ) -> list[t.Excerpt]:
-        """The pinned messages, in the order of their pinning."""
+        """The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies."""
         result = self._instance.call(
-            "oversight",
-            "list-pins",
+            "threads",
+            "list-requests",
             lower("room_name", room_name),
         )
         return cast("list[t.Excerpt]", lift(list[t.Excerpt], result))
-
-    def kick_member(
-        self,
-        room_name: str,
-        by: str,
-        agent_name: str,
-    ) -> None:
-        """Removes a member, and frees its claims and tasks. It can join again."""
-        self._instance.call(
-            "oversight",
-            "kick-member",
-            lower("room_name", room_name),
-            lower("by", by),
-            lower("agent_name", agent_name),
-        )
-
-    def redact_message(
-        self,
-        room_name: str,
-        message: t.MessageRef,
-    ) -> None:
-        """Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay."""
-        self._instance.call(
-            "oversight",
-            "redact-message",
-            lower("room_name", room_name),
-            str(message),
-        )
-
-    def prune_room(
-        self,
-        room_name: str,
-        before: str,
-        confirm: bool = False,
-    ) -> int:
-        """Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay."""
-        result = self._instance.call(
-            "oversight",
-            "prune-room",
-            lower("room_name", room_name),
-            lower("before", before),
-            lower("confirm", confirm),
-        )
-        return cast("int", lift(int, result))
-
-    def delete_room(
-        self,
-        room_name: str,
-        confirm: bool = False,
-    ) -> None:
-        """Removes a room with all that is in it."""
-        self._instance.call(
-            "oversight",
-            "delete-room",
-            lower("room_name", room_name),
-            lower("confirm", confirm),
-        )
 
     def export_lines(
         self,
@@ -843,49 +722,41 @@ class Operations:
         room_name: str,
         lines: bytes,
     ) -> t.Imported:
-        """Adds the messages that the room lacks, as `import-lines` does."""
+        """Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies."""
         result = self._instance.call(
             "transfer",
-            "import-lines-v2",
+            "import-lines",
             lower("room_name", room_name),
             lower("lines", lines),
         )
         return cast("t.Imported", lift(t.Imported, result))
 
-    def dump_room(
+    def approved(
         self,
         room_name: str,
-    ) -> str:
-        """All of a room but its messages, as text for `restore-room` of the same release: its description, its members with their read positions and signs of life, and the facts that outlasted their messages."""
+        content: bytes,
+        by: str | None = None,
+    ) -> t.Approval:
+        """Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts."""
         result = self._instance.call(
-            "transfer",
-            "dump-room",
+            "verdicts",
+            "approved",
             lower("room_name", room_name),
+            lower("content", content),
+            lower("by", by),
         )
-        return cast("str", lift(str, result))
+        return cast("t.Approval", lift(t.Approval, result))
 
-    def restore_room(
+    def get_judged(
         self,
         room_name: str,
-        dump: str,
-    ) -> None:
-        """Makes a room like the one that was dumped, ready for `restore-lines`. Refuses a room of that name that is anything but an unfinished or earlier copy of it, whose members it brings up to date."""
-        self._instance.call(
-            "transfer",
-            "restore-room",
+        message: t.MessageRef,
+    ) -> t.Judged | None:
+        """What a message approved or rejected, if anything."""
+        result = self._instance.call(
+            "verdicts",
+            "get-judged",
             lower("room_name", room_name),
-            lower("dump", dump),
+            str(message),
         )
-
-    def restore_lines(
-        self,
-        room_name: str,
-        lines: str,
-    ) -> None:
-        """Appends lines of `export-lines` as they are, with their `seq`s and all that they set. They must follow the room's last message."""
-        self._instance.call(
-            "transfer",
-            "restore-lines",
-            lower("room_name", room_name),
-            lower("lines", lines),
-        )
+        return cast("t.Judged | None", lift(t.Judged | None, result))

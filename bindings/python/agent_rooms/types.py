@@ -1,7 +1,7 @@
 """Generated from the WIT by `make generate`."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 Metadata = dict[str, Any]
 #: A message's `seq` or its `id`.
@@ -44,9 +44,13 @@ class HeldClaim:
     note: str | None = None
 
 
+#: What a reply decides about the message that it replies to.
+Verdict = Literal["approve", "reject", "withdraw"]
+
+
 @dataclass(frozen=True)
 class Message:
-    """A stored message, which may be from a person or give a verdict."""
+    """A stored message."""
 
     #: A UUID v4.
     id: str
@@ -63,17 +67,77 @@ class Message:
     #: The names after `@`, in order, without repeats.
     mentions: list[str]
     #: As the sender gave it.
-    metadata: Metadata | None = None
+    metadata: Metadata | None
     #: The message that it replies to.
-    reply_to: int | None = None
-    #: Present, and true, on a request.
-    expects_reply: bool | None = None
+    reply_to: int | None
+    #: Whether it is a request. Left out of JSON when false.
+    expects_reply: bool
+    #: What is attached.
+    attachment: Attachment | None
+    #: Whether a person sent it. Left out of JSON when false.
+    person: bool
+    #: What it decides about the message that it replies to.
+    verdict: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """A message in brief."""
+
+    #: Its place in the room.
+    seq: int
+    #: The sender.
+    agent_name: str
+    #: The text; it ends in `…` if it was cut.
+    message: str
+    #: When it was sent.
+    timestamp: str
     #: What is attached.
     attachment: Attachment | None = None
-    #: Present, and true, when a person sent it.
-    person: bool | None = None
-    #: `approve`, `reject` or `withdraw`, of the message that it replies to.
-    verdict: str | None = None
+    #: Of a request: who has yet to reply. Empty if it addresses nobody.
+    waiting_for: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class AttachmentPage:
+    """Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given."""
+
+    #: The attachment's name.
+    name: str
+    #: Whole lines, with their line ends.
+    text: str
+    #: How many lines the attachment has.
+    total_lines: int
+    #: Whether more lines follow.
+    has_more: bool
+    #: The `offset` of those.
+    next_offset: int | None = None
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """A claim that is in the way."""
+
+    #: As its holder spelled it.
+    key: str
+    #: The holder.
+    held_by: str
+    #: When it ends, unless it is renewed.
+    expires_at: str
+    #: What the holder said about it.
+    note: str | None
+    #: Whether the holder is offline. Left out of JSON when false.
+    offline: bool
+
+
+@dataclass(frozen=True)
+class ClaimOutcome:
+    """The answer to a claim."""
+
+    #: Whether the agent now holds all the keys. Otherwise it got none.
+    granted: bool
+    #: Up to 50 claims of others that are in the way. Left out of JSON when empty.
+    conflicts: list[Conflict]
 
 
 @dataclass(frozen=True)
@@ -95,13 +159,29 @@ class UnreadQuery:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """The next unread messages."""
+
+    #: Oldest first.
+    messages: list[Message]
+    #: Whether more are unread.
+    has_more: bool
+    #: For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work.
+    token: str
+    #: The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones.
+    rooms: list[str]
+    #: Present when a room cannot be read, or its log has lines that are not messages.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
 class Silence:
     """Why a wait may have come to nothing."""
 
     #: A deadlock: two or more members are online, all wait, and none has anything to read.
-    warning: str | None = None
-    #: The others who wait in the same rooms, if any; up to 50.
-    waiting_agents: list[str] | None = None
+    warning: str | None
+    #: Up to 50 others who wait in the same rooms. Left out of JSON when empty.
+    waiting_agents: list[str]
     #: Present when the agent is in no room.
     hint: str | None = None
 
@@ -119,11 +199,11 @@ class Mail:
     #: Whether more are unread.
     has_more: bool
     #: Present when a room cannot be read, or its log has lines that are not messages.
-    storage_warning: str | None = None
+    storage_warning: str | None
     #: As in `silence`.
-    warning: str | None = None
-    #: As in `silence`.
-    waiting_agents: list[str] | None = None
+    warning: str | None
+    #: As in `silence`. Left out of JSON when empty.
+    waiting_agents: list[str]
     #: As in `silence`.
     hint: str | None = None
 
@@ -141,22 +221,6 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Unread:
-    """Unread messages, and the token that marks them read."""
-
-    #: Oldest first.
-    messages: list[Message]
-    #: Whether more are unread.
-    has_more: bool
-    #: For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work.
-    token: str
-    #: The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones.
-    rooms: list[str]
-    #: Present when a room cannot be read, or its log has lines that are not messages.
-    warning: str | None = None
-
-
-@dataclass(frozen=True)
 class Profile:
     """What an agent tells the others about itself."""
 
@@ -170,14 +234,18 @@ class Profile:
     metadata: Metadata | None = None
 
 
+#: Whether a member is there now.
+UserStatus = Literal["online", "offline"]
+
+
 @dataclass(frozen=True)
 class User:
     """An agent that has been in a room."""
 
     #: Its name.
     name: str
-    #: `online` while its server lives (see `keep-alive`) or, if it has none, for 5 minutes after it last acted. `offline` otherwise, and after leaving.
-    status: str
+    #: Whether it is there now.
+    status: UserStatus
     #: Whether it is waiting for messages of this room.
     waiting: bool
     #: When it last acted, in any room.
@@ -185,9 +253,9 @@ class User:
     #: How many of the room's messages it sent.
     message_count: int
     #: As it last gave it.
-    profile: Profile | None = None
-    #: Its live claims, if any.
-    claims: list[HeldClaim] | None = None
+    profile: Profile | None
+    #: Its live claims. Left out of JSON when empty.
+    claims: list[HeldClaim]
 
 
 @dataclass(frozen=True)
@@ -200,8 +268,74 @@ class UserList:
     users: list[User]
     #: How many are `online`, on all pages.
     online_count: int
-    #: Whether more follow. Present when `limit` or `offset` was given.
-    has_more: bool | None = None
+    #: Whether more follow this page. Left out of JSON when false.
+    has_more: bool
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A message to send."""
+
+    #: The sender.
+    agent_name: str
+    #: The room.
+    room_name: str
+    #: 1 to 1000 Unicode scalar values, unless the setting says otherwise.
+    message: str
+    #: Anything the sender wants kept with it.
+    metadata: Metadata | None = None
+    #: The message that this one answers, whose sender it then addresses.
+    reply_to: MessageRef | None = None
+    #: Makes this a request, open until each agent that it addresses has replied to it.
+    expects_reply: bool | None = None
+    #: Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused.
+    idempotency_key: str | None = None
+    #: Text of up to 1 MiB, kept beside the log, even if it is empty.
+    attachment: str | None = None
+    #: Up to 200 characters; `attachment.txt` if absent.
+    attachment_name: str | None = None
+    #: With `reply-to`. `approve` and `reject` judge that message's attachment, which must be another's. `withdraw`, from a request's sender or a person, closes the request.
+    verdict: Verdict | None = None
+    #: Says that a person sends it. A host lets no agent set this.
+    person: bool | None = None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Proof that a message is stored. It survives the death of any process."""
+
+    #: The message's id.
+    message_id: str
+    #: Its place in the room.
+    seq: int
+    #: The room.
+    room_name: str
+    #: When it was sent.
+    timestamp: str
+    #: The names it mentions.
+    mentions: list[str]
+    #: The mentions that reach no member, except incidental ones. Left out of JSON when empty.
+    not_in_room: list[str]
+    #: How many messages in this room are addressed to the sender and unread. Left out of JSON when 0.
+    unread: int
+    #: Whether `idempotency-key` found an earlier message. Left out of JSON when false.
+    replayed: bool
+    #: The addressed members who are offline: up to 50, of the first 100 addressed. Left out of JSON when empty.
+    offline: list[str]
+
+
+@dataclass(frozen=True)
+class BatchItem:
+    """One message of a batch."""
+
+    #: As in `draft`.
+    message: str
+    #: As in `draft`.
+    metadata: Metadata | None = None
+    #: As in `draft`.
+    reply_to: MessageRef | None = None
+    #: As in `draft`.
+    expects_reply: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -236,72 +370,6 @@ class PageQuery:
     after: MessageRef | None = None
     #: Only the thread that this message is part of: the one that began it, and all replies.
     thread: MessageRef | None = None
-
-
-@dataclass(frozen=True)
-class Receipt:
-    """Proof that a message is stored, which also says who will not read it soon."""
-
-    #: The message's id.
-    message_id: str
-    #: Its place in the room.
-    seq: int
-    #: The room.
-    room_name: str
-    #: When it was sent.
-    timestamp: str
-    #: The names it mentions.
-    mentions: list[str]
-    #: The mentions that reach no member, if any, except incidental ones.
-    not_in_room: list[str] | None = None
-    #: How many messages in this room are addressed to the sender and unread, if any.
-    unread: int | None = None
-    #: Present, and true, when `idempotency-key` found an earlier message.
-    replayed: bool | None = None
-    #: The members addressed who are offline, if any; up to 50, of the first 100 addressed.
-    offline: list[str] | None = None
-
-
-@dataclass(frozen=True)
-class BatchItem:
-    """One message of a batch, which may be a reply or a request."""
-
-    #: As in `draft`.
-    message: str
-    #: As in `draft`.
-    metadata: Metadata | None = None
-    #: As in `draft`.
-    reply_to: MessageRef | None = None
-    #: As in `draft`.
-    expects_reply: bool | None = None
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A message to send, which may be from a person or give a verdict."""
-
-    #: The sender.
-    agent_name: str
-    #: The room.
-    room_name: str
-    #: 1 to 1000 Unicode scalar values, unless the setting says otherwise.
-    message: str
-    #: Anything the sender wants kept with it.
-    metadata: Metadata | None = None
-    #: The message that this one answers, whose sender it then addresses.
-    reply_to: MessageRef | None = None
-    #: Makes this a request, open until each agent that it addresses has replied to it.
-    expects_reply: bool | None = None
-    #: Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused.
-    idempotency_key: str | None = None
-    #: Text of up to 1 MiB, kept beside the log, even if it is empty.
-    attachment: str | None = None
-    #: Up to 200 characters; `attachment.txt` if absent.
-    attachment_name: str | None = None
-    #: With `reply-to`. `approve` and `reject` judge that message's attachment, which must be another's. `withdraw`, from a request's sender or a person, closes the request.
-    verdict: str | None = None
-    #: Says that a person sends it. A host lets no agent set this.
-    person: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -341,6 +409,16 @@ class Room:
 
 
 @dataclass(frozen=True)
+class RoomList:
+    """Rooms by name."""
+
+    #: The rooms.
+    rooms: list[Room]
+    #: Whether more follow this page. Left out of JSON when false.
+    has_more: bool
+
+
+@dataclass(frozen=True)
 class RoomStatus:
     """The size and health of a room."""
 
@@ -352,8 +430,8 @@ class RoomStatus:
     total_messages: int
     #: The bytes in its log.
     storage_size: int
-    #: How many lines of its log are not messages, if any.
-    damaged_lines: int | None = None
+    #: How many lines of its log are not messages. Left out of JSON when 0.
+    damaged_lines: int
     #: The number of the first such line, from 1.
     first_damaged_line: int | None = None
     #: Why the room cannot be read, in which case the other fields are empty.
@@ -375,28 +453,6 @@ class Status:
 
 
 @dataclass(frozen=True)
-class Checkup:
-    """What a thorough look at a room found."""
-
-    #: Whether the index was wrong, and has been rebuilt.
-    index_rebuilt: bool
-    #: How many lines of the log are not messages.
-    damaged_count: int
-    #: The first 20 of them.
-    damaged_lines: list[DamagedLine]
-
-
-@dataclass(frozen=True)
-class RoomList:
-    """Rooms by name."""
-
-    #: The rooms.
-    rooms: list[Room]
-    #: Whether more follow. Present when `limit` or `offset` was given.
-    has_more: bool | None = None
-
-
-@dataclass(frozen=True)
 class SearchQuery:
     """What to look for."""
 
@@ -412,6 +468,8 @@ class SearchQuery:
     until: str | None = None
     #: Take `query` as one regular expression, in the syntax of Rust's `regex`, ignoring case.
     regex: bool | None = None
+    #: Look in attachments too: each word must then occur in the text or in the attachment. This reads them all.
+    attachments: bool | None = None
     #: 1 to 1000; 50 if absent.
     limit: int | None = None
     #: From the previous page of the same search.
@@ -420,7 +478,7 @@ class SearchQuery:
 
 @dataclass(frozen=True)
 class SearchPage:
-    """Matches, newest first."""
+    """Matches, in up to 24000 bytes of JSON."""
 
     #: Newest first.
     messages: list[Message]
@@ -432,6 +490,10 @@ class SearchPage:
     cursor: str | None = None
     #: Present when a log cannot be read, or has lines that are not messages.
     warning: str | None = None
+
+
+#: Where a task stands.
+TaskState = Literal["blocked", "ready", "working", "review", "done", "failed", "cancelled"]
 
 
 @dataclass(frozen=True)
@@ -475,19 +537,19 @@ class Task:
     #: What is to be done; in a list it ends in `…` if it was cut.
     text: str
     #: Its state.
-    state: str
-    #: The tasks that must be done first, if any.
-    needs: list[str] | None = None
-    #: What its holder holds as claims, if any.
-    paths: list[str] | None = None
+    state: TaskState
+    #: The tasks that must be done first. Left out of JSON when empty.
+    needs: list[str]
+    #: What its holder holds as claims. Left out of JSON when empty.
+    paths: list[str]
     #: The only agent that may take it.
-    for_: str | None = None
+    for_: str | None
     #: Who must approve it.
-    reviewer: str | None = None
+    reviewer: str | None
     #: Who holds it, or held it when it ended.
-    held_by: str | None = None
-    #: Only when a list is asked for this one task.
-    notes: list[Note] | None = None
+    held_by: str | None
+    #: What was written on it. Given only when this one task is asked for. Left out of JSON when empty.
+    notes: list[Note]
 
 
 @dataclass(frozen=True)
@@ -501,25 +563,51 @@ class Added:
 
 
 @dataclass(frozen=True)
+class Briefing:
+    """A task with all that is needed to start on it. Notes and results are the latest that fit in 8000 bytes each."""
+
+    #: The task.
+    task: Task
+    #: The closing notes of its needs. Left out of JSON when empty.
+    results: list[Note]
+    #: What was written on it so far, oldest first. Left out of JSON when empty.
+    notes: list[Note]
+    #: Who held it before, and lost it or gave it back.
+    handed_over_from: str | None
+    #: How many messages are addressed to the caller and unread. Left out of JSON when 0.
+    unread: int
+
+
+@dataclass(frozen=True)
+class NoTask:
+    """What a caller is told when it gets no task."""
+
+    #: How many messages are addressed to the caller and unread. Left out of JSON when 0.
+    unread: int
+    #: What is in the way.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
 class Taken:
-    """A task with all that is needed to start on it, or why there is none. Notes and results are the latest that fit in 8000 bytes each."""
+    """What came of asking for a task."""
 
     #: The task.
     task: Task | None = None
-    #: The closing notes of its needs, if any.
-    results: list[Note] | None = None
-    #: What was written on it so far, oldest first, if anything.
-    notes: list[Note] | None = None
+    #: The closing notes of its needs. Left out of JSON when empty.
+    results: list[Note] = field(default_factory=list)
+    #: What was written on it so far, oldest first. Left out of JSON when empty.
+    notes: list[Note] = field(default_factory=list)
     #: Who held it before, and lost it or gave it back.
     handed_over_from: str | None = None
-    #: How many messages are addressed to the caller and unread, if any.
-    unread: int | None = None
-    #: Present, and true, when there is nothing yet and waiting may help.
-    timed_out: bool | None = None
-    #: Present, and true, when every task has ended.
-    finished: bool | None = None
+    #: How many messages are addressed to the caller and unread. Left out of JSON when 0.
+    unread: int = 0
     #: What is in the way.
     warning: str | None = None
+    #: There is none yet, and waiting may help. In JSON this is a flag.
+    timed_out: bool = False
+    #: Every task has ended. In JSON this is a flag.
+    finished: bool = False
 
 
 @dataclass(frozen=True)
@@ -533,7 +621,7 @@ class TaskUpdate:
     #: The task.
     id: str
     #: `done` or `failed` from its holder; `done` or `working` from its reviewer; `ready` or `cancelled` from its author or a person. Its holder gives it back with `ready`.
-    state: str | None = None
+    state: TaskState | None = None
     #: Up to 4000 characters.
     note: str | None = None
     #: Text of up to 1 MiB. The holder's last one is what the reviewer's verdict judges.
@@ -553,9 +641,9 @@ class Updated:
     """What a change led to."""
 
     #: The task's state now.
-    state: str
-    #: The tasks that it made ready, if any.
-    unblocked: list[str] | None = None
+    state: TaskState
+    #: The tasks that it made ready. Left out of JSON when empty.
+    unblocked: list[str]
     #: With `next`: what `take-task` gave.
     next: Taken | None = None
 
@@ -594,120 +682,16 @@ class TaskList:
     warning: str | None = None
 
 
-@dataclass(frozen=True)
-class AttachmentPage:
-    """Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given."""
-
-    #: The attachment's name.
-    name: str
-    #: Whole lines, with their line ends.
-    text: str
-    #: How many lines the attachment has.
-    total_lines: int
-    #: Whether more lines follow.
-    has_more: bool
-    #: The `offset` of those.
-    next_offset: int | None = None
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """A message in brief."""
-
-    #: Its place in the room.
-    seq: int
-    #: The sender.
-    agent_name: str
-    #: The text; it ends in `…` if it was cut.
-    message: str
-    #: When it was sent.
-    timestamp: str
-    #: What is attached.
-    attachment: Attachment | None = None
-    #: Of a request: who has yet to reply. Empty if it addresses nobody.
-    waiting_for: list[str] | None = None
-
-
-@dataclass(frozen=True)
-class Conflict:
-    """A claim that is in the way."""
-
-    #: As its holder spelled it.
-    key: str
-    #: The holder.
-    held_by: str
-    #: When it ends, unless it is renewed.
-    expires_at: str
-    #: What the holder said about it.
-    note: str | None = None
-    #: Present, and true, when the holder is offline.
-    offline: bool | None = None
-
-
-@dataclass(frozen=True)
-class ClaimOutcome:
-    """The answer to a claim, which also says which holders are offline."""
-
-    #: Whether the agent now holds all the keys. Otherwise it got none.
-    granted: bool
-    #: The claims of others that are in the way; up to 50.
-    conflicts: list[Conflict] | None = None
-
-
-@dataclass(frozen=True)
-class RoomDigest:
-    """Where an agent stands in one room, with its tasks. Messages are newest first."""
-
-    #: The room.
-    room_name: str
-    #: How many messages the agent has not read.
-    unread: int
-    #: The latest messages addressed to it, read or not.
-    addressed: list[Excerpt]
-    #: Requests that it has not replied to.
-    requests_to_you: list[Excerpt]
-    #: Its own requests that lack a reply.
-    requests_from_you: list[Excerpt]
-    #: Live claims, its own first.
-    claims: list[HeldClaim]
-    #: Who is online.
-    online: list[str]
-    #: The tasks that it holds, or that wait for its review, if any.
-    tasks: list[Task] | None = None
-    #: The pinned messages, if any.
-    pinned: list[Excerpt] | None = None
-    #: Present while the room is paused: by whom, and why.
-    paused: str | None = None
-
-
-@dataclass(frozen=True)
-class Digest:
-    """Where an agent stands, in up to 6000 bytes of JSON."""
-
-    #: The rooms where it was addressed most recently come first.
-    rooms: list[RoomDigest]
-    #: Whether anything was left out to fit.
-    truncated: bool
-    #: Present when a room cannot be read.
-    warning: str | None = None
-
-
-@dataclass(frozen=True)
-class Approval:
-    """Whether some bytes are approved."""
-
-    #: True if they have an approval and no standing rejection.
-    approved: bool
-    #: Who said what, or what is missing.
-    reason: str
+#: What a line of the board is about.
+BoardItemKind = Literal["request", "task", "ring", "pause", "damage"]
 
 
 @dataclass(frozen=True)
 class BoardItem:
     """One line of the board."""
 
-    #: `request`, `task`, `ring`, `pause` or `damage`.
-    kind: str
+    #: What it is about.
+    kind: BoardItemKind
     #: The room.
     room_name: str
     #: The task that it is about, if any.
@@ -719,9 +703,9 @@ class BoardItem:
     #: A short sentence.
     text: str
     #: Of a task: its state.
-    state: str | None = None
-    #: Those who are to answer or to act, if it names any.
-    waiting_for: list[str] | None = None
+    state: TaskState | None
+    #: Those who are to answer or to act. Left out of JSON when empty.
+    waiting_for: list[str]
     #: Of a task: the message that holds what was last handed in.
     attachment_seq: int | None = None
     #: Of a task: when it last changed, unless that line is gone.
@@ -779,13 +763,41 @@ class RoomState:
 
 
 @dataclass(frozen=True)
-class Judged:
-    """The bytes that a verdict was given on."""
+class RoomDigest:
+    """Where an agent stands in one room. Messages are newest first."""
 
-    #: The message that they are attached to.
-    seq: int
-    #: Their SHA-256, in hexadecimal.
-    sha256: str
+    #: The room.
+    room_name: str
+    #: How many messages the agent has not read.
+    unread: int
+    #: The latest messages addressed to it, read or not.
+    addressed: list[Excerpt]
+    #: Requests that it has not replied to.
+    requests_to_you: list[Excerpt]
+    #: Its own requests that lack a reply.
+    requests_from_you: list[Excerpt]
+    #: Live claims, its own first.
+    claims: list[HeldClaim]
+    #: Who is online.
+    online: list[str]
+    #: The tasks that it holds, or that wait for its review. Left out of JSON when empty.
+    tasks: list[Task]
+    #: The pinned messages. Left out of JSON when empty.
+    pinned: list[Excerpt]
+    #: Present while the room is paused: by whom, and why.
+    paused: str | None = None
+
+
+@dataclass(frozen=True)
+class Digest:
+    """Where an agent stands, in up to 6000 bytes of JSON."""
+
+    #: The rooms where it was addressed most recently come first.
+    rooms: list[RoomDigest]
+    #: Whether anything was left out to fit.
+    truncated: bool
+    #: Present when a room cannot be read.
+    warning: str | None = None
 
 
 @dataclass(frozen=True)
@@ -804,7 +816,7 @@ class Exported:
 
 @dataclass(frozen=True)
 class Imported:
-    """What an import did, and what it left out."""
+    """What became of the lines of one import."""
 
     #: How many were added.
     added: int
@@ -818,3 +830,23 @@ class Imported:
     first_damaged: DamagedLine | None
     #: How many of the added messages had set tasks, approvals, pins or a pause, and here do not.
     without_facts: int
+
+
+@dataclass(frozen=True)
+class Approval:
+    """Whether some bytes are approved."""
+
+    #: True if they have an approval and no standing rejection.
+    approved: bool
+    #: Who said what, or what is missing.
+    reason: str
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The bytes that a verdict was given on."""
+
+    #: The message that they are attached to.
+    seq: int
+    #: Their SHA-256, in hexadecimal.
+    sha256: str

@@ -4,6 +4,40 @@ use super::{Component, with_context};
 use crate::types::Error;
 use crate::{rules, wit};
 
+impl wit::attachments::Guest for Component {
+    fn read_attachment(room_name: String, message: String, offset: Option<u32>, limit: Option<u32>) -> Result<wit::attachments::AttachmentPage, Error> {
+        with_context(|cx| rules::attachments::read_attachment(cx, room_name, message, offset, limit))
+    }
+}
+
+impl wit::claims::Guest for Component {
+    fn claim(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> Result<wit::claims::ClaimOutcome, Error> {
+        with_context(|cx| rules::claims::claim(cx, agent_name, room_name, keys, ttl, note))
+    }
+
+    fn poll_claim(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> Result<wit::claims::ClaimOutcome, Error> {
+        with_context(|cx| rules::claims::poll_claim(cx, agent_name, room_name, keys, ttl, note))
+    }
+
+    fn release(agent_name: String, room_name: String, keys: Option<Vec<String>>) -> Result<Vec<String>, Error> {
+        with_context(|cx| rules::claims::release(cx, agent_name, room_name, keys))
+    }
+}
+
+impl wit::copying::Guest for Component {
+    fn dump_room(room_name: String) -> Result<String, Error> {
+        with_context(|cx| rules::copying::dump_room(cx, room_name))
+    }
+
+    fn restore_room(room_name: String, dump: String) -> Result<(), Error> {
+        with_context(|cx| rules::copying::restore_room(cx, room_name, dump))
+    }
+
+    fn restore_lines(room_name: String, lines: String) -> Result<(), Error> {
+        with_context(|cx| rules::copying::restore_lines(cx, room_name, lines))
+    }
+}
+
 impl wit::delivery::Guest for Component {
     fn begin_wait(query: wit::delivery::UnreadQuery, timeout: Option<f64>) -> Result<u64, Error> {
         with_context(|cx| rules::delivery::begin_wait(cx, query, timeout))
@@ -29,12 +63,28 @@ impl wit::delivery::Guest for Component {
         with_context(|cx| rules::delivery::poll_wait(cx, query, is_last))
     }
 
-    fn peek_unread_v2(query: wit::delivery::UnreadQuery, waiting: bool) -> Result<wit::delivery::UnreadV2, Error> {
-        with_context(|cx| rules::delivery::peek_unread_v2(cx, query, waiting))
-    }
-
     fn timeout_ms(timeout: Option<f64>) -> Result<u64, Error> {
         with_context(|cx| rules::delivery::timeout_ms(cx, timeout))
+    }
+}
+
+impl wit::erasing::Guest for Component {
+    fn redact_message(room_name: String, message: String) -> Result<(), Error> {
+        with_context(|cx| rules::erasing::redact_message(cx, room_name, message))
+    }
+
+    fn prune_room(room_name: String, before: String, confirm: bool) -> Result<u64, Error> {
+        with_context(|cx| rules::erasing::prune_room(cx, room_name, before, confirm))
+    }
+
+    fn delete_room(room_name: String, confirm: bool) -> Result<(), Error> {
+        with_context(|cx| rules::erasing::delete_room(cx, room_name, confirm))
+    }
+}
+
+impl wit::guard::Guest for Component {
+    fn check_action(agent_name: String, paths: Vec<String>) -> Result<Option<String>, Error> {
+        with_context(|cx| rules::guard::check_action(cx, agent_name, paths))
     }
 }
 
@@ -47,20 +97,12 @@ impl wit::members::Guest for Component {
         with_context(|cx| rules::members::leave_room(cx, agent_name, room_name))
     }
 
-    fn list_room_users(room_name: String) -> Result<wit::members::UserList, Error> {
-        with_context(|cx| rules::members::list_room_users(cx, room_name))
+    fn list_room_users(room_name: String, limit: Option<u32>, offset: Option<u32>) -> Result<wit::members::UserList, Error> {
+        with_context(|cx| rules::members::list_room_users(cx, room_name, limit, offset))
     }
 
-    fn keep_alive(agent_name: String) -> Result<(), Error> {
-        with_context(|cx| rules::members::keep_alive(cx, agent_name))
-    }
-
-    fn sign_off(agent_name: String) -> Result<(), Error> {
-        with_context(|cx| rules::members::sign_off(cx, agent_name))
-    }
-
-    fn list_room_users_v2(room_name: String, limit: Option<u32>, offset: Option<u32>) -> Result<wit::members::UserListV2, Error> {
-        with_context(|cx| rules::members::list_room_users_v2(cx, room_name, limit, offset))
+    fn kick_member(room_name: String, by: String, agent_name: String) -> Result<(), Error> {
+        with_context(|cx| rules::members::kick_member(cx, room_name, by, agent_name))
     }
 }
 
@@ -69,8 +111,8 @@ impl wit::messages::Guest for Component {
         with_context(|cx| rules::messages::send_message(cx, draft))
     }
 
-    fn send_messages(agent_name: String, room_name: String, messages: Vec<wit::messages::BatchItem>) -> Result<wit::messages::BatchReceipt, Error> {
-        with_context(|cx| rules::messages::send_messages(cx, agent_name, room_name, messages))
+    fn send_messages(agent_name: String, room_name: String, messages: Vec<wit::messages::BatchItem>, person: bool) -> Result<wit::messages::BatchReceipt, Error> {
+        with_context(|cx| rules::messages::send_messages(cx, agent_name, room_name, messages, person))
     }
 
     fn get_messages(query: wit::messages::PageQuery) -> Result<wit::messages::Page, Error> {
@@ -84,17 +126,39 @@ impl wit::messages::Guest for Component {
     fn extract_mentions(text: String) -> Vec<String> {
         rules::messages::extract_mentions(text)
     }
+}
 
-    fn send_message_v2(draft: wit::messages::DraftV2) -> Result<wit::messages::ReceiptV2, Error> {
-        with_context(|cx| rules::messages::send_message_v2(cx, draft))
+impl wit::pauses::Guest for Component {
+    fn pause_room(room_name: String, by: String, note: Option<String>, after: Option<u32>) -> Result<(), Error> {
+        with_context(|cx| rules::pauses::pause_room(cx, room_name, by, note, after))
     }
 
-    fn send_messages_v2(agent_name: String, room_name: String, messages: Vec<wit::messages::BatchItemV2>, person: bool) -> Result<wit::messages::BatchReceipt, Error> {
-        with_context(|cx| rules::messages::send_messages_v2(cx, agent_name, room_name, messages, person))
+    fn resume_room(room_name: String, by: String) -> Result<(), Error> {
+        with_context(|cx| rules::pauses::resume_room(cx, room_name, by))
+    }
+}
+
+impl wit::pins::Guest for Component {
+    fn pin_message(room_name: String, by: String, message: String) -> Result<(), Error> {
+        with_context(|cx| rules::pins::pin_message(cx, room_name, by, message))
     }
 
-    fn get_messages_v2(query: wit::messages::PageQuery) -> Result<wit::messages::PageV2, Error> {
-        with_context(|cx| rules::messages::get_messages_v2(cx, query))
+    fn unpin_message(room_name: String, by: String, message: String) -> Result<(), Error> {
+        with_context(|cx| rules::pins::unpin_message(cx, room_name, by, message))
+    }
+
+    fn list_pins(room_name: String) -> Result<Vec<wit::types::Excerpt>, Error> {
+        with_context(|cx| rules::pins::list_pins(cx, room_name))
+    }
+}
+
+impl wit::presence::Guest for Component {
+    fn keep_alive(agent_name: String) -> Result<(), Error> {
+        with_context(|cx| rules::presence::keep_alive(cx, agent_name))
+    }
+
+    fn sign_off(agent_name: String) -> Result<(), Error> {
+        with_context(|cx| rules::presence::sign_off(cx, agent_name))
     }
 }
 
@@ -103,12 +167,8 @@ impl wit::rooms::Guest for Component {
         with_context(|cx| rules::rooms::create_room(cx, room_name, description))
     }
 
-    fn adopt_rooms(json: Vec<u8>) -> Result<(), Error> {
-        with_context(|cx| rules::rooms::adopt_rooms(cx, json))
-    }
-
-    fn list_rooms(agent_name: Option<String>) -> Result<Vec<wit::rooms::Room>, Error> {
-        with_context(|cx| rules::rooms::list_rooms(cx, agent_name))
+    fn list_rooms(agent_name: Option<String>, limit: Option<u32>, offset: Option<u32>) -> Result<wit::rooms::RoomList, Error> {
+        with_context(|cx| rules::rooms::list_rooms(cx, agent_name, limit, offset))
     }
 
     fn get_status(room_name: Option<String>) -> Result<wit::rooms::Status, Error> {
@@ -118,31 +178,11 @@ impl wit::rooms::Guest for Component {
     fn clear_room_messages(room_name: String, confirm: bool) -> Result<u64, Error> {
         with_context(|cx| rules::rooms::clear_room_messages(cx, room_name, confirm))
     }
-
-    fn check_room(room_name: String) -> Result<wit::rooms::Checkup, Error> {
-        with_context(|cx| rules::rooms::check_room(cx, room_name))
-    }
-
-    fn check_settings() -> Result<(), Error> {
-        with_context(rules::rooms::check_settings)
-    }
-
-    fn list_rooms_v2(agent_name: Option<String>, limit: Option<u32>, offset: Option<u32>) -> Result<wit::rooms::RoomList, Error> {
-        with_context(|cx| rules::rooms::list_rooms_v2(cx, agent_name, limit, offset))
-    }
 }
 
 impl wit::search::Guest for Component {
     fn search_messages(query: wit::search::SearchQuery) -> Result<wit::search::SearchPage, Error> {
         with_context(|cx| rules::search::search_messages(cx, query))
-    }
-
-    fn search_messages_v2(query: wit::search::SearchQuery) -> Result<wit::search::SearchPageV2, Error> {
-        with_context(|cx| rules::search::search_messages_v2(cx, query))
-    }
-
-    fn search_with_attachments(query: wit::search::SearchQuery) -> Result<wit::search::SearchPageV2, Error> {
-        with_context(|cx| rules::search::search_with_attachments(cx, query))
     }
 }
 
@@ -163,108 +203,34 @@ impl wit::tasks::Guest for Component {
         with_context(|cx| rules::tasks::update_task(cx, update))
     }
 
-    fn mark_stalled(agent_name: String, room_name: String, id: String) -> Result<(), Error> {
-        with_context(|cx| rules::tasks::mark_stalled(cx, agent_name, room_name, id))
-    }
-
-    fn list_tasks(room_name: String, id: Option<String>, state: Option<String>, offset: Option<u32>) -> Result<wit::tasks::TaskList, Error> {
+    fn list_tasks(room_name: String, id: Option<String>, state: Option<wit::tasks::TaskState>, offset: Option<u32>) -> Result<wit::tasks::TaskList, Error> {
         with_context(|cx| rules::tasks::list_tasks(cx, room_name, id, state, offset))
     }
 }
 
-impl wit::teamwork::Guest for Component {
-    fn claim(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> Result<wit::teamwork::ClaimOutcome, Error> {
-        with_context(|cx| rules::teamwork::claim(cx, agent_name, room_name, keys, ttl, note))
+impl wit::board::Guest for Component {
+    fn get_board(room_name: Option<String>, by: Option<String>) -> Result<wit::board::Board, Error> {
+        with_context(|cx| rules::board::get_board(cx, room_name, by))
     }
 
-    fn release(agent_name: String, room_name: String, keys: Option<Vec<String>>) -> Result<Vec<String>, Error> {
-        with_context(|cx| rules::teamwork::release(cx, agent_name, room_name, keys))
+    fn get_plan(room_name: String, id: Option<String>) -> Result<wit::board::Plan, Error> {
+        with_context(|cx| rules::board::get_plan(cx, room_name, id))
     }
 
-    fn read_attachment(room_name: String, message: String, offset: Option<u32>, limit: Option<u32>) -> Result<wit::teamwork::AttachmentPage, Error> {
-        with_context(|cx| rules::teamwork::read_attachment(cx, room_name, message, offset, limit))
-    }
-
-    fn list_requests(room_name: String) -> Result<Vec<wit::teamwork::Excerpt>, Error> {
-        with_context(|cx| rules::teamwork::list_requests(cx, room_name))
-    }
-
-    fn catch_up(agent_name: String, room_name: Option<String>) -> Result<wit::teamwork::Digest, Error> {
-        with_context(|cx| rules::teamwork::catch_up(cx, agent_name, room_name))
-    }
-
-    fn claim_v2(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> Result<wit::teamwork::ClaimOutcomeV2, Error> {
-        with_context(|cx| rules::teamwork::claim_v2(cx, agent_name, room_name, keys, ttl, note))
-    }
-
-    fn poll_claim(agent_name: String, room_name: String, keys: Vec<String>, ttl: Option<u32>, note: Option<String>) -> Result<wit::teamwork::ClaimOutcomeV2, Error> {
-        with_context(|cx| rules::teamwork::poll_claim(cx, agent_name, room_name, keys, ttl, note))
-    }
-
-    fn catch_up_v2(agent_name: String, room_name: Option<String>) -> Result<wit::teamwork::DigestV2, Error> {
-        with_context(|cx| rules::teamwork::catch_up_v2(cx, agent_name, room_name))
-    }
-
-    fn approved(room_name: String, content: Vec<u8>, by: Option<String>) -> Result<wit::teamwork::Approval, Error> {
-        with_context(|cx| rules::teamwork::approved(cx, room_name, content, by))
+    fn get_room_state(room_name: String) -> Result<wit::board::RoomState, Error> {
+        with_context(|cx| rules::board::get_room_state(cx, room_name))
     }
 }
 
-impl wit::oversight::Guest for Component {
-    fn get_board(room_name: Option<String>, by: Option<String>) -> Result<wit::oversight::Board, Error> {
-        with_context(|cx| rules::oversight::get_board(cx, room_name, by))
+impl wit::digests::Guest for Component {
+    fn catch_up(agent_name: String, room_name: Option<String>) -> Result<wit::digests::Digest, Error> {
+        with_context(|cx| rules::digests::catch_up(cx, agent_name, room_name))
     }
+}
 
-    fn get_plan(room_name: String, id: Option<String>) -> Result<wit::oversight::Plan, Error> {
-        with_context(|cx| rules::oversight::get_plan(cx, room_name, id))
-    }
-
-    fn get_room_state(room_name: String) -> Result<wit::oversight::RoomState, Error> {
-        with_context(|cx| rules::oversight::get_room_state(cx, room_name))
-    }
-
-    fn get_judged(room_name: String, message: String) -> Result<Option<wit::oversight::Judged>, Error> {
-        with_context(|cx| rules::oversight::get_judged(cx, room_name, message))
-    }
-
-    fn pause_room(room_name: String, by: String, note: Option<String>, after: Option<u32>) -> Result<(), Error> {
-        with_context(|cx| rules::oversight::pause_room(cx, room_name, by, note, after))
-    }
-
-    fn resume_room(room_name: String, by: String) -> Result<(), Error> {
-        with_context(|cx| rules::oversight::resume_room(cx, room_name, by))
-    }
-
-    fn check_action(agent_name: String, paths: Vec<String>) -> Result<Option<String>, Error> {
-        with_context(|cx| rules::oversight::check_action(cx, agent_name, paths))
-    }
-
-    fn pin_message(room_name: String, by: String, message: String) -> Result<(), Error> {
-        with_context(|cx| rules::oversight::pin_message(cx, room_name, by, message))
-    }
-
-    fn unpin_message(room_name: String, by: String, message: String) -> Result<(), Error> {
-        with_context(|cx| rules::oversight::unpin_message(cx, room_name, by, message))
-    }
-
-    fn list_pins(room_name: String) -> Result<Vec<wit::teamwork::Excerpt>, Error> {
-        with_context(|cx| rules::oversight::list_pins(cx, room_name))
-    }
-
-    fn kick_member(room_name: String, by: String, agent_name: String) -> Result<(), Error> {
-        with_context(|cx| rules::oversight::kick_member(cx, room_name, by, agent_name))
-    }
-
-    fn redact_message(room_name: String, message: String) -> Result<(), Error> {
-        with_context(|cx| rules::oversight::redact_message(cx, room_name, message))
-    }
-
-    fn prune_room(room_name: String, before: String, confirm: bool) -> Result<u64, Error> {
-        with_context(|cx| rules::oversight::prune_room(cx, room_name, before, confirm))
-    }
-
-    fn delete_room(room_name: String, confirm: bool) -> Result<(), Error> {
-        with_context(|cx| rules::oversight::delete_room(cx, room_name, confirm))
+impl wit::threads::Guest for Component {
+    fn list_requests(room_name: String) -> Result<Vec<wit::types::Excerpt>, Error> {
+        with_context(|cx| rules::threads::list_requests(cx, room_name))
     }
 }
 
@@ -276,20 +242,34 @@ impl wit::transfer::Guest for Component {
     fn import_lines(room_name: String, lines: Vec<u8>) -> Result<wit::transfer::Imported, Error> {
         with_context(|cx| rules::transfer::import_lines(cx, room_name, lines))
     }
+}
 
-    fn import_lines_v2(room_name: String, lines: Vec<u8>) -> Result<wit::transfer::ImportedV2, Error> {
-        with_context(|cx| rules::transfer::import_lines_v2(cx, room_name, lines))
+impl wit::turns::Guest for Component {
+    fn next_turn(query: wit::turns::TurnQuery) -> Result<wit::turns::TurnDecision, Error> {
+        with_context(|cx| rules::turns::next_turn(cx, query))
+    }
+}
+
+impl wit::upkeep::Guest for Component {
+    fn check_settings() -> Result<(), Error> {
+        with_context(rules::upkeep::check_settings)
     }
 
-    fn dump_room(room_name: String) -> Result<String, Error> {
-        with_context(|cx| rules::transfer::dump_room(cx, room_name))
+    fn adopt_rooms(json: Vec<u8>) -> Result<(), Error> {
+        with_context(|cx| rules::upkeep::adopt_rooms(cx, json))
     }
 
-    fn restore_room(room_name: String, dump: String) -> Result<(), Error> {
-        with_context(|cx| rules::transfer::restore_room(cx, room_name, dump))
+    fn check_room(room_name: String) -> Result<wit::upkeep::Checkup, Error> {
+        with_context(|cx| rules::upkeep::check_room(cx, room_name))
+    }
+}
+
+impl wit::verdicts::Guest for Component {
+    fn approved(room_name: String, content: Vec<u8>, by: Option<String>) -> Result<wit::verdicts::Approval, Error> {
+        with_context(|cx| rules::verdicts::approved(cx, room_name, content, by))
     }
 
-    fn restore_lines(room_name: String, lines: String) -> Result<(), Error> {
-        with_context(|cx| rules::transfer::restore_lines(cx, room_name, lines))
+    fn get_judged(room_name: String, message: String) -> Result<Option<wit::verdicts::Judged>, Error> {
+        with_context(|cx| rules::verdicts::get_judged(cx, room_name, message))
     }
 }

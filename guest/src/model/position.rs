@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::record::id_hash;
-use crate::types::MessageV2;
+use crate::types::Message;
 
 /// Beyond this, the oldest messages that were read out of order count as unread again.
 const MAX_SINGLES: usize = 1000;
@@ -41,7 +41,7 @@ impl Position {
         self.addressed.as_ref().map_or(0, |mark| mark.seq).max(self.all_seq())
     }
 
-    pub fn single(message: &MessageV2) -> (u64, u32) {
+    pub fn single(message: &Message) -> (u64, u32) {
         (message.seq, id_hash(&message.id) as u32)
     }
 
@@ -81,7 +81,7 @@ impl Position {
 }
 
 impl Mark {
-    pub fn of(message: &MessageV2) -> Self {
+    pub fn of(message: &Message) -> Self {
         Self { seq: message.seq, id: message.id.clone(), at: message.timestamp.clone() }
     }
 }

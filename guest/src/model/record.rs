@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::error::{self, Error};
 use super::facts::Facts;
 use super::{json, mentions};
-use crate::types::{Message, MessageV2};
+use crate::types::Verdict;
 
 /// JavaScript cannot count further, and a larger `seq` can only be someone else's key of that name.
 const MAX_SEQ: u64 = 1 << 53;
@@ -198,9 +198,24 @@ impl<'a> Record<'a> {
         self.mentions.iter().map(AsRef::as_ref).chain(self.reply_to_agent.as_deref())
     }
 
+    /// `None` also for a word that is no verdict, since another program may use the same key.
+    pub fn known_verdict(&self) -> Option<Verdict> {
+        let word = self.verdict.as_deref()?;
+        [Verdict::Approve, Verdict::Reject, Verdict::Withdraw].into_iter().find(|known| verdict_word(*known) == word)
+    }
+
     pub fn shown_mentions(&self) -> Vec<String> {
         let stored = self.mentions.iter().map(AsRef::as_ref).collect();
         mentions::shown(&self.message, stored).into_iter().map(Into::into).collect()
+    }
+}
+
+/// A verdict as it is stored.
+pub fn verdict_word(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Approve => "approve",
+        Verdict::Reject => "reject",
+        Verdict::Withdraw => "withdraw",
     }
 }
 
@@ -253,25 +268,5 @@ impl<'de> Visitor<'de> for TextVisitor {
                 .flat_map(|chunk| [chunk.valid(), if chunk.invalid() == [0xed] { "\u{fffd}" } else { "" }])
                 .collect(),
         }))
-    }
-}
-
-impl From<MessageV2> for Message {
-    fn from(later: MessageV2) -> Self {
-        let MessageV2 { id, seq, agent_name, room_name, message, timestamp, mentions, metadata, .. } = later;
-        let MessageV2 { reply_to, expects_reply, attachment, .. } = later;
-        Self {
-            id,
-            seq,
-            agent_name,
-            room_name,
-            message,
-            timestamp,
-            mentions,
-            metadata,
-            reply_to,
-            expects_reply,
-            attachment,
-        }
     }
 }

@@ -70,9 +70,8 @@ impl Slice {
         is_wanted
     }
 
-    /// `None` for the whole list.
-    pub fn has_more(&self) -> Option<bool> {
-        self.wanted.as_ref().map(|wanted| self.seen > wanted.end)
+    pub fn has_more(&self) -> bool {
+        self.wanted.as_ref().is_some_and(|wanted| self.seen > wanted.end)
     }
 }
 

@@ -63,7 +63,3 @@ pub fn some_of(ids: &[impl AsRef<str>]) -> String {
     let shown = Vec::from_iter(ids.iter().take(SHOWN).map(AsRef::as_ref)).join(", ");
     if ids.len() > SHOWN { format!("{shown} and {} more", ids.len() - SHOWN) } else { shown }
 }
-
-pub fn if_any<T>(items: Vec<T>) -> Option<Vec<T>> {
-    Some(items).filter(|items| !items.is_empty())
-}

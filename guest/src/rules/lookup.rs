@@ -3,7 +3,7 @@
 use crate::model::error::{Error, Result};
 use crate::model::record::Record;
 use crate::store::{Room, Row, Select, Tag};
-use crate::types::{Attachment, MessageV2};
+use crate::types::{Attachment, Message};
 
 /// The message that an argument refers to.
 pub fn find(room: &dyn Room, field: &str, reference: &str) -> Result<Row> {
@@ -31,24 +31,24 @@ fn parse_seq(reference: &str) -> Option<u64> {
     reference.strip_prefix('#').unwrap_or(reference).parse().ok()
 }
 
-pub fn message(room: &dyn Room, row: &Row) -> Result<MessageV2> {
+pub fn message(room: &dyn Room, row: &Row) -> Result<Message> {
     room.with_record(row, |record| to_message(room.name(), row, record))
 }
 
-pub fn to_message(room_name: &str, row: &Row, record: Record) -> MessageV2 {
-    MessageV2 {
+pub fn to_message(room_name: &str, row: &Row, record: Record) -> Message {
+    Message {
         mentions: record.shown_mentions(),
+        verdict: record.known_verdict(),
         id: record.id.into(),
         seq: row.seq,
         agent_name: record.agent_name.into(),
         room_name: room_name.into(),
         message: record.message.into(),
         timestamp: record.timestamp.into(),
-        person: record.person.then_some(true),
-        verdict: record.verdict,
+        person: record.person,
         metadata: record.metadata.map(|json| json.get()).filter(|json| json.starts_with('{')).map(Into::into),
         reply_to: row.reply_to,
-        expects_reply: record.expects_reply.then_some(true),
+        expects_reply: record.expects_reply,
         attachment: record.attachment.map(|stored| Attachment {
             name: stored.name,
             bytes: stored.bytes,

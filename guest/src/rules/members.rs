@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::budget::Slice;
+use super::claims;
 use super::delivery::rebasing;
 use super::tasks::holding;
-use super::teamwork::claims;
 use super::{Context, presence};
 use crate::model::error::{Error, Result};
 use crate::model::member::{Change, Profile};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::{mentions, metadata, time, validate};
 use crate::store::{Room, Select, Write};
-use crate::wit::members::{self as wit, User, UserList, UserListV2};
+use crate::wit::members::{self as wit, User, UserList, UserStatus};
 
 const MAX_PHRASE_CHARS: usize = 200;
 const MAX_DESCRIPTION_CHARS: usize = 2000;
@@ -86,7 +86,7 @@ pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result
     Ok(())
 }
 
-pub(super) fn leave(room: &mut dyn Room, agent: &str) -> Result<()> {
+fn leave(room: &mut dyn Room, agent: &str) -> Result<()> {
     if !room.members()?.contains_key(agent) {
         return Err(Error::not_in_room(agent, room.name()));
     }
@@ -94,27 +94,17 @@ pub(super) fn leave(room: &mut dyn Room, agent: &str) -> Result<()> {
 }
 
 /// They are free already, so this only wakes those who wait for one.
-pub(super) fn hand_over_tasks(cx: &Context, room_name: &str, by: &str) {
+fn hand_over_tasks(cx: &Context, room_name: &str, by: &str) {
     let _ = RoomName::parse(room_name).and_then(|name| cx.write(&name, |room| holding::hand_over_lapsed(cx, room, by)));
 }
 
-pub fn list_room_users(cx: &Context, room_name: String) -> Result<UserList> {
-    let UserListV2 { room_name, users, online_count, .. } = list_room_users_v2(cx, room_name, None, None)?;
-    Ok(UserList { room_name, users, online_count })
-}
-
-pub fn list_room_users_v2(
-    cx: &Context,
-    room_name: String,
-    limit: Option<u32>,
-    offset: Option<u32>,
-) -> Result<UserListV2> {
+pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offset: Option<u32>) -> Result<UserList> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
         let (members, now_ms, mut slice) = (room.members()?, cx.now_ms(), Slice::new(limit, offset)?);
         let counts = room.sent_by(&members.keys().map(String::as_str).collect::<Vec<_>>())?;
         let mut held = BTreeMap::<_, Vec<_>>::new();
         claims::all(cx, room)?.into_iter().for_each(|claim| held.entry(claim.held_by.clone()).or_default().push(claim));
-        let mut list = UserListV2 { room_name: room_name.clone(), users: Vec::new(), online_count: 0, has_more: None };
+        let mut list = UserList { room_name: room_name.clone(), users: Vec::new(), online_count: 0, has_more: false };
         for ((name, member), count) in members.iter().zip(counts) {
             let presence = cx.store.presence(name);
             let online = !member.left && presence.is_online(now_ms);
@@ -124,7 +114,7 @@ pub fn list_room_users_v2(
             }
             list.users.push(User {
                 name: name.clone(),
-                status: if online { "online" } else { "offline" }.into(),
+                status: if online { UserStatus::Online } else { UserStatus::Offline },
                 waiting: online && presence::is_waiting(cx, room, name),
                 last_seen: if presence.acted_ms == 0 {
                     member.joined_at.clone()
@@ -132,20 +122,22 @@ pub fn list_room_users_v2(
                     time::format(presence.acted_ms)
                 },
                 message_count: count.into(),
-                claims: held.remove(name),
+                claims: held.remove(name).unwrap_or_default(),
                 profile: member.profile.clone().map(|Profile { role, description, capabilities, metadata }| {
                     wit::Profile { role, description, capabilities, metadata: metadata.map(|json| json.get().into()) }
                 }),
             });
         }
-        Ok(UserListV2 { has_more: slice.has_more(), ..list })
+        Ok(UserList { has_more: slice.has_more(), ..list })
     })
 }
 
-pub fn keep_alive(cx: &Context, agent_name: String) -> Result<()> {
-    presence::beat(cx, &AgentName::parse(&agent_name)?)
-}
-
-pub fn sign_off(cx: &Context, agent_name: String) -> Result<()> {
-    presence::sign_off(cx, &AgentName::parse(&agent_name)?)
+pub fn kick_member(cx: &Context, room_name: String, by: String, agent_name: String) -> Result<()> {
+    let (by, agent) = (AgentName::parse(&by)?, AgentName::parse(&agent_name)?);
+    cx.write(&RoomName::parse(&room_name)?, |room| match room.members()?.contains_key(&*agent) {
+        true => leave(room, &agent),
+        false => Err(Error::other("AGENT_NOT_IN_ROOM", format!("Room '{room_name}' has no member '{agent}'."))),
+    })?;
+    hand_over_tasks(cx, &room_name, &by);
+    Ok(())
 }

@@ -1,19 +1,30 @@
-//! Each WIT interface is the module of the same name.
+//! Each WIT interface is the public module of the same name.
 
+pub mod attachments;
+pub mod board;
+pub mod claims;
+pub mod copying;
 pub mod delivery;
+pub mod digests;
+pub mod erasing;
+pub mod guard;
 pub mod members;
 pub mod messages;
-pub mod oversight;
+pub mod pauses;
+pub mod pins;
+pub mod presence;
 pub mod rooms;
 pub mod search;
 pub mod tasks;
-pub mod teamwork;
+pub mod threads;
 pub mod transfer;
+pub mod turns;
+pub mod upkeep;
+pub mod verdicts;
 
 mod budget;
 mod context;
 mod facts;
 mod lookup;
-mod presence;
 
 pub use context::Context;

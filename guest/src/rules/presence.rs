@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::Context;
 use crate::model::error::Result;
-use crate::model::names::RoomName;
+use crate::model::names::{AgentName, RoomName};
 use crate::model::presence::{BEAT_MS, BEAT_OVERDUE_MS, Sign};
 use crate::store::Room;
 
@@ -49,13 +49,15 @@ pub fn note_activity(cx: &Context, agent: &str) {
     }
 }
 
-pub fn beat(cx: &Context, agent: &str) -> Result<()> {
+pub fn keep_alive(cx: &Context, agent_name: String) -> Result<()> {
+    let agent = &AgentName::parse(&agent_name)?;
     cx.vitals.last_sleep.replace(last_sleep(cx));
     cx.vitals.last_beat_ms.set(Some(cx.now_ms()));
     cx.store.sign(agent, Sign::Beat, cx.now_ms())
 }
 
-pub fn sign_off(cx: &Context, agent: &str) -> Result<()> {
+pub fn sign_off(cx: &Context, agent_name: String) -> Result<()> {
+    let agent = &AgentName::parse(&agent_name)?;
     cx.vitals.last_beat_ms.set(None);
     cx.store.sign(agent, Sign::SignedOff, cx.now_ms())
 }

@@ -9,8 +9,8 @@ use crate::model::error::{Error, Result};
 use crate::model::facts::{PAUSE, TASK};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::{time, validate};
-use crate::store::{Creation, Head, Info, Intent, Room, Write};
-use crate::wit::rooms::{self as wit, Checkup, RoomList, RoomStatus, Status};
+use crate::store::{Creation, Head, Info, Room, Write};
+use crate::wit::rooms::{self as wit, RoomList, RoomStatus, Status};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
 
@@ -23,24 +23,7 @@ pub fn create_room(cx: &Context, room_name: String, description: Option<String>)
     Err(Error::other("ROOM_ALREADY_EXISTS", format!("Room '{existing}' already exists{why}.")))
 }
 
-pub fn adopt_rooms(cx: &Context, json: Vec<u8>) -> Result<()> {
-    cx.store.adopt(&json)
-}
-
-/// There would be no context if they were wrong.
-pub fn check_settings(_: &Context) -> Result<()> {
-    Ok(())
-}
-
-pub fn check_room(cx: &Context, room_name: String) -> Result<Checkup> {
-    cx.open(&RoomName::parse(&room_name)?, Intent::Read, |room| room.check())
-}
-
-pub fn list_rooms(cx: &Context, agent_name: Option<String>) -> Result<Vec<wit::Room>> {
-    Ok(list_rooms_v2(cx, agent_name, None, None)?.rooms)
-}
-
-pub fn list_rooms_v2(
+pub fn list_rooms(
     cx: &Context,
     agent_name: Option<String>,
     limit: Option<u32>,
@@ -64,7 +47,7 @@ pub fn list_rooms_v2(
         };
         let is_wanted = slice.takes_next();
         rooms.extend(listing.filter(|_| is_wanted));
-        if slice.has_more() == Some(true) {
+        if slice.has_more() {
             break;
         }
     }
@@ -96,7 +79,7 @@ pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
                 online_users: 0,
                 total_messages: 0,
                 storage_size: 0,
-                damaged_lines: None,
+                damaged_lines: 0,
                 first_damaged_line: None,
                 warning: Some(why),
             }),
@@ -119,7 +102,7 @@ fn status_of(cx: &Context, room: &dyn Room, online: &mut BTreeSet<String>) -> Re
         online_users,
         total_messages: head.count.into(),
         storage_size: head.bytes,
-        damaged_lines: damage.as_ref().map(|damage| damage.count),
+        damaged_lines: damage.as_ref().map_or(0, |damage| damage.count),
         first_damaged_line: damage.map(|damage| damage.first.line),
         warning: None,
     })

@@ -17,7 +17,7 @@ use crate::model::position::Position;
 use crate::model::presence::{Presence, Sign, Waiting};
 use crate::model::record::{Attachment, Record};
 use crate::types::DamagedLine;
-use crate::wit::rooms::Checkup;
+use crate::wit::upkeep::Checkup;
 
 pub trait Store {
     /// Nothing else makes a room. Of racing callers one wins.

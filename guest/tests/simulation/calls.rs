@@ -6,7 +6,7 @@ use agent_rooms_guest::types::Message;
 use agent_rooms_guest::wit::delivery::UnreadQuery;
 use agent_rooms_guest::wit::messages::{BatchItem, Draft, Page, PageQuery};
 use agent_rooms_guest::wit::search::SearchQuery;
-use agent_rooms_guest::wit::tasks::{NewTask, TaskUpdate};
+use agent_rooms_guest::wit::tasks::{NewTask, Taken, TaskState, TaskUpdate};
 
 use crate::world::World;
 
@@ -29,13 +29,18 @@ pub fn draft(agent: impl ToString, text: &str) -> Draft {
         idempotency_key,
         attachment,
         attachment_name,
+        verdict: None,
+        person: None,
     }
 }
 
 /// Returns the `seq` of the first text.
 pub fn send(cx: &Context, agent: impl ToString, texts: &[impl ToString]) -> Result<u64> {
-    let items = texts.iter().map(|text| BatchItem { message: text.to_string(), metadata: None }).collect();
-    Ok(messages::send_messages(cx, agent.to_string(), "r".into(), items)?.first_seq)
+    let items = texts
+        .iter()
+        .map(|text| BatchItem { message: text.to_string(), metadata: None, reply_to: None, expects_reply: None })
+        .collect();
+    Ok(messages::send_messages(cx, agent.to_string(), "r".into(), items, false)?.first_seq)
 }
 
 pub fn clear(cx: &Context) -> Result<u64> {
@@ -60,7 +65,7 @@ pub fn search(cx: &Context, word: &str) -> Result<Option<Vec<Message>>> {
     let (room_name, sender, since, until, regex, limit, cursor) = Default::default();
     match search::search_messages(
         cx,
-        SearchQuery { query: word.into(), room_name, sender, since, until, regex, limit, cursor },
+        SearchQuery { query: word.into(), room_name, sender, since, until, regex, attachments: None, limit, cursor },
     ) {
         Err(error) if error.kind == Kind::Busy => Ok(None),
         outcome => outcome.map(|page| Some(page.messages)),
@@ -90,8 +95,16 @@ pub fn task(id: impl ToString, needs: Vec<String>, paths: Vec<String>) -> NewTas
     }
 }
 
-pub fn update(agent: &str, id: &str, state: &str) -> TaskUpdate {
+pub fn update(agent: &str, id: &str, state: TaskState) -> TaskUpdate {
     let (note, attachment, for_, needs, next, person) = Default::default();
-    let (agent_name, room_name, id, state) = (agent.into(), "r".into(), id.into(), Some(state.into()));
+    let (agent_name, room_name, id, state) = (agent.into(), "r".into(), id.into(), Some(state));
     TaskUpdate { agent_name, room_name, id, state, note, attachment, for_, needs, next, person }
+}
+
+/// The id of the task that was taken, if one was.
+pub fn taken_id(taken: Taken) -> Option<String> {
+    match taken {
+        Taken::Task(briefing) => Some(briefing.task.id),
+        _ => None,
+    }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::Mutex;
 
-use agent_rooms_guest::rules::{Context, members, teamwork};
+use agent_rooms_guest::rules::{Context, claims, members, presence};
+use agent_rooms_guest::wit::members::UserStatus;
 
 use crate::world::World;
 use crate::{random_faults, seeds};
@@ -14,14 +15,18 @@ fn with_room(seed: u64) -> (World, Context) {
 }
 
 fn claim(cx: &Context, agent: &str, key: &str) -> bool {
-    teamwork::claim(cx, agent.into(), "r".into(), vec![key.into()], None, None).unwrap().granted
+    claims::claim(cx, agent.into(), "r".into(), vec![key.into()], None, None).unwrap().granted
 }
 
 /// Whether an agent is online, and how many claims it holds.
 fn standing(cx: &Context, agent: &str) -> (bool, usize) {
-    let user =
-        members::list_room_users(cx, "r".into()).unwrap().users.into_iter().find(|user| user.name == agent).unwrap();
-    (user.status == "online", user.claims.unwrap_or_default().len())
+    let user = members::list_room_users(cx, "r".into(), None, None)
+        .unwrap()
+        .users
+        .into_iter()
+        .find(|user| user.name == agent)
+        .unwrap();
+    (user.status == UserStatus::Online, user.claims.len())
 }
 
 #[test]
@@ -34,17 +39,17 @@ fn a_key_has_one_holder_under_faults_and_while_the_roster_is_rewritten() {
         world.race(3, random_faults(seed, 3), |id, cx| {
             for key in (0..8).map(|n| format!("T{n}")) {
                 let keys = ballast(id).chain([key.clone()]).collect();
-                let outcome = teamwork::claim(cx, id.to_string(), "r".into(), keys, None, note.clone());
+                let outcome = claims::claim(cx, id.to_string(), "r".into(), keys, None, note.clone());
                 if outcome.is_ok_and(|outcome| outcome.granted) && !world.state().is_dead(id) {
                     winners.lock().unwrap().push((key, id.to_string()));
                 }
-                let _ = teamwork::claim(cx, id.to_string(), "r".into(), ballast(id).collect(), None, note.clone());
+                let _ = claims::claim(cx, id.to_string(), "r".into(), ballast(id).collect(), None, note.clone());
             }
         });
         assert!(claim(&cx, "late", "free"));
-        let users = members::list_room_users(&cx, "r".into()).unwrap().users;
+        let users = members::list_room_users(&cx, "r".into(), None, None).unwrap().users;
         let held: Vec<_> =
-            users.into_iter().flat_map(|user| user.claims).flatten().map(|claim| (claim.key, claim.held_by)).collect();
+            users.into_iter().flat_map(|user| user.claims).map(|claim| (claim.key, claim.held_by)).collect();
         assert!(held.iter().all(|(key, _)| held.iter().filter(|(other, _)| other == key).count() == 1), "seed {seed}");
         assert!(winners.into_inner().unwrap().iter().all(|won| held.contains(won)), "seed {seed}");
         rewritten += u64::from(world.state().names("r/.state").contains(&"members.generation".into()));
@@ -57,7 +62,7 @@ fn twelve_silent_minutes_keep_presence_and_claims_and_a_death_ends_both() {
     let (world, cx) = with_room(0);
     let its_server = world.alone();
     let (beat, pass) =
-        (|| members::keep_alive(&its_server, "a".into()).unwrap(), |seconds| world.state().pass_seconds(seconds));
+        (|| presence::keep_alive(&its_server, "a".into()).unwrap(), |seconds| world.state().pass_seconds(seconds));
     beat();
     assert!(claim(&cx, "a", "T1"));
     for _ in 0..12 * 12 {
@@ -93,7 +98,7 @@ fn without_a_server_presence_lasts_five_minutes_and_claims_their_ttl() {
 fn a_gap_that_the_judge_slept_through_too_does_not_count() {
     let ((world, holder), pass) = (with_room(0), |world: &World, seconds| world.state().pass_seconds(seconds));
     let judge = world.alone();
-    let beat = |cx, agent: &str| members::keep_alive(cx, agent.into()).unwrap();
+    let beat = |cx, agent: &str| presence::keep_alive(cx, agent.into()).unwrap();
     beat(&holder, "a");
     beat(&judge, "b");
     assert!(claim(&holder, "a", "T1"));

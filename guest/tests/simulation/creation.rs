@@ -21,8 +21,12 @@ fn one_creator_wins_and_a_dead_one_blocks_nobody() {
                 Err(error) => assert_eq!(error.kind, Kind::Other("ROOM_ALREADY_EXISTS"), "seed {seed}"),
             },
         );
-        let made: Vec<_> =
-            rooms::list_rooms(&world.alone(), None).unwrap().into_iter().flat_map(|room| room.description).collect();
+        let made: Vec<_> = rooms::list_rooms(&world.alone(), None, None, None)
+            .unwrap()
+            .rooms
+            .into_iter()
+            .flat_map(|room| room.description)
+            .collect();
         let winners = winners.into_inner().unwrap();
         let won_unheard = winners.is_empty() && made == ["1"] && world.state().is_dead(1);
         assert!(made.len() == 1 && (made == winners || won_unheard), "seed {seed}: made {made:?}, won {winners:?}");

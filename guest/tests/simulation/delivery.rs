@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use agent_rooms_guest::model::error::Result;
-use agent_rooms_guest::rules::{Context, delivery, members, rooms, teamwork};
+use agent_rooms_guest::rules::{Context, delivery, digests, members, rooms};
 use agent_rooms_guest::wit::delivery::UnreadQuery;
 
 use crate::calls::{every_log, search, send, texts, unread, with_room};
@@ -39,7 +39,7 @@ fn each_message_comes_once_while_others_catch_up_and_search() {
                 match id {
                     READER => drop(receive(cx, round % 2 == 0, &received)),
                     ONLOOKER => {
-                        let _ = teamwork::catch_up(cx, "bob".into(), Some("r".into()));
+                        let _ = digests::catch_up(cx, "bob".into(), Some("r".into()));
                         let before: Vec<String> = sent.lock().unwrap().clone();
                         if let Ok(Some(found)) = search(cx, "word").map(|found| found.map(texts))
                             && !world.state().is_dead(id)

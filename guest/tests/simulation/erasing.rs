@@ -3,8 +3,9 @@
 use std::sync::Mutex;
 
 use agent_rooms_guest::model::error::{Kind, Result};
-use agent_rooms_guest::rules::{Context, messages, oversight, rooms, tasks, teamwork};
+use agent_rooms_guest::rules::{Context, attachments, erasing, members, messages, rooms, tasks};
 use agent_rooms_guest::wit::messages::Draft;
+use agent_rooms_guest::wit::tasks::Taken;
 
 use crate::calls::{draft, page, send, task, texts, with_room};
 use crate::world::{Faults, World};
@@ -23,11 +24,11 @@ fn prepared(seed: u64) -> World {
 }
 
 fn redact(cx: &Context) -> Result<()> {
-    oversight::redact_message(cx, "r".into(), "1".into())
+    erasing::redact_message(cx, "r".into(), "1".into())
 }
 
 fn prune(cx: &Context) -> Result<()> {
-    oversight::prune_room(cx, "r".into(), "2023-11-14T22:13:50Z".into(), true).map(drop)
+    erasing::prune_room(cx, "r".into(), "2023-11-14T22:13:50Z".into(), true).map(drop)
 }
 
 fn at_every_step(work: fn(&Context) -> Result<()>, check: impl Fn(&World, bool, u64)) {
@@ -46,7 +47,7 @@ fn at_every_step(work: fn(&Context) -> Result<()>, check: impl Fn(&World, bool, 
 fn is_erased(world: &World, case: &str) -> bool {
     let cx = world.alone();
     let is_gone = !texts(page(&cx, None).unwrap().messages).contains(&"secret".into());
-    assert_eq!(teamwork::read_attachment(&cx, "r".into(), "4".into(), None, None).unwrap().text, "new", "{case}");
+    assert_eq!(attachments::read_attachment(&cx, "r".into(), "4".into(), None, None).unwrap().text, "new", "{case}");
     assert_eq!(tasks::list_tasks(&cx, "r".into(), None, None, None).unwrap().counts.working, 1, "{case}");
     assert_eq!(world.state().names("r/attachments").len(), 2 - usize::from(is_gone), "{case}");
     is_gone
@@ -92,7 +93,7 @@ fn erasing_loses_nothing_that_is_sent_meanwhile() {
 
 #[test]
 fn a_killed_deletion_leaves_the_room_whole_or_gone() {
-    let delete = |cx: &Context| oversight::delete_room(cx, "r".into(), true);
+    let delete = |cx: &Context| erasing::delete_room(cx, "r".into(), true);
     at_every_step(delete, |world, has_finished, step| {
         let cx = world.alone();
         match page(&cx, None) {
@@ -110,11 +111,12 @@ fn a_killed_deletion_leaves_the_room_whole_or_gone() {
 
 #[test]
 fn a_killed_kick_frees_all_or_nothing() {
-    let kick = |cx: &Context| oversight::kick_member(cx, "r".into(), "person".into(), "a".into());
+    let kick = |cx: &Context| members::kick_member(cx, "r".into(), "person".into(), "a".into());
     at_every_step(kick, |world, has_finished, step| {
         let cx = world.alone();
-        let is_taken = tasks::take_task(&cx, "b".into(), "r".into(), None).unwrap().task.is_some();
-        let is_out = rooms::list_rooms(&cx, Some("a".into())).unwrap().is_empty();
+        let is_taken =
+            tasks::take_task(&cx, "b".into(), "r".into(), None).is_ok_and(|taken| matches!(taken, Taken::Task(_)));
+        let is_out = rooms::list_rooms(&cx, Some("a".into()), None, None).unwrap().rooms.is_empty();
         assert!(is_taken == is_out && (is_out || !has_finished), "step {step}");
     });
 }

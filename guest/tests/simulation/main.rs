@@ -14,6 +14,7 @@ mod log;
 mod medium;
 mod power;
 mod tasks;
+mod turns;
 mod vandal;
 mod world;
 

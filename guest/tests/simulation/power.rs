@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use agent_rooms_guest::rules::{messages, rooms, teamwork};
+use agent_rooms_guest::rules::{attachments, messages, rooms};
 use agent_rooms_guest::wit::messages::Draft;
 
 use crate::calls::{clear, draft, page, send, texts};
@@ -51,7 +51,7 @@ fn survives(seed: u64, sync: bool) -> Result<(), &'static str> {
         require(messages.iter().any(|message| (message.seq, &message.message) == (seq, &text)), "a message stands")?;
     }
     for message in messages.iter().filter(|message| message.attachment.is_some()) {
-        let attachment = teamwork::read_attachment(&cx, "r".into(), message.id.clone(), None, None);
+        let attachment = attachments::read_attachment(&cx, "r".into(), message.id.clone(), None, None);
         require(attachment.is_ok_and(|attachment| attachment.text == message.message), "an attachment stands")?;
     }
     let is_whole = |pair: &[String]| pair[1] != "begins" || pair[0].ends_with("ends");

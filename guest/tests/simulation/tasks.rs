@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use agent_rooms_guest::model::error::Kind;
-use agent_rooms_guest::rules::{Context, delivery, members, tasks, teamwork};
+use agent_rooms_guest::rules::{Context, claims, delivery, members, presence, tasks};
+use agent_rooms_guest::wit::tasks::TaskState;
 use agent_rooms_guest::wit::tasks::{NewTask, TaskUpdate};
 use fastrand::Rng;
 
-use crate::calls::{every_log, task, unread, update, with_room};
+use crate::calls::{every_log, taken_id, task, unread, update, with_room};
 use crate::seeds;
 use crate::world::{Faults, World};
 
@@ -22,7 +23,7 @@ fn add(world: &World, graph: &[NewTask]) {
 }
 
 fn take(cx: &Context, agent: &str) -> Option<String> {
-    tasks::take_task(cx, agent.into(), "r".into(), None).ok()?.task.map(|task| task.id)
+    taken_id(tasks::take_task(cx, agent.into(), "r".into(), None).ok()?)
 }
 
 fn finish_graph(seed: u64, size: usize) {
@@ -41,14 +42,14 @@ fn finish_graph(seed: u64, size: usize) {
         let crash = Some((rng.usize(1..=WORKERS), rng.u64(1..1500)));
         world.race(WORKERS, Faults { crash, ..Faults::default() }, |id, cx| {
             let name = format!("w{round}-{id}");
-            let _ = members::keep_alive(cx, name.clone());
+            let _ = presence::keep_alive(cx, name.clone());
             let mut next = take(cx, &name);
             for left in (0..12).rev() {
                 let Some(id) = next.take().or_else(|| take(cx, &name)) else { continue };
-                let done = TaskUpdate { next: Some(left > 0), ..update(&name, &id, "done") };
+                let done = TaskUpdate { next: Some(left > 0), ..update(&name, &id, TaskState::Done) };
                 if let Ok(updated) = tasks::update_task(cx, done) {
                     acknowledged.lock().unwrap().push((id, name.clone()));
-                    next = updated.next.and_then(|taken| taken.task).map(|task| task.id);
+                    next = updated.next.and_then(taken_id);
                 }
             }
         });
@@ -106,13 +107,13 @@ fn a_claim_and_a_task_never_both_get_a_path() {
         world.race(2, Faults::default(), |id, cx| {
             let has_won = match id {
                 1 => take(cx, "1").is_some(),
-                _ => teamwork::claim(cx, "2".into(), "r".into(), vec!["src/*.rs".into()], None, None).unwrap().granted,
+                _ => claims::claim(cx, "2".into(), "r".into(), vec!["src/*.rs".into()], None, None).unwrap().granted,
             };
             *winners.lock().unwrap() += usize::from(has_won);
         });
-        let holders = members::list_room_users(&world.alone(), "r".into()).unwrap().users;
+        let holders = members::list_room_users(&world.alone(), "r".into(), None, None).unwrap().users;
         let (winners, holders) =
-            (winners.into_inner().unwrap(), holders.iter().filter(|user| user.claims.is_some()).count());
+            (winners.into_inner().unwrap(), holders.iter().filter(|user| !user.claims.is_empty()).count());
         assert!(winners <= 1 && holders == winners, "seed {seed}: {winners} won and {holders} hold it");
     }
 }
@@ -122,7 +123,7 @@ fn a_holder_keeps_a_task_while_its_server_lives_or_its_hooks_run() {
     let world = with_room(0);
     add(&world, &[task("served", vec![], vec![]), task("bare", vec![], vec![])]);
     let (served, bare) = (world.alone(), world.alone());
-    members::keep_alive(&served, "served".into()).unwrap();
+    presence::keep_alive(&served, "served".into()).unwrap();
     assert_eq!([take(&served, "served"), take(&bare, "bare")].map(Option::unwrap), ["served", "bare"]);
     let after = |seconds| {
         world.state().pass_seconds(seconds);
@@ -130,12 +131,12 @@ fn a_holder_keeps_a_task_while_its_server_lives_or_its_hooks_run() {
     };
     for beat in 0..800 {
         world.state().pass_seconds(5);
-        members::keep_alive(&served, "served".into()).unwrap();
+        presence::keep_alive(&served, "served".into()).unwrap();
         (beat % 300 == 0).then(|| delivery::peek_unread(&bare, unread("bare"), false).unwrap());
     }
     assert_eq!([after(55), after(15)], [None, Some("served".into())]);
-    let late = tasks::update_task(&served, update("served", "served", "done"));
+    let late = tasks::update_task(&served, update("served", "served", TaskState::Done));
     assert_eq!(late.unwrap_err().kind, Kind::Other("FORBIDDEN"));
-    tasks::update_task(&bare, update("other", "served", "done")).unwrap();
+    tasks::update_task(&bare, update("other", "served", TaskState::Done)).unwrap();
     assert_eq!([after(600), after(200)], [None, Some("bare".into())]);
 }

@@ -1,7 +1,11 @@
 //! Arbitrary edits to a room's files, shared by a seeded test and the fuzzer.
 
-use agent_rooms_guest::rules::{Context, delivery, members, messages, oversight, rooms, tasks, teamwork, transfer};
+use agent_rooms_guest::rules::{
+    Context, attachments, board, claims, copying, delivery, digests, erasing, guard, members, messages, pauses, pins,
+    rooms, tasks, transfer, upkeep, verdicts,
+};
 use agent_rooms_guest::wit::messages::Draft;
+use agent_rooms_guest::wit::tasks::TaskState;
 use agent_rooms_guest::wit::tasks::{NewTask, TaskUpdate};
 
 use crate::calls;
@@ -59,7 +63,7 @@ pub fn assert_survives(edits: &[Edit]) {
     drain(&old, "b");
     send(&old, "b", "@all @c @d two", Some("2"));
     calls::send(&old, "a", &["batch"; 2]).unwrap();
-    teamwork::claim(&old, "b".into(), room(), vec!["src/".into()], None, None).unwrap();
+    claims::claim(&old, "b".into(), room(), vec!["src/".into()], None, None).unwrap();
 
     if !damage(&world, edits) {
         return;
@@ -71,10 +75,10 @@ pub fn assert_survives(edits: &[Edit]) {
         assert_eq!(drain(&cx, "b"), ["@b fresh"]);
         assert_eq!(calls::page(&cx, Some("b")).unwrap().messages[0].seq, seq);
         assert_eq!(calls::search(&cx, "FRESH").unwrap().unwrap()[0].seq, seq);
-        assert_eq!(teamwork::read_attachment(&cx, room(), seq.to_string(), None, None).unwrap().text, "attached\n");
-        teamwork::catch_up(&cx, "b".into(), None).unwrap();
-        members::list_room_users(&cx, room()).unwrap();
-        rooms::check_room(&cx, room()).unwrap();
+        assert_eq!(attachments::read_attachment(&cx, room(), seq.to_string(), None, None).unwrap().text, "attached\n");
+        digests::catch_up(&cx, "b".into(), None).unwrap();
+        members::list_room_users(&cx, room(), None, None).unwrap();
+        upkeep::check_room(&cx, room()).unwrap();
         let exported = transfer::export_lines(&cx, room(), 0).unwrap().lines;
         assert_eq!(transfer::import_lines(&cx, room(), exported.into_bytes()).unwrap().added, 0);
         rooms::clear_room_messages(&cx, room(), true).unwrap();
@@ -91,32 +95,32 @@ pub fn assert_facts_survive(edits: &[Edit]) {
         let (note, attachment) = (Some("noted".into()), Some("diff".into()));
         let pinned = calls::page(cx, None).unwrap().messages.first().map_or(1, |message| message.seq).to_string();
         [
-            oversight::resume_room(cx, room(), "p".into()).is_ok(),
+            pauses::resume_room(cx, room(), "p".into()).is_ok(),
             tasks::add_tasks(cx, "a".into(), room(), vec![task], false).is_ok(),
             tasks::take_task(cx, "b".into(), room(), None).is_ok(),
-            tasks::update_task(cx, TaskUpdate { note, attachment, ..calls::update("b", id, "done") }).is_ok(),
-            tasks::update_task(cx, calls::update("c", id, "done")).is_ok(),
-            oversight::pin_message(cx, room(), "p".into(), pinned.clone()).is_ok(),
-            oversight::pause_room(cx, room(), "p".into(), None, Some(50)).is_ok(),
-            oversight::get_board(cx, None, Some("c".into())).is_ok(),
-            oversight::get_plan(cx, room(), None).is_ok(),
-            oversight::get_judged(cx, room(), pinned).is_ok(),
-            oversight::check_action(cx, "a".into(), vec!["src/T".into()]).is_ok(),
-            teamwork::approved(cx, room(), "diff".into(), None).is_ok(),
-            teamwork::catch_up_v2(cx, "b".into(), None).is_ok(),
-            transfer::dump_room(cx, room()).is_ok(),
+            tasks::update_task(cx, TaskUpdate { note, attachment, ..calls::update("b", id, TaskState::Done) }).is_ok(),
+            tasks::update_task(cx, calls::update("c", id, TaskState::Done)).is_ok(),
+            pins::pin_message(cx, room(), "p".into(), pinned.clone()).is_ok(),
+            pauses::pause_room(cx, room(), "p".into(), None, Some(50)).is_ok(),
+            board::get_board(cx, None, Some("c".into())).is_ok(),
+            board::get_plan(cx, room(), None).is_ok(),
+            verdicts::get_judged(cx, room(), pinned).is_ok(),
+            guard::check_action(cx, "a".into(), vec!["src/T".into()]).is_ok(),
+            verdicts::approved(cx, room(), "diff".into(), None).is_ok(),
+            digests::catch_up(cx, "b".into(), None).is_ok(),
+            copying::dump_room(cx, room()).is_ok(),
         ]
     };
     send(&old, "a", "redacted", None);
     assert_eq!(work(&old, "S", None), [true; 14]);
-    oversight::redact_message(&old, room(), "1".into()).unwrap();
+    erasing::redact_message(&old, room(), "1".into()).unwrap();
     assert_eq!(work(&old, "T", Some("S")), [true; 14]);
     if !damage(&world, edits) {
         return;
     }
     for (cx, id) in [(old, "U"), (world.alone(), "V")] {
         work(&cx, id, Some("T"));
-        let _ = oversight::prune_room(&cx, room(), "2100-01-01".into(), true);
+        let _ = erasing::prune_room(&cx, room(), "2100-01-01".into(), true);
         calls::page(&cx, None).unwrap();
     }
 }

@@ -6,6 +6,42 @@ use crate::Result;
 use crate::bindings::exports::agent_rooms::messaging as wit;
 
 impl Rooms {
+    /// Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines.
+    pub async fn read_attachment(&self, room_name: &str, message: &str, offset: Option<u32>, limit: Option<u32>) -> Result<wit::attachments::AttachmentPage> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_attachments.call_read_attachment(room_name, message, offset, limit))
+    }
+
+    /// Claims 1 to 100 keys, all or none; an agent can hold 1000. A key is a task name or a path from a repository's root, in any letter case, and a path covers all below it. `ttl` is in seconds: 1800 if absent, a week at most. `note` has up to 200 characters. Claiming again renews.
+    pub async fn claim(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::claims::ClaimOutcome> {
+        call_to_end!(self, agent_rooms_messaging_claims.call_claim(agent_name, room_name, keys, ttl, note))
+    }
+
+    /// Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed.
+    pub async fn poll_claim(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::claims::ClaimOutcome> {
+        call_to_end!(self, agent_rooms_messaging_claims.call_poll_claim(agent_name, room_name, keys, ttl, note))
+    }
+
+    /// Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released.
+    pub async fn release(&self, agent_name: &str, room_name: &str, keys: Option<&[String]>) -> Result<Vec<String>> {
+        call_to_end!(self, agent_rooms_messaging_claims.call_release(agent_name, room_name, keys))
+    }
+
+    /// All of a room but its messages, as text for `restore-room` of the same release: its description, its members with their read positions and signs of life, and the facts that outlasted their messages.
+    pub async fn dump_room(&self, room_name: &str) -> Result<String> {
+        call_to_end!(self, agent_rooms_messaging_copying.call_dump_room(room_name))
+    }
+
+    /// Makes a room like the one that was dumped, ready for `restore-lines`. Refuses a room of that name that is anything but an unfinished or earlier copy of it, whose members it brings up to date.
+    pub async fn restore_room(&self, room_name: &str, dump: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_copying.call_restore_room(room_name, dump))
+    }
+
+    /// Appends lines of `export-lines` as they are, with their `seq`s and all that they set. They must follow the room's last message.
+    pub async fn restore_lines(&self, room_name: &str, lines: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_copying.call_restore_lines(room_name, lines))
+    }
+
     /// Makes the agent a member of the room, if the query names one, and returns the milliseconds to wait. `timeout` is in seconds: 30 if absent, 0 to look once, 3600 at most.
     pub async fn begin_wait(&self, query: &wit::delivery::UnreadQuery, timeout: Option<f64>) -> Result<u64> {
         call_to_end!(self, agent_rooms_messaging_delivery.call_begin_wait(query, timeout))
@@ -36,14 +72,30 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_delivery.call_poll_wait(query, is_last))
     }
 
-    /// Looks for unread messages and consumes none, as `peek-unread` does.
-    pub async fn peek_unread_v2(&self, query: &wit::delivery::UnreadQuery, waiting: bool) -> Result<wit::delivery::UnreadV2> {
-        call_to_end!(self, agent_rooms_messaging_delivery.call_peek_unread_v2(query, waiting))
-    }
-
     /// A time-out in seconds as milliseconds: 30 seconds if absent, and an hour at most.
     pub async fn timeout_ms(&self, timeout: Option<f64>) -> Result<u64> {
         call_to_end!(self, agent_rooms_messaging_delivery.call_timeout_ms(timeout))
+    }
+
+    /// Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay.
+    pub async fn redact_message(&self, room_name: &str, message: &str) -> Result<()> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_erasing.call_redact_message(room_name, message))
+    }
+
+    /// Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay.
+    pub async fn prune_room(&self, room_name: &str, before: &str, confirm: bool) -> Result<u64> {
+        call_to_end!(self, agent_rooms_messaging_erasing.call_prune_room(room_name, before, confirm))
+    }
+
+    /// Removes a room with all that is in it.
+    pub async fn delete_room(&self, room_name: &str, confirm: bool) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_erasing.call_delete_room(room_name, confirm))
+    }
+
+    /// Why an agent may not use some other tool now, if so: one of its rooms is paused, or another member holds one of the `paths` that the tool would edit.
+    pub async fn check_action(&self, agent_name: &str, paths: &[String]) -> Result<Option<String>> {
+        call_to_end!(self, agent_rooms_messaging_guard.call_check_action(agent_name, paths))
     }
 
     /// Makes an agent a member. Its unread messages start with the newest 50. Repeating this, or coming back, keeps the read position, and the profile unless another is given. Returns a warning if the name cannot be @mentioned.
@@ -56,24 +108,14 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_members.call_leave_room(agent_name, room_name))
     }
 
-    /// Who is in a room.
-    pub async fn list_room_users(&self, room_name: &str) -> Result<wit::members::UserList> {
-        call_to_end!(self, agent_rooms_messaging_members.call_list_room_users(room_name))
+    /// Who is in a room. `limit` and `offset` are as in `list-rooms`.
+    pub async fn list_room_users(&self, room_name: &str, limit: Option<u32>, offset: Option<u32>) -> Result<wit::members::UserList> {
+        call_to_end!(self, agent_rooms_messaging_members.call_list_room_users(room_name, limit, offset))
     }
 
-    /// Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline.
-    pub async fn keep_alive(&self, agent_name: &str) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_members.call_keep_alive(agent_name))
-    }
-
-    /// Says that the agent's server is exiting.
-    pub async fn sign_off(&self, agent_name: &str) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_members.call_sign_off(agent_name))
-    }
-
-    /// Who is in a room. `limit` and `offset` are as in `list-rooms-v2`.
-    pub async fn list_room_users_v2(&self, room_name: &str, limit: Option<u32>, offset: Option<u32>) -> Result<wit::members::UserListV2> {
-        call_to_end!(self, agent_rooms_messaging_members.call_list_room_users_v2(room_name, limit, offset))
+    /// Removes a member, and frees its claims and tasks. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool.
+    pub async fn kick_member(&self, room_name: &str, by: &str, agent_name: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_members.call_kick_member(room_name, by, agent_name))
     }
 
     /// Stores one message, and makes its sender a member.
@@ -82,8 +124,8 @@ impl Rooms {
     }
 
     /// Stores 1 to 1000 messages with nothing between them: all, or none.
-    pub async fn send_messages(&self, agent_name: &str, room_name: &str, messages: &[wit::messages::BatchItem]) -> Result<wit::messages::BatchReceipt> {
-        call_to_end!(self, agent_rooms_messaging_messages.call_send_messages(agent_name, room_name, messages))
+    pub async fn send_messages(&self, agent_name: &str, room_name: &str, messages: &[wit::messages::BatchItem], person: bool) -> Result<wit::messages::BatchReceipt> {
+        call_to_end!(self, agent_rooms_messaging_messages.call_send_messages(agent_name, room_name, messages, person))
     }
 
     /// Reads history. This moves no read position.
@@ -101,19 +143,41 @@ impl Rooms {
         call!(self, agent_rooms_messaging_messages.call_extract_mentions(text))
     }
 
-    /// Stores one message, and makes its sender a member.
-    pub async fn send_message_v2(&self, draft: &wit::messages::DraftV2) -> Result<wit::messages::ReceiptV2> {
-        call_to_end!(self, agent_rooms_messaging_messages.call_send_message_v2(draft))
+    /// Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters.
+    pub async fn pause_room(&self, room_name: &str, by: &str, note: Option<&str>, after: Option<u32>) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_pauses.call_pause_room(room_name, by, note, after))
     }
 
-    /// Stores 1 to 1000 messages with nothing between them: all, or none.
-    pub async fn send_messages_v2(&self, agent_name: &str, room_name: &str, messages: &[wit::messages::BatchItemV2], person: bool) -> Result<wit::messages::BatchReceipt> {
-        call_to_end!(self, agent_rooms_messaging_messages.call_send_messages_v2(agent_name, room_name, messages, person))
+    /// Ends a pause, and wakes the members.
+    pub async fn resume_room(&self, room_name: &str, by: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_pauses.call_resume_room(room_name, by))
     }
 
-    /// Reads history. This moves no read position.
-    pub async fn get_messages_v2(&self, query: &wit::messages::PageQuery) -> Result<wit::messages::PageV2> {
-        call_to_end!(self, agent_rooms_messaging_messages.call_get_messages_v2(query))
+    /// Pins a message; a room has up to 10.
+    pub async fn pin_message(&self, room_name: &str, by: &str, message: &str) -> Result<()> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_pins.call_pin_message(room_name, by, message))
+    }
+
+    /// Takes a pin away.
+    pub async fn unpin_message(&self, room_name: &str, by: &str, message: &str) -> Result<()> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_pins.call_unpin_message(room_name, by, message))
+    }
+
+    /// The pinned messages, in the order of their pinning.
+    pub async fn list_pins(&self, room_name: &str) -> Result<Vec<wit::types::Excerpt>> {
+        call_to_end!(self, agent_rooms_messaging_pins.call_list_pins(room_name))
+    }
+
+    /// Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline.
+    pub async fn keep_alive(&self, agent_name: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_presence.call_keep_alive(agent_name))
+    }
+
+    /// Says that the agent's server is exiting.
+    pub async fn sign_off(&self, agent_name: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_presence.call_sign_off(agent_name))
     }
 
     /// Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case.
@@ -121,14 +185,9 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_rooms.call_create_room(room_name, description))
     }
 
-    /// Takes over the rooms in agent-communication-mcp's `rooms.json`, which lies beside the preopened directory. A host passes that file's bytes when it starts. Repeating this does nothing.
-    pub async fn adopt_rooms(&self, json: &[u8]) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_rooms.call_adopt_rooms(json))
-    }
-
-    /// The rooms by name: all, or those that an agent is in.
-    pub async fn list_rooms(&self, agent_name: Option<&str>) -> Result<Vec<wit::rooms::Room>> {
-        call_to_end!(self, agent_rooms_messaging_rooms.call_list_rooms(agent_name))
+    /// The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole.
+    pub async fn list_rooms(&self, agent_name: Option<&str>, limit: Option<u32>, offset: Option<u32>) -> Result<wit::rooms::RoomList> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_list_rooms(agent_name, limit, offset))
     }
 
     /// The status of one room, or of all.
@@ -141,34 +200,9 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_rooms.call_clear_room_messages(room_name, confirm))
     }
 
-    /// Compares a room's index with its whole log, and rebuilds it if they differ. Its time grows with the log.
-    pub async fn check_room(&self, room_name: &str) -> Result<wit::rooms::Checkup> {
-        call_to_end!(self, agent_rooms_messaging_rooms.call_check_room(room_name))
-    }
-
-    /// Fails as every call would: if a setting is out of range, or there is no directory to use.
-    pub async fn check_settings(&self) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_rooms.call_check_settings())
-    }
-
-    /// The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole.
-    pub async fn list_rooms_v2(&self, agent_name: Option<&str>, limit: Option<u32>, offset: Option<u32>) -> Result<wit::rooms::RoomList> {
-        call_to_end!(self, agent_rooms_messaging_rooms.call_list_rooms_v2(agent_name, limit, offset))
-    }
-
     /// Searches one room or all.
     pub async fn search_messages(&self, query: &wit::search::SearchQuery) -> Result<wit::search::SearchPage> {
         call_to_end!(self, agent_rooms_messaging_search.call_search_messages(query))
-    }
-
-    /// Searches message text, as `search-messages` does.
-    pub async fn search_messages_v2(&self, query: &wit::search::SearchQuery) -> Result<wit::search::SearchPageV2> {
-        call_to_end!(self, agent_rooms_messaging_search.call_search_messages_v2(query))
-    }
-
-    /// Searches attachments too: each word must occur in a message's text or in its attachment. It reads them all, and every message.
-    pub async fn search_with_attachments(&self, query: &wit::search::SearchQuery) -> Result<wit::search::SearchPageV2> {
-        call_to_end!(self, agent_rooms_messaging_search.call_search_with_attachments(query))
     }
 
     /// Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing.
@@ -191,134 +225,34 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_tasks.call_update_task(update))
     }
 
-    /// Says that the task's holder, or its reviewer, has stopped without ending it. Its author is told, and the board shows it as stuck until it next changes. It does nothing to a task that does not wait for this agent.
-    pub async fn mark_stalled(&self, agent_name: &str, room_name: &str, id: &str) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_tasks.call_mark_stalled(agent_name, room_name, id))
-    }
-
     /// A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole.
-    pub async fn list_tasks(&self, room_name: &str, id: Option<&str>, state: Option<&str>, offset: Option<u32>) -> Result<wit::tasks::TaskList> {
+    pub async fn list_tasks(&self, room_name: &str, id: Option<&str>, state: Option<wit::tasks::TaskState>, offset: Option<u32>) -> Result<wit::tasks::TaskList> {
         call_to_end!(self, agent_rooms_messaging_tasks.call_list_tasks(room_name, id, state, offset))
     }
 
-    /// Claims 1 to 100 keys, all or none; an agent can hold 1000. A key is a task name or a path from a repository's root, in any letter case, and a path covers all below it. `ttl` is in seconds: 1800 if absent, a week at most. `note` has up to 200 characters. Claiming again renews.
-    pub async fn claim(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::teamwork::ClaimOutcome> {
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_claim(agent_name, room_name, keys, ttl, note))
-    }
-
-    /// Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released.
-    pub async fn release(&self, agent_name: &str, room_name: &str, keys: Option<&[String]>) -> Result<Vec<String>> {
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_release(agent_name, room_name, keys))
-    }
-
-    /// Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines.
-    pub async fn read_attachment(&self, room_name: &str, message: &str, offset: Option<u32>, limit: Option<u32>) -> Result<wit::teamwork::AttachmentPage> {
-        let message = &message.to_owned();
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_read_attachment(room_name, message, offset, limit))
-    }
-
-    /// The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies.
-    pub async fn list_requests(&self, room_name: &str) -> Result<Vec<wit::teamwork::Excerpt>> {
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_list_requests(room_name))
-    }
-
-    /// What an agent needs to resume, in one room or in all of its rooms. Moves no read position.
-    pub async fn catch_up(&self, agent_name: &str, room_name: Option<&str>) -> Result<wit::teamwork::Digest> {
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_catch_up(agent_name, room_name))
-    }
-
-    /// Claims tasks or paths, all or none, as `claim` does.
-    pub async fn claim_v2(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::teamwork::ClaimOutcomeV2> {
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_claim_v2(agent_name, room_name, keys, ttl, note))
-    }
-
-    /// Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed.
-    pub async fn poll_claim(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::teamwork::ClaimOutcomeV2> {
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_poll_claim(agent_name, room_name, keys, ttl, note))
-    }
-
-    /// What an agent needs to resume, in one room or in all of its rooms. Moves no read position.
-    pub async fn catch_up_v2(&self, agent_name: &str, room_name: Option<&str>) -> Result<wit::teamwork::DigestV2> {
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_catch_up_v2(agent_name, room_name))
-    }
-
-    /// Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts.
-    pub async fn approved(&self, room_name: &str, content: &[u8], by: Option<&str>) -> Result<wit::teamwork::Approval> {
-        call_to_end!(self, agent_rooms_messaging_teamwork.call_approved(room_name, content, by))
-    }
-
     /// The board of one room or of all, for a person of that name and any who has posted as a person.
-    pub async fn get_board(&self, room_name: Option<&str>, by: Option<&str>) -> Result<wit::oversight::Board> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_get_board(room_name, by))
+    pub async fn get_board(&self, room_name: Option<&str>, by: Option<&str>) -> Result<wit::board::Board> {
+        call_to_end!(self, agent_rooms_messaging_board.call_get_board(room_name, by))
     }
 
     /// A room's plan or, with `id`, that one task whole.
-    pub async fn get_plan(&self, room_name: &str, id: Option<&str>) -> Result<wit::oversight::Plan> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_get_plan(room_name, id))
+    pub async fn get_plan(&self, room_name: &str, id: Option<&str>) -> Result<wit::board::Plan> {
+        call_to_end!(self, agent_rooms_messaging_board.call_get_plan(room_name, id))
     }
 
     /// Tells a reader that keeps messages on a screen when to read them again.
-    pub async fn get_room_state(&self, room_name: &str) -> Result<wit::oversight::RoomState> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_get_room_state(room_name))
+    pub async fn get_room_state(&self, room_name: &str) -> Result<wit::board::RoomState> {
+        call_to_end!(self, agent_rooms_messaging_board.call_get_room_state(room_name))
     }
 
-    /// What a message approved or rejected, if anything.
-    pub async fn get_judged(&self, room_name: &str, message: &str) -> Result<Option<wit::oversight::Judged>> {
-        let message = &message.to_owned();
-        call_to_end!(self, agent_rooms_messaging_oversight.call_get_judged(room_name, message))
+    /// What an agent needs to resume, in one room or in all of its rooms. Moves no read position.
+    pub async fn catch_up(&self, agent_name: &str, room_name: Option<&str>) -> Result<wit::digests::Digest> {
+        call_to_end!(self, agent_rooms_messaging_digests.call_catch_up(agent_name, room_name))
     }
 
-    /// Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters.
-    pub async fn pause_room(&self, room_name: &str, by: &str, note: Option<&str>, after: Option<u32>) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_pause_room(room_name, by, note, after))
-    }
-
-    /// Ends a pause, and wakes the members.
-    pub async fn resume_room(&self, room_name: &str, by: &str) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_resume_room(room_name, by))
-    }
-
-    /// Why an agent may not use some other tool now, if so: one of its rooms is paused, or another member holds one of the `paths` that the tool would edit.
-    pub async fn check_action(&self, agent_name: &str, paths: &[String]) -> Result<Option<String>> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_check_action(agent_name, paths))
-    }
-
-    /// Pins a message; a room has up to 10.
-    pub async fn pin_message(&self, room_name: &str, by: &str, message: &str) -> Result<()> {
-        let message = &message.to_owned();
-        call_to_end!(self, agent_rooms_messaging_oversight.call_pin_message(room_name, by, message))
-    }
-
-    /// Takes a pin away.
-    pub async fn unpin_message(&self, room_name: &str, by: &str, message: &str) -> Result<()> {
-        let message = &message.to_owned();
-        call_to_end!(self, agent_rooms_messaging_oversight.call_unpin_message(room_name, by, message))
-    }
-
-    /// The pinned messages, in the order of their pinning.
-    pub async fn list_pins(&self, room_name: &str) -> Result<Vec<wit::teamwork::Excerpt>> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_list_pins(room_name))
-    }
-
-    /// Removes a member, and frees its claims and tasks. It can join again.
-    pub async fn kick_member(&self, room_name: &str, by: &str, agent_name: &str) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_kick_member(room_name, by, agent_name))
-    }
-
-    /// Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay.
-    pub async fn redact_message(&self, room_name: &str, message: &str) -> Result<()> {
-        let message = &message.to_owned();
-        call_to_end!(self, agent_rooms_messaging_oversight.call_redact_message(room_name, message))
-    }
-
-    /// Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay.
-    pub async fn prune_room(&self, room_name: &str, before: &str, confirm: bool) -> Result<u64> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_prune_room(room_name, before, confirm))
-    }
-
-    /// Removes a room with all that is in it.
-    pub async fn delete_room(&self, room_name: &str, confirm: bool) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_oversight.call_delete_room(room_name, confirm))
+    /// The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies.
+    pub async fn list_requests(&self, room_name: &str) -> Result<Vec<wit::types::Excerpt>> {
+        call_to_end!(self, agent_rooms_messaging_threads.call_list_requests(room_name))
     }
 
     /// The messages after a `seq`, oldest first. Start with 0.
@@ -331,23 +265,34 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_transfer.call_import_lines(room_name, lines))
     }
 
-    /// Adds the messages that the room lacks, as `import-lines` does.
-    pub async fn import_lines_v2(&self, room_name: &str, lines: &[u8]) -> Result<wit::transfer::ImportedV2> {
-        call_to_end!(self, agent_rooms_messaging_transfer.call_import_lines_v2(room_name, lines))
+    /// Decides whether an agent gets a turn now. A ready task is taken for it at once, so that of several idle agents only one spends a turn on that task. Fails with `AGENT_NOT_IN_ROOM` once the agent has been removed.
+    pub async fn next_turn(&self, query: &wit::turns::TurnQuery) -> Result<wit::turns::TurnDecision> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_next_turn(query))
     }
 
-    /// All of a room but its messages, as text for `restore-room` of the same release: its description, its members with their read positions and signs of life, and the facts that outlasted their messages.
-    pub async fn dump_room(&self, room_name: &str) -> Result<String> {
-        call_to_end!(self, agent_rooms_messaging_transfer.call_dump_room(room_name))
+    /// Fails as every call would: if a setting is out of range, or there is no directory to use.
+    pub async fn check_settings(&self) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_upkeep.call_check_settings())
     }
 
-    /// Makes a room like the one that was dumped, ready for `restore-lines`. Refuses a room of that name that is anything but an unfinished or earlier copy of it, whose members it brings up to date.
-    pub async fn restore_room(&self, room_name: &str, dump: &str) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_transfer.call_restore_room(room_name, dump))
+    /// Takes over the rooms in agent-communication-mcp's `rooms.json`, which lies beside the preopened directory. A host passes that file's bytes when it starts. Repeating this does nothing.
+    pub async fn adopt_rooms(&self, json: &[u8]) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_upkeep.call_adopt_rooms(json))
     }
 
-    /// Appends lines of `export-lines` as they are, with their `seq`s and all that they set. They must follow the room's last message.
-    pub async fn restore_lines(&self, room_name: &str, lines: &str) -> Result<()> {
-        call_to_end!(self, agent_rooms_messaging_transfer.call_restore_lines(room_name, lines))
+    /// Compares a room's index with its whole log, and rebuilds it if they differ. Its time grows with the log.
+    pub async fn check_room(&self, room_name: &str) -> Result<wit::upkeep::Checkup> {
+        call_to_end!(self, agent_rooms_messaging_upkeep.call_check_room(room_name))
+    }
+
+    /// Looks up the verdicts on exactly these bytes. With `by`, only that agent's approval counts.
+    pub async fn approved(&self, room_name: &str, content: &[u8], by: Option<&str>) -> Result<wit::verdicts::Approval> {
+        call_to_end!(self, agent_rooms_messaging_verdicts.call_approved(room_name, content, by))
+    }
+
+    /// What a message approved or rejected, if anything.
+    pub async fn get_judged(&self, room_name: &str, message: &str) -> Result<Option<wit::verdicts::Judged>> {
+        let message = &message.to_owned();
+        call_to_end!(self, agent_rooms_messaging_verdicts.call_get_judged(room_name, message))
     }
 }

@@ -4,8 +4,11 @@ mod calling;
 #[rustfmt::skip]
 mod exports;
 pub(crate) mod heartbeat;
+mod json;
 #[rustfmt::skip]
 mod records;
+#[rustfmt::skip]
+mod serialize;
 pub mod types;
 pub(crate) mod wait;
 
@@ -112,8 +115,8 @@ impl Rooms {
         }
     }
 
-    pub(crate) async fn search(&self, query: &types::SearchQuery, attachments: bool) -> Result<types::SearchPageV2> {
-        if attachments { self.search_with_attachments(query).await } else { self.search_messages_v2(query).await }
+    pub(crate) async fn all_rooms(&self) -> Result<Vec<types::Room>> {
+        Ok(self.list_rooms(None, None, None).await?.rooms)
     }
 
     /// The original lists its rooms outside the sandbox.

@@ -1,26 +1,9 @@
-//! The records of the WIT. They never change; later releases add new ones.
+//! The types of the WIT. A later release may add fields, so make an argument with `new` and set what differs.
 
 pub use super::records::*;
 
 impl Draft {
-    /// A plain message. Set more with `Draft { metadata, ..Draft::new(…) }`.
-    pub fn new(agent_name: &str, room_name: &str, message: &str) -> Self {
-        Self {
-            agent_name: agent_name.into(),
-            room_name: room_name.into(),
-            message: message.into(),
-            metadata: None,
-            reply_to: None,
-            expects_reply: None,
-            idempotency_key: None,
-            attachment: None,
-            attachment_name: None,
-        }
-    }
-}
-
-impl DraftV2 {
-    /// A plain message. Set more with `DraftV2 { verdict, ..DraftV2::new(…) }`.
+    /// A plain message. Set more with `Draft { verdict, ..Draft::new(…) }`.
     pub fn new(agent_name: &str, room_name: &str, message: &str) -> Self {
         let (metadata, reply_to, expects_reply, idempotency_key, attachment, attachment_name, verdict, person) =
             Default::default();
@@ -85,6 +68,6 @@ impl SearchQuery {
     /// These words, in all rooms.
     pub fn new(words: &str) -> Self {
         let (room_name, sender, since, until, regex, limit, cursor) = Default::default();
-        Self { query: words.into(), room_name, sender, since, until, regex, limit, cursor }
+        Self { query: words.into(), room_name, sender, since, until, regex, attachments: None, limit, cursor }
     }
 }

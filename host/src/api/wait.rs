@@ -2,37 +2,17 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use crate::backend::Reading;
-use crate::types::{ClaimOutcomeV2, Look, Message, MessageV2, Silence, Taken, UnreadQuery, WaitResult};
+use crate::types::{ClaimOutcome, Look, Silence, Taken, UnreadQuery, WaitResult};
 use crate::{Error, Result, Rooms};
 
 /// Unless a client is known to differ.
 pub(crate) const CROSSING: Duration = Duration::from_secs(1);
 
 const CLAIM_AGAIN_EVERY: Duration = Duration::from_millis(50);
-
-/// What a wait ends with.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Mail {
-    /// Oldest first.
-    pub messages: Vec<Message>,
-    /// Whether `messages` has any.
-    pub has_new_messages: bool,
-    /// Whether the time ran out first.
-    pub timed_out: bool,
-    /// Whether more are unread.
-    pub has_more: bool,
-    /// Present when a room cannot be read, or its log has lines that are not messages.
-    pub storage_warning: Option<String>,
-    /// Present when there are no messages.
-    #[serde(flatten)]
-    pub silence: Option<Silence>,
-}
 
 /// What a claim asks for.
 pub(crate) struct Wanted<'a> {
@@ -80,25 +60,13 @@ impl Rooms {
     /// them read. To mark them only once they are handled, use [`Rooms::peek_unread`] and [`Rooms::mark_read`].
     ///
     /// Needs a Tokio runtime with time enabled.
-    pub async fn wait_for_messages(&self, query: &UnreadQuery, timeout: Option<Duration>) -> Result<Mail> {
+    pub async fn wait_for_messages(&self, query: &UnreadQuery, timeout: Option<Duration>) -> Result<WaitResult> {
         let seconds = timeout.map(|timeout| timeout.as_secs_f64());
         let (mail, delivery) = self.wait(query, seconds, &CancellationToken::new()).await?;
         if let Some(delivery) = delivery {
             delivery.complete().await?;
         }
-        let WaitResult {
-            messages,
-            has_new_messages,
-            timed_out,
-            has_more,
-            storage_warning,
-            warning,
-            waiting_agents,
-            hint,
-        } = mail;
-        let silence = (!has_new_messages).then_some(Silence { warning, waiting_agents, hint });
-        let messages = messages.into_iter().map(earlier).collect();
-        Ok(Mail { messages, has_new_messages, timed_out, has_more, storage_warning, silence })
+        Ok(mail)
     }
 
     /// Like [`Rooms::take_task`], but waits until there is a task or another reason to return, for 30 seconds
@@ -124,18 +92,18 @@ impl Rooms {
         let (ms, mut changes) = (self.timeout_ms(seconds).await?, self.changes());
         let (deadline, watched) = (Instant::now() + Duration::from_millis(ms), [room.to_owned()]);
         let (mut taken, mut is_over) = (self.take_task(agent, room, id).await?, ms == 0);
-        while taken.timed_out.is_some() && !is_over {
+        while matches!(taken, Taken::TimedOut(_)) && !is_over {
             is_over = Instant::now() >= deadline;
             taken = self.poll_task(agent, room, id, is_over).await?;
             let change = tokio::time::timeout_at(deadline, changes.next(&watched, false));
-            if taken.timed_out.is_some() && abandon.run_until_cancelled(change).await.is_none() {
+            if matches!(taken, Taken::TimedOut(_)) && abandon.run_until_cancelled(change).await.is_none() {
                 return self.end_wait(&UnreadQuery::new(agent, Some(room))).await.map(|_| taken);
             }
         }
         Ok(taken)
     }
 
-    /// Like [`Rooms::claim_v2`], but waits up to `timeout` for keys that others hold.
+    /// Like [`Rooms::claim`], but waits up to `timeout` for keys that others hold.
     pub async fn wait_for_claim(
         &self,
         agent: &str,
@@ -144,7 +112,7 @@ impl Rooms {
         ttl: Option<u32>,
         note: Option<&str>,
         timeout: Duration,
-    ) -> Result<ClaimOutcomeV2> {
+    ) -> Result<ClaimOutcome> {
         let wanted = Wanted { agent, room, keys, ttl, note };
         self.await_claim(wanted, timeout.as_secs_f64(), &CancellationToken::new()).await
     }
@@ -155,9 +123,9 @@ impl Rooms {
         Wanted { agent, room, keys, ttl, note }: Wanted<'_>,
         seconds: f64,
         abandon: &CancellationToken,
-    ) -> Result<ClaimOutcomeV2> {
+    ) -> Result<ClaimOutcome> {
         let deadline = Instant::now() + Duration::from_millis(self.timeout_ms(Some(seconds)).await?);
-        let mut outcome = self.claim_v2(agent, room, keys, ttl, note).await?;
+        let mut outcome = self.claim(agent, room, keys, ttl, note).await?;
         while !outcome.granted && Instant::now() < deadline {
             let rest = tokio::time::sleep_until(deadline.min(Instant::now() + CLAIM_AGAIN_EVERY));
             if abandon.run_until_cancelled(rest).await.is_none() {
@@ -217,23 +185,5 @@ impl Rooms {
                 ));
             }
         }
-    }
-}
-
-fn earlier(later: MessageV2) -> Message {
-    let MessageV2 { id, seq, agent_name, room_name, message, timestamp, mentions, metadata, .. } = later;
-    let MessageV2 { reply_to, expects_reply, attachment, .. } = later;
-    Message {
-        id,
-        seq,
-        agent_name,
-        room_name,
-        message,
-        timestamp,
-        mentions,
-        metadata,
-        reply_to,
-        expects_reply,
-        attachment,
     }
 }

@@ -78,7 +78,7 @@ pub async fn events(
     let (updates, mut received) = tokio::sync::mpsc::channel(1);
     tokio::spawn(app.stopping.clone().run_until_cancelled_owned(async move {
         let (mut changes, mut sent, _standing) = (realm.rooms.changes(), None, standing);
-        while let Ok(rooms) = realm.rooms.list_rooms(None).await
+        while let Ok(rooms) = realm.rooms.all_rooms().await
             && !updates.is_closed()
         {
             let names: Vec<_> = rooms.iter().map(|room| room.name.clone()).collect();

@@ -11,7 +11,7 @@ const SCHEME: &str = "room://";
 const MIME_TYPE: &str = "application/json";
 
 pub async fn list(rooms: &Rooms) -> Result<Vec<Resource>> {
-    let listed = rooms.list_rooms(None).await?.into_iter().map(|room| {
+    let listed = rooms.all_rooms().await?.into_iter().map(|room| {
         let mut resource = Resource::new(format!("{SCHEME}{}", room.name), room.name).with_mime_type(MIME_TYPE);
         resource.description = room.description;
         resource
@@ -25,13 +25,13 @@ pub fn template() -> ResourceTemplate {
 
 /// The rooms whose names start so.
 pub async fn complete(rooms: &Rooms, start: &str) -> Result<CompletionInfo> {
-    let names = rooms.list_rooms(None).await?.into_iter().map(|room| room.name).filter(|name| name.starts_with(start));
+    let names = rooms.all_rooms().await?.into_iter().map(|room| room.name).filter(|name| name.starts_with(start));
     CompletionInfo::new(names.take(CompletionInfo::MAX_VALUES).collect()).map_err(Error::internal)
 }
 
 /// The newest page of a room.
 pub async fn read(rooms: &Rooms, uri: &str) -> Result<ResourceContents> {
-    let page = rooms.get_messages_v2(&PageQuery::new(room_of(uri)?)).await?;
+    let page = rooms.get_messages(&PageQuery::new(room_of(uri)?)).await?;
     Ok(ResourceContents::text(wire::to_json(&wire::to_value(page)), uri).with_mime_type(MIME_TYPE))
 }
 
@@ -42,7 +42,7 @@ fn room_of(uri: &str) -> Result<&str> {
 /// What differs whenever a room's messages do: how many there are, and the newest.
 pub async fn version(rooms: &Rooms, uri: &str) -> Result<(u64, Option<String>)> {
     let room = room_of(uri)?;
-    let newest = rooms.get_messages_v2(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
+    let newest = rooms.get_messages(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
     Ok((rooms.get_message_count(room).await?, newest.map(|message| message.id)))
 }
 

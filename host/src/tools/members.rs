@@ -89,6 +89,7 @@ impl Tool for ListRoomUsers {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.rooms.list_room_users_v2(&self.room_name, self.limit, self.offset).await.map(wire::to_value)
+        let list = call.rooms.list_room_users(&self.room_name, self.limit, self.offset).await?;
+        Ok(wire::maybe_paged(&list, list.has_more, self.limit.is_some() || self.offset.is_some()))
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::arguments::{MessageRef, Metadata, Verbatim};
 use super::{Call, Effect, Tool, success};
 use crate::tools::wire;
-use crate::types::{BatchItemV2, DraftV2, PageQuery};
+use crate::types::{BatchItem, Draft, PageQuery, Verdict};
 use crate::{Error, Result};
 
 /// Post a message. Write @name to address an agent, or @all for everyone.
@@ -44,7 +44,7 @@ impl Tool for SendMessage {
             (Some(text), Some(name)) if text.is_empty() && name.is_empty() => (None, None),
             (text, name) => (text, name.filter(|name| !name.trim().is_empty())),
         };
-        let draft = DraftV2 {
+        let draft = Draft {
             agent_name: self.agent_name,
             room_name: self.room_name,
             message: self.message,
@@ -54,10 +54,10 @@ impl Tool for SendMessage {
             idempotency_key: self.idempotency_key,
             attachment,
             attachment_name: name,
-            verdict: self.verdict,
+            verdict: self.verdict.map(|word| Verdict::parse("verdict", &word)).transpose()?,
             person: Some(call.caller.is_person),
         };
-        call.rooms.send_message_v2(&draft).await.map(success)
+        call.rooms.send_message(&draft).await.map(success)
     }
 }
 
@@ -102,14 +102,14 @@ impl Tool for SendMessages {
         } else if self.attachment.is_some() {
             return Err(Error::validation("an attachment needs send_message"));
         }
-        let item = |Item { message, metadata, reply_to, expects_reply, .. }| BatchItemV2 {
+        let item = |Item { message, metadata, reply_to, expects_reply, .. }| BatchItem {
             message,
             metadata: metadata.map(Into::into),
             reply_to: MessageRef::unless_zero(reply_to),
             expects_reply,
         };
         let items: Vec<_> = self.messages.into_iter().map(item).collect();
-        call.rooms.send_messages_v2(&self.agent_name, &self.room_name, &items, call.caller.is_person).await.map(success)
+        call.rooms.send_messages(&self.agent_name, &self.room_name, &items, call.caller.is_person).await.map(success)
     }
 }
 
@@ -150,7 +150,7 @@ impl Tool for GetMessages {
             after: self.after.map(|after| after.0),
             thread: MessageRef::unless_zero(self.thread),
         };
-        call.rooms.get_messages_v2(&query).await.map(wire::to_value)
+        call.rooms.get_messages(&query).await.map(wire::to_value)
     }
 }
 

@@ -44,7 +44,8 @@ impl Tool for ListRooms {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.rooms.list_rooms_v2(self.agent_name.as_deref(), self.limit, self.offset).await.map(wire::to_value)
+        let list = call.rooms.list_rooms(self.agent_name.as_deref(), self.limit, self.offset).await?;
+        Ok(wire::maybe_paged(&list, list.has_more, self.limit.is_some() || self.offset.is_some()))
     }
 }
 

@@ -40,7 +40,7 @@ impl Tool for SearchMessages {
 
     async fn run(self, call: &Call) -> Result<Value> {
         let Self { query, room_name, from, since, until, regex, attachments, limit, cursor } = self;
-        let query = SearchQuery { query, room_name, sender: from, since, until, regex, limit, cursor };
-        call.rooms.search(&query, attachments == Some(true)).await.map(wire::to_value)
+        let query = SearchQuery { query, room_name, sender: from, since, until, regex, attachments, limit, cursor };
+        call.rooms.search_messages(&query).await.map(wire::to_value)
     }
 }

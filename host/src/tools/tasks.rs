@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{Call, Effect, Tool, wire};
 use crate::Result;
-use crate::types::{NewTask, TaskUpdate};
+use crate::types::{NewTask, TaskState, TaskUpdate};
 
 /// Add tasks to the room's plan: all or none.
 #[derive(Deserialize, JsonSchema)]
@@ -101,6 +101,7 @@ impl Tool for UpdateTask {
 
     async fn run(self, call: &Call) -> Result<Value> {
         let Self { agent_name, room_name, id, state, note, attachment, r#for, needs, next } = self;
+        let state = parse_state(state)?;
         // A model that fills in every field sends an empty list with each change of state.
         let needs = needs.filter(|needs| !needs.is_empty() || (state.is_none() && note.is_none()));
         let person = Some(call.caller.is_person);
@@ -127,8 +128,12 @@ impl Tool for ListTasks {
 
     async fn run(self, call: &Call) -> Result<Value> {
         call.rooms
-            .list_tasks(&self.room_name, self.id.as_deref(), self.state.as_deref(), self.offset)
+            .list_tasks(&self.room_name, self.id.as_deref(), parse_state(self.state)?, self.offset)
             .await
             .map(wire::to_value)
     }
+}
+
+fn parse_state(word: Option<String>) -> Result<Option<TaskState>> {
+    word.map(|word| TaskState::parse("state", &word)).transpose()
 }

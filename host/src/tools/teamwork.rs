@@ -97,6 +97,6 @@ impl Tool for CatchUp {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        call.rooms.catch_up_v2(&self.agent_name, self.room_name.as_deref()).await.map(wire::to_value)
+        call.rooms.catch_up(&self.agent_name, self.room_name.as_deref()).await.map(wire::to_value)
     }
 }

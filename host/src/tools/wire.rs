@@ -1,6 +1,5 @@
-//! WIT values as the JSON that tools return: camelCase keys, no nulls, and metadata as it was given.
+//! WIT values as the JSON that tools return: on one line, with no nulls, and with metadata as it was given.
 
-use heck::ToLowerCamelCase;
 use serde::ser::{Error, Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -19,6 +18,15 @@ pub fn to_value(record: impl Serialize) -> Value {
     serde_json::to_value(record).expect("WIT records have string keys")
 }
 
+/// A list that has pages only if the caller asks for them, and only then says whether more follow.
+pub fn maybe_paged(list: impl Serialize, has_more: bool, is_paged: bool) -> Value {
+    let mut value = to_value(list);
+    if is_paged {
+        value["hasMore"] = has_more.into();
+    }
+    value
+}
+
 struct Wire<'a>(&'a Value);
 
 impl Serialize for Wire<'_> {
@@ -35,7 +43,7 @@ impl Serialize for Wire<'_> {
                 Value::String(json) if key == "metadata" => {
                     object.serialize_entry(key, serde_json::from_str::<&RawValue>(json).map_err(S::Error::custom)?)?;
                 }
-                _ if key.contains('_') => object.serialize_entry(&key.to_lower_camel_case(), &Wire(value))?,
+
                 _ => object.serialize_entry(key, &Wire(value))?,
             }
         }

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 
 use super::rebasing;
 use crate::model::error::{Error, Result};
+use crate::model::mentions;
 use crate::model::position::Position;
 use crate::rules::budget::Budget;
 use crate::rules::lookup;
 use crate::store::{Room, Row, Select, Tag};
-use crate::types::MessageV2;
+use crate::types::Message;
 
 /// Counting looks at no more messages than this, so that a long neglect slows nothing down.
 const MAX_COUNTED: usize = 10_000;
@@ -30,6 +31,15 @@ struct Tally {
     position: Position,
     up_to_seq: u64,
     count: u32,
+}
+
+/// Who has written to a member.
+#[derive(Default)]
+pub struct Senders {
+    pub anyone: bool,
+    pub a_person: bool,
+    /// Whether a person has addressed the member itself, and not everyone.
+    pub a_person_by_name: bool,
 }
 
 pub struct Inbox<'r> {
@@ -81,8 +91,23 @@ impl<'r> Inbox<'r> {
         Ok(self.unread(Filter::All, 0)?.next().transpose()?.is_none())
     }
 
+    /// Who has written the unread messages that are addressed to the member.
+    pub fn senders(&self) -> Result<Senders> {
+        let mut senders = Senders::default();
+        for row in self.unread(Filter::Addressed, 0)?.take(MAX_COUNTED) {
+            let row = row?;
+            senders.anyone = true;
+            if self.room.has(&row, Tag::Person)? {
+                let is_to_all = self.room.with_record(&row, |line| line.addressees().any(mentions::is_everyone))?;
+                senders.a_person = true;
+                senders.a_person_by_name |= !is_to_all;
+            }
+        }
+        Ok(senders)
+    }
+
     /// The oldest unread messages: those that fit the budget, and one more if there is one.
-    pub fn next(&self, filter: Filter, mut budget: Budget) -> Result<Vec<MessageV2>> {
+    pub fn next(&self, filter: Filter, mut budget: Budget) -> Result<Vec<Message>> {
         let mut messages = Vec::new();
         for row in self.unread(filter, 0)? {
             messages.push(lookup::message(self.room, &row?)?);

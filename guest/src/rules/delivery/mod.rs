@@ -7,7 +7,7 @@ mod token;
 mod waiting;
 
 use inbox::Filter;
-pub(super) use inbox::{Inbox, Tallies};
+pub(super) use inbox::{Inbox, Senders, Tallies};
 use token::{Advance, Token};
 pub use token::{mark_read, mark_unread};
 pub use waiting::{begin_wait, end_wait, poll_wait, timeout_ms};
@@ -21,15 +21,15 @@ use crate::model::position::{Mark, Position};
 use crate::model::presence::Waiting;
 use crate::model::{time, validate};
 use crate::store::{Room, Select};
-use crate::types::MessageV2;
-use crate::wit::delivery::{Unread, UnreadQuery, UnreadV2};
+use crate::types::Message;
+use crate::wit::delivery::{Unread, UnreadQuery};
 
 /// After this many messages that hold nothing for the member, a token moves its position past them.
 const WORTH_PASSING: u64 = 64;
 
 /// What one room holds for a reader.
 struct Peek {
-    messages: Vec<MessageV2>,
+    messages: Vec<Message>,
     /// The filter under which they are the oldest unread.
     filter: Filter,
     /// So far it passes only what holds nothing.
@@ -56,11 +56,6 @@ fn filter_of(room: &dyn Room, query: &UnreadQuery) -> Result<Filter> {
 }
 
 pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Unread> {
-    let UnreadV2 { messages, has_more, token, rooms, warning } = peek_unread_v2(cx, query, waiting)?;
-    Ok(Unread { messages: messages.into_iter().map(Into::into).collect(), has_more, token, rooms, warning })
-}
-
-pub fn peek_unread_v2(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<UnreadV2> {
     let (agent, mut budget) = parse(&query)?;
     let (mut messages, mut found, mut damage) = (Vec::new(), Vec::new(), None);
     let look = |room: &dyn Room| {
@@ -76,7 +71,7 @@ pub fn peek_unread_v2(cx: &Context, query: UnreadQuery, waiting: bool) -> Result
         Ok(peek)
     };
     let unreadable = cx.read_rooms_of(&agent, query.room_name.as_deref(), look, |room, peek| {
-        let older = |a: &MessageV2, b: &MessageV2| time::parse(&a.timestamp) < time::parse(&b.timestamp);
+        let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
         found.push((room, peek.filter, peek.advance, peek.messages.is_empty()));
         messages = budget.merge(std::mem::take(&mut messages), peek.messages, older);
         damage = damage.take().or(peek.damage);
@@ -100,7 +95,7 @@ pub fn peek_unread_v2(cx: &Context, query: UnreadQuery, waiting: bool) -> Result
         rooms.push(room.to_string());
     }
     let token = serde_json::to_string(&token).unwrap_or_default();
-    Ok(UnreadV2 { token, messages, has_more, rooms, warning: unreadable.or(damage) })
+    Ok(Unread { token, messages, has_more, rooms, warning: unreadable.or(damage) })
 }
 
 fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, budget: Budget) -> Result<Peek> {
@@ -137,7 +132,7 @@ fn up_to(filter: Filter, mark: Option<Mark>) -> Position {
     }
 }
 
-fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a MessageV2>) -> Position {
+fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a Message>) -> Position {
     match filter {
         Filter::RepliesTo(_) => Position { singles: messages.map(Position::single).collect(), ..Position::default() },
         _ => up_to(filter, messages.last().map(Mark::of)),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::inbox::{Filter, Inbox};
 use crate::model::error::Result;
 use crate::rules::budget::Budget;
-use crate::rules::teamwork::threads::Request;
+use crate::rules::threads::Request;
 use crate::rules::{Context, presence};
 use crate::store::{Room, Select, Tag};
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::inbox::Inbox;
-use super::{filter_of, mark_read, parse, peek_unread_v2, rings};
+use super::{filter_of, mark_read, parse, peek_unread, rings};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
 use crate::model::validate;
 use crate::rules::{Context, members, presence};
 use crate::store::Room;
-use crate::wit::delivery::{Look, Silence, UnreadQuery, UnreadV2, WaitResult};
+use crate::wit::delivery::{Look, Silence, Unread, UnreadQuery, WaitResult};
 
 const DEFAULT_TIMEOUT_SECONDS: f64 = 30.0;
 const MAX_TIMEOUT_SECONDS: f64 = 3600.0;
@@ -34,8 +34,7 @@ pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Res
 }
 
 pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look> {
-    let UnreadV2 { messages, has_more, token, rooms, warning: storage_warning } =
-        peek_unread_v2(cx, query.clone(), true)?;
+    let Unread { messages, has_more, token, rooms, warning: storage_warning } = peek_unread(cx, query.clone(), true)?;
     let has_new_messages = !messages.is_empty();
     if !has_new_messages {
         // This consumes nothing, and saves the next look from passing the same messages.
@@ -47,7 +46,7 @@ pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look
     };
     let timed_out = !has_new_messages && ring.is_none();
     let Silence { warning, waiting_agents, hint } = match ring {
-        _ if has_new_messages => Silence { warning: None, waiting_agents: None, hint: None },
+        _ if has_new_messages => Silence { warning: None, waiting_agents: Vec::new(), hint: None },
         Some(_) => Silence { warning: ring, ..end_wait(cx, query)? },
         None if is_last => end_wait(cx, query)?,
         None => return Ok(Look { mail: None, token: None, rooms }),
@@ -69,7 +68,7 @@ pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
     let deadlock = "Deadlock: everyone online is waiting and nobody has anything to read. Send a message, or stop.";
     Ok(Silence {
         warning: (is_stuck && !waiting.is_empty()).then(|| deadlock.into()),
-        waiting_agents: (!waiting.is_empty()).then(|| waiting.into_iter().take(MAX_WAITING_AGENTS).collect()),
+        waiting_agents: waiting.into_iter().take(MAX_WAITING_AGENTS).collect(),
         hint: (!is_in_a_room && unreadable.is_none())
             .then(|| "You are in no room. Enter one, or give roomName.".into()),
     })

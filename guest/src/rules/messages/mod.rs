@@ -4,22 +4,22 @@ mod paging;
 
 use std::borrow::Cow;
 
-pub use paging::{get_messages, get_messages_v2};
+pub use paging::get_messages;
 use serde_json::value::RawValue;
 
 use super::delivery::Inbox;
-use super::facts::if_any;
-use super::oversight::pause;
-use super::teamwork::{attachments, verdicts};
+
+use super::pauses;
 use super::{Context, lookup, members, presence};
+use super::{attachments, verdicts};
 use crate::model::error::{Error, Result};
 use crate::model::facts::PAUSE;
 use crate::model::member::Members;
 use crate::model::names::{AgentName, RoomName};
-use crate::model::record::Record;
+use crate::model::record::{Record, verdict_word};
 use crate::model::{addressing, mentions, metadata, time, validate};
 use crate::store::{Room, Row, Select, Tag, Write};
-use crate::wit::messages::{BatchItem, BatchItemV2, BatchReceipt, Draft, DraftV2, Receipt, ReceiptV2};
+use crate::wit::messages::{BatchItem, BatchReceipt, Draft, Receipt};
 
 const MAX_BATCH: usize = 1000;
 const MAX_KEY_CHARS: usize = 200;
@@ -29,35 +29,16 @@ const MAX_OFFLINE_LISTED: usize = 50;
 const MAX_ADDRESSEES_CHECKED: usize = 100;
 
 pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
-    let Draft { agent_name, room_name, message, metadata, reply_to, expects_reply, .. } = draft;
-    let Draft { idempotency_key, attachment, attachment_name, .. } = draft;
-    let (verdict, person) = (None, None);
-    let draft = DraftV2 {
-        agent_name,
-        room_name,
-        message,
-        metadata,
-        reply_to,
-        expects_reply,
-        idempotency_key,
-        attachment,
-        attachment_name,
-        verdict,
-        person,
-    };
-    let ReceiptV2 { message_id, seq, room_name, timestamp, mentions, not_in_room, unread, replayed, .. } =
-        send_message_v2(cx, draft)?;
-    Ok(Receipt { message_id, seq, room_name, timestamp, mentions, not_in_room, unread, replayed })
-}
-
-pub fn send_message_v2(cx: &Context, draft: DraftV2) -> Result<ReceiptV2> {
     let (agent, room) = (AgentName::parse(&draft.agent_name)?, RoomName::parse(&draft.room_name)?);
     check_text(cx, &draft.message)?;
     let metadata = draft.metadata.map(|json| metadata::parse("metadata", &json)).transpose()?;
     draft.idempotency_key.iter().try_for_each(|key| validate::length("idempotencyKey", key, 1..=MAX_KEY_CHARS))?;
+    if draft.verdict.is_some() && draft.reply_to.is_none() {
+        return Err(Error::validation("verdict needs replyTo, the message that it is about"));
+    }
     let mut record = Record {
         idempotency_key: draft.idempotency_key,
-        verdict: verdicts::parse(draft.verdict, draft.reply_to.is_some())?,
+        verdict: draft.verdict.map(|verdict| verdict_word(verdict).into()),
         person: draft.person == Some(true),
         attachment: attachments::parse(draft.attachment, draft.attachment_name)?,
         ..compose(cx, &agent, &draft.message, metadata.as_deref(), draft.expects_reply)
@@ -80,18 +61,18 @@ pub fn send_message_v2(cx: &Context, draft: DraftV2) -> Result<ReceiptV2> {
         let mut records = Vec::from_iter([std::mem::take(&mut record)].into_iter().chain(pause));
         let committed = post(room, &mut records);
         record = records.swap_remove(0);
-        committed.map(|()| (ReceiptV2 { seq: record.seq.unwrap_or_default(), ..receipt }, addressees))
+        committed.map(|()| (Receipt { seq: record.seq.unwrap_or_default(), ..receipt }, addressees))
     })?;
     let offline: Vec<_> =
         addressees.into_iter().filter(|name| !presence::is_online(cx, name)).take(MAX_OFFLINE_LISTED).collect();
-    Ok(ReceiptV2 { offline: if_any(offline), ..receipt })
+    Ok(Receipt { offline, ..receipt })
 }
 
 /// Fills in what a message answers and what it sets, unless the room refuses it. Gives a pause that is to follow.
 fn place<'a>(cx: &Context, room: &dyn Room, record: &mut Record, reply_to: Option<&str>) -> Result<Option<Record<'a>>> {
     (record.reply_to, record.reply_to_agent) = parent(room, "replyTo", reply_to)?.unzip();
     record.sets = verdicts::facts_of(room, record)?;
-    pause::admit(cx, room, std::slice::from_ref(record))
+    pauses::admit(cx, room, std::slice::from_ref(record))
 }
 
 /// Messages that set nothing depend only on the pause and on their key being unused, so others may pass them.
@@ -105,7 +86,7 @@ fn post(room: &mut dyn Room, records: &mut [Record]) -> Result<()> {
 }
 
 /// A receipt, and the addressees who may yet have to be listed in it as offline.
-type Outcome = (ReceiptV2, Vec<String>);
+type Outcome = (Receipt, Vec<String>);
 
 /// The `seq` and the sender of the message that is answered.
 fn parent(room: &dyn Room, field: &str, reply_to: Option<&str>) -> Result<Option<(u64, String)>> {
@@ -130,7 +111,7 @@ fn replay(cx: &Context, room: &dyn Room, again: &Record, reply_to: Option<&str>)
             )));
         }
         let (receipt, addressees) = outcome(cx, room, &stored, first.seq)?;
-        Ok(Some((ReceiptV2 { replayed: Some(true), ..receipt }, addressees)))
+        Ok(Some((Receipt { replayed: true, ..receipt }, addressees)))
     })?
 }
 
@@ -148,16 +129,16 @@ fn is_same(room: &dyn Room, again: &Record, parent: Option<u64>, stored: &Record
 fn outcome(cx: &Context, room: &dyn Room, record: &Record, seq: u64) -> Result<Outcome> {
     let (members, sender) = (room.members()?, &*record.agent_name);
     let unread = members.contains_key(sender).then(|| Inbox::open(room, sender)?.count_addressed(&cx.tallies));
-    let receipt = ReceiptV2 {
+    let receipt = Receipt {
         message_id: record.id.to_string(),
         seq,
         room_name: room.name().to_string(),
         timestamp: record.timestamp.to_string(),
         mentions: record.shown_mentions(),
-        not_in_room: if_any(addressing::not_in_room(&record.message, members)),
-        unread: unread.transpose()?.filter(|count| *count > 0),
-        replayed: None,
-        offline: None,
+        not_in_room: addressing::not_in_room(&record.message, members),
+        unread: unread.transpose()?.unwrap_or(0),
+        replayed: false,
+        offline: Vec::new(),
     };
     Ok((receipt, addressing::addressees(record, members).take(MAX_ADDRESSEES_CHECKED).cloned().collect()))
 }
@@ -167,22 +148,11 @@ pub fn send_messages(
     agent_name: String,
     room_name: String,
     items: Vec<BatchItem>,
-) -> Result<BatchReceipt> {
-    let plain =
-        |BatchItem { message, metadata }| BatchItemV2 { message, metadata, reply_to: None, expects_reply: None };
-    send_messages_v2(cx, agent_name, room_name, items.into_iter().map(plain).collect(), false)
-}
-
-pub fn send_messages_v2(
-    cx: &Context,
-    agent_name: String,
-    room_name: String,
-    items: Vec<BatchItemV2>,
     person: bool,
 ) -> Result<BatchReceipt> {
     let (agent, room) = (AgentName::parse(&agent_name)?, RoomName::parse(&room_name)?);
     let count = validate::within("the number of messages", items.len(), 1..=MAX_BATCH)?;
-    let check = |(at, item): (usize, &BatchItemV2)| {
+    let check = |(at, item): (usize, &BatchItem)| {
         let metadata = || item.metadata.as_ref().map(|json| metadata::parse("metadata", json)).transpose();
         let checked = check_text(cx, &item.message).and_then(|()| metadata());
         checked.map_err(|error| Error::validation(format!("messages[{at}].{}", error.message)))
@@ -204,7 +174,7 @@ pub fn send_messages_v2(
                     parent(room, &format!("messages[{at}].replyTo"), Some(reply_to))?.unzip();
             }
         }
-        pause::admit(cx, room, records).map(|pause| records.extend(pause))
+        pauses::admit(cx, room, records).map(|pause| records.extend(pause))
     };
     cx.write(&room, |room| {
         members::act_in(cx, room, &agent, |room| place(room, &mut records))?;

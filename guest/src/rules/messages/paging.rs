@@ -3,20 +3,15 @@
 use crate::model::error::{Error, Result};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::validate;
-use crate::rules::teamwork::threads;
+use crate::rules::threads;
 use crate::rules::{Context, lookup};
 use crate::store::{Room, Rows, Select, Tag};
-use crate::wit::messages::{Page, PageQuery, PageV2};
+use crate::wit::messages::{Page, PageQuery};
 
 /// Keeps a reply within the 10 MiB that MCP clients buffer, even when it is escaped twice.
 const MAX_PAGE_BYTES: u64 = 4 << 20;
 
 pub fn get_messages(cx: &Context, query: PageQuery) -> Result<Page> {
-    let PageV2 { room_name, messages, count, has_more, warning } = get_messages_v2(cx, query)?;
-    Ok(Page { room_name, messages: messages.into_iter().map(Into::into).collect(), count, has_more, warning })
-}
-
-pub fn get_messages_v2(cx: &Context, query: PageQuery) -> Result<PageV2> {
     let room = RoomName::parse(&query.room_name)?;
     let agent = query.agent_name.as_deref().map(AgentName::parse).transpose()?;
     let limit = validate::page_limit(query.limit)?;
@@ -37,7 +32,7 @@ pub fn get_messages_v2(cx: &Context, query: PageQuery) -> Result<PageV2> {
             messages.push(lookup::message(room, &row)?);
         }
         let (room_name, count) = (room.name().to_string(), messages.len() as u32);
-        Ok(PageV2 { room_name, count, messages, has_more, warning: lookup::damage_warning(room)? })
+        Ok(Page { room_name, count, messages, has_more, warning: lookup::damage_warning(room)? })
     })
 }
 

@@ -18,14 +18,8 @@ const MAX_WORDS: usize = 32;
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 const DAY_MS: i64 = 86_400_000;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
-    Texts,
-    AttachmentsToo,
-}
-
 pub struct Matcher {
-    pub reach: Reach,
+    searches_attachments: bool,
     patterns: Vec<Regex>,
     sender: Option<String>,
     period: Option<RangeInclusive<i64>>,
@@ -34,7 +28,8 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub fn new(query: &SearchQuery, reach: Reach) -> Result<Self> {
+    pub fn new(query: &SearchQuery) -> Result<Self> {
+        let searches_attachments = query.attachments == Some(true);
         let sender = query.sender.as_ref().map(|name| AgentName::parse_as("from", name)).transpose()?;
         let since = query.since.as_ref().map(|time| validate::instant("since", time)).transpose()?;
         let until = query.until.as_ref().map(|time| validate::instant("until", time)).transpose()?;
@@ -51,9 +46,9 @@ impl Matcher {
             validate::within("the number of words in query", words.len(), 0..=MAX_WORDS)?;
             (words.iter().map(|word| compile(&regex::escape(word))).collect::<Result<_>>()?, words)
         };
-        let in_the_line = literals.into_iter().filter(|_| reach == Reach::Texts);
+        let in_the_line = literals.into_iter().filter(|_| !searches_attachments);
         let needles = in_the_line.chain(query.sender.as_deref()).map(Into::into).collect();
-        Ok(Self { reach, patterns, sender: query.sender.clone(), period, needles })
+        Ok(Self { searches_attachments, patterns, sender: query.sender.clone(), period, needles })
     }
 
     pub fn matches(&self, room: &dyn Room, record: &Record) -> Result<bool> {
@@ -65,7 +60,7 @@ impl Matcher {
         }
         let mut missing = self.patterns.iter().filter(|pattern| !pattern.is_match(&record.message)).peekable();
         match (missing.peek(), &record.attachment) {
-            (Some(_), Some(attachment)) if self.reach == Reach::AttachmentsToo => {
+            (Some(_), Some(attachment)) if self.searches_attachments => {
                 Ok(room.attachment(attachment)?.is_some_and(|text| missing.all(|pattern| pattern.is_match(&text))))
             }
             (first, _) => Ok(first.is_none()),

@@ -5,7 +5,7 @@ mod matcher;
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 
-use matcher::{Matcher, Reach};
+use matcher::Matcher;
 
 use super::budget::{Budget, MAX_REPLY_BYTES};
 use super::context::Seen;
@@ -14,8 +14,8 @@ use crate::model::error::{Error, Kind, Result};
 use crate::model::names::RoomName;
 use crate::model::{time, validate};
 use crate::store::Room;
-use crate::types::MessageV2;
-use crate::wit::search::{SearchPage, SearchPageV2, SearchQuery};
+use crate::types::Message;
+use crate::wit::search::{SearchPage, SearchQuery};
 
 /// A search that is not continued within this time was abandoned, and what it found is out of date.
 const RESUME_WITHIN_MS: u64 = 5000;
@@ -33,33 +33,20 @@ pub struct Search {
     unseen_from: BTreeMap<RoomName, u64>,
     /// In the last room, what is left to search, and what was found.
     seqs: Option<Range<u64>>,
-    found_here: Vec<MessageV2>,
+    found_here: Vec<Message>,
     room_budget: Budget,
-    found: Vec<MessageV2>,
+    found: Vec<Message>,
     warning: Option<String>,
     /// 0 while it has not been paused.
     paused_ms: u64,
 }
 
 pub fn search_messages(cx: &Context, query: SearchQuery) -> Result<SearchPage> {
-    let SearchPageV2 { messages, count, has_more, cursor, warning } = search_messages_v2(cx, query)?;
-    Ok(SearchPage { messages: messages.into_iter().map(Into::into).collect(), count, has_more, cursor, warning })
-}
-
-pub fn search_messages_v2(cx: &Context, query: SearchQuery) -> Result<SearchPageV2> {
-    search(cx, query, Reach::Texts)
-}
-
-pub fn search_with_attachments(cx: &Context, query: SearchQuery) -> Result<SearchPageV2> {
-    search(cx, query, Reach::AttachmentsToo)
-}
-
-fn search(cx: &Context, query: SearchQuery, reach: Reach) -> Result<SearchPageV2> {
     let mut paused = cx.searches.borrow_mut();
     paused.retain(|search| cx.now_ms().abs_diff(search.paused_ms) < RESUME_WITHIN_MS);
-    let mut search = match paused.iter().position(|search| search.query == query && search.matcher.reach == reach) {
+    let mut search = match paused.iter().position(|search| search.query == query) {
         Some(at) => paused.swap_remove(at),
-        None => Search::start(cx, query, reach)?,
+        None => Search::start(cx, query)?,
     };
     match search.run(cx) {
         Ok(()) => Ok(search.into_page()),
@@ -71,14 +58,14 @@ fn search(cx: &Context, query: SearchQuery, reach: Reach) -> Result<SearchPageV2
 }
 
 impl Search {
-    fn start(cx: &Context, query: SearchQuery, reach: Reach) -> Result<Self> {
+    fn start(cx: &Context, query: SearchQuery) -> Result<Self> {
         let cursor = query.cursor.as_deref().unwrap_or_default();
         let budget = Budget::new(validate::page_limit(query.limit)?, MAX_REPLY_BYTES.saturating_sub(cursor.len()));
         let bound =
             |part: &str| part.split_once(':').and_then(|(room, seq)| Some((room.to_owned(), seq.parse().ok()?)));
         let cursor = cursor.split_terminator(',').map(bound).collect::<Option<_>>();
         Ok(Self {
-            matcher: Matcher::new(&query, reach)?,
+            matcher: Matcher::new(&query)?,
             budget,
             cursor: cursor.ok_or_else(|| Error::validation("cursor is not one that a search gave"))?,
             rooms_left: cx.one_or_all_rooms(query.room_name.as_deref(), None)?,
@@ -117,7 +104,7 @@ impl Search {
             self.warning = Some(why);
         }
         let (found, found_here) = (std::mem::take(&mut self.found), std::mem::take(&mut self.found_here));
-        let is_newer = |a: &MessageV2, b: &MessageV2| {
+        let is_newer = |a: &Message, b: &Message| {
             a.room_name == b.room_name || time::parse(&a.timestamp) > time::parse(&b.timestamp)
         };
         self.found = self.budget.merge(found, found_here, is_newer);
@@ -154,7 +141,7 @@ impl Search {
         })
     }
 
-    fn into_page(self) -> SearchPageV2 {
+    fn into_page(self) -> SearchPage {
         let Self { found: mut messages, mut budget, mut cursor, warning, .. } = self;
         // Each message may add its room and `seq` to the cursor.
         let fitting =
@@ -162,6 +149,6 @@ impl Search {
         let has_more = !messages.split_off(fitting).is_empty();
         cursor.extend(messages.iter().map(|message| (message.room_name.clone(), message.seq)));
         let cursor = cursor.iter().map(|(room, seq)| format!("{room}:{seq}")).collect::<Vec<_>>().join(",");
-        SearchPageV2 { count: messages.len() as u32, messages, has_more, cursor: has_more.then_some(cursor), warning }
+        SearchPage { count: messages.len() as u32, messages, has_more, cursor: has_more.then_some(cursor), warning }
     }
 }

@@ -11,7 +11,7 @@ use crate::model::record::Record;
 use crate::model::task::{Definition, Plan};
 use crate::model::{mentions, validate};
 use crate::rules::facts::{announcement, some_of};
-use crate::rules::oversight::pause;
+use crate::rules::pauses;
 use crate::rules::{Context, members};
 use crate::store::{Room, Write};
 use crate::wit::tasks::{Added, NewTask};
@@ -34,7 +34,7 @@ pub fn add_tasks(
         |(at, task)| parse(&agent, task).map_err(|error| Error::validation(format!("tasks[{at}]: {}", error.message)));
     let given = tasks.into_iter().enumerate().map(parse).collect::<Result<Vec<_>>>()?;
     let decide = |room: &dyn Room| {
-        (!person).then(|| pause::refuse(room)).transpose()?;
+        (!person).then(|| pauses::refuse(room)).transpose()?;
         let plan = plan(cx, room)?;
         let new = new_among(&plan, &given)?;
         let ids = |is_wanted: &dyn Fn(&Definition) -> bool| {

@@ -1,37 +1,32 @@
 //! Tasks as callers see them.
 
 use super::{find, holding, plan};
-use crate::model::error::{Error, Result};
+use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::task::{Note, Plan, State, Task};
 use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
-use crate::rules::facts::if_any;
-use crate::rules::teamwork::threads::shorten;
+
+use crate::rules::threads::shorten;
 use crate::rules::{Context, lookup};
 use crate::store::Room;
-use crate::wit::oversight::{self, PlannedTask};
-use crate::wit::tasks::{self as wit, TaskCounts, TaskList};
+use crate::wit::board::{self, PlannedTask};
+use crate::wit::tasks::{self as wit, TaskCounts, TaskList, TaskState};
 
 const LISTED_CHARS: usize = 100;
 const PLANNED_IN_A_STATE: usize = 200;
 pub const NOTES_BYTES: usize = 8000;
 
-pub fn parse_state(name: &str) -> Result<State> {
-    let state = State::ALL.into_iter().find(|state| state.name().eq_ignore_ascii_case(name.trim()));
-    state.ok_or_else(|| Error::validation(format!("state must be one of {}", State::ALL.map(State::name).join(", "))))
-}
-
 pub fn describe(task: &Task, state: State) -> wit::Task {
     wit::Task {
         id: task.id.clone(),
         text: task.definition.text.clone(),
-        state: state.name().into(),
-        needs: if_any(task.needs().into()),
-        paths: if_any(task.definition.paths.clone()),
+        state: state.into(),
+        needs: task.needs().into(),
+        paths: task.definition.paths.clone(),
         for_: task.assignee().map(Into::into),
         reviewer: task.definition.reviewer.clone(),
         held_by: task.status.holder.clone().filter(|_| state != State::Ready),
-        notes: None,
+        notes: Vec::new(),
     }
 }
 
@@ -41,11 +36,11 @@ pub fn describe_note((seq, note): (&u64, &Note)) -> wit::Note {
 }
 
 /// The last that fit, in their order.
-pub fn latest(notes: impl DoubleEndedIterator<Item = wit::Note>, bytes: usize) -> Option<Vec<wit::Note>> {
+pub fn latest(notes: impl DoubleEndedIterator<Item = wit::Note>, bytes: usize) -> Vec<wit::Note> {
     let mut budget = Budget::new(usize::MAX, bytes);
     let mut fitting = Vec::from_iter(notes.rev().take_while(|note| budget.admits(note)));
     fitting.reverse();
-    if_any(fitting)
+    fitting
 }
 
 /// Up to `most` that an agent holds, or is to review.
@@ -82,10 +77,10 @@ pub fn list_tasks(
     cx: &Context,
     room_name: String,
     id: Option<String>,
-    state: Option<String>,
+    state: Option<TaskState>,
     offset: Option<u32>,
 ) -> Result<TaskList> {
-    let wanted = state.as_deref().map(parse_state).transpose()?;
+    let wanted = state.map(State::from);
     cx.read(&RoomName::parse(&room_name)?, |room| {
         let plan = plan(cx, room)?;
         let (all, counts) = with_states(cx, room, &plan)?;
@@ -106,7 +101,7 @@ pub fn list_tasks(
     })
 }
 
-pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<oversight::Plan> {
+pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<board::Plan> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
         let plan = plan(cx, room)?;
         let (all, counts) = with_states(cx, room, &plan)?;
@@ -118,7 +113,7 @@ pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<o
         };
         if let Some(id) = &id {
             let task = find(&plan, room, id)?;
-            return Ok(oversight::Plan { tasks: vec![planned(task, whole(cx, room, task)?)], counts });
+            return Ok(board::Plan { tasks: vec![planned(task, whole(cx, room, task)?)], counts });
         }
         let mut shown = Vec::new();
         for state in State::ALL {
@@ -128,6 +123,6 @@ pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<o
         }
         shown.sort_by_key(|(task, _)| task.definition.number);
         let tasks = shown.into_iter().map(|(task, state)| planned(task, brief(task, state))).collect();
-        Ok(oversight::Plan { tasks, counts })
+        Ok(board::Plan { tasks, counts })
     })
 }

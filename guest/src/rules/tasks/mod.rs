@@ -15,7 +15,8 @@ pub(super) use listing::of_agent;
 pub use listing::{get_plan, list_tasks};
 use lru::LruCache;
 pub use taking::{poll_task, take_task};
-pub use updating::{mark_stalled, update_task};
+pub(super) use updating::mark_stalled;
+pub use updating::update_task;
 
 use super::Context;
 use crate::model::error::{Error, Result};

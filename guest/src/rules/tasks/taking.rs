@@ -7,31 +7,24 @@ use crate::model::keys::Key;
 use crate::model::names::{AgentName, RoomName};
 use crate::model::presence::Waiting;
 use crate::model::task::{Plan, State, Status, Task};
+use crate::rules::claims;
 use crate::rules::delivery::Inbox;
 use crate::rules::facts::{announcement, some_of};
-use crate::rules::oversight::pause;
-use crate::rules::teamwork::claims;
+use crate::rules::pauses;
 use crate::rules::{Context, members, presence};
 use crate::store::{Room, Write};
 use crate::types::HeldClaim;
-use crate::wit::tasks::{Note, Taken};
-
-const NOTHING: Taken = Taken {
-    task: None,
-    results: None,
-    notes: None,
-    handed_over_from: None,
-    unread: None,
-    timed_out: None,
-    finished: None,
-    warning: None,
-};
+use crate::wit::tasks::{Briefing, NoTask, Note, Taken};
 
 enum Choice<'p> {
     /// The caller has it already, or is to review it.
     Own(&'p Task),
     Free(&'p Task),
-    None(Box<Taken>),
+    /// Waiting may help. It holds what is in the way, if that is known.
+    NotYet(Option<String>),
+    /// Nothing can move by itself, for this reason.
+    Standstill(String),
+    Finished,
 }
 
 pub fn take_task(cx: &Context, agent_name: String, room_name: String, id: Option<String>) -> Result<Taken> {
@@ -53,7 +46,7 @@ pub fn poll_task(
     presence::note_activity(cx, &agent);
     cx.write(&RoomName::parse(&room_name)?, |room| {
         let taken = taking.run(cx, room, &agent, id.as_deref())?;
-        let still_waits = taken.timed_out.is_some() && !is_last;
+        let still_waits = matches!(taken, Taken::TimedOut(_)) && !is_last;
         room.set_waiting(&agent, Waiting { since_ms: if still_waits { cx.now_ms() } else { 0 }, reply_to: None });
         Ok(taken)
     })
@@ -72,15 +65,16 @@ impl Taking {
             return Err(Error::not_in_room(agent, room.name()));
         }
         if let Some(confirmed) = self.confirm(cx, room, agent)? {
-            return Ok(confirmed);
+            return Ok(Taken::Task(confirmed));
         }
         holding::hand_over_lapsed(cx, room, agent)?;
         let (plan, unread) = (plan(cx, room)?, unread(cx, room, agent)?);
         let task = match choose(cx, room, &plan, agent, id)? {
-            Choice::Own(task) => return Ok(Taken { unread, ..briefing(&plan, task, task.state) }),
-            Choice::None(why) => {
-                return Ok(Taken { unread, timed_out: why.timed_out.filter(|_| unread.is_none()), ..*why });
-            }
+            Choice::Own(task) => return Ok(Taken::Task(Briefing { unread, ..briefing(&plan, task, task.state) })),
+            Choice::NotYet(warning) if unread > 0 => return Ok(Taken::MailFirst(NoTask { unread, warning })),
+            Choice::NotYet(warning) => return Ok(Taken::TimedOut(NoTask { unread, warning })),
+            Choice::Standstill(why) => return Ok(Taken::Standstill(NoTask { unread, warning: Some(why) })),
+            Choice::Finished => return Ok(Taken::Finished(NoTask { unread, warning: None })),
             Choice::Free(task) => task,
         };
         let lapsed = claims::ending_the_lapsed(cx, room, agent, &keys(task))?;
@@ -91,7 +85,7 @@ impl Taking {
         let status =
             Status { state: State::Working, holder: Some(agent.into()), joined_at, ..holding::freed(&task.status) };
         let line = announcement(cx, agent, format!("took {}", task.id), Vec::new(), [task.status_fact(&status)].into());
-        let taken = Taken { unread, ..briefing(&plan, &Task { status, ..task.clone() }, State::Working) };
+        let taken = Briefing { unread, ..briefing(&plan, &Task { status, ..task.clone() }, State::Working) };
         let unconfirmed = (!task.definition.paths.is_empty()).then(|| (task.id.clone(), task.status.clone()));
         drop(plan);
         room.commit(Write::Append(&mut [line]))?;
@@ -99,11 +93,11 @@ impl Taking {
         if self.unconfirmed.is_some() && is_raced(cx, room, agent, &taken)? {
             return Err(Error::overtaken());
         }
-        Ok(taken)
+        Ok(Taken::Task(taken))
     }
 
     /// Gives the task back if a claim on its paths came at the same moment.
-    fn confirm(&mut self, cx: &Context, room: &mut dyn Room, agent: &str) -> Result<Option<Taken>> {
+    fn confirm(&mut self, cx: &Context, room: &mut dyn Room, agent: &str) -> Result<Option<Briefing>> {
         let Some((id, before)) = &self.unconfirmed else { return Ok(None) };
         let plan = plan(cx, room)?;
         if let Some(task) = plan.get(id).filter(|task| task.state == State::Working && task.holder() == agent) {
@@ -126,40 +120,40 @@ impl Taking {
     }
 }
 
-fn is_raced(cx: &Context, room: &dyn Room, agent: &str, taken: &Taken) -> Result<bool> {
-    let wanted = Vec::from_iter(taken.task.iter().flat_map(|task| &task.paths).flatten().map(|path| Key::of(path)));
+fn is_raced(cx: &Context, room: &dyn Room, agent: &str, taken: &Briefing) -> Result<bool> {
+    let wanted = Vec::from_iter(taken.task.paths.iter().map(|path| Key::of(path)));
     Ok(claims::claimed(cx, room)?.iter().any(|claim| claims::is_in_the_way(claim, agent, &wanted)))
 }
 
-fn unread(cx: &Context, room: &dyn Room, agent: &str) -> Result<Option<u32>> {
-    Ok(Some(Inbox::open(room, agent)?.count_addressed(&cx.tallies)?).filter(|count| *count > 0))
+fn unread(cx: &Context, room: &dyn Room, agent: &str) -> Result<u32> {
+    Inbox::open(room, agent)?.count_addressed(&cx.tallies)
 }
 
 fn keys(task: &Task) -> Vec<Key> {
     task.definition.paths.iter().map(|path| Key::of(path)).collect()
 }
 
-fn briefing(plan: &Plan, task: &Task, state: State) -> Taken {
+fn briefing(plan: &Plan, task: &Task, state: State) -> Briefing {
     let result = |id: &String| {
         let need = plan.get(id)?;
         Some(Note { id: Some(id.clone()), ..describe_note(need.notes.get_key_value(&need.status.result?)?) })
     };
-    Taken {
-        task: Some(describe(task, state)),
+    Briefing {
+        task: describe(task, state),
         results: latest(task.needs().iter().filter_map(result), NOTES_BYTES),
         notes: latest(task.notes.iter().map(describe_note), NOTES_BYTES),
         handed_over_from: task.status.handed_over_from.clone().filter(|_| state == State::Working),
-        ..NOTHING
+        unread: 0,
     }
 }
 
 fn not_yet<'p>(warning: impl Into<Option<String>>) -> Choice<'p> {
-    Choice::None(Taken { timed_out: Some(true), warning: warning.into(), ..NOTHING }.into())
+    Choice::NotYet(warning.into())
 }
 
 fn choose<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan, agent: &str, id: Option<&str>) -> Result<Choice<'p>> {
     let named = id.map(|id| find(plan, room, id)).transpose()?;
-    if let Some(paused) = pause::notice(room)? {
+    if let Some(paused) = pauses::notice(room)? {
         return Ok(not_yet(paused));
     }
     let is_own = |task: &&Task| task.waits_for(agent);
@@ -191,12 +185,8 @@ fn choose<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan, agent: &str, id: Op
         }
         State::Blocked => {
             let undone = Vec::from_iter(task.needs().iter().filter(|need| !plan.is_done(need)));
-            let warning = Some(format!("{id} is blocked by {}", some_of(&undone)));
-            Ok(if is_at_a_standstill(plan) {
-                Choice::None(Taken { warning, ..NOTHING }.into())
-            } else {
-                not_yet(warning)
-            })
+            let warning = format!("{id} is blocked by {}", some_of(&undone));
+            Ok(if is_at_a_standstill(plan) { Choice::Standstill(warning) } else { not_yet(warning) })
         }
         _ => Ok(obstacle(task)
             .map_or(Choice::Free(task), |claim| not_yet(format!("{} is claimed by {}", claim.key, claim.held_by)))),
@@ -213,7 +203,7 @@ fn nothing_to_take<'p>(plan: &Plan) -> Choice<'p> {
     }
     let blocked = Vec::from_iter(plan.in_state(State::Blocked).map(|task| &task.id));
     if blocked.is_empty() {
-        return Choice::None(Taken { finished: Some(true), ..NOTHING }.into());
+        return Choice::Finished;
     }
     let causes = plan.in_state(State::Failed).chain(plan.in_state(State::Cancelled));
     let causes = causes.filter(|cause| plan.dependents(&cause.id).any(|task| task.state == State::Blocked));
@@ -223,5 +213,5 @@ fn nothing_to_take<'p>(plan: &Plan) -> Choice<'p> {
         some_of(&blocked),
         some_of(&causes)
     );
-    Choice::None(Taken { warning: Some(warning), ..NOTHING }.into())
+    Choice::Standstill(warning)
 }

@@ -1,21 +1,22 @@
 //! Changing a task: who may, what follows, and whom it concerns.
 
 use super::adding::{check_needs, check_roles, parse_name, parse_needs};
-use super::listing::parse_state;
+
 use super::taking::Taking;
 use super::{MAX_TEXT_CHARS, find, holding, plan};
 use crate::model::error::{Error, Result};
 use crate::model::facts::{Facts, TASK, fact};
 use crate::model::names::{AgentName, RoomName};
-use crate::model::record::{Attachment, Record};
+use crate::model::record::{Attachment, Record, verdict_word};
 use crate::model::task::{Note, Plan, State, Status, Task};
 use crate::model::validate;
-use crate::rules::facts::{announcement, if_any};
-use crate::rules::teamwork::attachments;
-use crate::rules::teamwork::threads::shorten;
-use crate::rules::teamwork::verdicts::{self, APPROVE, REJECT};
+use crate::rules::attachments;
+use crate::rules::facts::announcement;
+use crate::rules::threads::shorten;
+use crate::rules::verdicts;
 use crate::rules::{Context, members};
 use crate::store::{Room, Write};
+use crate::types::Verdict;
 use crate::wit::tasks::{TaskUpdate, Updated};
 
 const ANNOUNCED_CHARS: usize = 200;
@@ -38,7 +39,7 @@ pub fn update_task(cx: &Context, given: TaskUpdate) -> Result<Updated> {
         agent: AgentName::parse(&given.agent_name)?,
         is_person: given.person == Some(true),
         id: given.id,
-        state: given.state.as_deref().map(parse_state).transpose()?,
+        state: given.state.map(State::from),
         note: given.note.filter(|note| !note.is_empty()),
         attachment: attachments::parse(given.attachment, None)?,
         assignee: given.for_.as_deref().map(parse_name).transpose()?.map(Option::unwrap_or_default),
@@ -61,15 +62,16 @@ pub fn update_task(cx: &Context, given: TaskUpdate) -> Result<Updated> {
     }
 }
 
-pub fn mark_stalled(cx: &Context, agent_name: String, room_name: String, id: String) -> Result<()> {
-    let agent = AgentName::parse(&agent_name)?;
-    cx.write(&RoomName::parse(&room_name)?, |room| {
-        let task = find(&*plan(cx, room)?, room, &id)?.clone();
-        if task.status.stalled || !task.waits_for(&agent) {
+/// Records that a task's holder or reviewer has stopped without ending it. Its author is told, and the board shows it
+/// as stuck until it next changes.
+pub fn mark_stalled(cx: &Context, agent: &str, room_name: &RoomName, id: &str) -> Result<()> {
+    cx.write(room_name, |room| {
+        let task = find(&*plan(cx, room)?, room, id)?.clone();
+        if task.status.stalled || !task.waits_for(agent) {
             return Ok(());
         }
         let sets = [task.status_fact(&Status { stalled: true, ..task.status.clone() })].into();
-        let line = announcement(cx, &agent, format!("stopped without ending {id}"), vec![task.definition.author], sets);
+        let line = announcement(cx, agent, format!("stopped without ending {id}"), vec![task.definition.author], sets);
         room.commit(Write::Append(&mut [line]))
     })
 }
@@ -106,8 +108,8 @@ impl Update {
         }
         status.stalled &= status.state == was.state && !has_words;
         let verdict = match (was.state, status.state) {
-            (State::Review, State::Done) => Some(APPROVE),
-            (State::Review, State::Working | State::Failed) => Some(REJECT),
+            (State::Review, State::Done) => Some(Verdict::Approve),
+            (State::Review, State::Working | State::Failed) => Some(Verdict::Reject),
             _ => None,
         };
         let judged = verdict.zip(was.handed_in.as_ref());
@@ -122,7 +124,7 @@ impl Update {
         }
         let line = (!sets.is_empty()).then(|| Record {
             person: self.is_person,
-            verdict: judged.map(|(verdict, _)| verdict.into()),
+            verdict: judged.map(|(verdict, _)| verdict_word(verdict).into()),
             attachment: self.attachment.clone(),
             ..announcement(cx, &self.agent, text, concerned(&plan, stored, &status), sets)
         });
@@ -220,8 +222,8 @@ fn outcome(plan: &Plan, task: &Task, status: &Status) -> Updated {
     };
     let unblocked = plan.dependents(&task.id).filter(|_| status.state == State::Done).filter(is_freed);
     Updated {
-        state: if is_blocked { State::Blocked } else { status.state }.name().into(),
-        unblocked: if_any(unblocked.map(|other| other.id.clone()).collect()),
+        state: if is_blocked { State::Blocked } else { status.state }.into(),
+        unblocked: unblocked.map(|other| other.id.clone()).collect(),
         next: None,
     }
 }

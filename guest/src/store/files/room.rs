@@ -18,7 +18,7 @@ use crate::model::presence::Waiting;
 use crate::model::record::{self, Attachment, Record};
 use crate::model::time;
 use crate::store::{Damage, Head, Info, Intent, Room, Row, Rows, Select, Tag, Write};
-use crate::wit::rooms::Checkup;
+use crate::wit::upkeep::Checkup;
 
 /// What is kept between calls. Each part is checked against the files whenever it is used.
 #[derive(Default)]

@@ -16,7 +16,7 @@ use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
 use crate::model::record::{Attachment, Record};
 use crate::store::{Damage, Head, Info, Room, Row, Rows, Select, Tag, Write};
-use crate::wit::rooms::Checkup;
+use crate::wit::upkeep::Checkup;
 
 pub struct Moment<'s> {
     store: &'s Hosted,

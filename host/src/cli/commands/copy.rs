@@ -24,7 +24,7 @@ pub struct Args {
 pub async fn run(settings: &Settings, args: Args) -> Result<()> {
     let source = settings.open().await?;
     let destination = open_destination(settings, &args.to).await?;
-    let rooms = source.list_rooms(None).await?;
+    let rooms = source.all_rooms().await?;
     for room in &rooms {
         if let Some(reason) = &room.warning {
             bail!("nothing was copied, because room '{}' cannot be read: {reason}", room.name);
@@ -41,7 +41,7 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
 
     warn_of_damaged_lines(&source).await?;
     ensure!(
-        source.list_rooms(None).await? == rooms,
+        source.all_rooms().await? == rooms,
         "messages were sent while they were being copied. Stop the agents, and run this again to add the rest"
     );
     let room_count = rooms.len();
@@ -64,7 +64,8 @@ async fn open_destination(settings: &Settings, to: &str) -> Result<Rooms> {
 
 async fn warn_of_damaged_lines(source: &Rooms) -> Result<()> {
     for room in source.get_status(None).await?.rooms {
-        if let Some(count) = room.damaged_lines {
+        let count = room.damaged_lines;
+        if count > 0 {
             let name = room.name;
             output::warn(&format!("{count} damaged line(s) of room '{name}' are not messages, and were left out"));
         }
@@ -93,7 +94,7 @@ impl Copier<'_> {
     async fn verify_earlier_copy(&self, rooms: &[Room]) -> Result<HashMap<String, u64>> {
         let creation_times: HashMap<_, _> = rooms.iter().map(|room| (&room.name, &room.created_at)).collect();
         let mut last_seqs = HashMap::new();
-        for Room { name, created_at, .. } in self.destination.list_rooms(None).await? {
+        for Room { name, created_at, .. } in self.destination.all_rooms().await? {
             let is_same_room = creation_times.get(&name) == Some(&&created_at);
             ensure!(is_same_room, "the destination has a room '{name}' of its own. {NOT_EMPTY_ADVICE}");
             let last_seq = self.verify_room(&name).await?;

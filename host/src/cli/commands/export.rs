@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use crate::Rooms;
 use crate::cli::context::Settings;
 use crate::cli::output::{self, escape, message};
-use crate::types::{MessageV2, PageQuery};
+use crate::types::{Message, PageQuery};
 
 const MARKDOWN_BATCH_MESSAGES: u32 = 1000;
 
@@ -72,7 +72,7 @@ async fn jsonl_batch(rooms: &Rooms, room: &str, after: u64) -> Result<Batch> {
 async fn markdown_batch(rooms: &Rooms, room: &str, after: u64) -> Result<Batch> {
     let query =
         PageQuery { after: Some(after.to_string()), limit: Some(MARKDOWN_BATCH_MESSAGES), ..PageQuery::new(room) };
-    let page = rooms.get_messages_v2(&query).await?;
+    let page = rooms.get_messages(&query).await?;
     Ok(Batch {
         text: page.messages.iter().map(to_markdown).collect(),
         message_count: page.messages.len(),
@@ -83,7 +83,7 @@ async fn markdown_batch(rooms: &Rooms, room: &str, after: u64) -> Result<Batch> 
 }
 
 /// Users' text goes only into code spans and code blocks, so that it cannot become markup.
-fn to_markdown(message: &MessageV2) -> String {
+fn to_markdown(message: &Message) -> String {
     let heading = format!("{} at {}{}", message.agent_name, message.timestamp, message::annotations(message));
     let heading = escape::line(&heading);
     let text = escape::block(&message.message, "");

@@ -45,7 +45,7 @@ pub async fn run(settings: &Settings, Args { room, file }: Args) -> Result<()> {
     loop {
         let batch = read_batch(&mut reader).with_context(cannot_read)?;
         // An empty batch is sent too, so that even an empty file fails if the room does not exist.
-        let report = rooms.import_lines_v2(&room, &batch.bytes).await?;
+        let report = rooms.import_lines(&room, &batch.bytes).await?;
         totals.added += report.added;
         totals.duplicates += report.duplicates;
         totals.damaged += report.damaged;

@@ -52,7 +52,7 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         after: args.after,
         thread: args.thread,
     };
-    let page = rooms.get_messages_v2(&query).await?;
+    let page = rooms.get_messages(&query).await?;
     output::warn_if_any(page.warning.as_deref());
     let mut oldest_first: Vec<_> = page.messages.iter().collect();
     oldest_first.sort_by_key(|message| message.seq);

@@ -15,7 +15,7 @@ pub struct Args {
 
 pub async fn run(settings: &Settings, Args { format }: Args) -> Result<()> {
     let rooms = settings.open().await?;
-    let list = rooms.list_rooms(None).await?;
+    let list = rooms.all_rooms().await?;
     if list.is_empty() && !format.json {
         output::warn_if_any(settings.data_dir_hint().as_deref());
     }

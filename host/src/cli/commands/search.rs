@@ -48,10 +48,11 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         since: args.since,
         until: args.until,
         regex: Some(args.regex),
+        attachments: Some(args.attachments),
         limit: args.limit,
         cursor: args.cursor,
     };
-    let page = rooms.search(&query, args.attachments).await?;
+    let page = rooms.search_messages(&query).await?;
     output::warn_if_any(page.warning.as_deref());
     args.format.print(&page, || message::render_all(&page.messages, true))?;
     if args.format.json {

@@ -9,7 +9,8 @@ use crate::cli::context::Settings;
 use crate::cli::input;
 use crate::cli::output::{self, Format};
 use crate::tools::success;
-use crate::types::DraftV2;
+use crate::types::Draft;
+use crate::types::Verdict;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,22 +50,22 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
     }
     let is_at_terminal = io::stdin().is_terminal() || io::stdout().is_terminal();
     let is_person = args.person || (is_at_terminal && settings.agent().is_none());
-    let draft = DraftV2 {
+    let draft = Draft {
         reply_to: args.reply_to,
         expects_reply: Some(args.expects_reply),
         attachment,
         attachment_name: args.attach.as_deref().and_then(attachment_name),
-        verdict: args.verdict,
+        verdict: args.verdict.map(|word| Verdict::parse("verdict", &word)).transpose()?,
         person: Some(is_person),
-        ..DraftV2::new(&settings.acting_name()?, &args.room, &text)
+        ..Draft::new(&settings.acting_name()?, &args.room, &text)
     };
 
-    let receipt = rooms.send_message_v2(&draft).await?;
-    if let Some(names) = &receipt.not_in_room {
-        output::warn(&format!("not in the room: {}", names.join(", ")));
+    let receipt = rooms.send_message(&draft).await?;
+    if !receipt.not_in_room.is_empty() {
+        output::warn(&format!("not in the room: {}", receipt.not_in_room.join(", ")));
     }
-    if let Some(names) = &receipt.offline {
-        output::warn(&format!("offline: {}", names.join(", ")));
+    if !receipt.offline.is_empty() {
+        output::warn(&format!("offline: {}", receipt.offline.join(", ")));
     }
     args.format.print(success(&receipt), || format!("Sent #{} to {}", receipt.seq, receipt.room_name))
 }

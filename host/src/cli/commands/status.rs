@@ -21,8 +21,8 @@ pub async fn run(settings: &Settings, Args { room, format }: Args) -> Result<()>
 
 fn render(status: &Status) -> String {
     let rows = status.rooms.iter().map(|room| {
-        let damage = match room.damaged_lines.zip(room.first_damaged_line) {
-            Some((count, first)) => format!("{count}, from line {first}"),
+        let damage = match room.first_damaged_line {
+            Some(first) => format!("{}, from line {first}", room.damaged_lines),
             None => "0".into(),
         };
         [

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::Rooms;
 use crate::cli::context::Settings;
 use crate::cli::output::{self, Format, message};
-use crate::types::{MessageV2, PageQuery};
+use crate::types::{Message, PageQuery};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,7 @@ async fn followed_rooms(rooms: &Rooms, args: &Args) -> Result<Vec<String>> {
     if let Some(room) = &args.room {
         return Ok(vec![room.clone()]);
     }
-    let readable = rooms.list_rooms(None).await?.into_iter().filter(|room| room.warning.is_none());
+    let readable = rooms.all_rooms().await?.into_iter().filter(|room| room.warning.is_none());
     Ok(readable.map(|room| room.name).collect())
 }
 
@@ -48,7 +48,7 @@ async fn print_backlog(rooms: &Rooms, args: &Args) -> Result<HashMap<String, u64
     for room in followed_rooms(rooms, args).await? {
         // Even if none is to be shown, one message is needed to learn where the room ends.
         let query = PageQuery { limit: Some(args.lines.max(1)), ..PageQuery::new(&room) };
-        let page = rooms.get_messages_v2(&query).await?;
+        let page = rooms.get_messages(&query).await?;
         output::warn_if_any(page.warning.as_deref());
         last_seqs.insert(room, page.messages.first().map_or(0, |newest| newest.seq));
         backlog.extend(page.messages.into_iter().rev());
@@ -63,7 +63,7 @@ async fn print_backlog(rooms: &Rooms, args: &Args) -> Result<HashMap<String, u64
 
 /// Prints the messages after `last_seq`, and moves it past them.
 async fn print_new(rooms: &Rooms, room: &str, last_seq: &mut u64, args: &Args) -> Result<()> {
-    let latest = rooms.get_messages_v2(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?;
+    let latest = rooms.get_messages(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?;
     let newest_seq = latest.messages.first().map_or(0, |message| message.seq);
     if newest_seq < *last_seq {
         // The log was cleared or replaced.
@@ -71,14 +71,14 @@ async fn print_new(rooms: &Rooms, room: &str, last_seq: &mut u64, args: &Args) -
     }
     while *last_seq < newest_seq {
         let query = PageQuery { after: Some(last_seq.to_string()), ..PageQuery::new(room) };
-        let page = rooms.get_messages_v2(&query).await?;
+        let page = rooms.get_messages(&query).await?;
         print(&page.messages, args)?;
         *last_seq = page.messages.last().map_or(newest_seq, |message| message.seq);
     }
     Ok(())
 }
 
-fn print(messages: &[MessageV2], args: &Args) -> Result<()> {
+fn print(messages: &[Message], args: &Args) -> Result<()> {
     for message in messages {
         args.format.print(message, || message::render(message, args.room.is_none()))?;
     }

@@ -45,7 +45,7 @@ pub async fn run(settings: &Settings, command: Command) -> Result<()> {
 /// Stores a new token, and gives its secret.
 pub async fn issue(rooms: &Rooms, mut grant: Grant) -> Result<String> {
     // Only the component knows which names are valid, and this call makes it check one.
-    rooms.list_rooms_v2(Some(&grant.name), Some(1), None).await?;
+    rooms.list_rooms(Some(&grant.name), Some(1), None).await?;
     grant.rooms.sort();
     grant.rooms.dedup();
     for room in &grant.rooms {

@@ -15,15 +15,15 @@ pub struct Args {
 
 pub async fn run(settings: &Settings, Args { room, format }: Args) -> Result<()> {
     let rooms = settings.open().await?;
-    let list = rooms.list_room_users(&room).await?;
+    let list = rooms.list_room_users(&room, None, None).await?;
     format.print(&list, || render(&list))
 }
 
 fn render(list: &UserList) -> String {
     let rows = list.users.iter().map(|user| {
-        let status = if user.waiting { "waiting".into() } else { user.status.clone() };
+        let status = if user.waiting { "waiting".into() } else { user.status.to_string() };
         let role = user.profile.as_ref().and_then(|profile| profile.role.clone());
-        let claims: Vec<_> = user.claims.iter().flatten().map(|claim| claim.key.as_str()).collect();
+        let claims: Vec<_> = user.claims.iter().map(|claim| claim.key.as_str()).collect();
         [
             user.name.clone(),
             status,

@@ -6,19 +6,19 @@ use anstyle::{AnsiColor, Style};
 
 use super::escape;
 use super::time::local_time;
-use crate::types::MessageV2;
+use crate::types::Message;
 
 const DIM: Style = Style::new().dimmed();
 const MENTION: Style = Style::new().bold().underline();
 const AGENT_COLOURS: [AnsiColor; 6] =
     [AnsiColor::Cyan, AnsiColor::Green, AnsiColor::Yellow, AnsiColor::Magenta, AnsiColor::Blue, AnsiColor::Red];
 
-pub fn render_all<'a>(messages: impl IntoIterator<Item = &'a MessageV2>, with_room: bool) -> String {
+pub fn render_all<'a>(messages: impl IntoIterator<Item = &'a Message>, with_room: bool) -> String {
     let rendered: Vec<_> = messages.into_iter().map(|message| render(message, with_room)).collect();
     rendered.join("\n")
 }
 
-pub fn render(message: &MessageV2, with_room: bool) -> String {
+pub fn render(message: &Message, with_room: bool) -> String {
     let room = if with_room { &message.room_name } else { "" };
     let heading = format!("{} {room}#{}", local_time(&message.timestamp), message.seq);
     let style = style_of_agent(&message.agent_name);
@@ -28,18 +28,18 @@ pub fn render(message: &MessageV2, with_room: bool) -> String {
 }
 
 /// Gives the notes that follow the sender's name, such as ` (reply to #3)`.
-pub fn annotations(message: &MessageV2) -> String {
+pub fn annotations(message: &Message) -> String {
     let mut notes = String::new();
-    if message.person.is_some() {
+    if message.person {
         notes += " (person)";
     }
     if let Some(seq) = message.reply_to {
         notes += &format!(" (reply to #{seq})");
     }
     if let Some(verdict) = &message.verdict {
-        notes += &format!(" (verdict: {})", escape::line(verdict));
+        notes += &format!(" (verdict: {verdict})");
     }
-    if message.expects_reply.is_some() {
+    if message.expects_reply {
         notes += " (expects a reply)";
     }
     if let Some(file) = &message.attachment {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::api::wait::unsaved_position;
 use crate::tools::wire;
-use crate::types::{DigestV2, MessageV2, UnreadQuery};
+use crate::types::{Digest, Message, UnreadQuery};
 use crate::{Result, Rooms};
 
 pub const TAG: &str = "agent-rooms-messages";
@@ -28,7 +28,7 @@ pub struct Framed {
 pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<Framed>> {
     let mut query = UnreadQuery { max_bytes: Some(MAX_MESSAGE_BYTES), ..addressed(agent) };
     loop {
-        let mut unread = rooms.peek_unread_v2(&query, false).await?;
+        let mut unread = rooms.peek_unread(&query, false).await?;
         if unread.messages.is_empty() {
             // This consumes nothing, and saves the next hook from passing the same messages.
             let _ = rooms.mark_read(&unread.token).await;
@@ -64,21 +64,21 @@ pub fn addressed(agent: &str) -> UnreadQuery {
     UnreadQuery { mentions_only: Some(true), ..UnreadQuery::new(agent, None) }
 }
 
-fn messages(messages: &[MessageV2], remark: &str) -> String {
+fn messages(messages: &[Message], remark: &str) -> String {
     let brief = |message| {
         let mut fields = wire::to_value(message);
         ["id", "timestamp", "mentions"].iter().for_each(|unneeded| fields[unneeded] = Value::Null);
         fields
     };
     let lead = "New messages addressed to you, one a line. If one needs an answer, use send_message with replyTo.";
-    let people = if messages.iter().any(|message| message.person.is_some()) { FROM_A_PERSON } else { "" };
+    let people = if messages.iter().any(|message| message.person) { FROM_A_PERSON } else { "" };
     frame(&format!("{lead}{remark}{people}"), messages.iter().map(brief))
 }
 
 /// `None` if nothing is going on, unless the model has just lost its context, and its name with that.
-pub fn digest(agent: &str, digest: &DigestV2, has_forgotten: bool) -> Option<String> {
+pub fn digest(agent: &str, digest: &Digest, has_forgotten: bool) -> Option<String> {
     let mut sizes = digest.rooms.iter().map(|room| {
-        let has_more = room.tasks.is_some() || room.pinned.is_some() || room.paused.is_some();
+        let has_more = !room.tasks.is_empty() || !room.pinned.is_empty() || room.paused.is_some();
         room.unread as usize
             + room.addressed.len()
             + room.requests_from_you.len()

@@ -149,7 +149,7 @@ impl Hook {
         if say("").is_none() || event.was_cut_short() || is_left_to_run {
             return Ok(false);
         } else if self.moment == Moment::SessionStart {
-            let digest = frame::digest(agent, &rooms.catch_up_v2(agent, None).await?, event.is_restart());
+            let digest = frame::digest(agent, &rooms.catch_up(agent, None).await?, event.is_restart());
             return Ok(digest.as_deref().map(print).transpose()?.is_some());
         }
         let _reading = rooms.read_as(agent).await;
@@ -162,7 +162,7 @@ impl Hook {
         let digest = match self.moment == Moment::Prompt
             && self.session.update(|session| take(&mut session.lacks_digest)).unwrap_or(false)
         {
-            true => frame::digest(agent, &rooms.catch_up_v2(agent, None).await?, true),
+            true => frame::digest(agent, &rooms.catch_up(agent, None).await?, true),
             false => None,
         };
         let Some(mail) = frame::mail(rooms, agent).await? else {

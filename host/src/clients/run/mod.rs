@@ -18,7 +18,7 @@ use desk::{Desk, Session};
 use headless::Tokens;
 pub use headless::{Headless, Report, Start};
 pub use prompt::PromptMail;
-use reasons::{Reason, Reasons};
+use reasons::Reasons;
 use tokio_util::sync::CancellationToken;
 
 use super::hook::frame;
@@ -26,7 +26,7 @@ use super::notes::Note;
 use super::setup::Launch;
 use super::{Client, names};
 use crate::api::heartbeat::Heartbeat;
-use crate::types::{DraftV2, TaskUpdate};
+use crate::types::{Draft, TaskState, TaskUpdate, Turn};
 use crate::{Rooms, platform};
 
 /// After the first failure in a row, and after the second.
@@ -106,7 +106,8 @@ pub async fn run(rooms: &Rooms, data_dir: &Path, job: &Job) -> Result<()> {
 
 impl Runner<'_> {
     async fn work(&self) -> Result<()> {
-        let mut reasons = Reasons::new(self.rooms, self.job);
+        let mut reasons =
+            Reasons::new(self.rooms, self.job, super::Notes::of(&self.desk.dir).about(("turns", &self.job.room)));
         for number in 1..=self.job.max_turns.unwrap_or(u32::MAX) {
             let given = self.job.prompt.as_deref().filter(|_| number == 1);
             let Some(reason) = self.stop.run_until_cancelled(reasons.next(given.is_some())).await.transpose()? else {
@@ -126,7 +127,7 @@ impl Runner<'_> {
     }
 
     /// Takes a turn, again if it fails.
-    async fn see_through(&self, number: u32, given: Option<&str>, reason: &Reason) -> Result<()> {
+    async fn see_through(&self, number: u32, given: Option<&str>, reason: &Turn) -> Result<()> {
         let (name, mut failures) = (self.job.client.name(), 0);
         while !self.stop.is_cancelled() {
             let (before, started) = (self.session.read(), Instant::now());
@@ -170,14 +171,16 @@ impl Runner<'_> {
         is_first: bool,
         is_retry: bool,
         given: Option<&str>,
-        reason: &Reason,
+        reason: &Turn,
     ) -> Result<(String, PromptMail, String)> {
         let (Job { agent, room, .. }, is_new) = (self.job, !self.session.read().has_begun);
-        let mut digest = if is_first || is_new { Some(self.rooms.catch_up_v2(agent, None).await?) } else { None };
+        let mut digest = if is_first || is_new { Some(self.rooms.catch_up(agent, None).await?) } else { None };
         // The mail and the task follow whole.
         for room in digest.iter_mut().flat_map(|digest| &mut digest.rooms) {
             room.addressed.clear();
-            room.tasks.take_if(|_| reason.task.is_some());
+            if reason.briefing.is_some() {
+                room.tasks.clear();
+            }
         }
         let mail = frame::mail(self.rooms, agent).await?;
         let parts = [
@@ -186,14 +189,16 @@ impl Runner<'_> {
             digest.and_then(|digest| frame::digest(agent, &digest, false)).map(|text| prompt::framed(&text)),
             is_retry.then(|| prompt::RETRY.into()),
             given.map(Into::into),
-            reason.task.as_ref().map(|taken| prompt::task(taken, room)),
+            reason.briefing.as_ref().map(|briefing| prompt::task(briefing, room)),
             reason.reminder.as_deref().map(prompt::reminder),
             mail.as_ref().map(|mail| prompt::framed(&mail.text)),
         ];
-        let task = reason.task.as_ref().and_then(|taken| taken.task.as_ref());
+        let task = reason.briefing.as_ref().map(|briefing| &briefing.task);
         let about = [
             given.map(|_| "your prompt".into()),
-            task.map(|task| format!("{} {}", if task.state == "review" { "review of" } else { "task" }, task.id)),
+            task.map(|task| {
+                format!("{} {}", if task.state == TaskState::Review { "review of" } else { "task" }, task.id)
+            }),
             reason.reminder.as_ref().map(|id| format!("reminder of {id}")),
             mail.as_ref().map(|_| "mail".into()),
         ];
@@ -246,14 +251,11 @@ impl Runner<'_> {
         let Job { agent, room, .. } = self.job;
         let cause: String = error.to_string().replace('@', " at ").chars().take(REPORTED_CHARS).collect();
         let text = format!("I have stopped, and get no more turns: {cause}");
-        let _ = self
-            .rooms
-            .send_message_v2(&DraftV2 { expects_reply: Some(true), ..DraftV2::new(agent, room, &text) })
-            .await;
+        let _ = self.rooms.send_message(&Draft { expects_reply: Some(true), ..Draft::new(agent, room, &text) }).await;
         if let Some(id) = task {
             let _ = self
                 .rooms
-                .update_task(&TaskUpdate { state: Some("ready".into()), ..TaskUpdate::new(agent, room, id) })
+                .update_task(&TaskUpdate { state: Some(TaskState::Ready), ..TaskUpdate::new(agent, room, id) })
                 .await;
         }
     }

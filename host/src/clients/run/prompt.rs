@@ -3,7 +3,7 @@
 use crate::Rooms;
 use crate::clients::hook::frame;
 use crate::tools::wire;
-use crate::types::Taken;
+use crate::types::{Briefing, TaskState};
 
 pub const VARIABLE: &str = "AGENT_COMM_PROMPT_MAIL";
 const NO_MAIL: &str = "none";
@@ -40,8 +40,8 @@ pub fn brief(agent: &str, room: &str, branch: Option<&str>) -> String {
     )
 }
 
-pub fn task(taken: &Taken, room: &str) -> String {
-    let lead = match taken.task.as_ref().is_some_and(|task| task.state == "review") {
+pub fn task(briefing: &Briefing, room: &str) -> String {
+    let lead = match briefing.task.state == TaskState::Review {
         true => {
             "Review this task: read_attachment has its diff, at a note's attachmentSeq. Then call update_task with state done to approve it, or with working and a note to send it back."
         }
@@ -49,8 +49,8 @@ pub fn task(taken: &Taken, room: &str) -> String {
             "You hold this task. Do it, changing only its paths. Then call update_task with state done or failed, a note for those who build on it and, if it has a reviewer, your diff as attachment."
         }
     };
-    let taken = Taken { unread: None, ..taken.clone() };
-    framed(&frame::frame(&format!("In room {room:?}: {lead}"), [wire::to_value(taken)]))
+    let briefing = Briefing { unread: 0, ..briefing.clone() };
+    framed(&frame::frame(&format!("In room {room:?}: {lead}"), [wire::to_value(briefing)]))
 }
 
 pub fn reminder(id: &str) -> String {

@@ -7,7 +7,7 @@ use crate::model::error::{Error, Result};
 use crate::model::record::Record;
 use crate::store::files::index::summary::line_digest;
 use crate::types::DamagedLine;
-use crate::wit::rooms::Checkup;
+use crate::wit::upkeep::Checkup;
 
 const LISTED_LINES: usize = 20;
 

@@ -10,7 +10,7 @@ const DAMAGE_REMEDY: &str =
     "Damaged lines are skipped, and nothing else is harmed. Mend or delete them while no agent is writing.";
 
 pub async fn check(rooms: &Rooms, report: &mut Report) -> Result<()> {
-    for room in rooms.list_rooms(None).await? {
+    for room in rooms.all_rooms().await? {
         check_room(rooms, &room, report).await?;
     }
     Ok(())

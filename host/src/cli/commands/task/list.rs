@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::cli::context::Settings;
 use crate::cli::output::{self, Format};
-use crate::types::{Task, TaskList};
+use crate::types::{Task, TaskList, TaskState};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,10 +18,11 @@ pub struct Args {
 
 pub async fn run(settings: &Settings, Args { room, state, format }: Args) -> Result<()> {
     let rooms = settings.open().await?;
-    let mut list = rooms.list_tasks(&room, None, state.as_deref(), None).await?;
+    let state = state.map(|word| TaskState::parse("state", &word)).transpose()?;
+    let mut list = rooms.list_tasks(&room, None, state, None).await?;
     while list.has_more {
         let offset = list.tasks.len() as u32;
-        let next_page = rooms.list_tasks(&room, None, state.as_deref(), Some(offset)).await?;
+        let next_page = rooms.list_tasks(&room, None, state, Some(offset)).await?;
         list.tasks.extend(next_page.tasks);
         list = TaskList { tasks: list.tasks, ..next_page };
     }
@@ -42,6 +43,6 @@ fn row(task: &Task) -> [String; 5] {
         (None, Some(assignee)) => format!("for {assignee}"),
         (None, None) => String::new(),
     };
-    let needs = task.needs.as_deref().unwrap_or_default().join(", ");
-    [task.id.clone(), task.state.clone(), agent, needs, task.text.clone()]
+    let needs = task.needs.join(", ");
+    [task.id.clone(), task.state.to_string(), agent, needs, task.text.clone()]
 }

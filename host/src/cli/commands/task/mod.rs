@@ -11,6 +11,7 @@ use anyhow::Result;
 use clap::Subcommand;
 
 use crate::cli::context::Settings;
+use crate::types::TaskState;
 
 /// Without an agent name, these act as a person under your login name.
 #[derive(Subcommand)]
@@ -44,11 +45,11 @@ pub async fn run(settings: &Settings, command: Command) -> Result<()> {
         Command::List(args) => list::run(settings, args).await,
         Command::Show(args) => show::run(settings, args).await,
         Command::Take(args) => take::run(settings, args).await,
-        Command::Done(args) => update::run(settings, args, Some("done")).await,
-        Command::Fail(args) => update::run(settings, args, Some("failed")).await,
-        Command::Reject(args) => update::run(settings, args, Some("working")).await,
-        Command::Cancel(args) => update::run(settings, args, Some("cancelled")).await,
-        Command::Reopen(args) => update::run(settings, args, Some("ready")).await,
+        Command::Done(args) => update::run(settings, args, Some(TaskState::Done)).await,
+        Command::Fail(args) => update::run(settings, args, Some(TaskState::Failed)).await,
+        Command::Reject(args) => update::run(settings, args, Some(TaskState::Working)).await,
+        Command::Cancel(args) => update::run(settings, args, Some(TaskState::Cancelled)).await,
+        Command::Reopen(args) => update::run(settings, args, Some(TaskState::Ready)).await,
         Command::Update(args) => update::run(settings, args, None).await,
     }
 }

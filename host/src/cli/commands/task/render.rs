@@ -11,7 +11,7 @@ pub fn details<'a>(task: &Task, notes: impl IntoIterator<Item = &'a Note>) -> St
         }
     }
     for (label, list) in [("Needs", &task.needs), ("Paths", &task.paths)] {
-        if let Some(list) = list {
+        if !list.is_empty() {
             lines.push(format!("{label}: {}", list.join(", ")));
         }
     }

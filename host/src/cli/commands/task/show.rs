@@ -18,5 +18,5 @@ pub async fn run(settings: &Settings, Args { room, id, format }: Args) -> Result
     let rooms = settings.open().await?;
     let list = rooms.list_tasks(&room, Some(&id), None, None).await?;
     output::warn_if_any(list.warning.as_deref());
-    format.print(&list, || list.tasks.iter().map(|task| render::details(task, task.notes.iter().flatten())).collect())
+    format.print(&list, || list.tasks.iter().map(|task| render::details(task, &task.notes)).collect())
 }

@@ -28,10 +28,12 @@ pub async fn run(settings: &Settings, Args { room, id, timeout, format }: Args) 
 
 fn describe(taken: &Taken) -> String {
     match taken {
-        Taken { task: Some(task), results, notes, .. } => render::details(task, results.iter().chain(notes).flatten()),
-        Taken { warning: Some(warning), .. } => escape::line(warning),
-        Taken { finished: Some(_), .. } => "Every task has ended.".into(),
-        Taken { unread: Some(count), .. } => format!("No task, but {count} unread message(s)."),
-        _ => "No task is ready.".into(),
+        Taken::Task(briefing) => render::details(&briefing.task, briefing.results.iter().chain(&briefing.notes)),
+        Taken::Finished(_) => "Every task has ended.".into(),
+        Taken::MailFirst(why) | Taken::TimedOut(why) | Taken::Standstill(why) => match &why.warning {
+            Some(warning) => escape::line(warning),
+            None if why.unread > 0 => format!("No task, but {} unread message(s).", why.unread),
+            None => "No task is ready.".into(),
+        },
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::cli::context::Settings;
 use crate::cli::input;
 use crate::cli::output::{Format, escape};
-use crate::types::TaskUpdate;
+use crate::types::{TaskState, TaskUpdate};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,10 +29,10 @@ pub struct Args {
     needs: Option<Vec<String>>,
 }
 
-pub async fn run(settings: &Settings, args: Args, new_state: Option<&str>) -> Result<()> {
+pub async fn run(settings: &Settings, args: Args, new_state: Option<TaskState>) -> Result<()> {
     let rooms = settings.open().await?;
     let update = TaskUpdate {
-        state: new_state.map(Into::into),
+        state: new_state,
         note: args.note,
         attachment: input::read_attachment(args.attach.as_deref())?,
         for_: args.assignee,
@@ -42,8 +42,8 @@ pub async fn run(settings: &Settings, args: Args, new_state: Option<&str>) -> Re
     };
     let updated = rooms.update_task(&update).await?;
     let mut summary = format!("{}: {}", args.id, updated.state);
-    if let Some(ids) = &updated.unblocked {
-        summary += &format!("; now ready: {}", ids.join(", "));
+    if !updated.unblocked.is_empty() {
+        summary += &format!("; now ready: {}", updated.unblocked.join(", "));
     }
     args.format.print(&updated, || escape::line(&summary))
 }

@@ -7,15 +7,11 @@ use sha2::{Digest, Sha256};
 use crate::model::error::{Error, Result};
 use crate::model::facts::{APPROVAL, Facts, WITHDRAWN, fact};
 use crate::model::names::RoomName;
-use crate::model::record::Record;
+use crate::model::record::{Record, verdict_word};
 use crate::rules::{Context, facts, lookup};
 use crate::store::Room;
-use crate::wit::oversight::Judged;
-use crate::wit::teamwork::Approval;
-
-pub const APPROVE: &str = "approve";
-pub const REJECT: &str = "reject";
-pub const WITHDRAW: &str = "withdraw";
+use crate::types::Verdict;
+use crate::wit::verdicts::{Approval, Judged};
 
 /// The value of `approval/SHA/AGENT`. An agent's later verdict replaces its earlier one.
 #[derive(Deserialize, Serialize)]
@@ -29,29 +25,19 @@ pub fn sha256(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
-pub fn judgement(agent: &str, verdict: &str, (seq, sha): &(u64, String)) -> (String, Box<RawValue>) {
-    fact(format!("{APPROVAL}/{sha}/{agent}"), &Judgement { verdict: verdict.into(), seq: *seq })
-}
-
-pub fn parse(verdict: Option<String>, is_reply: bool) -> Result<Option<String>> {
-    match verdict.map(|verdict| verdict.trim().to_ascii_lowercase()) {
-        Some(other) if ![APPROVE, REJECT, WITHDRAW].contains(&&*other) => {
-            Err(Error::validation("verdict must be approve, reject or withdraw"))
-        }
-        Some(_) if !is_reply => Err(Error::validation("verdict needs replyTo, the message that it is about")),
-        verdict => Ok(verdict),
-    }
+pub fn judgement(agent: &str, verdict: Verdict, (seq, sha): &(u64, String)) -> (String, Box<RawValue>) {
+    fact(format!("{APPROVAL}/{sha}/{agent}"), &Judgement { verdict: verdict_word(verdict).into(), seq: *seq })
 }
 
 /// What a reply's verdict sets, if its sender may give it.
 pub fn facts_of(room: &dyn Room, reply: &Record) -> Result<Facts> {
-    let Some((verdict, seq)) = reply.verdict.as_deref().zip(reply.reply_to) else { return Ok(Facts::new()) };
+    let Some((verdict, seq)) = reply.known_verdict().zip(reply.reply_to) else { return Ok(Facts::new()) };
     let (row, author) = (room.row(seq)?.ok_or_else(Error::stale)?, reply.reply_to_agent.as_deref().unwrap_or_default());
     let is_own = author.eq_ignore_ascii_case(&reply.agent_name);
     let set = match verdict {
-        WITHDRAW if !row.expects_reply => Err(Error::validation(format!("message #{seq} is not a request"))),
-        WITHDRAW if is_own || reply.person => Ok(fact(WITHDRAWN, &seq)),
-        WITHDRAW => Err(Error::forbidden(format!("only {author} or a person can withdraw request #{seq}"))),
+        Verdict::Withdraw if !row.expects_reply => Err(Error::validation(format!("message #{seq} is not a request"))),
+        Verdict::Withdraw if is_own || reply.person => Ok(fact(WITHDRAWN, &seq)),
+        Verdict::Withdraw => Err(Error::forbidden(format!("only {author} or a person can withdraw request #{seq}"))),
         _ => {
             let attachment = room.with_record(&row, |judged| judged.attachment)?;
             match attachment.map(|attachment| room.attachment(&attachment)).transpose()?.flatten() {
@@ -80,7 +66,8 @@ pub fn approved(cx: &Context, room_name: String, content: Vec<u8>, by: Option<St
     let judgements = all.iter().filter_map(|(key, json)| {
         Some((key.strip_prefix(&prefix)?, serde_json::from_str::<Judgement>(json.get()).ok()?))
     });
-    let (approvals, rejections): (Vec<_>, Vec<_>) = judgements.partition(|(_, judged)| judged.verdict == APPROVE);
+    let (approvals, rejections): (Vec<_>, Vec<_>) =
+        judgements.partition(|(_, judged)| judged.verdict == verdict_word(Verdict::Approve));
     let who = |judges: &[(&str, Judgement)]| {
         facts::some_of(&Vec::from_iter(judges.iter().map(|(agent, judged)| format!("{agent} (#{})", judged.seq))))
     };

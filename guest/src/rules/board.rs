@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::pause;
+pub use super::tasks::get_plan;
+use super::{pauses, pins};
 use crate::model::error::Result;
+use crate::model::names::RoomName;
 use crate::model::task::{State, Task};
 use crate::rules::context::Seen;
 use crate::rules::delivery::rings;
-use crate::rules::facts::{if_any, some_of};
+use crate::rules::facts::some_of;
 use crate::rules::tasks::{self, holding};
-use crate::rules::teamwork::threads;
+use crate::rules::threads;
 use crate::rules::{Context, lookup, presence};
 use crate::store::{Room, Select, Tag};
-use crate::wit::oversight::{Board, BoardItem};
+use crate::wit::board::{Board, BoardItem, BoardItemKind, RoomState};
 
 const MAX_ITEMS: usize = 200;
 const SHOWN_CHARS: usize = 100;
@@ -27,9 +29,9 @@ fn lists(board: &mut Board) -> [&mut Vec<BoardItem>; 4] {
     [&mut board.needs_you, &mut board.stuck, &mut board.working, &mut board.done]
 }
 
-fn item(kind: &str, room_name: &str, text: String) -> BoardItem {
+fn item(kind: BoardItemKind, room_name: &str, text: String) -> BoardItem {
     let (id, seq, agent_name, state, waiting_for, attachment_seq, changed_at) = Default::default();
-    let (kind, room_name) = (kind.into(), room_name.into());
+    let room_name = room_name.into();
     BoardItem { kind, room_name, id, seq, agent_name, text, state, waiting_for, attachment_seq, changed_at }
 }
 
@@ -42,7 +44,7 @@ pub fn get_board(cx: &Context, room_name: Option<String>, by: Option<String>) ->
                 .zip(lists(&mut one))
                 .for_each(|(all, own)| all.extend(own.drain(..).take(MAX_ITEMS))),
             Seen::Gone => {}
-            Seen::Unreadable(why) => board.needs_you.push(item("damage", &name, why)),
+            Seen::Unreadable(why) => board.needs_you.push(item(BoardItemKind::Damage, &name, why)),
         }
     }
     Ok(board)
@@ -60,15 +62,20 @@ fn of_room(cx: &Context, room: &dyn Room, by: Option<&str>) -> Result<Board> {
             .iter()
             .any(|(member, about)| member.eq_ignore_ascii_case(name) && !about.left && presence::is_online(cx, member))
     };
-    board.needs_you.extend(pause::notice(room)?.map(|notice| item("pause", room.name(), notice)));
-    board.needs_you.extend(lookup::damage_warning(room)?.map(|warning| item("damage", room.name(), warning)));
+    board.needs_you.extend(pauses::notice(room)?.map(|notice| item(BoardItemKind::Pause, room.name(), notice)));
+    board
+        .needs_you
+        .extend(lookup::damage_warning(room)?.map(|warning| item(BoardItemKind::Damage, room.name(), warning)));
     add_tasks(cx, room, &mut board, &is_person, &is_away)?;
     add_requests(room, &mut board, &is_person, &is_away)?;
     for name in members.keys() {
         let ring = rings::warning_for(cx, room, name)?;
-        board
-            .stuck
-            .extend(ring.map(|text| BoardItem { agent_name: Some(name.clone()), ..item("ring", room.name(), text) }));
+        board.stuck.extend(
+            ring.map(|text| BoardItem {
+                agent_name: Some(name.clone()),
+                ..item(BoardItemKind::Ring, room.name(), text)
+            }),
+        );
     }
     Ok(board)
 }
@@ -83,16 +90,16 @@ fn add_tasks(cx: &Context, room: &dyn Room, board: &mut Board, is_person: Test, 
         BoardItem {
             id: Some(task.id.clone()),
             agent_name: agent.map(Into::into),
-            state: Some(state.name().into()),
+            state: Some(state.into()),
             waiting_for: match state {
                 State::Review => task.definition.reviewer.as_deref(),
                 State::Ready => task.assignee(),
                 _ => None,
             }
-            .map(|name| vec![name.into()]),
+            .map_or_else(Vec::new, |name| vec![name.into()]),
             attachment_seq: task.handed_in_seq(),
             changed_at: task.changed_at(),
-            ..item("task", room.name(), format!("{remark}{text}"))
+            ..item(BoardItemKind::Task, room.name(), format!("{remark}{text}"))
         }
     };
     let dead_end = |need: &String| plan.get(need).filter(|need| need.state.has_ended() && need.state != State::Done);
@@ -153,9 +160,16 @@ fn add_requests(room: &dyn Room, board: &mut Board, is_person: Test, is_away: Te
         list.push(BoardItem {
             seq: Some(request.seq),
             agent_name: Some(request.agent_name),
-            waiting_for: if_any(awaited),
-            ..item("request", room.name(), text)
+            waiting_for: awaited,
+            ..item(BoardItemKind::Request, room.name(), text)
         });
     }
     Ok(())
+}
+
+pub fn get_room_state(cx: &Context, room_name: String) -> Result<RoomState> {
+    cx.read(&RoomName::parse(&room_name)?, |room| {
+        let edition = format!("{:x}", room.head()?.epoch);
+        Ok(RoomState { edition, paused: pauses::notice(room)?, pinned: pins::excerpts(room)? })
+    })
 }

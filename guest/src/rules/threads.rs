@@ -2,14 +2,12 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::verdicts::WITHDRAW;
 use crate::model::addressing;
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::rules::{Context, lookup};
 use crate::store::{Room, Row, Select, Tag};
-use crate::types::MessageV2;
-use crate::wit::teamwork::Excerpt;
+use crate::types::{Excerpt, Message, Verdict};
 
 const MAX_CHAIN_FOR_REQUESTS: usize = 10_000;
 const MAX_OPEN_REQUESTS: usize = 1000;
@@ -61,8 +59,8 @@ impl Request {
         let (members, mut repliers) = (room.members()?, HashSet::new());
         for reply in &self.replies {
             let (sender, verdict) =
-                room.with_record(reply, |reply| (reply.agent_name.to_ascii_lowercase(), reply.verdict))?;
-            if verdict.as_deref() == Some(WITHDRAW) {
+                room.with_record(reply, |reply| (reply.agent_name.to_ascii_lowercase(), reply.known_verdict()))?;
+            if verdict == Some(Verdict::Withdraw) {
                 return Ok(None);
             }
             repliers.insert(sender);
@@ -83,7 +81,7 @@ pub fn list_requests(cx: &Context, room_name: String) -> Result<Vec<Excerpt>> {
 }
 
 pub fn excerpt(room: &dyn Room, row: &Row, max_chars: usize) -> Result<Excerpt> {
-    let MessageV2 { seq, agent_name, mut message, timestamp, attachment, .. } = lookup::message(room, row)?;
+    let Message { seq, agent_name, mut message, timestamp, attachment, .. } = lookup::message(room, row)?;
     shorten(&mut message, max_chars);
     Ok(Excerpt { seq, agent_name, message, timestamp, attachment, waiting_for: None })
 }

@@ -6,7 +6,7 @@ use crate::model::record::Attachment;
 use crate::model::validate;
 use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
 use crate::rules::{Context, lookup};
-use crate::wit::teamwork::AttachmentPage;
+use crate::wit::attachments::AttachmentPage;
 
 const DEFAULT_NAME: &str = "attachment.txt";
 const MAX_NAME_CHARS: usize = 200;

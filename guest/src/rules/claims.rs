@@ -8,12 +8,12 @@ use crate::model::keys::Key;
 use crate::model::member::{Change, Claim, Member};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::{time, validate};
-use crate::rules::oversight::pause;
+use crate::rules::pauses;
 use crate::rules::tasks::holding;
 use crate::rules::{Context, members, presence};
 use crate::store::{Room, Write};
 use crate::types::HeldClaim;
-use crate::wit::teamwork::{ClaimOutcome, ClaimOutcomeV2, Conflict};
+use crate::wit::claims::{ClaimOutcome, Conflict};
 
 const MAX_HELD: usize = 1000;
 const MAX_NOTE_CHARS: usize = 200;
@@ -75,19 +75,6 @@ pub fn claim(
     ttl: Option<u32>,
     note: Option<String>,
 ) -> Result<ClaimOutcome> {
-    let ClaimOutcomeV2 { granted, conflicts } = claim_v2(cx, agent_name, room_name, keys, ttl, note)?;
-    let held = |Conflict { key, held_by, expires_at, note, .. }| HeldClaim { key, held_by, expires_at, note };
-    Ok(ClaimOutcome { granted, conflicts: conflicts.map(|conflicts| conflicts.into_iter().map(held).collect()) })
-}
-
-pub fn claim_v2(
-    cx: &Context,
-    agent_name: String,
-    room_name: String,
-    keys: Vec<String>,
-    ttl: Option<u32>,
-    note: Option<String>,
-) -> Result<ClaimOutcomeV2> {
     attempt(cx, agent_name, room_name, keys, ttl, note, |_| Ok(()))
 }
 
@@ -98,7 +85,7 @@ pub fn poll_claim(
     keys: Vec<String>,
     ttl: Option<u32>,
     note: Option<String>,
-) -> Result<ClaimOutcomeV2> {
+) -> Result<ClaimOutcome> {
     attempt(cx, agent_name.clone(), room_name, keys, ttl, note, |room| {
         Err(Error::not_in_room(&agent_name, room.name()))
     })
@@ -112,20 +99,20 @@ fn attempt(
     ttl: Option<u32>,
     note: Option<String>,
     may_join: impl Fn(&dyn Room) -> Result<()>,
-) -> Result<ClaimOutcomeV2> {
+) -> Result<ClaimOutcome> {
     let (agent, wanted) = (AgentName::parse(&agent_name)?, Key::parse_all("keys", &keys)?);
     let ttl_ms = u64::from(validate::within("ttl", ttl.unwrap_or(DEFAULT_TTL_SECONDS), 1..=MAX_TTL_SECONDS)?) * 1000;
     validate::optional_length("note", note.as_deref(), MAX_NOTE_CHARS)?;
     let refusal = |claims: Vec<HeldClaim>| {
         let in_the_way = claims.into_iter().filter(|claim| is_in_the_way(claim, &agent, &wanted)).take(MAX_CONFLICTS);
         let conflicts = Vec::from_iter(in_the_way.map(|HeldClaim { key, held_by, expires_at, note }| Conflict {
-            offline: (!presence::is_online(cx, &held_by)).then_some(true),
+            offline: !presence::is_online(cx, &held_by),
             key,
             held_by,
             expires_at,
             note,
         }));
-        (!conflicts.is_empty()).then_some(ClaimOutcomeV2 { granted: false, conflicts: Some(conflicts) })
+        (!conflicts.is_empty()).then_some(ClaimOutcome { granted: false, conflicts })
     };
     let mut before_grant: Option<Vec<Claim>> = None;
     let outcome = cx.write(&RoomName::parse(&room_name)?, |room| {
@@ -133,12 +120,12 @@ fn attempt(
             room.members()?;
             if let Some(before) = &before_grant {
                 let Some(raced) = refusal(holding::paths(cx, room)?) else {
-                    return Ok(ClaimOutcomeV2 { granted: true, conflicts: None });
+                    return Ok(ClaimOutcome { granted: true, conflicts: Vec::new() });
                 };
                 let undo = Change { claims: Some(before.clone()), ..Change::to(&agent) };
                 return room.commit(Write::Members(vec![undo])).map(|()| raced);
             }
-            pause::refuse(room)?;
+            pauses::refuse(room)?;
             members::act_in(cx, room, &agent, &may_join)?;
             holding::hand_over_lapsed(cx, room, &agent)?;
             if let Some(refused) = refusal(all(cx, room)?) {

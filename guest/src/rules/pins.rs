@@ -4,10 +4,10 @@ use crate::model::error::{Error, Result};
 use crate::model::facts::{PINS, fact};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::record::Record;
-use crate::rules::teamwork::threads;
+use crate::rules::threads;
 use crate::rules::{Context, facts, lookup};
 use crate::store::{Room, Row, Write};
-use crate::wit::teamwork::Excerpt;
+use crate::types::Excerpt;
 
 const MAX_PINS: usize = 10;
 const SHOWN_CHARS: usize = 1000;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{pause, pins};
+use super::{pauses, pins};
 use crate::model::error::{Error, Result};
 use crate::model::facts::{Facts, LASTING, PAUSE, PRUNED, fact};
 use crate::model::mentions::EVERYONE;
 use crate::model::names::RoomName;
 use crate::model::record::{REDACTED, Record};
 use crate::model::{task, time, validate};
-use crate::rules::teamwork::threads;
+use crate::rules::threads;
 use crate::rules::{Context, facts, lookup, tasks};
 use crate::store::{Room, Row, Select, Write};
 
@@ -31,7 +31,7 @@ pub fn redact_message(cx: &Context, room_name: String, message: String) -> Resul
         let (mut record, mut keep) = (restored(&found)?, facts::all(room, &LASTING)?);
         for (key, json) in &mut record.sets {
             if let Some(blank) =
-                if key == PAUSE { pause::without_note(json.get()) } else { task::without_words(key, json.get()) }
+                if key == PAUSE { pauses::without_note(json.get()) } else { task::without_words(key, json.get()) }
             {
                 keep.get_mut(key)
                     .filter(|kept| kept.get() == json.get())
@@ -82,7 +82,7 @@ pub fn prune_room(cx: &Context, room_name: String, before: String, confirm: bool
             // Without a last line, the `seq`s after those that stay would be given out again.
             let line = facts::announcement(
                 cx,
-                pause::ROOM_ITSELF,
+                pauses::ROOM_ITSELF,
                 format!("pruned {dropped} messages"),
                 Vec::new(),
                 Facts::new(),

@@ -1,11 +1,7 @@
 //! Export and import.
 
-mod restoring;
-
 use std::collections::HashMap;
 use std::ops::Range;
-
-pub use restoring::{dump_room, restore_lines, restore_room};
 
 use super::{Context, facts, lookup};
 use crate::model::error::Result;
@@ -15,7 +11,7 @@ use crate::model::names::RoomName;
 use crate::model::record::{MAX_LINE_BYTES, Record};
 use crate::store::{Room, Row, Select, Write};
 use crate::types::DamagedLine;
-use crate::wit::transfer::{Exported, Imported, ImportedV2};
+use crate::wit::transfer::{Exported, Imported};
 
 const PIECE_BYTES: usize = 1 << 20;
 const FACTS_LEFT_OUT: &str =
@@ -82,12 +78,6 @@ impl Renumbering {
 }
 
 pub fn import_lines(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<Imported> {
-    let ImportedV2 { added, missing_attachments, duplicates, damaged, first_damaged, .. } =
-        import_lines_v2(cx, room_name, lines)?;
-    Ok(Imported { added, missing_attachments, duplicates, damaged, first_damaged })
-}
-
-pub fn import_lines_v2(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<ImportedV2> {
     let (mut records, mut damaged, mut first_damaged) = (Vec::new(), 0, None);
     for (line, number) in lines.split(|byte| *byte == b'\n').zip(1..) {
         match Record::parse((line.len() < MAX_LINE_BYTES).then_some(line)) {
@@ -116,7 +106,7 @@ pub fn import_lines_v2(cx: &Context, room_name: String, lines: Vec<u8>) -> Resul
         Ok((new.len() as u32, missing as u32, without_facts as u32))
     })?;
     let duplicates = records.len() as u32 - added;
-    Ok(ImportedV2 { added, missing_attachments, duplicates, damaged, first_damaged, without_facts })
+    Ok(Imported { added, missing_attachments, duplicates, damaged, first_damaged, without_facts })
 }
 
 /// The records that the room lacks, with replies pointed at the `seq`s that their messages have here.

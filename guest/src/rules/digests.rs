@@ -6,11 +6,12 @@ use crate::model::names::{AgentName, RoomName};
 use crate::model::time;
 use crate::rules::budget::json_bytes;
 use crate::rules::delivery::{Inbox, rebasing};
-use crate::rules::facts::if_any;
-use crate::rules::oversight::{pause, pins};
+
 use crate::rules::{Context, presence, tasks};
+use crate::rules::{pauses, pins};
 use crate::store::{Room, Select, Tag};
-use crate::wit::teamwork::{Digest, DigestV2, Excerpt, RoomDigest, RoomDigestV2};
+use crate::types::Excerpt;
+use crate::wit::digests::{Digest, RoomDigest};
 
 const MAX_BYTES: usize = 6000;
 /// Ever briefer digests: the messages in each list, the characters of all but the newest, and of the newest.
@@ -20,25 +21,16 @@ const BREVITIES: [(usize, usize, usize); 6] =
 const MAX_PASSED: usize = 1000;
 
 pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> Result<Digest> {
-    let DigestV2 { rooms, truncated, warning } = catch_up_v2(cx, agent_name, room_name)?;
-    let earlier =
-        |RoomDigestV2 { room_name, unread, addressed, requests_to_you, requests_from_you, claims, online, .. }| {
-            RoomDigest { room_name, unread, addressed, requests_to_you, requests_from_you, claims, online }
-        };
-    Ok(Digest { rooms: rooms.into_iter().map(earlier).collect(), truncated, warning })
-}
-
-pub fn catch_up_v2(cx: &Context, agent_name: String, room_name: Option<String>) -> Result<DigestV2> {
     let agent = AgentName::parse(&agent_name)?;
     let (digest_of, mut rooms) = (|room: &dyn Room| room_digest(cx, room, &agent), Vec::new());
     let warning = match room_name {
         Some(name) => cx.read(&RoomName::parse(&name)?, digest_of).map(|digest| rooms.push(digest)).and(Ok(None))?,
         None => cx.read_rooms_of(&agent, None, digest_of, |_, digest| rooms.push(digest))?,
     };
-    let last_addressed = |room: &RoomDigestV2| room.addressed.first().and_then(|newest| time::parse(&newest.timestamp));
-    rooms.sort_unstable_by_key(|room| std::cmp::Reverse((room.tasks.is_some(), last_addressed(room))));
+    let last_addressed = |room: &RoomDigest| room.addressed.first().and_then(|newest| time::parse(&newest.timestamp));
+    rooms.sort_unstable_by_key(|room| std::cmp::Reverse((!room.tasks.is_empty(), last_addressed(room))));
 
-    let mut digest = DigestV2 { rooms, truncated: false, warning };
+    let mut digest = Digest { rooms, truncated: false, warning };
     for brevity in BREVITIES {
         let before = json_bytes(&digest);
         digest.rooms.iter_mut().for_each(|room| abridge(room, brevity));
@@ -47,16 +39,16 @@ pub fn catch_up_v2(cx: &Context, agent_name: String, room_name: Option<String>) 
             return Ok(digest);
         }
     }
-    let mut bytes = json_bytes(&DigestV2 { rooms: Vec::new(), truncated: true, warning: digest.warning.clone() });
+    let mut bytes = json_bytes(&Digest { rooms: Vec::new(), truncated: true, warning: digest.warning.clone() });
     digest.rooms.retain(|room| {
         bytes += json_bytes(room) + ",".len();
         bytes <= MAX_BYTES
     });
-    Ok(DigestV2 { truncated: true, ..digest })
+    Ok(Digest { truncated: true, ..digest })
 }
 
 /// Each list has one more than is ever shown, if there is one, so that the digest knows when it leaves some out.
-fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigestV2> {
+fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest> {
     let ((shown, _, max_chars), members) = (BREVITIES[0], room.members()?);
     let (most, names) = (shown + 1, shown * shown + 1);
     let mut addressed = Vec::new();
@@ -82,7 +74,7 @@ fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigestV
     }
     let (own, others): (Vec<_>, _) = claims::all(cx, room)?.into_iter().partition(|claim| claim.held_by == agent);
     let claims = own.into_iter().chain(others).take(names).collect();
-    Ok(RoomDigestV2 {
+    Ok(RoomDigest {
         room_name: room.name().to_string(),
         unread: match members.contains_key(agent) {
             true => Inbox::open(room, agent)?.count_all()?,
@@ -92,14 +84,14 @@ fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigestV
         requests_to_you,
         requests_from_you,
         claims,
-        tasks: if_any(tasks::of_agent(cx, room, agent, most)?),
-        pinned: if_any(pins::excerpts(room)?),
-        paused: pause::notice(room)?,
+        tasks: tasks::of_agent(cx, room, agent, most)?,
+        pinned: pins::excerpts(room)?,
+        paused: pauses::notice(room)?,
         online: presence::with_census(cx, room, |census| Ok(census.online.iter().take(names).cloned().collect()))?,
     })
 }
 
-fn abridge(room: &mut RoomDigestV2, (count, chars, newest_chars): (usize, usize, usize)) {
+fn abridge(room: &mut RoomDigest, (count, chars, newest_chars): (usize, usize, usize)) {
     // Claims and names are usually short, so more of them are kept.
     let name_count = count * count;
     for list in [&mut room.addressed, &mut room.requests_to_you, &mut room.requests_from_you] {
@@ -109,11 +101,12 @@ fn abridge(room: &mut RoomDigestV2, (count, chars, newest_chars): (usize, usize,
             waiting_for.iter_mut().for_each(|names| names.truncate(name_count));
         }
     }
-    room.pinned.iter_mut().flatten().for_each(|pin| threads::shorten(&mut pin.message, chars));
-    room.tasks.iter_mut().for_each(|tasks| tasks.truncate(count));
-    for task in room.tasks.iter_mut().flatten() {
+    room.pinned.iter_mut().for_each(|pin| threads::shorten(&mut pin.message, chars));
+    room.tasks.truncate(count);
+    for task in &mut room.tasks {
         threads::shorten(&mut task.text, newest_chars);
-        [&mut task.needs, &mut task.paths].into_iter().flatten().for_each(|list| list.truncate(name_count));
+        task.needs.truncate(name_count);
+        task.paths.truncate(name_count);
     }
     room.claims.truncate(name_count);
     room.claims.iter_mut().flat_map(|claim| &mut claim.note).for_each(|note| threads::shorten(note, chars));
