@@ -20,7 +20,7 @@ SHIPPED := $(TARGET_DIR)/shipped/$(TARGET)/agent-rooms$(EXE)
 WITH_SHIPPED := TEST_BINARY="$(abspath $(SHIPPED))"
 # Many tests mostly wait.
 TEST_THREADS ?= 4
-ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: released:: sandbox:: upkeep::
+ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: sandbox:: upkeep::
 GENERATOR_FLAGS := --locked --manifest-path bindings/generator/Cargo.toml --target-dir $(TARGET_DIR)
 GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 

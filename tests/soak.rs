@@ -1,5 +1,5 @@
-//! Mixed work by 8 processes under kills and pauses, for the seconds given (600): two each of the binary, the released
-//! component, Python and JavaScript. Linux only.
+//! Mixed work by 8 processes under kills and pauses, for the seconds given (600): four of the binary, and two each
+//! of Python and JavaScript. Linux only.
 
 use std::collections::BTreeMap;
 use std::io::BufRead;
@@ -98,12 +98,11 @@ fn footprint(pid: u32) -> (u64, usize) {
 
 fn main() {
     let length = Duration::from_secs(std::env::args().nth(1).map_or(600, |seconds| seconds.parse().unwrap()));
-    let (packages, released) = (Installed::new(), Installed::released());
+    let packages = Installed::new();
     let (data, started, pids, footprints) =
         (Data::with_room(), Instant::now(), Mutex::new([0; WORKERS]), Mutex::new(Vec::new()));
     let spawn = |n: usize| match n % 4 {
-        0 => Worker::Binary(data.server().patient()),
-        1 => Worker::Package(released.embed("released.py", &data)),
+        0 | 1 => Worker::Binary(data.server().patient()),
         2 => Worker::Package(packages.embed("embedded.py", &data)),
         _ => Worker::Package(packages.embed("embedded.js", &data)),
     };

@@ -101,11 +101,6 @@ impl Data {
         String::from_utf8_lossy(&output.stdout).into()
     }
 
-    /// Whether room `r` is one that the first release refuses to share.
-    pub fn is_format_2(&self) -> bool {
-        self.url.is_none() && self.read("rooms/r/room.json").contains(r#""format":2"#)
-    }
-
     /// Any program, with this as its only setting.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);

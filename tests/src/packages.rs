@@ -21,15 +21,6 @@ impl Installed {
         Self(home)
     }
 
-    /// The Python package around the component that was released with format 1. Its script is `released.py`.
-    pub fn released() -> Self {
-        let packages = Self::new();
-        let copy = |from: &str, to| std::fs::copy(repository().join(from), packages.0.path(to)).unwrap();
-        copy("tests/frozen/format-1.wasm", "agent_rooms/agent-rooms.wasm");
-        copy("tests/clients/embedded.py", "embedded.py");
-        packages
-    }
-
     /// A script of `tests/clients`, copied beside the packages so that it finds them.
     pub fn script(&self, name: &str, data: &Data) -> Command {
         if !self.0.path(name).exists() {

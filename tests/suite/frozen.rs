@@ -1,6 +1,7 @@
 //! What releases promise. A snapshot may gain things and never lose or change one; see `docs/architecture.md`.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use agent_rooms_tests::*;
@@ -85,6 +86,73 @@ fn data_of_format_1_opens_whole() {
         stdout(&mut data.command(&["hook", "claude"]), r#"{"session_id":"s","hook_event_name":"Stop"}"#),
         &["again"],
     );
+}
+
+fn format_of(data: &Data, room: &str) -> Value {
+    let mut info: Value = serde_json::from_str(&data.read(&format!("rooms/{room}/room.json"))).unwrap();
+    info["format"].take()
+}
+
+/// A server of 0.1 reads `room.json` in every call, and refuses any format above 1.
+#[test]
+fn every_write_raises_a_room_to_a_format_that_older_servers_refuse() {
+    let writes = [
+        ("send_message", json!({ "agentName": "lead", "roomName": "r", "message": "m" })),
+        ("enter_room", json!({ "agentName": "new", "roomName": "r" })),
+        ("claim", json!({ "agentName": "lead", "roomName": "r", "keys": ["k"] })),
+        ("wait_for_messages", json!({ "agentName": "bob", "timeout": 0 })),
+        ("clear_room_messages", json!({ "roomName": "r", "confirm": true })),
+    ];
+    for (tool, arguments) in writes {
+        let data = data("format-1");
+        let mut server = data.server();
+        let before = server.call("list_rooms", "{}");
+        assert_eq!(format_of(&data, "r"), 1, "a read leaves the format alone");
+
+        server.call(tool, &arguments);
+        eventually("the format is raised", || format_of(&data, "r") == 2);
+        assert_eq!(format_of(&data, "adopted"), 1, "{tool} wrote to another room");
+        let after = server.call("list_rooms", "{}");
+        for key in ["description", "createdAt"] {
+            assert_eq!(pluck(&after["rooms"], key), pluck(&before["rooms"], key), "{tool}");
+        }
+    }
+}
+
+#[test]
+fn a_new_room_is_in_a_format_that_older_servers_refuse() {
+    let data = Data::on_files();
+    data.cli(&["create", "new"]);
+    assert_eq!(format_of(&data, "new"), 2);
+}
+
+/// Among many rooms, a server caches the list of those that an agent is in.
+#[test]
+fn an_agents_rooms_of_format_1_are_found_among_many_even_if_an_older_server_joins_one() {
+    let data = data("format-1");
+    for n in 0..40 {
+        data.write(&format!("rooms/n{n}/messages.jsonl"), line(n, "m"));
+    }
+    let mut server = data.server();
+    let bob = json!({ "agentName": "bob" });
+    eventually("the list is cached", || {
+        server.call("list_rooms", &bob);
+        fs::read_dir(data.path("rooms/.memberships")).is_ok_and(|files| files.count() == 1)
+    });
+    let mail = server.call("wait_for_messages", json!({ "agentName": "bob", "timeout": 0 }));
+    assert_eq!(pluck(&mail["messages"], "seq"), json!([3, 5, 7, 8]));
+
+    for (room, expected) in [("n1", json!(["n1", "r"])), ("n2", json!(["n1", "n2", "r"]))] {
+        // These are the two writes with which a server of 0.1 joins a room.
+        let member = json!({ "name": "bob", "joinedAt": "2026-01-01T00:00:00.000Z", "left": false });
+        data.write(&format!("rooms/{room}/.state/members.jsonl"), format!("{member}\n"));
+        let mut joined = fs::OpenOptions::new().write(true).open(data.path("rooms/.joined")).unwrap();
+        joined.write_all(b"\n").unwrap();
+        assert_eq!(pluck(&server.call("list_rooms", &bob)["rooms"], "name"), expected);
+    }
+
+    data.server().call("enter_room", json!({ "agentName": "bob", "roomName": "n3" }));
+    assert_eq!(pluck(&server.call("list_rooms", &bob)["rooms"], "name"), json!(["n1", "n2", "n3", "r"]));
 }
 
 /// Those that were recorded beside the data of format 2.

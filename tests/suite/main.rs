@@ -26,7 +26,6 @@ mod page;
 mod postgres;
 mod presence;
 mod protocol;
-mod released;
 mod resources;
 mod running;
 mod sandbox;

@@ -26,7 +26,6 @@ fn only_a_person_is_marked_as_one() {
     }
     let all = server.call("get_messages", json!({ "roomName": "r", "after": 0 }));
     assert_eq!(pluck(&all["messages"], "person"), json!([null, null, true, null, true, true]));
-    assert!(!data.is_format_2());
     server.call("enter_room", by("bob", json!({})));
     let event = r#"{"session_id":"s","hook_event_name":"Stop"}"#;
     assert_contains(stdout(&mut data.command(&["--agent", "bob", "hook", "claude"]), event), &["from a person"]);
@@ -176,5 +175,4 @@ fn export_and_import_say_what_they_leave_out() {
     let import = run(&mut to.command(&["import", "r", "-"]), &export.stdout);
     [export, import].iter().for_each(|output| assert_contains(String::from_utf8_lossy(&output.stderr), &["tasks"]));
     assert_eq!(to.cli(&["task", "list", "r"]), "No tasks.\n");
-    assert!(!to.is_format_2());
 }

@@ -96,7 +96,7 @@ fn a_refused_change_names_its_cause_and_stores_nothing() {
     let data = Data::with_room();
     let mut server = data.server();
     server.refusal("add_tasks", by("lead", json!({ "tasks": [{ "id": "A", "text": "a", "needs": ["A"] }] })));
-    assert!(server.user("lead").is_null() && !data.is_format_2());
+    assert!(server.user("lead").is_null());
     let plan = by("lead", json!({ "tasks": [{ "id": "A", "text": "a" }, { "id": "B", "text": "b", "needs": ["A"] }] }));
     server.call("add_tasks", &plan);
     assert_eq!(server.call("add_tasks", &plan), json!({ "added": [], "ready": [] }));

@@ -1,4 +1,4 @@
-//! `room.json`. A room made by another program has none.
+//! `room.json`, which holds a room's format and description. A room made by another program has no such file.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,9 +8,8 @@ use crate::model::json;
 use crate::store::Info;
 
 pub const INFO_FILE: &str = "room.json";
-/// The versions of `docs/storage.md`. A room has the first until it needs the second, so that older servers share it.
-const PLAIN: u32 = 1;
-pub const WITH_FACTS: u32 = 2;
+/// The format that this release writes. It reads the earlier ones too; see `docs/storage.md`.
+pub const CURRENT_FORMAT: u32 = 2;
 
 #[derive(Default, Deserialize, Serialize)]
 struct InfoFile {
@@ -21,13 +20,13 @@ struct InfoFile {
 }
 
 pub fn encode(info: &Info) -> Vec<u8> {
-    json::line(&InfoFile { format: PLAIN, info: info.clone() })
+    json::line(&InfoFile { format: CURRENT_FORMAT, info: info.clone() })
 }
 
+/// Marks a room as being in the current format. Older servers refuse it from their next call on.
 pub fn upgrade(room: Folder, info: &Info) -> Result<()> {
     let staged = format!(".pending/room.{:x}", room.runtime.random());
-    let written =
-        room.disk.create_file(&staged, &json::line(&InfoFile { format: WITH_FACTS, info: info.clone() }), true);
+    let written = room.disk.create_file(&staged, &encode(info), true);
     written.and_then(|()| room.disk.rename(&staged, INFO_FILE)).map_err(|error| {
         room.disk.discard(&staged);
         Error::storage(format!("cannot write {}/{INFO_FILE}: {error}", room.name))
@@ -36,13 +35,14 @@ pub fn upgrade(room: Folder, info: &Info) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a newer format.
+/// Returns the room's format and its info. A format newer than this release's is an error.
 pub fn read(room: Folder) -> Result<(u32, Info)> {
-    match room.disk.read_json(INFO_FILE)?.unwrap_or_default() {
-        InfoFile { format: format @ ..=WITH_FACTS, info } => Ok((format, info)),
-        InfoFile { format, .. } => Err(Error::storage(format!(
-            "room '{}' is stored in format {format}, and this release reads up to format {WITH_FACTS}; upgrade agent-rooms",
+    let InfoFile { format, info } = room.disk.read_json(INFO_FILE)?.unwrap_or_default();
+    if format > CURRENT_FORMAT {
+        return Err(Error::storage(format!(
+            "room '{}' is stored in format {format}, and this release reads up to format {CURRENT_FORMAT}; upgrade agent-rooms",
             room.name
-        ))),
+        )));
     }
+    Ok((format, info))
 }

@@ -133,11 +133,11 @@ impl<'v> Moment<'v> {
         Ok(())
     }
 
-    /// Code for format 1 would ignore a pause, and take a rewrite for a clear.
-    fn require_format_2(&self) -> Result<()> {
-        if self.visit.cache.format.get() < info::WITH_FACTS {
+    /// Comes before every write, so that an older server refuses the room rather than misread what we add to it.
+    fn upgrade_format(&self) -> Result<()> {
+        if self.visit.cache.format.get() < info::CURRENT_FORMAT {
             info::upgrade(self.visit.folder, &self.info()?)?;
-            self.visit.cache.format.set(info::WITH_FACTS);
+            self.visit.cache.format.set(info::CURRENT_FORMAT);
         }
         Ok(())
     }
@@ -164,9 +164,6 @@ impl<'v> Moment<'v> {
 
     fn append(&mut self, records: &mut [Record]) -> Result<()> {
         let visit = self.visit;
-        if records.iter().any(|record| !record.sets.is_empty()) {
-            self.require_format_2()?;
-        }
         let outcome = self.commit_messages(|history| history.append(records, &visit.staged));
         if outcome.as_ref().err().is_none_or(|error| error.kind == Kind::OutcomeOpen) {
             visit.staged.keep(records.iter().filter_map(|record| record.attachment.as_ref()));
@@ -182,14 +179,8 @@ impl<'v> Moment<'v> {
                 self.append(records)
             }
             Write::Restore(records) => self.append(records),
-            Write::Clear { keep, last_seq } => {
-                if !keep.is_empty() {
-                    self.require_format_2()?;
-                }
-                self.replace_messages(|history| history.clear(keep, last_seq))
-            }
+            Write::Clear { keep, last_seq } => self.replace_messages(|history| history.clear(keep, last_seq)),
             Write::Rewrite { seqs, records, keep } => {
-                self.require_format_2()?;
                 self.replace_messages(|history| history.rewrite(&seqs, records, keep, &visit.draft))
             }
             Write::Join(change) => self.apply(Write::Members(vec![change])),
@@ -296,7 +287,7 @@ impl Room for Moment<'_> {
     }
 
     fn commit(&mut self, write: Write) -> Result<()> {
-        let outcome = self.apply(write);
+        let outcome = self.upgrade_format().and_then(|()| self.apply(write));
         self.end();
         outcome
     }

@@ -22,10 +22,9 @@ pub fn sign(root: Folder, agent: &str, sign: Sign, now_ms: u64) -> io::Result<()
     }
 }
 
-/// The first release writes only the first time, so the `seq` counts if the time after it is the same.
 pub fn waiting(room: Folder, agent: &str) -> Waiting {
-    let [since_ms, seq, of_ms] = read_times(room, &agent_file(".waiting", agent));
-    Waiting { since_ms, reply_to: (seq != 0 && of_ms == since_ms).then_some(seq) }
+    let [since_ms, seq] = read_times(room, &agent_file(".waiting", agent));
+    Waiting { since_ms, reply_to: (seq != 0).then_some(seq) }
 }
 
 /// The file stays, because making and removing one costs more than all the rest of a wait. Only a wait's start
@@ -33,7 +32,7 @@ pub fn waiting(room: Folder, agent: &str) -> Waiting {
 pub fn set_waiting(room: Folder, agent: &str, Waiting { since_ms, reply_to }: Waiting, starts: bool) {
     let path = agent_file(".waiting", agent);
     let file = if starts { room.disk.open_in_dir(&path, Access::Write) } else { room.disk.open(&path, Access::Update) };
-    let _ = file.and_then(|file| write_times(&*file, 0, &[since_ms, reply_to.unwrap_or(0), since_ms]));
+    let _ = file.and_then(|file| write_times(&*file, 0, &[since_ms, reply_to.unwrap_or(0)]));
 }
 
 /// A name may hold any character, and a file system may ignore case.
