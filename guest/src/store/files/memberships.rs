@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::log::Folder;
 use super::log::disk::Access;
-use super::signs::agent_file;
+use super::presence::agent_file;
 use crate::model::error::Result;
 use crate::model::json;
 

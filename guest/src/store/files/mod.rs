@@ -11,9 +11,9 @@ mod info;
 mod kept;
 mod memberships;
 mod original;
+mod presence;
 mod room;
 mod roster;
-mod signs;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -161,11 +161,11 @@ impl Store for Files {
     }
 
     fn presence(&self, agent: &str) -> Presence {
-        signs::presence(self.root(), agent)
+        presence::presence(self.root(), agent)
     }
 
     fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()> {
-        Ok(signs::sign(self.root(), agent, sign, now_ms)?)
+        Ok(presence::sign(self.root(), agent, sign, now_ms)?)
     }
 
     fn up_since_ms(&self) -> Option<u64> {

@@ -9,7 +9,7 @@ use super::history::{Draft, History, HistoryCache, MESSAGES};
 use super::log::disk::{Stat, found};
 use super::log::{Contest, Folder, LogCache};
 use super::roster::{MEMBERS, Roster};
-use super::{info, kept, memberships, signs};
+use super::{info, kept, memberships, presence};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
@@ -274,7 +274,7 @@ impl Room for Moment<'_> {
     }
 
     fn waiting(&self, agent: &str) -> Waiting {
-        signs::waiting(self.visit.folder, agent)
+        presence::waiting(self.visit.folder, agent)
     }
 
     fn set_waiting(&self, agent: &str, waiting: Waiting) {
@@ -283,7 +283,7 @@ impl Room for Moment<'_> {
         if waiting.since_ms == 0 {
             under_way.remove(agent);
         }
-        signs::set_waiting(self.visit.folder, agent, waiting, starts);
+        presence::set_waiting(self.visit.folder, agent, waiting, starts);
     }
 
     fn commit(&mut self, write: Write) -> Result<()> {

@@ -3,21 +3,21 @@
 pub mod remote;
 
 mod encoding;
+mod presence;
 mod reading;
 mod room;
-mod rows;
-mod seen;
-mod signs;
+mod row_cache;
+mod state;
 mod writing;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use lru::LruCache;
+use presence::Signs;
 use remote::Remote;
 use room::Moment;
-use seen::Seen;
-use signs::Signs;
+use state::Seen;
 
 use super::{Creation, Info, Intent, Room, Store};
 use crate::model::error::{Error, Kind, Result};

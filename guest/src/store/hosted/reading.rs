@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::encoding::{self, Stored, Test};
 use super::remote::{self, BlobKey, Query, Remote};
-use super::seen::Seen;
+use super::state::Seen;
 use crate::model::error::{Error, Result};
 use crate::model::record::{Record, id_hash};
 use crate::store::{Row, Rows, Select};

@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
+use super::presence::Signs;
 use super::reading::Reader;
 use super::remote::BlobKey;
-use super::seen::{self, Seen};
-use super::signs::Signs;
+use super::state::{self, Seen};
 use super::{Hosted, encoding, writing};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
@@ -127,7 +127,7 @@ impl Room for Moment<'_> {
         let mut kept = seen.lasting.kept.borrow_mut();
         // The first epoch began with nothing.
         if seen.known.at.epoch > 0 && !kept.contains_key(family) {
-            let facts = self.blob(BlobKey::Kept(family.into()))?.map(|json| seen::parse("a kept fact", &json));
+            let facts = self.blob(BlobKey::Kept(family.into()))?.map(|json| state::parse("a kept fact", &json));
             kept.insert(family.into(), facts.transpose()?.unwrap_or_default());
         }
         Ok(kept.get(family).cloned().unwrap_or_default())

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::encoding::{encode, marks_of};
 use super::remote::{self, Append, Remote, Replace};
-use super::seen::Seen;
+use super::state::Seen;
 use crate::model::error::Result;
 use crate::model::facts::{self, Facts};
 use crate::model::json;

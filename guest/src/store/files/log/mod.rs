@@ -6,18 +6,18 @@ pub mod disk;
 #[cfg(target_arch = "wasm32")]
 pub mod wasi;
 
-mod contest;
 mod generation;
 mod lines;
 mod open;
+mod retry;
 mod slot;
 mod window;
 
-pub use contest::Contest;
 use disk::Disk;
 pub use generation::Inheritance;
 pub use lines::Line;
 pub use open::{End, Layout, Log, LogCache};
+pub use retry::Contest;
 pub use slot::{Content, link};
 pub use window::Window;
 

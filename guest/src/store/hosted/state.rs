@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::remote::{self, Known, View};
-use super::rows::Rows;
+use super::row_cache::Rows;
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
