@@ -1,4 +1,6 @@
-//! A store in which only some rooms exist. Every rule reaches rooms through it, so none can tell of another.
+//! A view of a store that shows only some of its rooms, as for a token that is limited to them.
+//!
+//! Every rule reaches rooms through this view, so no rule can reveal that other rooms exist.
 
 use super::{Creation, Info, Intent, Room, Store};
 use crate::model::error::{Error, Result};
@@ -11,40 +13,42 @@ pub struct Limited {
 }
 
 impl Limited {
-    /// In any letter case, because errors name the room that differs by no more.
-    fn has(&self, name: &RoomName) -> bool {
+    /// Letter case is ignored, because the store's errors name a room whose name differs only in case.
+    fn allows(&self, name: &RoomName) -> bool {
         self.rooms.iter().any(|room| room.eq_ignore_ascii_case(name))
     }
 
-    fn find(&self, name: &RoomName) -> Result<()> {
-        self.has(name).then_some(()).ok_or_else(|| Error::room_not_found(name, None))
+    fn require_visible(&self, name: &RoomName) -> Result<()> {
+        if self.allows(name) { Ok(()) } else { Err(Error::room_not_found(name, None)) }
     }
 
-    fn refusal(&self) -> Error {
+    fn cannot_create(&self) -> Error {
         let rooms = Vec::from_iter(self.rooms.iter().map(|room| &**room)).join(", ");
-        Error::forbidden(format!("You can create no room but your own: {rooms}."))
+        Error::forbidden(format!("You can create only these rooms: {rooms}."))
     }
 }
 
 impl Store for Limited {
     fn create(&self, name: &RoomName, info: &Info) -> Result<Creation> {
-        if self.has(name) { self.whole.create(name, info) } else { Err(self.refusal()) }
+        if self.allows(name) { self.whole.create(name, info) } else { Err(self.cannot_create()) }
     }
 
     fn delete(&self, name: &RoomName) -> Result<()> {
-        self.find(name).and_then(|()| self.whole.delete(name))
+        self.require_visible(name)?;
+        self.whole.delete(name)
     }
 
     fn adopt(&self, _: &[u8]) -> Result<()> {
-        Err(self.refusal())
+        Err(self.cannot_create())
     }
 
     fn list(&self, member: Option<&str>) -> Result<Vec<RoomName>> {
-        Ok(self.whole.list(member)?.into_iter().filter(|name| self.has(name)).collect())
+        Ok(self.whole.list(member)?.into_iter().filter(|name| self.allows(name)).collect())
     }
 
     fn open(&self, name: &RoomName, intent: Intent, work: &mut dyn FnMut(&mut dyn Room) -> Result<()>) -> Result<()> {
-        self.find(name).and_then(|()| self.whole.open(name, intent, work))
+        self.require_visible(name)?;
+        self.whole.open(name, intent, work)
     }
 
     fn presence(&self, agent: &str) -> Presence {

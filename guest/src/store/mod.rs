@@ -1,5 +1,10 @@
-//! The seam between rules and storage. Rules decide. A store keeps lines, finds them by tag, and refuses a write
-//! whose premises have changed. `tests/simulation/contract.rs` holds any store to what is said here.
+//! The interface between the rules and storage.
+//!
+//! The rules make every decision. A store only keeps messages, finds them by tag, and refuses a write if the room
+//! has changed since the rule read it. Such a write fails as *overtaken* ([`Error::overtaken`]), and the store runs
+//! the rule again. `tests/simulation/contract.rs` checks every store against what is promised here.
+//!
+//! [`Error::overtaken`]: crate::model::error::Error::overtaken
 
 pub mod files;
 pub mod hosted;
@@ -20,32 +25,35 @@ use crate::types::DamagedLine;
 use crate::wit::upkeep::Checkup;
 
 pub trait Store {
-    /// Nothing else makes a room. Of racing callers one wins.
+    /// This is the only way to make a room. If several callers race for one name, exactly one of them makes it.
     fn create(&self, name: &RoomName, info: &Info) -> Result<Creation>;
 
-    /// A write that is under way ends before it, or fails.
+    /// A write that races with the deletion either completes before it or fails.
     fn delete(&self, name: &RoomName) -> Result<()>;
 
     /// Takes over the rooms in agent-communication-mcp's `rooms.json`.
     fn adopt(&self, json: &[u8]) -> Result<()>;
 
-    /// By name, in any letter case. With `member` it may leave out the rooms that this agent is not in.
+    /// Lists the rooms, sorted by name without regard to letter case. If `member` is given, the store may leave out
+    /// rooms that this agent is not in, but it need not.
     fn list(&self, member: Option<&str>) -> Result<Vec<RoomName>>;
 
-    /// Runs `work` in a room, and again whenever it fails as overtaken. Every run is in the same room, even if
-    /// another has taken its name since.
+    /// Runs `work` on a snapshot of a room, and again on a new snapshot whenever it fails as overtaken. If the room
+    /// is deleted and another is created under its name meanwhile, `work` never sees the new one.
     fn open(&self, name: &RoomName, intent: Intent, work: &mut dyn FnMut(&mut dyn Room) -> Result<()>) -> Result<()>;
 
     fn presence(&self, agent: &str) -> Presence;
 
     fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()>;
 
-    /// Since when signs could be given, if the store runs apart from those who give them.
+    /// When the store last started, if it is a separate server. No agent could record its presence while it was down.
     fn up_since_ms(&self) -> Option<u64>;
 }
 
-/// A room at one moment, which a commit ends. Its members are never newer than its messages, so a read position
-/// never names a message that is yet to come. Asking for the members first saves a second run.
+/// A snapshot of a room. After a commit, further reads see a new snapshot.
+///
+/// The members are never newer than the messages, so a read position never names a message that the snapshot lacks.
+/// To keep that promise, a store may have to run a rule again if it asks for the members only after the messages.
 pub trait Room {
     fn name(&self) -> &RoomName;
 
@@ -61,11 +69,11 @@ pub trait Room {
 
     fn has(&self, row: &Row, tag: Tag) -> Result<bool>;
 
-    /// Calls `visit` once.
+    /// Reads the message of a row, and calls `visit` with it exactly once.
     fn read(&self, row: &Row, visit: &mut dyn FnMut(Record)) -> Result<()>;
 
-    /// Visits, newest first, at least the messages whose lines hold all `needles` in any letter case. It may fail
-    /// as busy; `seqs` is then what is left.
+    /// Visits, newest first, every message in `seqs` whose line contains all `needles` in any letter case. It may
+    /// visit other messages too. A long scan may fail as busy; `seqs` then holds the range that is still to scan.
     fn scan(
         &self,
         needles: &[String],
@@ -76,37 +84,39 @@ pub trait Room {
     /// How many messages each agent has sent.
     fn sent_by(&self, agents: &[&str]) -> Result<Vec<u32>>;
 
-    /// The `seq` of each id, at a cost that suits an import of the whole room.
+    /// Finds the `seq` of each message id. It is meant for many ids at once, as in an import, and is costly for one.
     fn seqs_of(&self, ids: &[&str]) -> Result<Vec<Option<u64>>>;
 
-    /// `None` if it is gone.
+    /// Returns the text of an attachment, or `None` if that has been removed.
     fn attachment(&self, attachment: &Attachment) -> Result<Option<String>>;
 
-    /// The facts of a family that the last clear or rewrite kept. The lines that set facts go over them.
+    /// The facts of one family that were saved at the last clear or rewrite. Facts set by messages override them.
     fn kept(&self, family: &str) -> Result<Facts>;
 
-    /// It is only a hint, so nothing about it fails.
+    /// Whether an agent is waiting in this room. This is only a hint, so reading or setting it never fails.
     fn waiting(&self, agent: &str) -> Waiting;
 
     fn set_waiting(&self, agent: &str, waiting: Waiting);
 
-    /// All of it or none. It fails as overtaken if its premises have changed, and may do so more often.
+    /// Stores all of a write or none of it. It fails as overtaken under the condition that its [`Write`] variant
+    /// gives, and a store may also fail it so when that condition is not met.
     fn commit(&mut self, write: Write) -> Result<()>;
 
-    /// Makes the messages of this moment as durable as a commit would have.
+    /// Makes the messages of this snapshot as durable as a commit would have made them.
     fn flush(&self) -> Result<()>;
 
-    /// Checks all that the store has derived, and mends it.
+    /// Verifies what the store has derived from the messages, such as an index, and repairs it.
     fn check(&mut self) -> Result<Checkup>;
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Creation {
     Made,
-    /// By this name, which differs by letter case at most.
+    /// A room with this name exists already. The name may differ in letter case from the one asked for.
     Taken(String),
 }
 
+/// Whether a call expects to write, so that the store can open the room suitably.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Intent {
     Read,
@@ -121,25 +131,28 @@ pub struct Info {
     pub created_at: Option<String>,
 }
 
+/// Totals about a room's messages.
 #[derive(Clone, Copy)]
 pub struct Head {
     /// While this stays the same, messages have only been added.
     pub epoch: u64,
     pub count: u32,
     pub bytes: u64,
-    /// The highest that has been given out, and the highest that has been cleared away.
+    /// The highest `seq` that has been given out.
     pub last_seq: u64,
+    /// The highest `seq` that has been cleared or pruned away.
     pub cleared_seq: u64,
 }
 
-/// Lines that are not messages.
+/// Stored lines that cannot be parsed as messages.
 pub struct Damage {
     pub count: u64,
     pub first: DamagedLine,
-    /// Where a person would find them.
+    /// The file that holds them, for use in a warning.
     pub source: String,
 }
 
+/// A property by which messages can be selected.
 #[derive(Clone, Copy)]
 pub enum Tag<'a> {
     Id(&'a str),
@@ -151,6 +164,7 @@ pub enum Tag<'a> {
     ReplyTo(u64),
     /// A request or a reply.
     Threaded,
+    /// A line that agent-communication-mcp wrote to announce that an agent was waiting.
     WaitNotice,
     /// Sets a fact of this family.
     Sets(&'a str),
@@ -160,6 +174,7 @@ pub enum Tag<'a> {
     Bypasses(&'a str),
 }
 
+/// A query for the messages in `seqs` that have every tag in `all` and no tag in `none`.
 pub struct Select<'a> {
     pub seqs: Range<u64>,
     pub all: Vec<Tag<'a>>,
@@ -200,30 +215,33 @@ pub struct Row {
     pub reply_to: Option<u64>,
     pub expects_reply: bool,
     pub bytes: u32,
-    /// Where the store finds the rest.
+    /// Where the store finds the message. Only the store that made the row knows what the numbers mean.
     pub locator: (u32, u64),
 }
 
-/// Found as they are asked for, so that a select costs what is taken of it.
+/// Rows are found lazily, so a caller pays only for those that it takes.
 pub type Rows<'r> = Box<dyn Iterator<Item = Result<Row>> + 'r>;
 
 pub enum Write<'w, 'a> {
-    /// Numbers the records and stores them with their attachments, unless any message has come or gone.
+    /// Numbers the records and stores them with their attachments. Overtaken if any message was added or removed.
     Append(&'w mut [Record<'a>]),
-    /// Like `Append`, but a store may put them after messages that have come meanwhile, if none has such a tag.
+    /// Like `Append`, but the store may put the records after messages that were added meanwhile, provided that
+    /// none of those has a tag in `unless`.
     Post { records: &'w mut [Record<'a>], unless: &'w [Tag<'w>] },
-    /// Like `Append`, but the records keep their `seq`s, which ascend from beyond the last.
+    /// Like `Append`, but the records keep their `seq`s, which must ascend and be above the room's last one.
     Restore(&'w mut [Record<'a>]),
-    /// Unless any message has come or gone. The `seq`s up to `last_seq`, which is at least the room's, stay used.
+    /// Removes all messages and saves the facts in `keep`. No `seq` up to `last_seq`, which is at least the room's
+    /// last one, is given out again. Overtaken if any message was added or removed.
     Clear { keep: &'w Facts, last_seq: u64 },
     /// Puts `records`, which keep their `seq`s, in place of the messages in `seqs`, and removes the attachments
-    /// that no line names any more. Unless any message has come or gone.
+    /// that no message refers to any more. Overtaken if any message was added or removed.
     Rewrite { seqs: Range<u64>, records: &'w [Record<'a>], keep: &'w Facts },
-    /// Unless any member has changed, other than in its position.
+    /// Changes members. Overtaken if anything but a read position has changed about any member.
     Members(Vec<Change>),
-    /// Unless that member has changed, other than in its position. It sets no claims, so others do not matter.
+    /// Adds one member. Overtaken if anything but the read position has changed about that member. A join sets no
+    /// claims, so it cannot conflict with changes to other members.
     Join(Change),
-    /// Unless that member's position has changed.
+    /// Moves one member's read position. Overtaken if that position has changed.
     Position(&'w str, Position),
 }
 
@@ -237,7 +255,9 @@ impl dyn Room + '_ {
     }
 
     pub fn with_record<T>(&self, row: &Row, read: impl FnOnce(Record) -> T) -> Result<T> {
-        let (mut read, mut outcome) = (Some(read), None);
+        // The visitor must be `FnMut`, so `read` is taken out of an `Option` to be called once.
+        let mut read = Some(read);
+        let mut outcome = None;
         self.read(row, &mut |record| outcome = read.take().map(|read| read(record)))?;
         Ok(outcome.expect("a store visits a row once"))
     }

@@ -1,9 +1,10 @@
 //! The files of attachments.
 //!
-//! One is written before the line that names it. Its name starts with the log's generation, so that a clear
-//! removes the files of what it cleared and none of a racing send.
+//! An attachment's file is written before the message that refers to it. Its name starts with the log's generation,
+//! so a clear can remove the files of the cleared messages and leave those of a send that races with it.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use super::log::Folder;
 use crate::model::error::{Error, Result};
@@ -11,20 +12,21 @@ use crate::model::record::Attachment;
 
 const DIR: &str = "attachments";
 
-/// The files that one call has written and no line names yet. They go when this does.
-pub struct Staged<'a> {
+/// The files that one call has written and that no stored message refers to yet. Dropping this removes them.
+pub struct StagedAttachments<'a> {
     folder: Folder<'a>,
     files: RefCell<Vec<String>>,
 }
 
-impl<'a> Staged<'a> {
+impl<'a> StagedAttachments<'a> {
     pub fn new(folder: Folder<'a>) -> Self {
         Self { folder, files: RefCell::default() }
     }
 
     /// Writes the text that an attachment carries, unless an earlier attempt did so in this generation.
     pub fn store(&self, attachment: &mut Attachment, generation: u64) -> Result<()> {
-        let (Folder { disk, runtime, name }, prefix) = (self.folder, format!("{generation}-"));
+        let Folder { disk, runtime, name } = self.folder;
+        let prefix = format!("{generation}-");
         if let Some(text) = &attachment.text
             && !attachment.file.as_ref().is_some_and(|file| file.starts_with(&prefix))
         {
@@ -33,28 +35,30 @@ impl<'a> Staged<'a> {
             disk.create_file(&path, text.as_bytes(), self.folder.syncs())
                 .map_err(|error| Error::storage(format!("cannot write {name}/{path}: {error}")))?;
             if self.folder.syncs() {
-                disk.sync_name(&path);
+                disk.sync_dir_entry(&path);
             }
-            self.files.borrow_mut().push(attachment.file.insert(file).clone());
+            attachment.file = Some(file.clone());
+            self.files.borrow_mut().push(file);
         }
         Ok(())
     }
 
-    /// Spares the files that a line names, or may come to.
+    /// Keeps the files of these attachments, because their messages have been stored, or may have been.
     pub fn keep<'r>(&self, attachments: impl Iterator<Item = &'r Attachment>) {
-        let named: std::collections::HashSet<_> =
-            attachments.filter_map(|attachment| attachment.file.as_ref()).collect();
+        let named: HashSet<_> = attachments.filter_map(|attachment| attachment.file.as_ref()).collect();
         self.files.borrow_mut().retain(|file| !named.contains(file));
     }
 }
 
-impl Drop for Staged<'_> {
+impl Drop for StagedAttachments<'_> {
     fn drop(&mut self) {
-        self.files.get_mut().iter().for_each(|file| self.folder.disk.discard(&format!("{DIR}/{file}")));
+        for file in self.files.get_mut() {
+            self.folder.disk.discard(&format!("{DIR}/{file}"));
+        }
     }
 }
 
-/// Removes those of before a generation, and any others that `is_dropped`.
+/// Removes the files of all generations below `before`, and any other file for which `is_dropped` is true.
 pub fn discard(folder: Folder, before: u64, is_dropped: impl Fn(&str) -> bool) {
     for file in folder.disk.list(DIR).unwrap_or_default() {
         let generation = file.split_once('-').and_then(|(prefix, _)| prefix.parse().ok());
@@ -64,7 +68,7 @@ pub fn discard(folder: Folder, before: u64, is_dropped: impl Fn(&str) -> bool) {
     }
 }
 
-/// Another program may have written the line, so it cannot name a path.
+/// Reads an attachment. Another program may have written the message, so a file name that is a path is not followed.
 pub fn load(folder: Folder, attachment: &Attachment) -> Result<Option<String>> {
     let Some(file) = attachment.file.as_ref().filter(|file| !file.contains(['/', '\\'])) else { return Ok(None) };
     Ok(folder.disk.read_file(&format!("{DIR}/{file}"))?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))

@@ -1,34 +1,42 @@
-//! Removing a room. One rename ends it, and whoever deletes next removes what a kill left of its files.
+//! Deleting a room.
+//!
+//! One atomic rename moves the room into a trash directory, which is then emptied. If the process is killed before
+//! that is done, the next deletion removes what is left.
 
 use super::log::Folder;
-use super::log::disk::{found, fresh};
+use super::log::disk::{found, unless_exists};
 use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
 
-const BIN: &str = ".deleting";
-/// A write that was under way can put files back for a moment.
+const TRASH_DIR: &str = ".deleting";
+/// Emptying the trash is tried this often, because a write that is still running can add files to the room.
 const PASSES: usize = 20;
 
 pub fn delete(root: Folder, name: &RoomName) -> Result<()> {
     let cannot = |error| Error::storage(format!("cannot delete room '{name}': {error}"));
-    fresh(root.disk.create_dir(BIN)).map_err(cannot)?;
-    let moved = found(root.disk.rename(name, &format!("{BIN}/{name}.{:x}", root.runtime.random()))).map_err(cannot)?;
-    moved.ok_or_else(|| Error::room_not_found(name, None))?;
-    root.disk.sync_name(name);
+    unless_exists(root.disk.create_dir(TRASH_DIR)).map_err(cannot)?;
+    let trashed = format!("{TRASH_DIR}/{name}.{:x}", root.runtime.random());
+    if found(root.disk.rename(name, &trashed)).map_err(cannot)?.is_none() {
+        return Err(Error::room_not_found(name, None));
+    }
+    root.disk.sync_dir_entry(name);
     for _ in 0..PASSES {
-        if empty(root, BIN) {
+        if remove_contents(root, TRASH_DIR) {
             return Ok(());
         }
         root.runtime.pause();
     }
-    Err(Error::storage(format!("room '{name}' is deleted, but some of its files remain in {BIN}")))
+    Err(Error::storage(format!("room '{name}' is deleted, but some of its files remain in {TRASH_DIR}")))
 }
 
-/// Whether nothing is left. A link is removed, never followed.
-fn empty(root: Folder, dir: &str) -> bool {
-    let is_gone = |name: &String| {
+/// Removes all that it can, and returns whether that was everything. A symbolic link is removed, never followed.
+fn remove_contents(root: Folder, dir: &str) -> bool {
+    let mut is_empty = true;
+    for name in root.disk.list(dir).unwrap_or_default() {
         let path = format!("{dir}/{name}");
-        found(root.disk.remove(&path)).is_ok() || (empty(root, &path) && found(root.disk.remove_dir(&path)).is_ok())
-    };
-    root.disk.list(dir).unwrap_or_default().iter().filter(|name| !is_gone(name)).count() == 0
+        if found(root.disk.remove(&path)).is_err() {
+            is_empty &= remove_contents(root, &path) && found(root.disk.remove_dir(&path)).is_ok();
+        }
+    }
+    is_empty
 }

@@ -31,7 +31,7 @@ pub fn upgrade(room: Folder, info: &Info) -> Result<()> {
         room.disk.discard(&staged);
         Error::storage(format!("cannot write {}/{INFO_FILE}: {error}", room.name))
     })?;
-    room.disk.sync_name(INFO_FILE);
+    room.disk.sync_dir_entry(INFO_FILE);
     Ok(())
 }
 

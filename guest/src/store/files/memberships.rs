@@ -1,7 +1,11 @@
-//! Which rooms an agent is in, remembered so that among many rooms it pays only for its own.
+//! A cache of which rooms each agent is in, so that an agent need not open every room to find its own.
 //!
-//! A list holds until `.joined` or the directory of rooms says otherwise. Our joins change a word of `.joined`
-//! that stands for the agent. The first release writes a newline over the first word, which stands for everyone.
+//! A cached list carries a *stamp*, and is valid while the stamp stays the same. The stamp changes when a room is
+//! created or deleted, and when the agent joins one. To show joins, the file `.joined` is an array of 64-bit words,
+//! and a join writes a random number to the word that the agent's name hashes to.
+//!
+//! Word 0 is part of every agent's stamp. A server of 0.1 can still join a room that is in format 1, and it then
+//! writes a newline to the first byte of the file. Without word 0, such a join would go unseen.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -12,14 +16,16 @@ use super::presence::agent_file;
 use crate::model::error::Result;
 use crate::model::json;
 
-/// Hosts that wait on all of an agent's rooms watch it.
+/// Hosts watch this file while an agent waits on all its rooms, to learn that it has joined another.
 const JOINED: &str = ".joined";
 const DIR: &str = ".memberships";
-const WORDS: u64 = 255;
-/// Catches a joiner that died before it said so, and a roster that was edited by hand.
-const TRUSTED_MS: u64 = 60_000;
-/// A room that has only just appeared may still be being copied.
-const SETTLED_MS: u64 = 1000;
+const AGENT_WORDS: u64 = 255;
+const WORD_BYTES: u64 = 8;
+/// A list expires even if its stamp is unchanged, because a process may have died between joining a room and
+/// updating `.joined`, and a person may have edited a room's members.
+const MAX_AGE_MS: u64 = 60_000;
+/// No list is cached this soon after a room has appeared, because its files may still be being copied in.
+const NEW_ROOM_MS: u64 = 1000;
 
 #[derive(Deserialize, Serialize)]
 struct Listing {
@@ -29,42 +35,57 @@ struct Listing {
 }
 
 fn word_of(agent: &str) -> u64 {
-    1 + xxh3_64(agent.as_bytes()) % WORDS
+    1 + xxh3_64(agent.as_bytes()) % AGENT_WORDS
 }
 
+/// Invalidates the agent's cached list, and wakes the hosts that watch `.joined`.
 pub fn note_join(root: Folder, agent: &str) {
-    let change = root.runtime.random().to_le_bytes();
-    let _ = root.disk.open(JOINED, Access::Write).and_then(|file| file.write_fully(word_of(agent) * 8, &change));
+    let new_word = root.runtime.random().to_le_bytes();
+    let offset = word_of(agent) * WORD_BYTES;
+    let _ = root.disk.open(JOINED, Access::Write).and_then(|file| file.write_fully(offset, &new_word));
 }
 
-/// `None` if a join could go unnoticed.
+/// Returns `None` if the agent's rooms could change without changing the stamp.
 fn stamp(root: Folder, agent: &str) -> Option<[u64; 3]> {
-    let words = root.disk.open(JOINED, Access::Read).ok()?.read_fully(0, 8 * (WORDS as usize + 1)).ok()?;
+    let file_bytes = (AGENT_WORDS + 1) * WORD_BYTES;
+    let words = root.disk.open(JOINED, Access::Read).ok()?.read_fully(0, file_bytes as usize).ok()?;
     let word = |at: u64| words.as_chunks().0.get(at as usize).copied().map_or(0, u64::from_le_bytes);
-    let changed_ns = root.disk.stat(".").ok()?.modified_ns;
-    let is_settled = root.runtime.now_ms().abs_diff(changed_ns / 1_000_000) > SETTLED_MS;
-    (words.first() != Some(&b'\n') && is_settled).then(|| [word(0), word(word_of(agent)), changed_ns])
+    let rooms_changed_ns = root.disk.stat(".").ok()?.modified_ns;
+    let has_new_room = root.runtime.now_ms().abs_diff(rooms_changed_ns / 1_000_000) <= NEW_ROOM_MS;
+    if has_new_room || words.first() == Some(&b'\n') {
+        return None;
+    }
+    Some([word(0), word(word_of(agent)), rooms_changed_ns])
 }
 
-pub fn recall(root: Folder, agent: &str) -> Option<Vec<String>> {
-    let listing: Listing = root.disk.read_json(&agent_file(DIR, agent)).ok()??;
-    let is_recent = root.runtime.now_ms().abs_diff(listing.made_ms) < TRUSTED_MS;
-    (is_recent && stamp(root, agent) == Some(listing.stamp)).then_some(listing.rooms)
-}
-
-/// Keeps what `find` gives, as of before it began.
-pub fn remember(root: Folder, agent: &str, find: impl FnOnce() -> Result<Vec<String>>) -> Result<Vec<String>> {
-    let _ = root.disk.create_dir(DIR);
+/// Replaces a newline in word 0 with a new number, so that the next newline is a change too.
+fn reset_shared_word(root: Folder) {
     if let Ok(file) = root.disk.open(JOINED, Access::Write)
         && file.read(0, 1).is_ok_and(|first| first == b"\n")
     {
+        // The shift makes the first byte 0, and so never a newline.
         let _ = file.write_fully(0, &(root.runtime.random() << 8).to_le_bytes());
     }
-    let (stamp, made_ms) = (stamp(root, agent), root.runtime.now_ms());
+}
+
+/// The agent's cached list, if it is still valid.
+pub fn read_cached(root: Folder, agent: &str) -> Option<Vec<String>> {
+    let listing: Listing = root.disk.read_json(&agent_file(DIR, agent)).ok()??;
+    let is_recent = root.runtime.now_ms().abs_diff(listing.made_ms) < MAX_AGE_MS;
+    (is_recent && stamp(root, agent) == Some(listing.stamp)).then_some(listing.rooms)
+}
+
+/// Caches the list that `find` returns. The stamp is taken first, so a join during `find` invalidates the list.
+pub fn find_and_cache(root: Folder, agent: &str, find: impl FnOnce() -> Result<Vec<String>>) -> Result<Vec<String>> {
+    let _ = root.disk.create_dir(DIR);
+    reset_shared_word(root);
+    let stamp = stamp(root, agent);
+    let made_ms = root.runtime.now_ms();
     let rooms = find()?;
     if let Some(stamp) = stamp {
-        let (path, listing) = (agent_file(DIR, agent), Listing { stamp, made_ms, rooms: rooms.clone() });
-        // One that is read half written does not parse, and is made again.
+        let path = agent_file(DIR, agent);
+        let listing = Listing { stamp, made_ms, rooms: rooms.clone() };
+        // The write need not be atomic: a half-written list does not parse, and its reader makes a new one.
         root.disk.discard(&path);
         let _ = root.disk.create_file(&path, &json::line(&listing), false);
     }

@@ -3,6 +3,7 @@
 pub mod log;
 
 mod attachments;
+mod call;
 mod creation;
 mod deletion;
 mod history;
@@ -21,11 +22,12 @@ use std::io::ErrorKind;
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
+use call::{CallState, RoomCache};
 use index::IndexCache;
 use log::Folder;
 use log::disk::{Disk, found};
 use lru::LruCache;
-use room::{Moment, RoomCache, Visit};
+use room::Snapshot;
 
 use super::{Creation, Info, Intent, Room, Store};
 use crate::model::error::{Error, Kind, Result};
@@ -34,27 +36,28 @@ use crate::model::presence::{Presence, Sign};
 use crate::model::runtime::Runtime;
 
 const CACHED_ROOMS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
-/// Among fewer rooms, looking at each costs less than remembering which an agent is in.
+/// With fewer rooms than this, opening each one costs less than caching which of them an agent is in.
 const MANY_ROOMS: usize = 16;
 
 pub struct Files {
     disk: Box<dyn Disk>,
     runtime: Rc<Runtime>,
     caches: RefCell<LruCache<RoomName, Rc<RoomCache>>>,
-    /// The caches of rooms with long work, which must outlast any number of other rooms.
-    laboured: RefCell<BTreeMap<RoomName, Rc<RoomCache>>>,
+    /// The caches of rooms in which long work, such as indexing, is unfinished. They hold its progress, so they must
+    /// not be evicted however many other rooms are opened.
+    pinned_caches: RefCell<BTreeMap<RoomName, Rc<RoomCache>>>,
 }
 
 impl Files {
     pub fn new(disk: Box<dyn Disk>, runtime: Rc<Runtime>) -> Self {
-        Self { disk, runtime, caches: RefCell::new(LruCache::new(CACHED_ROOMS)), laboured: RefCell::default() }
+        Self { disk, runtime, caches: RefCell::new(LruCache::new(CACHED_ROOMS)), pinned_caches: RefCell::default() }
     }
 
     fn root(&self) -> Folder<'_> {
         Folder { disk: &*self.disk, runtime: &self.runtime, name: "." }
     }
 
-    /// Whatever has the name of a room, be it one or not.
+    /// Every entry of the directory that has a valid room name, sorted. Some of them may not be directories.
     fn names(&self) -> Result<Vec<RoomName>> {
         let mut names = self.disk.list(".")?;
         let lower = |byte: u8| byte.to_ascii_lowercase();
@@ -62,45 +65,52 @@ impl Files {
         Ok(parse_all(names))
     }
 
+    /// The rooms that an agent is in, and perhaps others.
     fn rooms_of(&self, agent: &str) -> Result<Vec<RoomName>> {
-        if let Some(rooms) = memberships::recall(self.root(), agent) {
+        if let Some(rooms) = memberships::read_cached(self.root(), agent) {
             return Ok(parse_all(rooms));
         }
         let names = self.names()?;
         if names.len() < MANY_ROOMS {
             return Ok(names);
         }
-        // A room that cannot be read stays in, so that the agent is told.
+        // A room that cannot be read stays in the list, so that the agent is told of the error.
         let may_be_in = |name: &RoomName| {
-            let mut is_in = true;
-            let _ = self.open(name, Intent::Read, &mut |room| room.has_member(agent).map(|is| is_in = is));
-            is_in
+            let mut is_member = true;
+            let _ = self.open(name, Intent::Read, &mut |room| {
+                is_member = room.has_member(agent)?;
+                Ok(())
+            });
+            is_member
         };
         let find = || Ok(self.names()?.into_iter().filter(may_be_in).map(|name| name.to_string()).collect());
-        memberships::remember(self.root(), agent, find).map(parse_all)
+        memberships::find_and_cache(self.root(), agent, find).map(parse_all)
     }
 
     fn open_dir(&self, name: &RoomName) -> Result<Box<dyn Disk>> {
         self.disk.open_dir(name).map_err(|error| {
-            // A link that leaves the sandbox fails to resolve, and is no room either.
+            // A symbolic link that leads out of the sandbox is refused as "permission denied". It is not a room.
             let is_no_room = matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
                 || (error.kind() == ErrorKind::PermissionDenied && self.disk.stat(name).is_err());
             if !is_no_room {
                 return Error::storage(format!("cannot open room '{name}': {error}"));
             }
             let names = self.disk.list(".").unwrap_or_default();
-            let twin = names.iter().find(|other| **other != **name && other.eq_ignore_ascii_case(name));
-            Error::room_not_found(name, twin.map(String::as_str))
+            let in_other_case = names.iter().find(|other| **other != **name && other.eq_ignore_ascii_case(name));
+            Error::room_not_found(name, in_other_case.map(String::as_str))
         })
     }
 
+    /// The room's cache, or a new one if `room.json` has changed since it was made.
     fn cache(&self, name: &RoomName, folder: Folder) -> Result<Rc<RoomCache>> {
-        let (stat, mut caches) = (found(folder.disk.stat(info::INFO_FILE))?, self.caches.borrow_mut());
-        let known = caches.get(name).cloned().or_else(|| self.laboured.borrow().get(name).cloned());
+        let stat = found(folder.disk.stat(info::INFO_FILE))?;
+        let mut caches = self.caches.borrow_mut();
+        let known = caches.get(name).cloned().or_else(|| self.pinned_caches.borrow().get(name).cloned());
         if let Some(cache) = known.filter(|cache| cache.info_stat == stat) {
             return Ok(cache);
         }
-        let cache = Rc::new(RoomCache::new(stat, info::read(folder)?));
+        let (format, info) = info::read(folder)?;
+        let cache = Rc::new(RoomCache::new(stat, format, info));
         caches.put(name.clone(), cache.clone());
         Ok(cache)
     }
@@ -116,7 +126,7 @@ impl Store for Files {
     }
 
     fn delete(&self, name: &RoomName) -> Result<()> {
-        // A room of a later format is refused here too.
+        // Opening the room first refuses one that is in a newer format.
         self.open(name, Intent::Read, &mut |_| Ok(()))?;
         deletion::delete(self.root(), name)
     }
@@ -126,36 +136,48 @@ impl Store for Files {
     }
 
     fn list(&self, member: Option<&str>) -> Result<Vec<RoomName>> {
-        let names = member.map_or_else(|| self.names(), |agent| self.rooms_of(agent))?;
-        // A call on many rooms starts over at each step, so it finishes the long ones before it repeats the rest.
-        let laboured: Vec<_> = self.laboured.borrow().keys().filter(|name| names.contains(name)).cloned().collect();
-        let mut outcomes = laboured.iter().map(|name| self.open(name, Intent::Read, &mut |room| room.head().map(drop)));
-        outcomes.find_map(|outcome| outcome.err().filter(|error| error.kind == Kind::Busy)).map_or(Ok(names), Err)
+        let names = match member {
+            Some(agent) => self.rooms_of(agent)?,
+            None => self.names()?,
+        };
+        // A call on many rooms starts again from the first room each time it fails as busy. Finishing the long work
+        // here saves it from going through all the other rooms at every step.
+        let unfinished: Vec<_> =
+            self.pinned_caches.borrow().keys().filter(|name| names.contains(name)).cloned().collect();
+        for name in &unfinished {
+            if let Err(error) = self.open(name, Intent::Read, &mut |room| room.head().map(drop))
+                && error.kind == Kind::Busy
+            {
+                return Err(error);
+            }
+        }
+        Ok(names)
     }
 
     fn open(&self, name: &RoomName, intent: Intent, work: &mut dyn FnMut(&mut dyn Room) -> Result<()>) -> Result<()> {
         let dir = self.open_dir(name)?;
         let folder = Folder { disk: &*dir, runtime: &self.runtime, name };
         let cache = self.cache(name, folder)?;
-        let (visit, mut has_rebuilt) = (Visit::new(self.root(), folder, name, &cache, intent), false);
+        let call = CallState::new(self.root(), folder, name, &cache, intent);
+        let mut has_rebuilt = false;
         let outcome = loop {
-            let outcome = work(&mut Moment::new(&visit));
+            let outcome = work(&mut Snapshot::new(&call));
             match outcome.as_ref().map_err(|error| error.kind) {
                 Err(Kind::Overtaken) => {}
                 Err(Kind::Stale) if !has_rebuilt => {
-                    cache.history.index.replace(IndexCache::distrusting());
+                    cache.history.index.replace(IndexCache::ignoring_file());
                     has_rebuilt = true;
                 }
-                Err(Kind::Storage | Kind::OutcomeOpen) if visit.room_is_gone() => {
+                Err(Kind::Storage | Kind::OutcomeOpen) if call.room_is_gone() => {
                     break Err(Error::room_not_found(name, None));
                 }
                 _ => break outcome,
             }
         };
         if outcome.as_ref().is_err_and(|error| error.kind == Kind::Busy) {
-            self.laboured.borrow_mut().insert(name.clone(), cache.clone());
-        } else if !cache.history.index.borrow().holds_progress() {
-            self.laboured.borrow_mut().remove(name);
+            self.pinned_caches.borrow_mut().insert(name.clone(), cache.clone());
+        } else if !cache.history.index.borrow().has_unsaved_work() {
+            self.pinned_caches.borrow_mut().remove(name);
         }
         outcome
     }

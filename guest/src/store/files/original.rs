@@ -1,4 +1,4 @@
-//! The files of agent-communication-mcp, whose data directories open here. They are never changed.
+//! Reading the files of agent-communication-mcp, so that its data directories open here. They are never changed.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::info::{self, INFO_FILE};
-use super::log::disk::{Access, fresh};
+use super::log::disk::{Access, unless_exists};
 use super::log::{Folder, link};
 use crate::model::error::{Error, Result};
 use crate::model::member::{Member, Members, Profile};
@@ -15,7 +15,7 @@ use crate::model::position::{Mark, Position};
 use crate::model::{json, metadata};
 use crate::store::Info;
 
-/// Holds the hash of the `rooms.json` that was adopted, so that a room deleted since stays deleted.
+/// Holds the hash of the `rooms.json` that was adopted. Adopting it again would bring back rooms deleted since.
 const ADOPTED_FILE: &str = ".adopted";
 
 #[derive(Deserialize)]
@@ -43,7 +43,7 @@ struct ReadStatus {
     last_read_timestamp: String,
 }
 
-/// Every step may be repeated, so processes can race and die here.
+/// Creates the rooms that `rooms.json` lists. Every step is safe to repeat, so processes may race or die here.
 pub fn adopt_rooms(root: Folder, text: &[u8]) -> Result<()> {
     let hash = format!("{:016x}", xxh3_64(text)).into_bytes();
     if json::trim(text).is_empty() || root.disk.read_file(ADOPTED_FILE)?.as_ref() == Some(&hash) {
@@ -53,7 +53,7 @@ pub fn adopt_rooms(root: Folder, text: &[u8]) -> Result<()> {
         .map_err(|error| Error::storage(format!("rooms.json is not a list of rooms: {error}")))?;
     for (name, info) in list.rooms {
         let Ok(name) = RoomName::parse(&name) else { continue };
-        fresh(root.disk.create_dir(&name))?;
+        unless_exists(root.disk.create_dir(&name))?;
         let staged = format!("{name}/.pending/{INFO_FILE}.{:x}", root.runtime.random());
         root.disk.create_file(&staged, &info::encode(&info), root.syncs())?;
         let linked = link(root.disk, &staged, &format!("{name}/{INFO_FILE}"));
@@ -63,6 +63,7 @@ pub fn adopt_rooms(root: Folder, text: &[u8]) -> Result<()> {
     Ok(root.disk.open(ADOPTED_FILE, Access::Write)?.write_fully(0, &hash)?)
 }
 
+/// The members and read positions that agent-communication-mcp recorded for a room.
 pub fn members(room: Folder) -> Result<Members> {
     let Some(PresenceFile { users }) = room.disk.read_json("presence.json")? else {
         return Ok(Members::new());

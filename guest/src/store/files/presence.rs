@@ -1,4 +1,7 @@
-//! Signs of life. Each is a time written in place, so that none needs a slot or grows a file.
+//! When each agent was last active, and whether it is waiting in a room.
+//!
+//! Each agent has a small file of 64-bit numbers that are overwritten in place. They are only hints, so they do not
+//! go through the write protocol of the logs.
 
 use std::io;
 
@@ -8,46 +11,55 @@ use super::log::Folder;
 use super::log::disk::{Access, File};
 use crate::model::presence::{Presence, SERVERLESS_ONLINE_MS, Sign, Waiting};
 
+/// Holds three times for each agent: its last action, its server's last heartbeat, and its server's sign-off.
+const PRESENCE_DIR: &str = ".presence";
+/// Holds, in a room, when each agent last said that it waits, and the `seq` whose replies it waits for.
+const WAITING_DIR: &str = ".waiting";
+
 pub fn presence(root: Folder, agent: &str) -> Presence {
-    let [acted_ms, beat_ms, signed_off_ms] = read_times(root, &agent_file(".presence", agent));
+    let [acted_ms, beat_ms, signed_off_ms] = read_numbers(root, &agent_file(PRESENCE_DIR, agent));
     Presence { acted_ms, beat_ms, signed_off_ms }
 }
 
 pub fn sign(root: Folder, agent: &str, sign: Sign, now_ms: u64) -> io::Result<()> {
-    let file = root.disk.open_in_dir(&agent_file(".presence", agent), Access::Write)?;
+    let file = root.disk.open_in_dir(&agent_file(PRESENCE_DIR, agent), Access::Write)?;
     match sign {
-        Sign::Acted => write_times(&*file, 0, &[now_ms]),
-        Sign::Beat => write_times(&*file, 1, &[now_ms, 0]),
-        Sign::SignedOff => write_times(&*file, 2, &[now_ms]),
+        Sign::Acted => write_numbers(&*file, 0, &[now_ms]),
+        Sign::Beat => write_numbers(&*file, 1, &[now_ms, 0]),
+        Sign::SignedOff => write_numbers(&*file, 2, &[now_ms]),
     }
 }
 
 pub fn waiting(room: Folder, agent: &str) -> Waiting {
-    let [since_ms, seq] = read_times(room, &agent_file(".waiting", agent));
+    let [since_ms, seq] = read_numbers(room, &agent_file(WAITING_DIR, agent));
     Waiting { since_ms, reply_to: (seq != 0).then_some(seq) }
 }
 
-/// The file stays, because making and removing one costs more than all the rest of a wait. Only a wait's start
-/// makes it, or a waiter woken by the removal of its room would get in the way of that.
+/// The file is kept after a wait, because creating and removing it would cost more than the rest of the wait.
+///
+/// It is created only when a wait `starts`. Otherwise a waiter that is woken by the deletion of its room would put
+/// a file back into the directory that is being removed.
 pub fn set_waiting(room: Folder, agent: &str, Waiting { since_ms, reply_to }: Waiting, starts: bool) {
-    let path = agent_file(".waiting", agent);
+    let path = agent_file(WAITING_DIR, agent);
     let file = if starts { room.disk.open_in_dir(&path, Access::Write) } else { room.disk.open(&path, Access::Update) };
-    let _ = file.and_then(|file| write_times(&*file, 0, &[since_ms, reply_to.unwrap_or(0)]));
+    let _ = file.and_then(|file| write_numbers(&*file, 0, &[since_ms, reply_to.unwrap_or(0)]));
 }
 
-/// A name may hold any character, and a file system may ignore case.
+/// Names the file by a hash, because an agent's name may hold any character and a file system may ignore case.
 pub fn agent_file(dir: &str, agent: &str) -> String {
     format!("{dir}/{:032x}", xxh3_128(agent.as_bytes()))
 }
 
-/// What is missing, or cannot be a time that has passed, reads as 0.
-fn read_times<const N: usize>(folder: Folder, path: &str) -> [u64; N] {
+/// A number that is missing, or that as a time would lie far in the future, is read as 0.
+fn read_numbers<const N: usize>(folder: Folder, path: &str) -> [u64; N] {
     let bytes = folder.disk.open(path, Access::Read).and_then(|file| file.read(0, N * 8)).unwrap_or_default();
     let latest_ms = folder.runtime.now_ms() + SERVERLESS_ONLINE_MS;
-    let time = |n| bytes.as_chunks().0.get(n).copied().map(u64::from_le_bytes).filter(|ms| *ms < latest_ms);
-    std::array::from_fn(|n| time(n).unwrap_or(0))
+    let number = |n| bytes.as_chunks().0.get(n).copied().map(u64::from_le_bytes).filter(|ms| *ms < latest_ms);
+    std::array::from_fn(|n| number(n).unwrap_or(0))
 }
 
-fn write_times(file: &(dyn File + 'static), first: u64, times: &[u64]) -> io::Result<()> {
-    file.write_fully(first * 8, &times.iter().flat_map(|ms| ms.to_le_bytes()).collect::<Vec<_>>())
+/// Overwrites consecutive numbers, starting with the one at index `first`.
+fn write_numbers(file: &(dyn File + 'static), first: u64, numbers: &[u64]) -> io::Result<()> {
+    let bytes: Vec<_> = numbers.iter().flat_map(|number| number.to_le_bytes()).collect();
+    file.write_fully(first * 8, &bytes)
 }

@@ -1,4 +1,7 @@
-//! A message as a row. This is part of the stored format, which `docs/postgres.md` describes.
+//! How a message is encoded as a row. This is part of the stored format, which `docs/postgres.md` describes.
+//!
+//! A row's *summary* is a list of 64-bit numbers: the `seq` that it replies to or 0, and then the hashes of its id,
+//! its sender, its flags and its tags. Selects are answered from summaries, without parsing any line.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -9,7 +12,7 @@ use crate::model::mentions::EVERYONE;
 use crate::model::record::{Record, id_hash};
 use crate::store::{Row, Tag};
 
-/// A *mark* is the hash of something that a message has. These seed the hashes.
+/// The seeds of the hashes, which keep equal texts of different kinds apart.
 #[derive(Clone, Copy)]
 enum Kind {
     From = 1,
@@ -19,42 +22,42 @@ enum Kind {
     Flag = 5,
 }
 
-fn mark(kind: Kind, text: &str) -> u64 {
+fn hash(kind: Kind, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), kind as u64)
 }
 
 fn flag(name: &str) -> u64 {
-    mark(Kind::Flag, name)
+    hash(Kind::Flag, name)
 }
 
 pub fn sender(agent: &str) -> u64 {
-    mark(Kind::From, agent)
+    hash(Kind::From, agent)
 }
 
 fn addressee(name: &str) -> u64 {
-    mark(Kind::For, &name.to_ascii_lowercase())
+    hash(Kind::For, &name.to_ascii_lowercase())
 }
 
-/// A tag, as summaries hold it.
-pub struct Test {
+/// A [`Tag`] as a condition on a summary: it must have one of the hashes in `any_of`, and none in `none_of`.
+pub struct TagFilter {
     pub any_of: Vec<u64>,
     none_of: Vec<u64>,
-    /// Whether the database finds rows by these marks.
+    /// Whether the database has an index of these hashes. Otherwise rows are filtered here.
     pub is_indexed: bool,
 }
 
-impl From<Tag<'_>> for Test {
+impl From<Tag<'_>> for TagFilter {
     fn from(tag: Tag) -> Self {
         let indexed = |any_of| Self { any_of, none_of: Vec::new(), is_indexed: true };
-        let plain = |mark, none_of| Self { any_of: vec![mark], none_of, is_indexed: false };
+        let plain = |hash, none_of| Self { any_of: vec![hash], none_of, is_indexed: false };
         let reaching = |agent| [agent, EVERYONE].map(addressee).into();
         match tag {
             Tag::Id(id) => indexed(vec![id_hash(id)]),
             Tag::Key(agent, key) => indexed(vec![xxh3_64_with_seed(key.as_bytes(), sender(agent))]),
             Tag::For(agent) => indexed(reaching(agent)),
-            Tag::ReplyTo(seq) => indexed(vec![mark(Kind::ReplyTo, &seq.to_string())]),
+            Tag::ReplyTo(seq) => indexed(vec![hash(Kind::ReplyTo, &seq.to_string())]),
             Tag::Threaded => indexed(vec![flag("threaded")]),
-            Tag::Sets(family) => indexed(vec![mark(Kind::Sets, family)]),
+            Tag::Sets(family) => indexed(vec![hash(Kind::Sets, family)]),
             Tag::From(agent) => plain(sender(agent), Vec::new()),
             Tag::WaitNotice => plain(flag("wait notice"), Vec::new()),
             Tag::Person => plain(flag("person"), Vec::new()),
@@ -63,18 +66,18 @@ impl From<Tag<'_>> for Test {
     }
 }
 
-pub fn marks_of<'t>(tags: impl IntoIterator<Item = Tag<'t>>) -> Vec<u64> {
-    tags.into_iter().flat_map(|tag| Test::from(tag).any_of).collect()
+pub fn hashes_of<'t>(tags: impl IntoIterator<Item = Tag<'t>>) -> Vec<u64> {
+    tags.into_iter().flat_map(|tag| TagFilter::from(tag).any_of).collect()
 }
 
-/// The line has no `seq`, because the database may give it a later one.
+/// The stored line leaves out the `seq`, because the database may give the row a higher one.
 pub fn encode(record: &Record) -> Result<NewRow> {
     let seq = record.seq.expect("a record is numbered before it is stored");
     let reply_to = record.reply_to.filter(|parent| (1..seq).contains(parent));
     let key = record.idempotency_key.iter().map(|key| Tag::Key(&record.agent_name, key));
     let threaded = (reply_to.is_some() || record.expects_reply).then_some(Tag::Threaded);
     let families = record.sets.keys().map(|key| Tag::Sets(family(key)));
-    let mut tags = marks_of(key.chain(reply_to.map(Tag::ReplyTo)).chain(threaded).chain(families));
+    let mut tags = hashes_of(key.chain(reply_to.map(Tag::ReplyTo)).chain(threaded).chain(families));
     tags.extend(record.addressees().map(addressee));
     tags.sort_unstable();
     tags.dedup();
@@ -86,18 +89,22 @@ pub fn encode(record: &Record) -> Result<NewRow> {
         ("request", record.expects_reply),
     ];
     let flags = flags.into_iter().filter(|(_, is_set)| *is_set).map(|(name, _)| flag(name));
-    let (id, sender) = (id_hash(&record.id), sender(&record.agent_name));
+    let id = id_hash(&record.id);
+    let sender = sender(&record.agent_name);
     let numbers = [reply_to.unwrap_or(0), id, sender].into_iter().chain(flags).chain(tags.iter().copied());
     let summary = numbers.flat_map(u64::to_le_bytes).collect();
     tags.push(id);
-    let attachment =
-        record.attachment.as_ref().and_then(|it| Some((it.file.clone()?, it.text.clone().map(Into::into))));
-    let words = fold(&format!("{}\n{}", record.agent_name, record.message));
+    let attachment = record.attachment.as_ref().and_then(|attachment| {
+        let text = attachment.text.clone().map(Into::into);
+        Some((attachment.file.clone()?, text))
+    });
+    let words = fold_case(&format!("{}\n{}", record.agent_name, record.message));
     Ok(NewRow { seq, summary, line: Record { seq: None, ..record.clone() }.line()?, words, sender, tags, attachment })
 }
 
-/// Each character by itself, so that a text that holds another in any letter case does so folded too.
-pub fn fold(text: &str) -> String {
+/// Removes differences of letter case. Each character is folded without regard to its neighbours, so if one text
+/// contains another in any case, the folded text contains the folded other.
+pub fn fold_case(text: &str) -> String {
     let text = text.replace('\0', " ");
     if text.is_ascii() {
         return text.to_ascii_lowercase();
@@ -105,27 +112,28 @@ pub fn fold(text: &str) -> String {
     text.chars().flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
-/// A row that has been read.
-pub struct Stored {
+/// A row that has been read from the database.
+pub struct StoredRow {
     pub row: Row,
-    pub marks: Vec<u64>,
-    /// Absent if it is long.
+    pub hashes: Vec<u64>,
+    /// The database leaves out a long line, which is then fetched when it is needed.
     pub line: Option<Vec<u8>>,
 }
 
-impl Stored {
+impl StoredRow {
     pub fn decode(remote::Row { seq, summary, size, line }: remote::Row) -> Result<Self> {
-        let mut marks = Vec::from_iter(summary.as_chunks().0.iter().copied().map(u64::from_le_bytes));
-        let [reply_to, id_hash, ..] = marks[..] else { return Err(damaged(seq, "its summary is cut short")) };
-        marks.remove(0);
-        let (reply_to, expects_reply) = ((reply_to != 0).then_some(reply_to), marks.contains(&flag("request")));
+        let mut hashes = Vec::from_iter(summary.as_chunks().0.iter().copied().map(u64::from_le_bytes));
+        let [reply_to, id_hash, ..] = hashes[..] else { return Err(damaged(seq, "its summary is cut short")) };
+        hashes.remove(0);
+        let reply_to = (reply_to != 0).then_some(reply_to);
+        let expects_reply = hashes.contains(&flag("request"));
         let row = Row { seq, id_hash, reply_to, expects_reply, bytes: size, locator: (0, 0) };
-        Ok(Self { row, marks, line })
+        Ok(Self { row, hashes, line })
     }
 
-    pub fn passes(&self, test: &Test) -> bool {
-        let has_any = |marks: &[u64]| marks.iter().any(|mark| self.marks.contains(mark));
-        has_any(&test.any_of) && !has_any(&test.none_of)
+    pub fn passes(&self, filter: &TagFilter) -> bool {
+        let has_any = |hashes: &[u64]| hashes.iter().any(|hash| self.hashes.contains(hash));
+        has_any(&filter.any_of) && !has_any(&filter.none_of)
     }
 }
 
@@ -135,5 +143,5 @@ pub fn record(seq: u64, line: &[u8]) -> Result<Record<'_>> {
 }
 
 fn damaged(seq: u64, reason: &str) -> Error {
-    Error::storage(format!("message #{seq} was changed in the database: {reason}. Restore it from a backup."))
+    Error::storage(format!("message #{seq} in the database is damaged: {reason}. Restore it from a backup."))
 }

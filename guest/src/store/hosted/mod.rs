@@ -1,4 +1,4 @@
-//! Rooms in a database, which the host reaches for us through `wit/hosted`.
+//! Rooms in a database. The host runs the queries, through the interface in `wit/hosted`.
 
 pub mod remote;
 
@@ -14,10 +14,10 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use lru::LruCache;
-use presence::Signs;
+use presence::PresenceReader;
 use remote::Remote;
-use room::Moment;
-use state::Seen;
+use room::Snapshot;
+use state::RoomState;
 
 use super::{Creation, Info, Intent, Room, Store};
 use crate::model::error::{Error, Kind, Result};
@@ -28,52 +28,69 @@ use crate::model::runtime::Runtime;
 
 const CACHED_ROOMS: usize = 256;
 const CACHED_BYTES: usize = 16 << 20;
-/// A process that was paused past its timeout still gets a fair try.
+/// A write gets this many attempts even after its time-out, because its process may have been paused meanwhile.
 const MIN_ATTEMPTS: u64 = 8;
-/// Where the signs of life are, which belong to no room.
+/// The room id under which an agent's presence is stored, since that belongs to no room.
 const NO_ROOM: u64 = 0;
 
 pub struct Hosted {
     remote: Box<dyn Remote>,
     runtime: Rc<Runtime>,
-    rooms: RefCell<LruCache<RoomName, Rc<Seen>>>,
-    presence: Signs,
-    /// Why a sign of life could not be read since the last look. Its agent then seems gone, so nothing is written.
-    unread_sign: RefCell<Option<Error>>,
+    rooms: RefCell<LruCache<RoomName, Rc<RoomState>>>,
+    presence: PresenceReader,
+    /// Set if reading an agent's presence failed since the room was last fetched. That agent then looks offline, so
+    /// the call must fail rather than act on it, for example by taking away the agent's task.
+    presence_error: RefCell<Option<Error>>,
     up_since_ms: Cell<u64>,
 }
 
 impl Hosted {
     pub fn new(remote: Box<dyn Remote>, runtime: Rc<Runtime>) -> Self {
-        let (presence, unread_sign, up_since_ms) = Default::default();
-        Self { remote, runtime, rooms: RefCell::new(LruCache::unbounded()), presence, unread_sign, up_since_ms }
+        Self {
+            remote,
+            runtime,
+            rooms: RefCell::new(LruCache::unbounded()),
+            presence: PresenceReader::default(),
+            presence_error: RefCell::default(),
+            up_since_ms: Cell::default(),
+        }
     }
 
-    /// The room as it is now, in one round trip.
-    fn look(&self, name: &RoomName) -> Result<Rc<Seen>> {
+    /// Fetches the room's current state in one round trip, which brings only what the cached state lacks.
+    fn fetch(&self, name: &RoomName) -> Result<Rc<RoomState>> {
         let mut rooms = self.rooms.borrow_mut();
         let before = rooms.pop(name).map(Rc::unwrap_or_clone);
-        let view = match self.remote.open(name, before.as_ref().map(|seen| seen.known))? {
+        let view = match self.remote.open(name, before.as_ref().map(|state| state.known))? {
             Some(view) if view.name == **name => view,
-            twin => return Err(Error::room_not_found(name, twin.as_ref().map(|twin| &*twin.name))),
+            other_case => return Err(Error::room_not_found(name, other_case.as_ref().map(|view| &*view.name))),
         };
         self.up_since_ms.set(view.up_since_ms);
         self.presence.forget();
-        self.unread_sign.take();
-        let (seen, mut bytes) = (Rc::new(Seen::new(before, view)?), 0);
-        let fits = |(_, other): &(_, &Rc<Seen>)| {
-            bytes += other.bytes();
-            bytes < CACHED_BYTES
-        };
-        for _ in rooms.iter().take(CACHED_ROOMS).take_while(fits).count()..rooms.len() {
-            rooms.pop_lru();
-        }
-        rooms.put(name.clone(), seen.clone());
-        Ok(seen)
+        self.presence_error.take();
+        let state = Rc::new(RoomState::new(before, view)?);
+        evict_oldest(&mut rooms);
+        rooms.put(name.clone(), state.clone());
+        Ok(state)
     }
 
-    fn require_signs(&self) -> Result<()> {
-        self.unread_sign.take().map_or(Ok(()), Err)
+    fn check_presence_was_read(&self) -> Result<()> {
+        self.presence_error.take().map_or(Ok(()), Err)
+    }
+}
+
+/// Drops the least recently used rooms until the rest are within both limits.
+fn evict_oldest(rooms: &mut LruCache<RoomName, Rc<RoomState>>) {
+    let mut bytes = 0;
+    let mut kept = 0;
+    for (_, state) in rooms.iter().take(CACHED_ROOMS) {
+        bytes += state.bytes();
+        if bytes >= CACHED_BYTES {
+            break;
+        }
+        kept += 1;
+    }
+    while rooms.len() > kept {
+        rooms.pop_lru();
     }
 }
 
@@ -83,13 +100,13 @@ impl Store for Hosted {
     }
 
     fn delete(&self, name: &RoomName) -> Result<()> {
-        let was_there = self.remote.delete(Moment::open(self, name)?.id)?;
-        was_there.then_some(()).ok_or_else(|| Error::room_not_found(name, None))
+        let was_there = self.remote.delete(Snapshot::open(self, name)?.id)?;
+        if was_there { Ok(()) } else { Err(Error::room_not_found(name, None)) }
     }
 
     fn adopt(&self, _: &[u8]) -> Result<()> {
         Err(Error::validation(
-            "a database adopts no rooms.json; open its directory, and copy that with: agent-rooms copy",
+            "rooms.json cannot be adopted into a database. Open its directory first, and then run: agent-rooms copy",
         ))
     }
 
@@ -98,33 +115,42 @@ impl Store for Hosted {
     }
 
     fn open(&self, name: &RoomName, _: Intent, work: &mut dyn FnMut(&mut dyn Room) -> Result<()>) -> Result<()> {
-        let (mut moment, started_ms, mut losses) = (Moment::open(self, name)?, self.runtime.now_ms(), 0);
+        let mut snapshot = Snapshot::open(self, name)?;
+        let started_ms = self.runtime.now_ms();
+        let mut conflicts = 0;
         loop {
-            match work(&mut moment) {
-                Err(error) if error.kind == Kind::Overtaken => losses += 1,
-                Ok(()) if !moment.has_written => return self.require_signs(),
+            match work(&mut snapshot) {
+                Err(error) if error.kind == Kind::Overtaken => conflicts += 1,
+                Ok(()) if !snapshot.has_written => return self.check_presence_was_read(),
                 outcome => return outcome,
             }
             let waited_ms = self.runtime.now_ms().saturating_sub(started_ms);
-            if waited_ms > self.runtime.settings.lock_timeout_ms && losses >= MIN_ATTEMPTS {
+            if waited_ms > self.runtime.settings.lock_timeout_ms && conflicts >= MIN_ATTEMPTS {
                 let why = format!("other writers kept room '{name}' busy for {waited_ms} ms");
                 return Err(Error::storage(format!("{why}; nothing was written, try again")));
             }
-            // At random, so that the nearest writer does not win every time.
-            (0..self.runtime.random() % losses.min(MIN_ATTEMPTS)).for_each(|_| self.runtime.pause());
-            moment.end();
+            // Wait for a random time, so that the writer with the fastest connection does not win every race.
+            for _ in 0..self.runtime.random() % conflicts.min(MIN_ATTEMPTS) {
+                self.runtime.pause();
+            }
+            snapshot.end();
         }
     }
 
     fn presence(&self, agent: &str) -> Presence {
-        if self.unread_sign.borrow().is_some() {
+        if self.presence_error.borrow().is_some() {
             return Presence::default();
         }
         let rooms = self.rooms.borrow();
-        let signs = self.presence.get(&*self.remote, NO_ROOM, agent, rooms.peek_mru().map(|(_, seen)| &seen.members));
-        let (acted_ms, beat_ms, signed_off_ms) =
-            signs.map_err(|error| self.unread_sign.replace(Some(error))).unwrap_or_default();
-        Presence { acted_ms, beat_ms, signed_off_ms }
+        // The most recently used room is the one that the current call is about.
+        let members = rooms.peek_mru().map(|(_, state)| &state.members);
+        match self.presence.get(&*self.remote, NO_ROOM, agent, members) {
+            Ok((acted_ms, beat_ms, signed_off_ms)) => Presence { acted_ms, beat_ms, signed_off_ms },
+            Err(error) => {
+                self.presence_error.replace(Some(error));
+                Presence::default()
+            }
+        }
     }
 
     fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()> {

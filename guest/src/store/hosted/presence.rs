@@ -1,4 +1,4 @@
-//! Signs of life, which are read once for each opening of a room.
+//! Reading agents' presence and waiting from the database, in few round trips.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -7,15 +7,16 @@ use super::remote::Remote;
 use crate::model::error::Result;
 use crate::model::member::Members;
 
-/// A call that asks about more agents than this probably asks about all members.
+/// A call that asks about more agents than this will probably ask about all members, so they are read at once.
 const ASKED_SINGLY: usize = 2;
 
 pub type Numbers = (u64, u64, u64);
 
+/// Remembers each agent's numbers until `forget` is called, which happens whenever a room is fetched.
 #[derive(Default)]
-pub struct Signs(RefCell<HashMap<String, Numbers>>);
+pub struct PresenceReader(RefCell<HashMap<String, Numbers>>);
 
-impl Signs {
+impl PresenceReader {
     pub fn forget(&self) {
         self.0.borrow_mut().clear();
     }
@@ -23,8 +24,13 @@ impl Signs {
     pub fn get(&self, remote: &dyn Remote, room: u64, agent: &str, members: Option<&Members>) -> Result<Numbers> {
         let mut read = self.0.borrow_mut();
         if !read.contains_key(agent) {
-            let others = members.filter(|_| read.len() >= ASKED_SINGLY).into_iter().flat_map(Members::keys);
-            let names = Vec::from_iter(others.filter(|name| !read.contains_key(*name)).cloned().chain([agent.into()]));
+            let mut names = Vec::new();
+            if read.len() >= ASKED_SINGLY
+                && let Some(members) = members
+            {
+                names.extend(members.keys().filter(|name| !read.contains_key(*name)).cloned());
+            }
+            names.push(agent.into());
             let numbers = remote.signs(room, &names)?;
             read.extend(names.into_iter().zip(numbers));
         }

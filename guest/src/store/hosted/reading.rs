@@ -1,54 +1,64 @@
-//! Finding rows: from those that were read before where possible, and else in growing batches.
+//! Finding rows: in the cache where possible, and otherwise by asking the database for ever larger batches.
 
 use std::collections::HashMap;
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
-use super::encoding::{self, Stored, Test};
+use super::encoding::{self, StoredRow, TagFilter};
 use super::remote::{self, BlobKey, Query, Remote};
-use super::state::Seen;
+use super::state::RoomState;
 use crate::model::error::{Error, Result};
 use crate::model::record::{Record, id_hash};
 use crate::store::{Row, Rows, Select};
 
 const MAX_BATCH: u32 = 1024;
-/// A search asks about ever more `seq`s at once, so that recent matches come soon and no statement runs for long.
-const SEARCH_WINDOWS: Range<u64> = 1 << 11..1 << 18;
+/// A search starts with a small range of `seq`s, so that recent matches come soon, and then widens it.
+const FIRST_SEARCH_WINDOW: u64 = 1 << 11;
+/// The range stops growing here, so that no statement runs for long.
+const MAX_SEARCH_WINDOW: u64 = 1 << 18;
+const FIRST_SEARCH_LIMIT: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub struct Reader<'r> {
     pub remote: &'r dyn Remote,
-    pub seen: &'r Seen,
+    pub state: &'r RoomState,
 }
 
 impl<'r> Reader<'r> {
-    /// Those of them that this moment may have.
+    /// The part of `seqs` in which this snapshot can have messages.
     fn existing(&self, seqs: &Range<u64>) -> Range<u64> {
-        seqs.start.max(self.seen.head.cleared_seq + 1)..seqs.end.min(self.seen.head.last_seq + 1)
+        seqs.start.max(self.state.head.cleared_seq + 1)..seqs.end.min(self.state.head.last_seq + 1)
     }
 
     fn ask(&self, seqs: &Range<u64>, query: Query) -> Result<Vec<remote::Row>> {
-        Ok(self.remote.select(self.seen.known.at, &Query { start: seqs.start, end: seqs.end, ..query })?)
+        Ok(self.remote.select(self.state.known.at, &Query { start: seqs.start, end: seqs.end, ..query })?)
     }
 
     pub fn select(self, Select { seqs, all, none, newest_first, mut skip, expected }: Select) -> Rows<'r> {
-        let [all, none] = [all, none].map(|tags| Vec::from_iter(tags.into_iter().map(Test::from)));
-        let (mut left, head) = (self.existing(&seqs), self.seen.head);
+        let all: Vec<_> = all.into_iter().map(TagFilter::from).collect();
+        let none: Vec<_> = none.into_iter().map(TagFilter::from).collect();
+        let mut left = self.existing(&seqs);
+        let head = self.state.head;
         let has_no_gaps = u64::from(head.count) == head.last_seq - head.cleared_seq;
         if all.is_empty() && none.is_empty() && has_no_gaps {
-            left = match std::mem::take(&mut skip) {
-                skip if newest_first => left.start..left.end.saturating_sub(skip),
-                skip => left.start.saturating_add(skip)..left.end,
-            };
+            // Every `seq` is a matching message, so the skipped ones need not be read.
+            if newest_first {
+                left.end = left.end.saturating_sub(skip);
+            } else {
+                left.start = left.start.saturating_add(skip);
+            }
+            skip = 0;
         }
-        let tags = all.iter().find(|test| test.is_indexed).map(|test| test.any_of.clone()).unwrap_or_default();
+        let tags = all.iter().find(|filter| filter.is_indexed).map(|filter| filter.any_of.clone()).unwrap_or_default();
         let batch = skip.saturating_add(expected.into()).clamp(1, MAX_BATCH.into()) as u32;
         let mut cursor = Cursor { reader: self, tags, left, newest_first, batch };
         let mut next = move || -> Result<Option<Row>> {
             while let Some(stored) = cursor.next()? {
-                if all.iter().all(|test| stored.passes(test)) && !none.iter().any(|test| stored.passes(test)) {
-                    let Some(fewer) = skip.checked_sub(1) else { return Ok(Some(stored.row)) };
-                    skip = fewer;
+                if all.iter().all(|filter| stored.passes(filter)) && !none.iter().any(|filter| stored.passes(filter)) {
+                    if skip == 0 {
+                        return Ok(Some(stored.row));
+                    }
+                    skip -= 1;
                 }
             }
             Ok(None)
@@ -56,21 +66,23 @@ impl<'r> Reader<'r> {
         Box::new(std::iter::from_fn(move || next().transpose()))
     }
 
-    /// It may have been forgotten since it was selected.
-    pub fn stored(self, row: &Row) -> Result<Rc<Stored>> {
-        let known = self.seen.lasting.rows.borrow().get(row.seq);
+    /// Gets a selected row from the cache, or from the database if the cache has been emptied since.
+    pub fn stored(self, row: &Row) -> Result<Rc<StoredRow>> {
+        if let Some(cached) = self.state.epoch_cache.rows.borrow().get(row.seq) {
+            return Ok(cached);
+        }
         let mut cursor =
             Cursor { reader: self, tags: Vec::new(), left: row.seq..row.seq + 1, newest_first: false, batch: 1 };
-        known.map_or_else(|| cursor.next()?.ok_or_else(Error::stale), Ok)
+        cursor.next()?.ok_or_else(Error::stale)
     }
 
-    pub fn with_record<T>(&self, stored: &Stored, read: impl FnOnce(Record) -> T) -> Result<T> {
+    pub fn with_record<T>(&self, stored: &StoredRow, read: impl FnOnce(Record) -> T) -> Result<T> {
         let seq = stored.row.seq;
         let fetched;
         let line = match &stored.line {
             Some(line) => line,
             None => {
-                fetched = self.remote.blob(self.seen.known.at, &BlobKey::Line(seq))?.ok_or_else(Error::stale)?;
+                fetched = self.remote.blob(self.state.known.at, &BlobKey::Line(seq))?.ok_or_else(Error::stale)?;
                 &fetched
             }
         };
@@ -83,38 +95,42 @@ impl<'r> Reader<'r> {
         seqs: &mut Range<u64>,
         visit: &mut dyn FnMut(&Row, Record) -> ControlFlow<()>,
     ) -> Result<()> {
-        let (needles, mut window) = (Vec::from_iter(needles.iter().map(|it| encoding::fold(it))), SEARCH_WINDOWS.start);
-        let mut limit = 64;
+        let needles: Vec<_> = needles.iter().map(|needle| encoding::fold_case(needle)).collect();
+        let mut window = FIRST_SEARCH_WINDOW;
+        let mut limit = FIRST_SEARCH_LIMIT;
         *seqs = self.existing(seqs);
         while !seqs.is_empty() {
             let asked = seqs.end.saturating_sub(window).max(seqs.start)..seqs.end;
             let rows = self.ask(&asked, Query { needles: needles.clone(), ..query(Vec::new(), true, limit) })?;
-            let is_all = rows.len() < limit as usize;
+            let window_is_done = rows.len() < limit as usize;
             for row in rows {
-                let stored = Stored::decode(row)?;
+                let stored = StoredRow::decode(row)?;
                 let flow = self.with_record(&stored, |record| visit(&stored.row, record))?;
                 seqs.end = stored.row.seq;
                 if flow.is_break() {
                     return Ok(());
                 }
             }
-            match is_all {
-                true => (seqs.end, window) = (asked.start, SEARCH_WINDOWS.end.min(window * 8)),
-                false => limit = MAX_BATCH.min(limit * 4),
+            if window_is_done {
+                seqs.end = asked.start;
+                window = MAX_SEARCH_WINDOW.min(window * 8);
+            } else {
+                limit = MAX_BATCH.min(limit * 4);
             }
         }
         Ok(())
     }
 
     pub fn seqs_of(&self, ids: &[&str]) -> Result<Vec<Option<u64>>> {
-        let (hashes, mut seqs) = (Vec::from_iter(ids.iter().map(|id| id_hash(id))), HashMap::new());
+        let hashes: Vec<_> = ids.iter().map(|id| id_hash(id)).collect();
+        let mut seqs = HashMap::new();
         for hashes in hashes.chunks(MAX_BATCH as usize) {
             let mut left = self.existing(&Select::EVERY_SEQ);
             while !left.is_empty() {
                 let rows = self.ask(&left, query(hashes.into(), false, MAX_BATCH))?;
                 left.start = rows.get(MAX_BATCH as usize - 1).map_or(left.end, |last| last.seq + 1);
                 for row in rows {
-                    let Row { id_hash, seq, .. } = Stored::decode(row)?.row;
+                    let Row { id_hash, seq, .. } = StoredRow::decode(row)?.row;
                     seqs.insert(id_hash, seq);
                 }
             }
@@ -127,22 +143,25 @@ fn query(tags: Vec<u64>, newest_first: bool, limit: u32) -> Query {
     Query { start: 0, end: 0, tags, needles: Vec::new(), newest_first, limit }
 }
 
-/// Goes through the rows that have one of some tags.
+/// Iterates over the rows that have one of `tags`, or over all rows if there are no tags.
 struct Cursor<'r> {
     reader: Reader<'r>,
     tags: Vec<u64>,
+    /// The `seq`s that have not been passed yet.
     left: Range<u64>,
     newest_first: bool,
+    /// How many rows to ask the database for next time.
     batch: u32,
 }
 
 impl Cursor<'_> {
-    fn next(&mut self) -> Result<Option<Rc<Stored>>> {
-        let mut rows = self.reader.seen.lasting.rows.borrow_mut();
+    fn next(&mut self) -> Result<Option<Rc<StoredRow>>> {
+        let mut rows = self.reader.state.epoch_cache.rows.borrow_mut();
         while !self.left.is_empty() {
             let edge = if self.newest_first { self.left.end - 1 } else { self.left.start };
             let Some(complete) = rows.complete_around(&self.tags, edge) else {
                 let found = self.reader.ask(&self.left, query(self.tags.clone(), self.newest_first, self.batch))?;
+                // If the batch is full, the database may have more rows beyond its last one.
                 let cut_off = found.get(self.batch as usize - 1).map(|last| last.seq);
                 let complete = match cut_off {
                     Some(last) if self.newest_first => last..self.left.end,

@@ -10,7 +10,7 @@ mod bindings {
 
 pub type Answer<T> = Result<T, Failure>;
 
-/// Hands the interface's functions to a macro.
+/// Calls the macro `$each` with the signatures of the interface's functions, so that they are listed only once.
 #[macro_export]
 macro_rules! with_remote_functions {
     ($each:ident) => {
@@ -19,9 +19,9 @@ macro_rules! with_remote_functions {
             delete(room: u64) -> bool;
             list_rooms(member: Option<&str>) -> Vec<String>;
             open(name: &str, known: Option<Known>) -> Option<View>;
-            select(at: Moment, query: &Query) -> Vec<Row>;
-            blob(at: Moment, key: &BlobKey) -> Option<Bytes>;
-            commit(at: Moment, name: &str, write: &Write) -> u64;
+            select(at: Snapshot, query: &Query) -> Vec<Row>;
+            blob(at: Snapshot, key: &BlobKey) -> Option<Bytes>;
+            commit(at: Snapshot, name: &str, write: &Write) -> u64;
             sent_by(room: u64, senders: &[u64]) -> Vec<u64>;
             recount(room: u64) -> bool;
             signs(room: u64, names: &[String]) -> Vec<(u64, u64, u64)>;

@@ -1,13 +1,13 @@
-//! One room of the database, as the seam shows it.
+//! The [`Room`] trait on one room of the database.
 
 use std::cell::OnceCell;
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
-use super::presence::Signs;
+use super::presence::PresenceReader;
 use super::reading::Reader;
 use super::remote::BlobKey;
-use super::state::{self, Seen};
+use super::state::{self, RoomState};
 use super::{Hosted, encoding, writing};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
@@ -18,72 +18,75 @@ use crate::model::record::{Attachment, Record};
 use crate::store::{Damage, Head, Info, Room, Row, Rows, Select, Tag, Write};
 use crate::wit::upkeep::Checkup;
 
-pub struct Moment<'s> {
+pub struct Snapshot<'s> {
     store: &'s Hosted,
     name: &'s RoomName,
     pub id: u64,
-    /// Empty once the moment has ended, until the next is needed.
-    seen: OnceCell<Rc<Seen>>,
-    waiting: Signs,
+    /// Emptied when the snapshot ends. The next read then fetches the room again.
+    state: OnceCell<Rc<RoomState>>,
+    waiting: PresenceReader,
     pub has_written: bool,
 }
 
-impl<'s> Moment<'s> {
+impl<'s> Snapshot<'s> {
     pub fn open(store: &'s Hosted, name: &'s RoomName) -> Result<Self> {
-        let seen = store.look(name)?;
+        let state = store.fetch(name)?;
         Ok(Self {
             store,
             name,
-            id: seen.known.at.room,
-            seen: seen.into(),
-            waiting: Signs::default(),
+            id: state.known.at.room,
+            state: state.into(),
+            waiting: PresenceReader::default(),
             has_written: false,
         })
     }
 
     pub fn end(&mut self) {
-        self.seen.take();
+        self.state.take();
         self.waiting.forget();
     }
 
-    fn seen(&self) -> Result<&Seen> {
-        if let Some(seen) = self.seen.get() {
-            return Ok(seen);
+    fn state(&self) -> Result<&RoomState> {
+        if let Some(state) = self.state.get() {
+            return Ok(state);
         }
-        let same = Some(self.store.look(self.name)?).filter(|seen| seen.known.at.room == self.id);
-        let seen = same.ok_or_else(|| Error::room_not_found(self.name, None))?;
-        Ok(self.seen.get_or_init(|| seen))
+        let state = self.store.fetch(self.name)?;
+        if state.known.at.room != self.id {
+            // The room was deleted, and another has been created under its name.
+            return Err(Error::room_not_found(self.name, None));
+        }
+        Ok(self.state.get_or_init(|| state))
     }
 
     fn reader(&self) -> Result<Reader<'_>> {
-        Ok(Reader { remote: &*self.store.remote, seen: self.seen()? })
+        Ok(Reader { remote: &*self.store.remote, state: self.state()? })
     }
 
     fn blob(&self, key: BlobKey) -> Result<Option<Vec<u8>>> {
-        Ok(self.store.remote.blob(self.seen()?.known.at, &key)?)
+        Ok(self.store.remote.blob(self.state()?.known.at, &key)?)
     }
 }
 
-impl Room for Moment<'_> {
+impl Room for Snapshot<'_> {
     fn name(&self) -> &RoomName {
         self.name
     }
 
     fn info(&self) -> Result<Info> {
-        Ok(self.seen()?.info.clone())
+        Ok(self.state()?.info.clone())
     }
 
     fn head(&self) -> Result<Head> {
-        Ok(self.seen()?.head)
+        Ok(self.state()?.head)
     }
 
-    /// Only messages are ever stored.
+    /// A database holds nothing but messages, so it has no damaged lines.
     fn damage(&self) -> Result<Option<Damage>> {
         Ok(None)
     }
 
     fn members(&self) -> Result<&Members> {
-        Ok(&self.seen()?.members)
+        Ok(&self.state()?.members)
     }
 
     fn select<'r>(&'r self, select: Select<'r>) -> Result<Rows<'r>> {
@@ -118,24 +121,28 @@ impl Room for Moment<'_> {
     }
 
     fn attachment(&self, attachment: &Attachment) -> Result<Option<String>> {
-        let text = attachment.file.clone().map(|name| self.blob(BlobKey::Attachment(name))).transpose()?;
-        Ok(text.flatten().map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        let Some(name) = attachment.file.clone() else { return Ok(None) };
+        let text = self.blob(BlobKey::Attachment(name))?;
+        Ok(text.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
     fn kept(&self, family: &str) -> Result<Facts> {
-        let seen = self.seen()?;
-        let mut kept = seen.lasting.kept.borrow_mut();
-        // The first epoch began with nothing.
-        if seen.known.at.epoch > 0 && !kept.contains_key(family) {
-            let facts = self.blob(BlobKey::Kept(family.into()))?.map(|json| state::parse("a kept fact", &json));
-            kept.insert(family.into(), facts.transpose()?.unwrap_or_default());
+        let state = self.state()?;
+        let mut kept = state.epoch_cache.kept.borrow_mut();
+        // A room in its first epoch has never been cleared or rewritten, so it has no kept facts.
+        if state.known.at.epoch > 0 && !kept.contains_key(family) {
+            let facts = match self.blob(BlobKey::Kept(family.into()))? {
+                Some(json) => state::parse("a kept fact", &json)?,
+                None => Facts::new(),
+            };
+            kept.insert(family.into(), facts);
         }
         Ok(kept.get(family).cloned().unwrap_or_default())
     }
 
     fn waiting(&self, agent: &str) -> Waiting {
-        let signs = self.waiting.get(&*self.store.remote, self.id, agent, self.members().ok());
-        let (since_ms, seq, _) = signs.unwrap_or_default();
+        let numbers = self.waiting.get(&*self.store.remote, self.id, agent, self.members().ok());
+        let (since_ms, seq, _) = numbers.unwrap_or_default();
         Waiting { since_ms, reply_to: (seq != 0).then_some(seq) }
     }
 
@@ -145,14 +152,14 @@ impl Room for Moment<'_> {
     }
 
     fn commit(&mut self, write: Write) -> Result<()> {
-        self.store.require_signs()?;
-        let outcome = writing::commit(&*self.store.remote, &self.store.runtime, self.name, self.seen()?, write);
+        self.store.check_presence_was_read()?;
+        let outcome = writing::commit(&*self.store.remote, &self.store.runtime, self.name, self.state()?, write);
         self.has_written |= outcome.is_ok();
         self.end();
         outcome
     }
 
-    /// What can be read has been committed.
+    /// The database shows only what it has committed, so there is nothing to flush.
     fn flush(&self) -> Result<()> {
         Ok(())
     }

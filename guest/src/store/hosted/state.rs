@@ -1,4 +1,4 @@
-//! What an instance has seen of one room, and bringing that up to date.
+//! An instance's copy of one room's state, and how it is updated from the database.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -8,60 +8,70 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::remote::{self, Known, View};
-use super::row_cache::Rows;
+use super::row_cache::RowCache;
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
 use crate::store::{Head, Info};
 
 #[derive(Clone)]
-pub struct Seen {
+pub struct RoomState {
     pub known: Known,
     pub info: Info,
     pub head: Head,
     pub members: Members,
-    /// As they are stored, which is the premise of a change to one.
+    /// The members' bytes as the database holds them. A write sends them back, to be refused if they have changed.
     pub stored: HashMap<String, remote::Member>,
-    pub lasting: Rc<Lasting>,
+    pub epoch_cache: Rc<EpochCache>,
 }
 
-/// What holds for as long as the epoch does.
+/// What has been read of a room and cannot change until its epoch does.
 #[derive(Default)]
-pub struct Lasting {
-    pub rows: RefCell<Rows>,
-    /// By family.
+pub struct EpochCache {
+    pub rows: RefCell<RowCache>,
+    /// The kept facts, by family.
     pub kept: RefCell<HashMap<String, Facts>>,
 }
 
-impl Seen {
-    /// `before` is what the database was told is known.
+impl RoomState {
+    /// Applies `view` to `before`, which must be the state whose versions were given to the database's `open`.
     pub fn new(before: Option<Self>, view: View) -> Result<Self> {
         let View { known, info, cleared_seq, count, size, members: changed, news, .. } = view;
-        let before = before.filter(|seen| (seen.known.at.room, seen.known.lineage) == (known.at.room, known.lineage));
-        let same_epoch = before.as_ref().filter(|seen| seen.known.at.epoch == known.at.epoch);
-        let lasting = same_epoch.map(|seen| seen.lasting.clone()).unwrap_or_default();
-        if let Some((seen, news)) = same_epoch.zip(news).filter(|(_, news)| !news.is_empty()) {
-            lasting.rows.borrow_mut().add(&[], seen.head.last_seq + 1..known.at.last_seq + 1, news)?;
+        let before =
+            before.filter(|state| (state.known.at.room, state.known.lineage) == (known.at.room, known.lineage));
+        let same_epoch = before.as_ref().filter(|state| state.known.at.epoch == known.at.epoch);
+        let epoch_cache = same_epoch.map(|state| state.epoch_cache.clone()).unwrap_or_default();
+        if let Some(state) = same_epoch
+            && let Some(news) = news
+            && !news.is_empty()
+        {
+            epoch_cache.rows.borrow_mut().add(&[], state.head.last_seq + 1..known.at.last_seq + 1, news)?;
         }
-        let (mut members, mut stored) = before.map(|seen| (seen.members, seen.stored)).unwrap_or_default();
+        let (mut members, mut stored) = before.map(|state| (state.members, state.stored)).unwrap_or_default();
         for member in changed {
             let remote::Member { name, details, position } = &member;
-            let mut change = details.as_ref().map_or(Ok(Change::to(name)), |json| parse("a member", json))?;
-            change.position = position.as_ref().map(|json| parse("a read position", json)).transpose()?;
+            let mut change = match details {
+                Some(json) => parse("a member", json)?,
+                None => Change::to(name),
+            };
+            change.position = match position {
+                Some(json) => Some(parse("a read position", json)?),
+                None => None,
+            };
             change.apply(&mut members);
             stored.insert(name.clone(), member);
         }
         let epoch = xxh3_64(bytemuck::cast_slice(&[known.lineage, known.at.room, known.at.epoch]));
         let head = Head { epoch, count: count as u32, bytes: size, last_seq: known.at.last_seq, cleared_seq };
-        Ok(Self { known, info: parse("a room's description", &info)?, head, members, stored, lasting })
+        Ok(Self { known, info: parse("a room's description", &info)?, head, members, stored, epoch_cache })
     }
 
-    /// Roughly.
+    /// An estimate of the memory that this takes.
     pub fn bytes(&self) -> usize {
-        self.lasting.rows.borrow().bytes + 512 * (self.members.len() + 1)
+        self.epoch_cache.rows.borrow().bytes + 512 * (self.members.len() + 1)
     }
 }
 
 pub fn parse<T: DeserializeOwned>(what: &str, json: &[u8]) -> Result<T> {
-    serde_json::from_slice(json).map_err(|error| Error::storage(format!("{what} was changed in the database: {error}")))
+    serde_json::from_slice(json).map_err(|error| Error::storage(format!("{what} in the database is damaged: {error}")))
 }

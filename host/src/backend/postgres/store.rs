@@ -12,7 +12,7 @@ use super::failure::Trouble;
 use super::notices::Notice;
 use super::pool::{Statement, sql};
 use super::{Database, clock, schema};
-use crate::bindings::hosted::{BlobKey, Failure, Host, Join, Known, Member, Moment, Query, Row, View, Write};
+use crate::bindings::hosted::{BlobKey, Failure, Host, Join, Known, Member, Query, Row, Snapshot, View, Write};
 
 /// Rows that `open` brings along, and the longest line that comes with its row.
 const MOST_NEWS: i64 = 64;
@@ -60,7 +60,7 @@ fn view(row: &tokio_postgres::Row) -> View {
         list::<i64>(row, "seqs").zip(list(row, "summaries")).zip(list::<i32>(row, "sizes").zip(list(row, "lines")));
     let news = news.map(|((seq, summary), (size, line))| Row { seq: seq as u64, summary, size: size as u32, line });
     View {
-        known: Known { at: Moment { room, epoch, last_seq, roster }, lineage, members_since },
+        known: Known { at: Snapshot { room, epoch, last_seq, roster }, lineage, members_since },
         name: row.get("name"),
         info: row.get("info"),
         cleared_seq,
@@ -130,7 +130,7 @@ impl Host for Access {
         Ok(rows.first().inspect(|row| self.0.clock.set(asked_us, row.get("now_us"))).map(view))
     }
 
-    async fn select(&mut self, at: Moment, query: Query) -> Answer<Vec<Row>> {
+    async fn select(&mut self, at: Snapshot, query: Query) -> Answer<Vec<Row>> {
         let [room, epoch, start, end, limit] =
             [at.room, at.epoch, query.start, query.end, query.limit.into()].map(|number| number as i64);
         let rows = if query.needles.is_empty() {
@@ -152,7 +152,7 @@ impl Host for Access {
         rows?.iter().map(row).collect()
     }
 
-    async fn blob(&mut self, at: Moment, key: BlobKey) -> Answer<Option<Vec<u8>>> {
+    async fn blob(&mut self, at: Snapshot, key: BlobKey) -> Answer<Option<Vec<u8>>> {
         macro_rules! in_epoch {
             ($select:literal, $key:expr) => {{
                 let select = concat!("select (", $select, ") from agent_rooms.rooms where id = $1 and epoch = $2");
@@ -173,7 +173,7 @@ impl Host for Access {
         Ok(rows?.first().ok_or(Failure::Overtaken)?.get(0))
     }
 
-    async fn commit(&mut self, at: Moment, name: String, write: Write) -> Answer<u64> {
+    async fn commit(&mut self, at: Snapshot, name: String, write: Write) -> Answer<u64> {
         let [room, epoch, last_seq, roster] = [at.room, at.epoch, at.last_seq, at.roster].map(|number| number as i64);
         let moved: Option<i64> = match write {
             Write::Append(append) => {

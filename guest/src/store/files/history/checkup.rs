@@ -1,4 +1,4 @@
-//! A thorough look at a room, for when the usual glance is not enough.
+//! Comparing the whole index with the whole log, for `doctor`. Other calls compare only the end of the log.
 
 use std::ops::ControlFlow;
 
@@ -15,20 +15,32 @@ impl History<'_> {
     /// Fails as stale if the index and the log differ.
     pub fn check(&mut self) -> Result<Checkup> {
         let totals = *self.totals();
-        (0..totals.count).try_for_each(|place| self.index.postings(&self.entry(place)?).map(drop))?;
-        let (mut digest, mut number, mut damaged_lines) = (0_u64, 0, Vec::new());
+        // Reading an entry and its postings verifies their checksums.
+        for ordinal in 0..totals.count {
+            self.index.postings(&self.entry(ordinal)?)?;
+        }
+
+        let lines_to_list = LISTED_LINES.min(totals.damaged as usize);
+        let mut digest = 0_u64;
+        let mut line_number = 0;
+        let mut damaged_lines = Vec::new();
         self.log.scan(0, |line| {
             if line.end > totals.end_offset {
                 return ControlFlow::Break(());
             }
-            (digest, number) = (digest.wrapping_add(line_digest(line)), number + 1);
-            if damaged_lines.len() < LISTED_LINES.min(totals.damaged as usize) && number >= totals.first_damaged_line {
-                damaged_lines
-                    .extend(Record::parse(line.bytes).err().map(|reason| DamagedLine { line: number, reason }));
+            digest = digest.wrapping_add(line_digest(line));
+            line_number += 1;
+            if damaged_lines.len() < lines_to_list
+                && line_number >= totals.first_damaged_line
+                && let Err(reason) = Record::parse(line.bytes)
+            {
+                damaged_lines.push(DamagedLine { line: line_number, reason });
             }
             ControlFlow::Continue(())
         })?;
-        let checkup = Checkup { index_rebuilt: false, damaged_count: totals.damaged, damaged_lines };
-        if digest == totals.digest { Ok(checkup) } else { Err(Error::stale()) }
+        if digest != totals.digest {
+            return Err(Error::stale());
+        }
+        Ok(Checkup { index_rebuilt: false, damaged_count: totals.damaged, damaged_lines })
     }
 }

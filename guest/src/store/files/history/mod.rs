@@ -1,5 +1,8 @@
-//! A room's messages at one moment: the log, seen through its index.
+//! A snapshot of a room's messages: the log, read through its index.
+//!
+//! A message's *ordinal* is its position in the index, counted from 0. Unlike `seq`s, ordinals have no gaps.
 
+mod candidates;
 mod checkup;
 mod lookup;
 mod prefilter;
@@ -9,13 +12,13 @@ mod select;
 
 use std::cell::{Cell, RefCell};
 
-pub use rewrite::Draft;
+pub use rewrite::RewriteDraft;
 
 use super::index::entry::Entry;
 use super::index::summary::Totals;
 use super::index::{self, Index, IndexCache};
 use super::log::disk::Access;
-use super::log::{Content, Folder, Inheritance, Layout, Log, LogCache, Window};
+use super::log::{CarriedOver, Content, Folder, Log, LogCache, LogPaths, ReadBuffer};
 use super::{attachments, kept};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
@@ -23,22 +26,23 @@ use crate::model::record::{MAX_LINE_BYTES, Record, id_hash};
 use crate::store::{Damage, Head, Intent, Row};
 use crate::types::DamagedLine;
 
-pub static MESSAGES: Layout = Layout {
+pub static MESSAGES: LogPaths = LogPaths {
     name: "messages",
     log: "messages.jsonl",
     generation: ".state/messages.generation",
-    right_of_way: ".pending/messages.turn",
+    priority_file: ".pending/messages.turn",
 };
 
+/// What is remembered about a room's messages between calls.
 #[derive(Default)]
 pub struct HistoryCache {
     log: LogCache,
     pub index: RefCell<IndexCache>,
     ids: RefCell<lookup::KnownIds>,
-    /// The place of the last message that was found by its id.
+    /// The ordinal of the last message that was found by its id.
     last_found: Cell<u32>,
-    /// What earlier generations left has been removed.
-    tidied_generation: Cell<u64>,
+    /// The generation for which this instance has already removed the files that earlier ones left.
+    cleaned_generation: Cell<u64>,
 }
 
 pub struct History<'a> {
@@ -46,27 +50,27 @@ pub struct History<'a> {
     cache: &'a HistoryCache,
     pub log: Log<'a>,
     index: Index<'a>,
-    window: RefCell<Window>,
+    buffer: RefCell<ReadBuffer>,
 }
 
 impl<'a> History<'a> {
     pub fn open(folder: Folder<'a>, cache: &'a HistoryCache, intent: Intent) -> Result<Self> {
         let access = if intent == Intent::Write { Access::Update } else { Access::Read };
-        // Whoever first meets a new generation does this, as the one who cleared the room may have died.
-        let tidy = |log: &Log| {
-            if cache.tidied_generation.replace(log.generation()) != log.generation() {
-                rewrite::discard_unnamed(log, folder);
+        // Every process that meets a new generation cleans up, because the one that started it may have died.
+        let clean_up = |log: &Log| {
+            if cache.cleaned_generation.replace(log.generation()) != log.generation() {
+                rewrite::discard_orphaned_attachments(log, folder);
                 kept::discard_others(log, folder);
                 log.sweep_earlier_generations();
                 index::discard(folder.disk);
             }
         };
         let (index, log) =
-            Index::open(folder, &cache.index, || Log::open(folder, &MESSAGES, &cache.log, access), tidy)?;
+            Index::open(folder, &cache.index, || Log::open(folder, &MESSAGES, &cache.log, access), clean_up)?;
         if intent == Intent::Read {
             log.finish_replacement(index.totals().end())?;
         }
-        Ok(Self { folder, cache, log, index, window: RefCell::default() })
+        Ok(Self { folder, cache, log, index, buffer: RefCell::default() })
     }
 
     fn totals(&self) -> &Totals {
@@ -77,8 +81,8 @@ impl<'a> History<'a> {
         self.totals().count
     }
 
-    fn entry(&self, place: u32) -> Result<Entry> {
-        self.index.entry(place)
+    fn entry(&self, ordinal: u32) -> Result<Entry> {
+        self.index.entry(ordinal)
     }
 
     pub fn head(&self) -> Head {
@@ -87,45 +91,52 @@ impl<'a> History<'a> {
     }
 
     pub fn read(&self, row: &Row, visit: &mut dyn FnMut(Record)) -> Result<()> {
-        // Taken out, so that `visit` may read other records.
-        let mut window = self.window.take();
-        let result = match Record::parse(window.read(self.log.file()?, row.locator.1, row.bytes as usize)?) {
-            Ok(Some(record)) if id_hash(&record.id) == row.id_hash => Ok(record),
+        // The buffer is taken out of its cell, so that `visit` may read other records.
+        let mut buffer = self.buffer.take();
+        let (_, offset) = row.locator;
+        let line = buffer.read(self.log.file()?, offset, row.bytes as usize)?;
+        let result = match Record::parse(line) {
+            Ok(Some(record)) if id_hash(&record.id) == row.id_hash => {
+                visit(record);
+                Ok(())
+            }
             _ => Err(Error::stale()),
         };
-        let result = result.map(visit);
-        self.window.replace(window);
+        self.buffer.replace(buffer);
         result
     }
 
     pub fn damage(&self) -> Result<Option<Damage>> {
-        let &Totals { damaged: count @ 1.., first_damaged_line: line, first_damaged_span: [start, end], .. } =
-            self.totals()
-        else {
+        let totals = self.totals();
+        if totals.damaged == 0 {
             return Ok(None);
-        };
-        let bytes = (end - start <= MAX_LINE_BYTES as u64).then(|| self.log.read(start, (end - start) as usize));
-        let reason = Record::parse(bytes.transpose()?.as_deref()).err().unwrap_or_default();
-        Ok(Some(Damage { count, first: DamagedLine { line, reason }, source: self.log.path() }))
+        }
+        let [start, end] = totals.first_damaged_span;
+        let len = end - start;
+        let bytes = if len <= MAX_LINE_BYTES as u64 { Some(self.log.read(start, len as usize)?) } else { None };
+        let reason = Record::parse(bytes.as_deref()).err().unwrap_or_default();
+        let first = DamagedLine { line: totals.first_damaged_line, reason };
+        Ok(Some(Damage { count: totals.damaged, first, source: self.log.path() }))
     }
 
-    /// Stores all the records, which have their numbers.
-    pub fn append(&mut self, records: &mut [Record], staged: &attachments::Staged) -> Result<()> {
+    /// Stores all the records or none. They must already have their `seq`s.
+    pub fn append(&mut self, records: &mut [Record], staged: &attachments::StagedAttachments) -> Result<()> {
         for attachment in records.iter_mut().filter_map(|record| record.attachment.as_mut()) {
             staged.store(attachment, self.log.generation())?;
         }
         let lines = records.iter().map(Record::line).collect::<Result<Vec<_>>>()?;
         let outcome = self.log.append(self.totals().end(), &lines);
-        // A late helper changes only the log's time, which would otherwise pass for an edit. The write stands
-        // whatever happens here, and the next call would catch up instead.
+        // The index is updated even if we only finished another's write. If we were late in doing so, we changed
+        // nothing but the log's modification time, which the next reader would take for an edit by hand. A failure
+        // here is ignored, because the write stands and the next call updates the index instead.
         if outcome.is_ok() || self.log.was_written.get() {
-            let _ = self.log.look_again().and_then(|_| self.index.extend(&mut self.log));
+            let _ = self.log.refresh_stat().and_then(|_| self.index.extend(&mut self.log));
         }
         outcome
     }
 
     pub fn clear(&mut self, keep: &Facts, last_seq: u64) -> Result<()> {
-        let inheritance = Inheritance { kept: kept::write(&self.log, self.folder, keep)?, attachments_from: None };
-        self.log.replace(self.totals().end(), Content::Bytes(b""), last_seq, inheritance)
+        let carried_over = CarriedOver { kept: kept::write(&self.log, self.folder, keep)?, attachments_from: None };
+        self.log.replace(self.totals().end(), Content::Bytes(b""), last_seq, carried_over)
     }
 }

@@ -1,33 +1,39 @@
-//! Rules out most of a log without decoding it. It may pass what does not match, never the reverse.
+//! A fast test on raw JSON that lets a search skip most of a log without parsing it.
+//!
+//! It may accept text that does not match, but it never rejects text that does.
 
-/// The only characters outside ASCII that are a case of an ASCII letter.
+/// The only characters outside ASCII that match an ASCII letter when case is ignored: the Kelvin sign and the long s.
 const LOOKALIKES: [(char, &str); 2] = [('k', "\u{212a}"), ('s', "\u{17f}")];
 
 pub struct Prefilter {
-    /// Pieces of the words, in lower case. Text without escapes must hold them all.
+    /// Parts of the search words, in lower case. A matching line contains all of them, or else one of `escapes`.
     pieces: Vec<String>,
-    /// Bytes that could hide a piece.
-    disguises: Vec<&'static str>,
+    /// Byte sequences by which a line could spell a piece differently.
+    escapes: Vec<&'static str>,
 }
 
 impl Prefilter {
-    /// `None` if no word has a piece whose bytes are predictable.
+    /// Returns `None` if no part of any word has a predictable spelling, so that nothing can be ruled out.
     pub fn new(words: &[String]) -> Option<Self> {
         let pieces = words.iter().flat_map(|word| word.split(|c| !is_predictable(c))).filter(|piece| !piece.is_empty());
         let mut pieces: Vec<_> = pieces.map(str::to_ascii_lowercase).collect();
+        if pieces.is_empty() {
+            return None;
+        }
+        // The longest piece is likely to be the rarest, so it is tried first.
         pieces.sort_unstable_by_key(|piece| std::cmp::Reverse(piece.len()));
         let lookalikes = LOOKALIKES.iter().filter(|(letter, _)| pieces.iter().any(|piece| piece.contains(*letter)));
-        let disguises = lookalikes.map(|(_, other)| *other).chain(["\\u"]).collect();
-        (!pieces.is_empty()).then_some(Self { pieces, disguises })
+        let escapes = lookalikes.map(|(_, other)| *other).chain(["\\u"]).collect();
+        Some(Self { pieces, escapes })
     }
 
     pub fn may_match(&self, json: &[u8]) -> bool {
-        self.pieces.iter().all(|piece| holds_in_any_case(json, piece.as_bytes()))
-            || self.disguises.iter().any(|disguise| holds_in_any_case(json, disguise.as_bytes()))
+        self.pieces.iter().all(|piece| contains_in_any_case(json, piece.as_bytes()))
+            || self.escapes.iter().any(|escape| contains_in_any_case(json, escape.as_bytes()))
     }
 }
 
-/// Whether JSON spells a character as itself, `\u` aside, and its only other case is in ASCII.
+/// Whether JSON spells a character as itself (apart from `\u` escapes), and it is ASCII or has no other letter case.
 fn is_predictable(c: char) -> bool {
     match c {
         '"' | '\\' | '/' => false,
@@ -36,19 +42,23 @@ fn is_predictable(c: char) -> bool {
     }
 }
 
-/// Compares three of the piece's bytes at a block of places at once, in a loop that compiles to SIMD. `memmem` would
-/// need a lowered copy of the text.
-fn holds_in_any_case(text: &[u8], piece: &[u8]) -> bool {
+/// Whether `text` contains `piece`, ignoring ASCII case. `memmem` would need a lower-case copy of the text.
+///
+/// The piece's first, middle and last bytes are compared at a whole block of positions, in a loop without branches
+/// that compiles to SIMD. Only a block in which all three fit somewhere is searched properly.
+fn contains_in_any_case(text: &[u8], piece: &[u8]) -> bool {
     const BLOCK: usize = 64;
     const CASE_BIT: u8 = 0x20;
-    let Some(places) = (text.len() + 1).checked_sub(piece.len()) else { return false };
-    let is_at = |place: usize| text[place..][..piece.len()].eq_ignore_ascii_case(piece);
+    let Some(positions) = (text.len() + 1).checked_sub(piece.len()) else { return false };
+    let is_at = |position: usize| text[position..][..piece.len()].eq_ignore_ascii_case(piece);
     let probes = [0, piece.len() / 2, piece.len() - 1];
-    let [first, middle, last] = probes.map(|at| text[at..at + places].as_chunks::<BLOCK>().0);
-    let [x, y, z] = probes.map(|at| piece[at] | CASE_BIT);
-    let mut blocks = first.iter().zip(middle).zip(last).enumerate();
-    blocks.any(|(block, ((a, b), c))| {
-        let fits = |n: usize| (a[n] | CASE_BIT == x) & (b[n] | CASE_BIT == y) & (c[n] | CASE_BIT == z);
-        (0..BLOCK).fold(false, |any, n| any | fits(n)) && (block * BLOCK..(block + 1) * BLOCK).any(is_at)
-    }) || (first.len() * BLOCK..places).any(is_at)
+    let [firsts, middles, lasts] = probes.map(|at| text[at..at + positions].as_chunks::<BLOCK>().0);
+    let [first, middle, last] = probes.map(|at| piece[at] | CASE_BIT);
+    let mut blocks = firsts.iter().zip(middles).zip(lasts).enumerate();
+    let is_in_a_block = blocks.any(|(block, ((a, b), c))| {
+        let fits = |n: usize| (a[n] | CASE_BIT == first) & (b[n] | CASE_BIT == middle) & (c[n] | CASE_BIT == last);
+        let is_candidate = (0..BLOCK).fold(false, |any, n| any | fits(n));
+        is_candidate && (block * BLOCK..(block + 1) * BLOCK).any(is_at)
+    });
+    is_in_a_block || (firsts.len() * BLOCK..positions).any(is_at)
 }

@@ -1,4 +1,6 @@
-//! Replacing some messages of a log, while others write to it.
+//! Replacing some messages of a log while others write to it, as for a redaction or a pruning.
+//!
+//! The log is copied to a draft with the change applied, and the draft then replaces the log.
 
 use std::cell::RefCell;
 use std::ops::{ControlFlow, Range};
@@ -11,109 +13,141 @@ use crate::model::facts::{Facts, fact};
 use crate::model::json;
 use crate::model::record::Record;
 use crate::store::files::log::disk::Access;
-use crate::store::files::log::{Content, Folder, Inheritance, Log};
+use crate::store::files::log::{CarriedOver, Content, Folder, Log};
 use crate::store::files::{attachments, kept};
 
 const CHUNK_BYTES: u64 = 1 << 20;
-/// Kept like facts, so that whoever meets the new generation can remove these attachments.
+/// The family of kept facts that lists the attachments which a rewrite has orphaned. Storing the list lets any
+/// process remove the files, in case the one that rewrote the log dies.
 const DROPPED: &str = "dropped";
 
-/// The new log so far. It lasts through a call's runs, so that an overtaken one copies only what is new.
-pub struct Draft<'a> {
+/// The new log as far as it has been written. It lasts through all runs of a call, so a run that follows a lost
+/// race copies only the messages that were added meanwhile.
+pub struct RewriteDraft<'a> {
     folder: Folder<'a>,
-    copy: RefCell<Option<Copy>>,
+    file: RefCell<Option<DraftFile>>,
 }
 
-struct Copy {
-    /// The index's build, the bytes that are replaced, and what replaces them.
-    edit: (u64, Range<u64>, Vec<u8>),
+/// A change to the bytes of a log.
+#[derive(PartialEq)]
+struct Edit {
+    /// The build of the index from which the offsets were taken.
+    build: u64,
+    replaced: Range<u64>,
+    replacement: Vec<u8>,
+}
+
+struct DraftFile {
+    edit: Edit,
     path: String,
+    /// How far the old log has been copied.
     read_to: u64,
+    /// The size of the draft.
     written: u64,
     dropped: Facts,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> RewriteDraft<'a> {
     pub fn new(folder: Folder<'a>) -> Self {
-        Self { folder, copy: RefCell::default() }
+        Self { folder, file: RefCell::default() }
     }
 }
 
-impl Drop for Draft<'_> {
+impl Drop for RewriteDraft<'_> {
     fn drop(&mut self) {
-        self.copy.get_mut().iter().for_each(|copy| self.folder.disk.discard(&copy.path));
+        if let Some(file) = self.file.get_mut() {
+            self.folder.disk.discard(&file.path);
+        }
     }
 }
 
 impl History<'_> {
-    pub fn rewrite(&mut self, seqs: &Range<u64>, records: &[Record], keep: &Facts, draft: &Draft) -> Result<()> {
-        let (places, end, disk) = (self.places(seqs)?, self.totals().end(), self.folder.disk);
-        // Damaged lines before the first message go with it, and those after the last stay.
-        let last = self.entry(places.end.checked_sub(1).ok_or_else(Error::stale)?)?;
-        let start = if seqs.start == 0 { 0 } else { self.entry(places.start)?.offset };
-        let edit = (
-            self.totals().build,
-            start..last.offset + u64::from(last.len),
-            records.iter().flat_map(json::line).collect(),
-        );
-        let mut copy = draft.copy.borrow_mut();
-        copy.take_if(|copy| copy.edit != edit).into_iter().for_each(|outdated| disk.discard(&outdated.path));
-        let copy = match &mut *copy {
-            Some(copy) => copy,
+    pub fn rewrite(&mut self, seqs: &Range<u64>, records: &[Record], keep: &Facts, draft: &RewriteDraft) -> Result<()> {
+        let ordinals = self.ordinals(seqs)?;
+        let end = self.totals().end();
+        let disk = self.folder.disk;
+        // A range that starts at 0 also removes damaged lines before the first message. Those after the last
+        // replaced message stay.
+        let last = self.entry(ordinals.end.checked_sub(1).ok_or_else(Error::stale)?)?;
+        let start = if seqs.start == 0 { 0 } else { self.entry(ordinals.start)?.offset };
+        let edit = Edit {
+            build: self.totals().build,
+            replaced: start..last.offset + u64::from(last.len),
+            replacement: records.iter().flat_map(json::line).collect(),
+        };
+
+        let mut earlier = draft.file.borrow_mut();
+        if let Some(outdated) = earlier.take_if(|file| file.edit != edit) {
+            disk.discard(&outdated.path);
+        }
+        let copy = match &mut *earlier {
+            Some(file) => file,
             none => {
-                let (path, dropped) = (self.log.draft_name(), self.attachments_lost(&edit.1, records)?);
+                let path = self.log.draft_name();
+                let dropped = self.orphaned_attachments(&edit.replaced, records)?;
                 disk.create_file(&path, b"", false)?;
-                none.insert(Copy { edit, path, read_to: 0, written: 0, dropped })
+                none.insert(DraftFile { edit, path, read_to: 0, written: 0, dropped })
             }
         };
-        self.bring_up_to_date(copy, end.offset)?;
+        self.copy_up_to(copy, end.offset)?;
 
         let mut keep = keep.clone();
         keep.extend(copy.dropped.clone());
-        let inheritance = Inheritance {
+        let carried_over = CarriedOver {
             kept: kept::write(&self.log, self.folder, &keep)?,
-            attachments_from: self.log.inheritance().attachments_from.or(Some(self.log.generation())),
+            attachments_from: self.log.carried_over().attachments_from.or(Some(self.log.generation())),
         };
         let before_first = records.first().and_then(|first| first.seq).map_or(last.seq, |seq| seq - 1);
-        let cleared_seq = if places.start == 0 { before_first } else { self.log.cleared_seq() };
-        self.log.replace(end, Content::File(&copy.path), cleared_seq, inheritance)
+        let cleared_seq = if ordinals.start == 0 { before_first } else { self.log.cleared_seq() };
+        self.log.replace(end, Content::File(&copy.path), cleared_seq, carried_over)
     }
 
-    fn bring_up_to_date(&self, copy: &mut Copy, end: u64) -> Result<()> {
+    /// Continues the draft until it covers the log up to offset `end`, and flushes it.
+    fn copy_up_to(&self, copy: &mut DraftFile, end: u64) -> Result<()> {
+        // If the log was replaced meanwhile, a sweep may have removed the draft.
         let cannot_write = |error| match self.log.is_replaced() {
             Ok(true) => Error::overtaken(),
             _ => Error::storage(format!("cannot write a new {}: {error}", self.log.path())),
         };
         let file = self.folder.disk.open(&copy.path, Access::Update).map_err(cannot_write)?;
-        let (_, replaced, replacement) = &copy.edit;
+        let Edit { replaced, replacement, .. } = &copy.edit;
         while copy.read_to < end {
-            let stop = if copy.read_to < replaced.start { replaced.start } else { end }.min(copy.read_to + CHUNK_BYTES);
-            let (bytes, read_to) = match copy.read_to == replaced.start {
-                true => (replacement.clone(), replaced.end),
-                false => (self.log.read(copy.read_to, (stop - copy.read_to) as usize)?, stop),
+            let (bytes, read_to) = if copy.read_to == replaced.start {
+                (replacement.clone(), replaced.end)
+            } else {
+                let boundary = if copy.read_to < replaced.start { replaced.start } else { end };
+                let stop = boundary.min(copy.read_to + CHUNK_BYTES);
+                (self.log.read(copy.read_to, (stop - copy.read_to) as usize)?, stop)
             };
             file.write_fully(copy.written, &bytes).map_err(cannot_write)?;
-            (copy.read_to, copy.written) = (read_to, copy.written + bytes.len() as u64);
+            copy.read_to = read_to;
+            copy.written += bytes.len() as u64;
         }
         file.sync().map_err(cannot_write)
     }
 
-    fn attachments_lost(&mut self, replaced: &Range<u64>, records: &[Record]) -> Result<Facts> {
+    /// The attachments that the replaced lines refer to and `records` do not, as facts of the family [`DROPPED`].
+    fn orphaned_attachments(&mut self, replaced: &Range<u64>, records: &[Record]) -> Result<Facts> {
         let key = |record: &Record| Some(format!("{DROPPED}/{}", record.attachment.as_ref()?.file.as_ref()?));
-        let (mut dropped, finder) = (Facts::new(), memmem::Finder::new("\"attachment\""));
+        let mut dropped = Facts::new();
+        let finder = memmem::Finder::new("\"attachment\"");
         self.log.scan(replaced.start, |line| {
-            let record = Record::parse(line.bytes.filter(|bytes| finder.find(bytes).is_some())).ok().flatten();
-            dropped.extend(record.as_ref().and_then(key).map(|key| fact(key, &true)));
+            let may_have_attachment = line.bytes.is_some_and(|bytes| finder.find(bytes).is_some());
+            if may_have_attachment && let Ok(Some(record)) = Record::parse(line.bytes) {
+                dropped.extend(key(&record).map(|key| fact(key, &true)));
+            }
             if line.end < replaced.end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        records.iter().filter_map(key).for_each(|key| _ = dropped.remove(&key));
+        for still_used in records.iter().filter_map(key) {
+            dropped.remove(&still_used);
+        }
         Ok(dropped)
     }
 }
 
-/// Removes the attachments that the last clear or rewrite left without a line.
-pub fn discard_unnamed(log: &Log, folder: Folder) {
+/// Removes the attachments whose messages were removed by the last clear or rewrite.
+pub fn discard_orphaned_attachments(log: &Log, folder: Folder) {
     let dropped = kept::read(log, folder, DROPPED).unwrap_or_default();
-    let before = log.inheritance().attachments_from.unwrap_or(log.generation());
+    let before = log.carried_over().attachments_from.unwrap_or(log.generation());
     attachments::discard(folder, before, |file| dropped.contains_key(&format!("{DROPPED}/{file}")));
 }

@@ -1,7 +1,9 @@
-//! The index on disk: a summary and one entry of fixed size for each message, and beside that the postings.
+//! The index's files. One holds the summary, followed by an entry of fixed size for each message. The other holds
+//! the postings of messages with more than two addressees.
 //!
-//! Both follow from the log alone, so racing writers put the same bytes in the same places. The summary is
-//! written after what it counts; a late one only makes the next caller redo a little.
+//! Their content is determined by the log alone, so racing writers put the same bytes at the same offsets. The summary
+//! is written after the entries that it counts. If a slow writer overwrites it with an older one, the next caller
+//! only has to index a few lines again.
 
 use std::cell::{OnceCell, RefCell};
 use std::io;
@@ -11,15 +13,16 @@ use bytemuck::{cast_slice, pod_read_unaligned};
 use super::entry::{Entry, Posting};
 use super::summary::{self, Summary, Tail};
 use crate::model::error::{Error, Result};
-use crate::store::files::log::Window;
+use crate::store::files::log::ReadBuffer;
 use crate::store::files::log::disk::{Access, Disk, File};
 
 const DIR: &str = ".index";
-/// Each layout has its own file, so that releases side by side do not rebuild each other's.
+/// The name includes the layout's version, so that no release reads or overwrites the index of another.
 const ENTRIES: &str = ".index/messages-2.idx";
 const POSTINGS_PREFIX: &str = "postings-";
-/// A summary that is being written can be read torn.
+/// A summary that is read while it is being written fails its checksum, so it is read up to this many times.
 const SUMMARY_READS: usize = 4;
+/// Most summaries fit into a first read of this size.
 const USUAL_SUMMARY_BYTES: usize = 1024;
 
 pub struct IndexFile<'a> {
@@ -27,65 +30,82 @@ pub struct IndexFile<'a> {
     build: u64,
     entries: Box<dyn File>,
     postings: OnceCell<Box<dyn File>>,
-    windows: [RefCell<Window>; 2],
+    entries_buffer: RefCell<ReadBuffer>,
+    postings_buffer: RefCell<ReadBuffer>,
 }
 
-/// Removes the indexes of every layout.
+/// Removes all index files, including those of other releases.
 pub fn discard(disk: &(dyn Disk + 'static)) {
     discard_where(disk, |_| true);
 }
 
-fn discard_where(disk: &(dyn Disk + 'static), is_meant: impl Fn(&str) -> bool) {
-    let files = disk.list(DIR).unwrap_or_default();
-    files.iter().filter(|file| is_meant(file)).for_each(|file| disk.discard(&format!("{DIR}/{file}")));
+fn discard_where(disk: &(dyn Disk + 'static), should_discard: impl Fn(&str) -> bool) {
+    for file in disk.list(DIR).unwrap_or_default() {
+        if should_discard(&file) {
+            disk.discard(&format!("{DIR}/{file}"));
+        }
+    }
 }
 
 impl<'a> IndexFile<'a> {
+    /// Returns `None` if there is no index, or its summary is damaged.
     pub fn open(disk: &'a (dyn Disk + 'static)) -> Option<(Self, Summary)> {
         let entries = open_to_update(disk, ENTRIES).ok()?;
         let read = |_| {
             let start = entries.read_fully(0, USUAL_SUMMARY_BYTES).ok()?;
             let len = Summary::len(&start)?;
-            Summary::decode(&if len > start.len() { entries.read_fully(0, len).ok()? } else { start })
+            let bytes = if len > start.len() { entries.read_fully(0, len).ok()? } else { start };
+            Summary::decode(&bytes)
         };
         let summary = (0..SUMMARY_READS).find_map(read)?;
         Some((Self::new(disk, summary.totals.build, entries), summary))
     }
 
-    /// Always new files, so that a process still working on the old ones cannot spoil them.
+    /// Removes the old files and creates new ones, so that a process which still has the old ones open cannot write
+    /// to the new index.
     pub fn create(disk: &'a (dyn Disk + 'static), build: u64) -> io::Result<Self> {
         discard_where(disk, |file| file.starts_with(POSTINGS_PREFIX) || ENTRIES.ends_with(file));
         Ok(Self::new(disk, build, disk.open_in_dir(ENTRIES, Access::Create)?))
     }
 
     fn new(disk: &'a (dyn Disk + 'static), build: u64, entries: Box<dyn File>) -> Self {
-        Self { disk, build, entries, postings: OnceCell::new(), windows: Default::default() }
+        Self {
+            disk,
+            build,
+            entries,
+            postings: OnceCell::new(),
+            entries_buffer: RefCell::default(),
+            postings_buffer: RefCell::default(),
+        }
     }
 
-    pub fn entry(&self, place: u32) -> Result<Entry> {
-        let mut window = self.windows[0].borrow_mut();
-        let entry = window.read(&*self.entries, offset_of(place), size_of::<Entry>())?.map(pod_read_unaligned::<Entry>);
-        entry.filter(|entry| entry.check == entry.checksum(place)).ok_or_else(Error::stale)
+    pub fn entry(&self, ordinal: u32) -> Result<Entry> {
+        let mut buffer = self.entries_buffer.borrow_mut();
+        let entry =
+            buffer.read(&*self.entries, offset_of(ordinal), size_of::<Entry>())?.map(pod_read_unaligned::<Entry>);
+        entry.filter(|entry| entry.check == entry.checksum(ordinal)).ok_or_else(Error::stale)
     }
 
     pub fn postings(&self, first: u32, count: u32) -> Result<Vec<Posting>> {
         let file = self.postings_file(|path| open_to_update(self.disk, path)).map_err(|_| Error::stale())?;
-        let (mut window, size) = (self.windows[1].borrow_mut(), size_of::<Posting>());
+        let mut buffer = self.postings_buffer.borrow_mut();
+        let size = size_of::<Posting>();
         let bytes =
-            window.read(file, u64::from(first) * size as u64, count as usize * size)?.ok_or_else(Error::stale)?;
+            buffer.read(file, u64::from(first) * size as u64, count as usize * size)?.ok_or_else(Error::stale)?;
         Ok(bytes.chunks_exact(size).map(pod_read_unaligned).collect())
     }
 
-    /// `tail` holds the last of what `summary` counts.
+    /// Writes the newest entries and postings, which are in `tail`, and then the summary that counts them.
     pub fn save(&self, summary: &Summary, tail: &Tail) -> io::Result<()> {
-        self.windows.iter().for_each(|window| drop(window.take()));
+        self.entries_buffer.take();
+        self.postings_buffer.take();
         if !tail.postings.is_empty() {
             let offset = u64::from(summary.totals.postings - tail.postings.len() as u32) * size_of::<Posting>() as u64;
-            self.postings_file(|path| self.disk.open(path, Access::Write))?
-                .write_fully(offset, cast_slice(&tail.postings))?;
+            let file = self.postings_file(|path| self.disk.open(path, Access::Write))?;
+            file.write_fully(offset, cast_slice(&tail.postings))?;
         }
-        self.entries
-            .write_fully(offset_of(summary.totals.count - tail.entries.len() as u32), cast_slice(&tail.entries))?;
+        let first_new = summary.totals.count - tail.entries.len() as u32;
+        self.entries.write_fully(offset_of(first_new), cast_slice(&tail.entries))?;
         self.entries.write_fully(0, &summary.encode())
     }
 
@@ -98,10 +118,11 @@ impl<'a> IndexFile<'a> {
     }
 }
 
+/// Falls back to reading only, so that an index in a read-only directory is still used.
 fn open_to_update(disk: &dyn Disk, path: &str) -> io::Result<Box<dyn File>> {
     disk.open(path, Access::Update).or_else(|_| disk.open(path, Access::Read))
 }
 
-fn offset_of(place: u32) -> u64 {
-    summary::MAX_BYTES as u64 + u64::from(place) * size_of::<Entry>() as u64
+fn offset_of(ordinal: u32) -> u64 {
+    summary::MAX_BYTES as u64 + u64::from(ordinal) * size_of::<Entry>() as u64
 }

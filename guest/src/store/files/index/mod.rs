@@ -1,54 +1,48 @@
-//! The index of a room's log: derived, shared by all processes, and safe to delete.
+//! The index of a room's log. It is derived from the log, shared by all processes, and safe to delete.
 //!
-//! This file keeps it in step with the log.
+//! This file opens the index and extends it as the log grows.
 
 pub mod entry;
 mod file;
 pub mod summary;
+mod verify;
 
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use entry::{Entry, MANY, Posting, postings_checksum};
+use entry::{Entry, Posting, SPILLED, postings_checksum};
 use file::IndexFile;
 pub use file::discard;
-use summary::{Summary, Tail, Totals, line_digest};
+use summary::{Summary, Tail, Totals};
+use verify::Audit;
 
 use super::log::{Folder, Log};
 use crate::model::error::{Error, Result};
-use crate::model::record::Record;
 
-/// How much of the log is read between two saves, or two looks at the clock.
+/// Long work reads this much of the log before it saves its progress and checks whether its time is up.
 const STRIDE_BYTES: u64 = 1 << 20;
-/// Whoever appended may also have edited. Up to this size, checking costs too little to skip.
-const AUDIT_AFTER_APPEND_BYTES: u64 = 8 << 20;
 
+/// What is remembered about a room's index between calls.
 #[derive(Default)]
 pub struct IndexCache {
-    /// What could not be written, as in a read-only directory.
+    /// The part of the index that could not be written, as in a read-only directory.
     unsaved: Option<(Summary, Tail)>,
+    /// A comparison with the log that ran out of time, and that the next call continues.
     audit: Option<Audit>,
-    distrusts_file: bool,
+    ignores_file: bool,
 }
 
 impl IndexCache {
-    pub fn distrusting() -> Self {
-        Self { distrusts_file: true, ..Self::default() }
+    /// A cache that makes the next call rebuild the index.
+    pub fn ignoring_file() -> Self {
+        Self { ignores_file: true, ..Self::default() }
     }
 
     /// Whether it holds the result of work that would otherwise have to be done again.
-    pub fn holds_progress(&self) -> bool {
+    pub fn has_unsaved_work(&self) -> bool {
         self.unsaved.is_some() || self.audit.is_some()
     }
-}
-
-/// How far the log has been compared with the digest of one build.
-#[derive(Clone, Copy)]
-struct Audit {
-    build: u64,
-    offset: u64,
-    digest: u64,
 }
 
 pub struct Index<'a> {
@@ -58,43 +52,47 @@ pub struct Index<'a> {
     pub summary: Summary,
     tail: Tail,
     is_saved: bool,
-    /// The state before a last line that may yet be continued, and so counts for this moment only.
+    /// A last line without a newline may still grow, so it is indexed for this snapshot only and never saved. This
+    /// is the state from before that line was added.
     before_open_line: Option<(Summary, Tail)>,
 }
 
 impl<'a> Index<'a> {
-    /// Opens the index before the log, so that it cannot be ahead of it. `tidy` is called if what it finds is not
-    /// known to be of the log's generation.
+    /// Opens the index and then the log, and brings the index up to date. In that order, the index cannot be ahead
+    /// of the log. `clean_up` is called unless there is a stored index of the log's current generation.
     pub fn open<'l>(
         folder: Folder<'a>,
         cache: &'a RefCell<IndexCache>,
         open_log: impl FnOnce() -> Result<Log<'l>>,
-        tidy: impl FnOnce(&Log),
+        clean_up: impl FnOnce(&Log),
     ) -> Result<(Self, Log<'l>)> {
-        let stored = if cache.borrow().distrusts_file { None } else { IndexFile::open(folder.disk) };
+        let stored = if cache.borrow().ignores_file { None } else { IndexFile::open(folder.disk) };
         let mut log = open_log()?;
         let IndexCache { unsaved, audit, .. } = cache.take();
         let (mut file, stored) = stored.unzip();
         let (summary, tail, is_saved) = match (stored, unsaved) {
+            // The unsaved part continues the stored index.
             (Some(stored), Some((ours, tail)))
                 if ours.totals.build == stored.totals.build && ours.totals.end_offset >= stored.totals.end_offset =>
             {
                 (ours, tail, false)
             }
+            // The unsaved part is a whole index.
             (_, Some((ours, tail))) if tail.entries.len() == ours.totals.count as usize => {
                 file = None;
                 (ours, tail, false)
             }
-            (stored, _) => {
-                (stored.unwrap_or_else(|| Summary::empty(&log, folder.runtime.random())), Tail::default(), true)
-            }
+            (Some(stored), _) => (stored, Tail::default(), true),
+            (None, _) => (Summary::empty(&log, folder.runtime.random()), Tail::default(), true),
         };
         if file.is_none() || summary.totals.generation != log.generation() {
-            tidy(&log);
+            clean_up(&log);
         }
         let mut index = Self { folder, cache, file, summary, tail, is_saved, before_open_line: None };
         if !index.agrees_with(&mut log, audit)? {
-            (index.file, index.tail, index.is_saved) = (None, Tail::default(), true);
+            index.file = None;
+            index.tail = Tail::default();
+            index.is_saved = true;
             index.summary = Summary::empty(&log, folder.runtime.random());
         }
         index.extend(&mut log)?;
@@ -105,87 +103,36 @@ impl<'a> Index<'a> {
         &self.summary.totals
     }
 
-    pub fn entry(&self, place: u32) -> Result<Entry> {
-        match place.checked_sub(self.totals().count - self.tail.entries.len() as u32) {
+    pub fn entry(&self, ordinal: u32) -> Result<Entry> {
+        let entries_in_file = self.totals().count - self.tail.entries.len() as u32;
+        match ordinal.checked_sub(entries_in_file) {
             Some(at) => self.tail.entries.get(at as usize).copied().ok_or_else(Error::stale),
-            None => self.file.as_ref().ok_or_else(Error::stale)?.entry(place),
+            None => self.file.as_ref().ok_or_else(Error::stale)?.entry(ordinal),
         }
     }
 
     pub fn postings<'e>(&'e self, entry: &'e Entry) -> Result<Cow<'e, [Posting]>> {
-        let [[MANY, checksum], [first, count]] = entry.to else {
-            return Ok(entry.to[..entry.to.iter().filter(|posting| posting[0] != 0).count()].into());
+        let [[SPILLED, checksum], [first, count]] = entry.to else {
+            let used = entry.to.iter().filter(|[addressee, _]| *addressee != 0).count();
+            return Ok(entry.to[..used].into());
         };
-        let postings: Cow<_> = match first.checked_sub(self.totals().postings - self.tail.postings.len() as u32) {
-            Some(at) => self
-                .tail
-                .postings
-                .get(at as usize..)
-                .and_then(|rest| rest.get(..count as usize))
-                .ok_or_else(Error::stale)?
-                .into(),
+        let postings_in_file = self.totals().postings - self.tail.postings.len() as u32;
+        let postings: Cow<_> = match first.checked_sub(postings_in_file) {
+            Some(at) => {
+                let from_first = self.tail.postings.get(at as usize..).ok_or_else(Error::stale)?;
+                from_first.get(..count as usize).ok_or_else(Error::stale)?.into()
+            }
             None => self.file.as_ref().ok_or_else(Error::stale)?.postings(first, count)?.into(),
         };
         if postings_checksum(&postings) == checksum { Ok(postings) } else { Err(Error::stale()) }
     }
 
-    /// Whether the indexed part of the log is unchanged.
-    fn agrees_with(&self, log: &mut Log, audit: Option<Audit>) -> Result<bool> {
-        let totals = self.totals();
-        if (totals.generation, totals.cleared_seq) != (log.generation(), log.cleared_seq())
-            || !log.reaches(totals.end())?
-        {
-            return Ok(false);
-        }
-        let audit = audit.filter(|audit| audit.build == totals.build && audit.offset <= totals.end_offset);
-        let suspect = if audit.is_some() {
-            true
-        } else if totals.end_offset == 0 {
-            false
-        } else if log.stat.size == totals.size {
-            log.stat.modified_ns != totals.modified_ns && !log.is_being_written(totals.end())?
-        } else {
-            totals.end_offset <= AUDIT_AFTER_APPEND_BYTES && !self.next_line_is_ours(log)?
-        };
-        if suspect { self.audit(log, audit) } else { Ok(true) }
-    }
-
-    /// If so, its writer checked the log before writing.
-    fn next_line_is_ours(&self, log: &mut Log) -> Result<bool> {
-        let mut ours = true;
-        log.scan(self.totals().end_offset, |line| {
-            ours = Record::parse(line.bytes).ok().flatten().and_then(|record| record.seq)
-                == Some(self.totals().next_seq());
-            ControlFlow::Break(())
-        })?;
-        Ok(ours)
-    }
-
-    /// Compares every indexed line with the digest, which is several times faster than indexing anew.
-    fn audit(&self, log: &mut Log, resume: Option<Audit>) -> Result<bool> {
-        let end = self.totals().end_offset;
-        let mut audit = resume.unwrap_or(Audit { build: self.totals().build, offset: 0, digest: 0 });
-        while audit.offset < end {
-            let (from, stop) = (audit.offset, end.min(audit.offset + STRIDE_BYTES));
-            log.scan(from, |line| {
-                (audit.offset, audit.digest) = (line.end, audit.digest.wrapping_add(line_digest(line)));
-                if line.end < stop { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            })?;
-            if audit.offset == from {
-                break;
-            } else if audit.offset < end && self.folder.runtime.step_is_over() {
-                self.cache.borrow_mut().audit = Some(audit);
-                return Err(self.busy("checking", audit.offset, end));
-            }
-        }
-        Ok((audit.offset, audit.digest) == (end, self.totals().digest))
-    }
-
-    /// Indexes the rest of the log, and notes the log's time as one that needs no audit.
+    /// Indexes the rest of the log, and records the log's size and modification time as verified.
     pub fn extend(&mut self, log: &mut Log) -> Result<()> {
         self.drop_open_line();
         loop {
-            let (from, stop) = (self.totals().end_offset, self.totals().end_offset + STRIDE_BYTES);
+            let from = self.totals().end_offset;
+            let stop = from + STRIDE_BYTES;
             let mut with_open_line = None;
             log.scan(from, |line| {
                 if line.terminated {
@@ -198,13 +145,16 @@ impl<'a> Index<'a> {
             })?;
             self.save(log, from)?;
             if let Some((summary, more)) = with_open_line {
-                self.before_open_line = Some((std::mem::replace(&mut self.summary, summary), self.tail.clone()));
+                let complete_lines = std::mem::replace(&mut self.summary, summary);
+                self.before_open_line = Some((complete_lines, self.tail.clone()));
                 self.tail.entries.extend(more.entries);
                 self.tail.postings.extend(more.postings);
                 return Ok(());
-            } else if self.totals().end_offset < stop {
+            }
+            if self.totals().end_offset < stop {
                 return Ok(());
-            } else if self.folder.runtime.step_is_over() {
+            }
+            if self.folder.runtime.step_is_over() {
                 return Err(self.busy("indexing", self.totals().end_offset, log.stat.size));
             }
         }
@@ -216,7 +166,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// Failing to save only costs time and memory, so it is no error.
+    /// Saves the index if it has changed. Failing to write it is not an error: the rest is then kept in memory.
     fn save(&mut self, log: &Log, previous_end: u64) -> Result<()> {
         let totals = &mut self.summary.totals;
         if totals.end_offset != previous_end {
@@ -224,7 +174,8 @@ impl<'a> Index<'a> {
         } else if previous_end == 0 || (totals.size, totals.modified_ns) == (log.stat.size, log.stat.modified_ns) {
             return Ok(());
         }
-        (totals.size, totals.modified_ns) = (log.stat.size, log.stat.modified_ns);
+        totals.size = log.stat.size;
+        totals.modified_ns = log.stat.modified_ns;
         if self.file.is_none() && !log.stat.is_unlinked {
             self.file = IndexFile::create(self.folder.disk, totals.build).ok();
         }

@@ -1,55 +1,60 @@
-//! The head of the index: all that is known about the log up to some line.
+//! The summary at the start of the index: totals for the indexed part of the log, and where each chain begins.
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, pod_read_unaligned};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::entry::{
-    Entry, LAST_SHARED_CHAIN, MANY, Posting, QUIET, REQUEST, WAIT_NOTICE, addressee_hash, family_hash, key_hash,
+    Entry, LAST_SHARED_CHAIN, Posting, QUIET, REQUEST, SPILLED, WAIT_NOTICE, addressee_hash, family_hash, key_hash,
     person_hash, postings_checksum, sender_hash,
 };
 use crate::model::facts::family;
 use crate::model::record::{Record, id_hash};
-use crate::store::files::log::{End, Line, Log};
+use crate::store::files::log::{Line, Log, LogEnd};
 
-/// Changes whenever the layout or the meaning of the index does.
+/// This must change whenever the layout or the meaning of the index does.
 const MAGIC: [u8; 8] = *b"arindex2";
 /// This many addressees get a chain of their own, and this many senders a count.
 const TABLE_ROWS: usize = 4000;
-/// The room that a file leaves for its summary, most of it a hole.
+/// The space that the index's file reserves for the summary. Most of it is usually never written.
 pub const MAX_BYTES: usize = 64 << 10;
 const _: () =
     assert!(size_of::<Totals>() + (2 * TABLE_ROWS + LAST_SHARED_CHAIN as usize) * size_of::<Posting>() <= MAX_BYTES);
 
+/// The part of the summary that has a fixed size. It is stored as it lies in memory.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Totals {
     checksum: u64,
     magic: [u8; 8],
-    /// Tells this index from one that was rebuilt.
+    /// A random number that changes each time the index is rebuilt.
     pub build: u64,
     pub generation: u64,
     pub cleared_seq: u64,
     /// How far the log has been indexed.
     pub end_offset: u64,
     pub end_fingerprint: u64,
-    /// The log's size and time when it was last seen to agree.
+    /// The log's size and modification time when it was last known to match the index.
     pub size: u64,
     pub modified_ns: u64,
     /// The sum of [`line_digest`] over the indexed lines.
     pub digest: u64,
     pub lines: u64,
     pub last_seq: u64,
+    /// How many lines are not messages, and the number and the offsets of the first such line.
     pub damaged: u64,
     pub first_damaged_line: u64,
     pub first_damaged_span: [u64; 2],
+    /// How many messages there are.
     pub count: u32,
+    /// How many postings are in the file of postings.
     pub postings: u32,
     /// A link to the newest request or reply.
     pub threaded_head: u32,
+    /// The lengths of the two tables that follow: `heads` and `senders`.
     table_rows: [u16; 2],
 }
 
-/// Keys and values, by key.
+/// A map that is stored as a list of `[key, value]` pairs, sorted by key.
 #[derive(Clone, Default)]
 struct Table(Vec<[u32; 2]>);
 
@@ -75,10 +80,11 @@ pub struct Summary {
     pub totals: Totals,
     /// A link to the newest message of each chain.
     heads: Table,
+    /// How many messages each sender has sent.
     senders: Table,
 }
 
-/// The last entries and postings, which the files lack.
+/// The newest entries and postings, which have not been written to the files yet.
 #[derive(Clone, Default)]
 pub struct Tail {
     pub entries: Vec<Entry>,
@@ -89,14 +95,16 @@ pub fn line_digest(line: &Line) -> u64 {
     xxh3_64_with_seed(line.bytes.unwrap_or_default(), line.offset)
 }
 
-/// By the stored numbers, so that a reply and its message stay together when both are renumbered.
+/// Uses the `seq` in the line rather than the one that the index gives it. A reply then still finds its parent when
+/// an inserted line has renumbered both.
 fn parent_distance(record: &Record, seq: u64) -> Option<u32> {
-    record.seq.unwrap_or(seq).checked_sub(record.reply_to?).filter(|distance| *distance < seq)?.try_into().ok()
+    let distance = record.seq.unwrap_or(seq).checked_sub(record.reply_to?)?;
+    if distance < seq { distance.try_into().ok() } else { None }
 }
 
 impl Totals {
-    pub fn end(&self) -> End {
-        End { offset: self.end_offset, fingerprint: self.end_fingerprint }
+    pub fn end(&self) -> LogEnd {
+        LogEnd { offset: self.end_offset, fingerprint: self.end_fingerprint }
     }
 
     pub fn next_seq(&self) -> u64 {
@@ -106,15 +114,20 @@ impl Totals {
 
 impl Summary {
     pub fn empty(log: &Log, build: u64) -> Self {
-        let (generation, cleared_seq) = (log.generation(), log.cleared_seq());
-        let totals = Totals { magic: MAGIC, build, generation, cleared_seq, ..Totals::zeroed() };
+        let totals = Totals {
+            magic: MAGIC,
+            build,
+            generation: log.generation(),
+            cleared_seq: log.cleared_seq(),
+            ..Totals::zeroed()
+        };
         Self { totals, heads: Table::default(), senders: Table::default() }
     }
 
-    /// How many bytes the summary takes that starts with these.
+    /// The size of a stored summary, given its first bytes.
     pub fn len(start: &[u8]) -> Option<usize> {
-        let [heads, senders] =
-            pod_read_unaligned::<Totals>(start.get(..size_of::<Totals>())?).table_rows.map(usize::from);
+        let totals: Totals = pod_read_unaligned(start.get(..size_of::<Totals>())?);
+        let [heads, senders] = totals.table_rows.map(usize::from);
         Some(size_of::<Totals>() + (heads + senders) * size_of::<Posting>())
     }
 
@@ -122,11 +135,12 @@ impl Summary {
         let bytes = bytes.get(..Self::len(bytes)?)?;
         let (totals, rows) = bytes.split_at(size_of::<Totals>());
         let totals: Totals = pod_read_unaligned(totals);
-        (totals.magic == MAGIC && totals.checksum == xxh3_64(&bytes[8..])).then(|| {
-            let mut heads: Vec<_> = rows.chunks_exact(size_of::<Posting>()).map(pod_read_unaligned).collect();
-            let senders = Table(heads.split_off(totals.table_rows[0].into()));
-            Self { totals, heads: Table(heads), senders }
-        })
+        if totals.magic != MAGIC || totals.checksum != xxh3_64(&bytes[8..]) {
+            return None;
+        }
+        let mut heads: Vec<_> = rows.chunks_exact(size_of::<Posting>()).map(pod_read_unaligned).collect();
+        let senders = heads.split_off(totals.table_rows[0].into());
+        Some(Self { totals, heads: Table(heads), senders: Table(senders) })
     }
 
     pub fn encode(&self) -> Vec<u8> {
@@ -138,21 +152,26 @@ impl Summary {
         bytes
     }
 
-    /// The chain that an addressee's messages are on: its own, unless it came when the table was full.
+    /// The key of an addressee's chain. One that first appeared when the table was full shares a chain with others.
     pub fn chain_of(&self, addressee: u32) -> u32 {
-        if self.heads.has_room_for(addressee) { addressee } else { MANY + 1 + addressee % (LAST_SHARED_CHAIN - MANY) }
+        if self.heads.has_room_for(addressee) {
+            addressee
+        } else {
+            SPILLED + 1 + addressee % (LAST_SHARED_CHAIN - SPILLED)
+        }
     }
 
+    /// A link to the newest message of a chain.
     pub fn head(&self, chain: u32) -> u32 {
         self.heads.get(chain).unwrap_or(0)
     }
 
-    /// `None` for a sender that may have come too late to be counted.
+    /// Returns `None` if the table is full and lacks this sender, so that its count is unknown.
     pub fn sent_by(&self, sender: u64) -> Option<u32> {
         self.senders.has_room_for(sender as u32).then(|| self.senders.get(sender as u32).unwrap_or(0))
     }
 
-    /// Takes in the next line.
+    /// Indexes the next line of the log.
     pub fn add(&mut self, line: &Line, tail: &mut Tail) {
         let totals = &mut self.totals;
         totals.lines += 1;
@@ -164,14 +183,15 @@ impl Summary {
             Err(_) => {
                 totals.damaged += 1;
                 if totals.damaged == 1 {
-                    (totals.first_damaged_line, totals.first_damaged_span) = (totals.lines, [line.offset, line.end]);
+                    totals.first_damaged_line = totals.lines;
+                    totals.first_damaged_span = [line.offset, line.end];
                 }
             }
         }
     }
 
     fn add_message(&mut self, line: &Line, record: &Record, tail: &mut Tail) {
-        // Stored numbers are kept, so that deleting a line renumbers nothing.
+        // A line keeps its stored `seq` if that is high enough, so that deleting a line renumbers nothing.
         let seq = record.seq.unwrap_or(0).max(self.totals.next_seq());
         let mut entry = Entry {
             offset: line.offset,
@@ -179,7 +199,7 @@ impl Summary {
             id: id_hash(&record.id),
             sender: sender_hash(&record.agent_name),
             key: record.idempotency_key.as_deref().map_or(0, |key| key_hash(&record.agent_name, key)),
-            to: self.post(record, &mut tail.postings),
+            to: self.add_to_chains(record, &mut tail.postings),
             len: (line.end - line.offset) as u32,
             parent_distance: parent_distance(record, seq).unwrap_or(0),
             previous_threaded: self.totals.threaded_head,
@@ -189,7 +209,8 @@ impl Summary {
             check: 0,
         };
         entry.check = entry.checksum(self.totals.count);
-        (self.totals.count, self.totals.last_seq) = (self.totals.count + 1, seq);
+        self.totals.count += 1;
+        self.totals.last_seq = seq;
         if entry.is_threaded() {
             self.totals.threaded_head = self.totals.count;
         }
@@ -199,15 +220,18 @@ impl Summary {
         tail.entries.push(entry);
     }
 
-    /// Puts the next message on the chains of its addressees.
-    fn post(&mut self, record: &Record, postings: &mut Vec<Posting>) -> [Posting; 2] {
-        let (start, link) = (postings.len(), self.totals.count + 1);
+    /// Puts the next message on the chains of its addressees, and returns the value for [`Entry::to`]. Postings that
+    /// do not fit in there are added to `postings`.
+    fn add_to_chains(&mut self, record: &Record, postings: &mut Vec<Posting>) -> [Posting; 2] {
+        let start = postings.len();
+        let link = self.totals.count + 1;
         let mut families = Vec::from_iter(record.sets.keys().map(|key| family(key)));
         families.dedup();
         let kinds = families.into_iter().map(family_hash).chain(record.person.then(person_hash));
         for addressee in record.addressees().map(addressee_hash).chain(kinds) {
             let chain = self.chain_of(addressee);
-            // Only the first posting on a chain leads further back.
+            // If two addressees share a chain, only the first posting links to an earlier message, and readers use
+            // only that one.
             postings.push([addressee, self.head(chain)]);
             self.heads.set(chain, link);
         }
@@ -215,7 +239,7 @@ impl Summary {
         if own.len() > 2 {
             let first = self.totals.postings;
             self.totals.postings += own.len() as u32;
-            return [[MANY, postings_checksum(own)], [first, own.len() as u32]];
+            return [[SPILLED, postings_checksum(own)], [first, own.len() as u32]];
         }
         let inline = [0, 1].map(|at| own.get(at).copied().unwrap_or_default());
         postings.truncate(start);

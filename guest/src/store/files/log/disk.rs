@@ -1,4 +1,4 @@
-//! All that the store needs from the world: the files below one directory.
+//! The file operations that the store needs, as traits, so that the simulation can stand in for WASI.
 
 use std::io::{self, ErrorKind};
 
@@ -23,13 +23,13 @@ pub struct Stat {
     pub size: u64,
     pub modified_ns: u64,
     pub is_dir: bool,
-    /// An open file whose last name has been removed.
+    /// Whether this is an open file that no longer has a name in any directory.
     pub is_unlinked: bool,
 }
 
 /// An open file. It stays the same file when its name is removed or given to another.
 pub trait File {
-    /// May return fewer than `len` bytes; none means the end of the file.
+    /// May return fewer than `len` bytes. An empty result means the end of the file.
     fn read(&self, offset: u64, len: usize) -> io::Result<Vec<u8>>;
     /// May write only some of the bytes.
     fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<usize>;
@@ -40,7 +40,7 @@ pub trait File {
 /// Paths are relative and use `/`. `link` and `rename` are atomic, and `link` never replaces.
 pub trait Disk {
     fn open(&self, path: &str, access: Access) -> io::Result<Box<dyn File>>;
-    /// It stays the same directory when its name is removed or given to another.
+    /// The result keeps referring to the same directory if its name is removed or given to another.
     fn open_dir(&self, path: &str) -> io::Result<Box<dyn Disk>>;
     fn stat(&self, path: &str) -> io::Result<Stat>;
     fn list(&self, dir: &str) -> io::Result<Vec<String>>;
@@ -60,7 +60,7 @@ pub(crate) fn found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 /// Turns "already exists" into `None`.
-pub(crate) fn fresh<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+pub(crate) fn unless_exists<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(None),
         other => other.map(Some),
@@ -75,7 +75,8 @@ impl dyn File {
             let part = self.read(offset + bytes.len() as u64, len - bytes.len())?;
             if part.is_empty() {
                 break;
-            } else if part.len() == len {
+            }
+            if part.len() == len {
                 return Ok(part);
             }
             bytes.reserve_exact(len - bytes.len());
@@ -96,11 +97,11 @@ impl dyn File {
     }
 }
 
-/// More than any file that is read whole can rightly hold, the largest slot that any release makes among them.
+/// A limit on files that are read whole. It is above the largest slot that any release can have left behind.
 const MAX_WHOLE_FILE_BYTES: u64 = 400 << 20;
 
 impl dyn Disk {
-    /// A whole file, if it exists.
+    /// Reads a whole file. Returns `None` if it does not exist.
     pub(crate) fn read_file(&self, path: &str) -> io::Result<Option<Vec<u8>>> {
         let Some(file) = found(self.open(path, Access::Read))? else { return Ok(None) };
         match file.stat()?.size {
@@ -109,7 +110,7 @@ impl dyn Disk {
         }
     }
 
-    /// A small file of state. One that cannot be parsed counts as absent, so its room stays usable.
+    /// Reads a small JSON file. One that cannot be parsed counts as absent, so that its room stays usable.
     pub(crate) fn read_json<T: DeserializeOwned>(&self, path: &str) -> io::Result<Option<T>> {
         Ok(self.read_file(path)?.and_then(|bytes| serde_json::from_slice(json::trim(&bytes)).ok()))
     }
@@ -118,7 +119,7 @@ impl dyn Disk {
     pub(crate) fn open_in_dir(&self, path: &str, access: Access) -> io::Result<Box<dyn File>> {
         match self.open(path, access) {
             Err(error) if error.kind() == ErrorKind::NotFound && path.contains('/') => {
-                fresh(self.create_dir(parent(path)))?;
+                unless_exists(self.create_dir(parent(path)))?;
                 self.open(path, access)
             }
             opened => opened,
@@ -132,16 +133,17 @@ impl dyn Disk {
         written.inspect_err(|_| self.discard(path))
     }
 
-    /// Removes a file that does no harm if it stays.
+    /// Removes a file and ignores failure. Use it only for files that do no harm if they stay.
     pub(crate) fn discard(&self, path: &str) {
         let _ = self.remove(path);
     }
 
-    /// Makes the name `path`, and those of its directories, survive a power loss on the systems that can flush one.
-    pub(crate) fn sync_name(&self, path: &str) {
+    /// Flushes every directory above `path`, so that the name survives a power loss. Failure is ignored, because
+    /// some systems cannot flush a directory.
+    pub(crate) fn sync_dir_entry(&self, path: &str) {
         let _ = self.open(parent(path), Access::Read).and_then(|dir| dir.sync());
         if path.contains('/') {
-            self.sync_name(parent(path));
+            self.sync_dir_entry(parent(path));
         }
     }
 }

@@ -1,13 +1,13 @@
-//! How often a log has been replaced. Renaming this file into place is what commits a replacement.
+//! The file that says how often a log has been replaced. Renaming a new one into place commits a replacement.
 
 use serde::{Deserialize, Serialize};
 
-use super::Layout;
+use super::LogPaths;
 use super::disk::{Disk, found};
 use super::open::pending;
 use crate::model::error::Result;
 
-/// Enough for a paused process to learn that its replacement was made by others.
+/// A process that was paused looks for its replacement among these, to learn whether others completed it.
 const REMEMBERED_REPLACEMENTS: usize = 16;
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
@@ -16,47 +16,47 @@ pub struct Generation {
     pub number: u64,
     /// The highest `seq` of earlier generations.
     pub last_seq: u64,
-    /// The staged files that recently became the log, newest first.
+    /// The names of the staged files that most recently became the log, newest first.
     pub replacements: Vec<String>,
     #[serde(flatten)]
-    pub inheritance: Inheritance,
+    pub carried_over: CarriedOver,
 }
 
-/// What a generation takes over from the one before. The log itself only keeps it.
+/// What a generation takes over from the one before. The log stores this for its user, and does not interpret it.
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Inheritance {
-    /// Files of facts.
+pub struct CarriedOver {
+    /// The names of the files of kept facts.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub kept: Vec<String>,
-    /// The oldest generation whose attachments are still named, unless that is this one.
+    /// The oldest generation whose attachments are still referred to. `None` stands for this generation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attachments_from: Option<u64>,
 }
 
 impl Generation {
-    pub fn read(disk: &(dyn Disk + 'static), layout: &Layout) -> Result<Self> {
-        Ok(disk.read_json(layout.generation)?.unwrap_or_default())
+    pub fn read(disk: &(dyn Disk + 'static), paths: &LogPaths) -> Result<Self> {
+        Ok(disk.read_json(paths.generation)?.unwrap_or_default())
     }
 
-    pub fn next(&self, replacement: &str, last_seq: u64, inheritance: Inheritance) -> Self {
+    pub fn next(&self, replacement: &str, last_seq: u64, carried_over: CarriedOver) -> Self {
         let earlier = self.replacements.iter().take(REMEMBERED_REPLACEMENTS - 1).cloned();
         Self {
             number: self.number + 1,
             last_seq,
-            inheritance,
+            carried_over,
             replacements: [replacement.into()].into_iter().chain(earlier).collect(),
         }
     }
 
     /// Puts this generation's log in place. The staged file has a unique name, so however many
     /// processes try, and however late, the rename happens once.
-    pub fn install(&self, disk: &(dyn Disk + 'static), layout: &Layout) -> Result<()> {
+    pub fn install(&self, disk: &(dyn Disk + 'static), paths: &LogPaths) -> Result<()> {
         let Some(staged) = self.replacements.first().map(|name| pending(name)) else { return Ok(()) };
         if found(disk.stat(&staged))?.is_some() {
-            disk.sync_name(layout.generation);
-            found(disk.rename(&staged, layout.log))?;
-            disk.sync_name(layout.log);
+            disk.sync_dir_entry(paths.generation);
+            found(disk.rename(&staged, paths.log))?;
+            disk.sync_dir_entry(paths.log);
         }
         Ok(())
     }

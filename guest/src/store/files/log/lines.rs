@@ -1,4 +1,4 @@
-//! Reading a log forwards without ever showing part of a write.
+//! Reading a log line by line, without ever showing a write that is only partly in the file.
 
 use std::ops::ControlFlow;
 
@@ -10,14 +10,15 @@ use crate::model::record::MAX_LINE_BYTES;
 
 const CHUNK_BYTES: u64 = 64 << 10;
 
-/// The last key of the first line of a write of several lines: how many more bytes belong to it.
+/// A write of several lines is a *batch*. Its first line ends with this key, whose value is the number of bytes in
+/// the other lines, so that a reader can tell whether the whole batch is there.
 const BATCH_KEY: &[u8] = b",\"batchBytes\":";
 
 pub struct Line<'a> {
     pub offset: u64,
     /// The offset of the next line.
     pub end: u64,
-    /// `None` if the line is too long.
+    /// `None` if the line is longer than [`MAX_LINE_BYTES`].
     pub bytes: Option<&'a [u8]>,
     /// False for a last line that another program left without a newline, and may yet continue.
     pub terminated: bool,
@@ -38,25 +39,29 @@ pub(super) fn is_batch(payload: &[u8]) -> bool {
     memchr(b'\n', payload).is_some_and(|first| first + 1 < payload.len())
 }
 
+/// If this line starts a batch, returns the number of bytes in the batch's other lines.
 fn batch_bytes(line: &[u8]) -> Option<u64> {
     let unclosed = line.strip_suffix(b"}\n")?;
     let digits = unclosed.iter().rev().take(12).take_while(|byte| byte.is_ascii_digit()).count();
     let (before, digits) = unclosed.split_at(unclosed.len() - digits);
-    before.ends_with(BATCH_KEY).then(|| str::from_utf8(digits).ok()?.parse().ok())?
+    if !before.ends_with(BATCH_KEY) {
+        return None;
+    }
+    str::from_utf8(digits).ok()?.parse().ok()
 }
 
-/// What to make of a write that runs past the end of the file.
+/// Why a write seemed to run past the end of the file.
 pub(super) enum Unfinished {
-    /// The file has grown since; look again.
+    /// The file has grown since its size was read, so the line must be read again.
     Grown,
-    /// It is ours and cannot be finished now, so it has not happened yet.
+    /// The write has a slot but cannot be finished now, as on a full disk. It counts as not having happened yet.
     Pending,
     /// Another program left the file like this.
     Foreign,
 }
 
 impl Log<'_> {
-    /// Visits the lines from the start of a line onwards, until `visit` breaks.
+    /// Visits the lines from offset `from`, which must be the start of a line, until `visit` breaks.
     pub fn scan(&mut self, from: u64, mut visit: impl FnMut(&Line) -> ControlFlow<()>) -> Result<()> {
         self.unterminated = false;
         let mut cursor = Cursor { line_start: from, read_to: from, buffer: Vec::new(), used: 0 };
@@ -67,7 +72,7 @@ impl Log<'_> {
             }
             let write_end = line.end + line.bytes.and_then(batch_bytes).unwrap_or(0);
             if !line.terminated || write_end > self.stat.size {
-                match self.settle(line.offset)? {
+                match self.resolve_unfinished(line.offset)? {
                     Unfinished::Grown => continue,
                     Unfinished::Pending => break,
                     Unfinished::Foreign => self.unterminated = !line.terminated,
@@ -83,7 +88,10 @@ impl Log<'_> {
     }
 }
 
-/// `buffer[used..]` holds the bytes before `read_to`; of an overlong line, only the latest.
+/// Reads a log in chunks and splits them into lines.
+///
+/// `buffer[used..]` holds the bytes from `line_start` to `read_to`. Of a line that is too long, it holds only the
+/// last chunk, so that memory stays bounded.
 struct Cursor {
     line_start: u64,
     read_to: u64,
@@ -92,6 +100,7 @@ struct Cursor {
 }
 
 impl Cursor {
+    /// The line at `line_start`. It is empty at the end of the file.
     fn peek(&mut self, log: &Log) -> Result<Line<'_>> {
         let mut newline = memchr(b'\n', &self.buffer[self.used..]).map(|at| self.used + at);
         while newline.is_none() && self.read_to < log.stat.size {

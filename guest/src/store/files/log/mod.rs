@@ -1,6 +1,7 @@
 //! Logs of JSON lines that many processes append to without locks.
 //!
-//! `docs/architecture.md` argues why this is safe. `tests/protocol` and the simulation try to show otherwise.
+//! `slot.rs` holds the write protocol, and `docs/architecture.md` explains why it is safe. The model in
+//! `tests/protocol` and the simulation test it under races, crashes and power losses.
 
 pub mod disk;
 #[cfg(target_arch = "wasm32")]
@@ -9,30 +10,31 @@ pub mod wasi;
 mod generation;
 mod lines;
 mod open;
+mod read_buffer;
 mod retry;
 mod slot;
-mod window;
 
 use disk::Disk;
-pub use generation::Inheritance;
+pub use generation::CarriedOver;
 pub use lines::Line;
-pub use open::{End, Layout, Log, LogCache};
-pub use retry::Contest;
+pub use open::{Log, LogCache, LogEnd, LogPaths};
+pub use read_buffer::ReadBuffer;
+pub use retry::WriteRetry;
 pub use slot::{Content, link};
-pub use window::Window;
 
 use crate::model::runtime::Runtime;
 
-/// A directory that is held open, so that nothing done through it can reach a later one of its name.
+/// An open directory. If it is deleted and another is created under its name, this still refers to the old one.
 #[derive(Clone, Copy)]
 pub struct Folder<'a> {
     pub disk: &'a (dyn Disk + 'static),
     pub runtime: &'a Runtime,
-    /// For messages.
+    /// What error messages call the directory.
     pub name: &'a str,
 }
 
 impl Folder<'_> {
+    /// Whether writes must be flushed to the disk, as `--sync` asks.
     pub fn syncs(&self) -> bool {
         self.runtime.settings.sync
     }

@@ -1,4 +1,4 @@
-//! An open log: one generation of one file.
+//! Opening and reading a log. A log starts a new *generation* each time that its file is replaced, as by a clear.
 
 use std::cell::{Cell, RefCell};
 
@@ -6,91 +6,107 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Folder;
 use super::disk::{Access, File, Stat, found};
-use super::generation::{Generation, Inheritance};
+use super::generation::{CarriedOver, Generation};
 use crate::model::error::{Error, Result};
 
+/// How many bytes before an offset are hashed to notice that another program has changed the log.
 const FINGERPRINT_BYTES: u64 = 4096;
 
+/// The directory of a room that holds slots and staged files.
 pub(super) const PENDING: &str = ".pending";
 
 /// Where a log and its helper files are, in a room's directory.
-pub struct Layout {
-    /// Starts the names of its slots.
+pub struct LogPaths {
+    /// The prefix of the names of this log's slots and staged files.
     pub name: &'static str,
     pub log: &'static str,
     pub generation: &'static str,
-    pub right_of_way: &'static str,
+    /// Exists while a writer asks the others to hold back; see [`super::WriteRetry`].
+    pub priority_file: &'static str,
 }
 
 pub(super) fn pending(file: &str) -> String {
     [PENDING, "/", file].concat()
 }
 
+/// What is remembered about a log between calls.
 #[derive(Default)]
 pub struct LogCache {
     generation: RefCell<Generation>,
+    /// Counts writes, so that leftover files are swept only now and then.
     pub(super) writes: Cell<u32>,
-    /// Whether this generation's name is known to be on the disk.
+    /// Whether the directory entry of this generation's file is known to have been flushed.
     pub(super) is_name_flushed: Cell<bool>,
 }
 
-/// A place between two writes.
+/// Where a log ended when it was read. This is always a boundary between two writes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct End {
+pub struct LogEnd {
     pub offset: u64,
-    /// Of the bytes just before `offset`: another program may have put other bytes there.
+    /// A hash of the bytes just before `offset`, which shows whether another program has changed them.
     pub fingerprint: u64,
 }
 
 pub struct Log<'a> {
     pub(super) folder: Folder<'a>,
-    pub(super) layout: &'static Layout,
+    pub(super) paths: &'static LogPaths,
     pub(super) cache: &'a LogCache,
     pub(super) access: Access,
     pub(super) generation: Generation,
     pub(super) file: Option<Box<dyn File>>,
-    /// Another program left the last line without a newline.
+    /// Whether another program left the last line without a newline.
     pub(super) unterminated: bool,
-    /// Whether we have written to it, for ourselves or for another.
+    /// Whether this process has written to the file, be it its own write or one that it finished for another.
     pub was_written: Cell<bool>,
-    /// As of the last look. Nothing beyond `size` is read.
+    /// The file's state as of the last `refresh_stat`. Scans stop at this size.
     pub stat: Stat,
 }
 
 impl<'a> Log<'a> {
-    /// A missing file is an empty log. `access` is to read or to update.
-    pub fn open(folder: Folder<'a>, layout: &'static Layout, cache: &'a LogCache, access: Access) -> Result<Self> {
-        let cannot_open = |error| Error::storage(format!("cannot open {}/{}: {error}", folder.name, layout.log));
+    /// A missing file is an empty log. `access` must be `Read` or `Update`.
+    pub fn open(folder: Folder<'a>, paths: &'static LogPaths, cache: &'a LogCache, access: Access) -> Result<Self> {
+        let cannot_open = |error| Error::storage(format!("cannot open {}/{}: {error}", folder.name, paths.log));
         loop {
-            let file = found(folder.disk.open(layout.log, access)).map_err(cannot_open)?;
-            // Installed before the file was opened and still current after: the file is of this generation.
-            let generation = Generation::read(folder.disk, layout)?;
+            let file = found(folder.disk.open(paths.log, access)).map_err(cannot_open)?;
+            // The cached generation was installed before the file was opened. If it is still the current one
+            // afterwards, the file belongs to it.
+            let generation = Generation::read(folder.disk, paths)?;
             if generation == *cache.generation.borrow() {
-                let (unterminated, was_written, stat) = Default::default();
-                let mut log = Self { folder, layout, cache, access, generation, file, unterminated, was_written, stat };
-                log.look_again()?;
+                let mut log = Self {
+                    folder,
+                    paths,
+                    cache,
+                    access,
+                    generation,
+                    file,
+                    unterminated: false,
+                    was_written: Cell::new(false),
+                    stat: Stat::default(),
+                };
+                log.refresh_stat()?;
                 return Ok(log);
             }
-            generation.install(folder.disk, layout)?;
+            generation.install(folder.disk, paths)?;
             cache.generation.replace(generation);
             cache.is_name_flushed.set(false);
         }
     }
 
     pub fn path(&self) -> String {
-        [self.folder.name, "/", self.layout.log].concat()
+        [self.folder.name, "/", self.paths.log].concat()
     }
 
     pub fn generation(&self) -> u64 {
         self.generation.number
     }
 
-    pub fn inheritance(&self) -> &Inheritance {
-        &self.generation.inheritance
+    pub fn carried_over(&self) -> &CarriedOver {
+        &self.generation.carried_over
     }
 
+    /// Whether a newer generation has begun since the log was opened.
     pub fn is_replaced(&self) -> Result<bool> {
-        Ok(Generation::read(self.folder.disk, self.layout)? != self.generation)
+        Ok(Generation::read(self.folder.disk, self.paths)? != self.generation)
     }
 
     /// The highest `seq` that was cleared away.
@@ -99,7 +115,7 @@ impl<'a> Log<'a> {
     }
 
     /// Updates `stat`, and tells whether the size has changed.
-    pub fn look_again(&mut self) -> Result<bool> {
+    pub fn refresh_stat(&mut self) -> Result<bool> {
         let before = self.stat.size;
         if let Some(file) = &self.file {
             self.stat = file.stat()?;
@@ -116,14 +132,14 @@ impl<'a> Log<'a> {
         file.read_fully(offset, len).map_err(|error| Error::storage(format!("cannot read {}: {error}", self.path())))
     }
 
-    pub fn end_at(&self, offset: u64) -> Result<End> {
+    pub fn end_at(&self, offset: u64) -> Result<LogEnd> {
         let len = offset.min(FINGERPRINT_BYTES);
         let fingerprint = if len == 0 { 0 } else { xxh3_64(&self.read(offset - len, len as usize)?) };
-        Ok(End { offset, fingerprint })
+        Ok(LogEnd { offset, fingerprint })
     }
 
-    /// Whether the log still has what it had before `end`, as far as a glance can tell.
-    pub fn reaches(&self, end: End) -> Result<bool> {
+    /// Whether the log still holds what it held before `end`. Only the bytes under the fingerprint are compared.
+    pub fn still_contains(&self, end: LogEnd) -> Result<bool> {
         Ok(end.offset <= self.stat.size && self.end_at(end.offset)? == end)
     }
 }

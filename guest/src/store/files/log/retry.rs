@@ -1,72 +1,77 @@
-//! Losing races to write, so that a slow host is not starved by fast ones.
+//! Retrying a write that lost a race, in such a way that fast writers do not starve a slow one.
 //!
-//! A writer that keeps losing asks for right of way with a file, and the others hold back while it is there.
-//! This is only courtesy: no write depends on it for safety.
+//! A writer that keeps losing creates a priority file, and the others hold back while that exists. This is only for
+//! fairness: the safety of a write never depends on it.
 
 use std::cell::Cell;
 
 use super::disk::Access;
-use super::{Folder, Layout};
+use super::{Folder, LogPaths};
 use crate::model::error::{Error, Result};
 
-const ASK_FOR_WAY_AFTER_MS: u64 = 20;
-/// After this long, whoever has right of way is taken to be dead or paused.
-const WAY_MS: u64 = 200;
-/// A process that was paused past its timeout still gets a fair try.
+const ASK_FOR_PRIORITY_AFTER_MS: u64 = 20;
+/// A writer that has had priority for this long is taken to be dead or paused.
+const PRIORITY_MS: u64 = 200;
+/// A write gets this many attempts even after its time-out, because its process may have been paused meanwhile.
 const MIN_ATTEMPTS: u32 = 8;
 
-/// All the attempts of one call on one log.
-pub struct Contest<'a> {
+/// Tracks the attempts of one call to write to one log.
+pub struct WriteRetry<'a> {
     folder: Folder<'a>,
-    layout: &'static Layout,
+    paths: &'static LogPaths,
     started_ms: Cell<Option<u64>>,
-    losses: Cell<u32>,
-    has_way: Cell<bool>,
+    conflicts: Cell<u32>,
+    has_priority: Cell<bool>,
 }
 
-impl<'a> Contest<'a> {
-    pub fn new(folder: Folder<'a>, layout: &'static Layout) -> Self {
-        let (started_ms, losses, has_way) = Default::default();
-        Self { folder, layout, started_ms, losses, has_way }
+impl<'a> WriteRetry<'a> {
+    pub fn new(folder: Folder<'a>, paths: &'static LogPaths) -> Self {
+        Self { folder, paths, started_ms: Cell::new(None), conflicts: Cell::new(0), has_priority: Cell::new(false) }
     }
 
-    /// Comes before each attempt.
-    pub fn give_way(&self) {
+    /// Waits while another writer has priority. Call it before each attempt.
+    pub fn back_off(&self) {
         let Folder { disk, runtime, .. } = self.folder;
-        self.started_ms.set(self.started_ms.get().or_else(|| Some(runtime.now_ms())));
-        for _ in (0..WAY_MS).filter(|_| !self.has_way.get()) {
-            match disk.stat(self.layout.right_of_way) {
-                Err(_) => return,
-                Ok(stat) if runtime.now_ms().abs_diff(stat.modified_ns / 1_000_000) > WAY_MS => {
-                    return disk.discard(self.layout.right_of_way);
-                }
-                Ok(_) => runtime.pause(),
+        if self.started_ms.get().is_none() {
+            self.started_ms.set(Some(runtime.now_ms()));
+        }
+        if self.has_priority.get() {
+            return;
+        }
+        // Each pause takes about a millisecond.
+        for _ in 0..PRIORITY_MS {
+            let Ok(stat) = disk.stat(self.paths.priority_file) else { return };
+            let age_ms = runtime.now_ms().abs_diff(stat.modified_ns / 1_000_000);
+            if age_ms > PRIORITY_MS {
+                disk.discard(self.paths.priority_file);
+                return;
             }
+            runtime.pause();
         }
     }
 
-    /// Notes a lost attempt, and fails once it is time to give up.
-    pub fn lose(&self) -> Result<()> {
+    /// Records that another writer came first, and fails once it is time to give up.
+    pub fn record_conflict(&self) -> Result<()> {
         let Folder { disk, runtime, name } = self.folder;
-        self.losses.set(self.losses.get() + 1);
+        self.conflicts.set(self.conflicts.get() + 1);
         let waited_ms = self.started_ms.get().map_or(0, |started| runtime.now_ms().saturating_sub(started));
-        if waited_ms > runtime.settings.lock_timeout_ms && self.losses.get() >= MIN_ATTEMPTS {
+        if waited_ms > runtime.settings.lock_timeout_ms && self.conflicts.get() >= MIN_ATTEMPTS {
             return Err(Error::storage(format!(
                 "other writers kept {name}/{} busy for {waited_ms} ms; nothing was written, try again",
-                self.layout.log
+                self.paths.log
             )));
         }
-        if waited_ms >= ASK_FOR_WAY_AFTER_MS && !self.has_way.get() {
-            self.has_way.set(disk.open(self.layout.right_of_way, Access::Create).is_ok());
+        if waited_ms >= ASK_FOR_PRIORITY_AFTER_MS && !self.has_priority.get() {
+            self.has_priority.set(disk.open(self.paths.priority_file, Access::Create).is_ok());
         }
         Ok(())
     }
 }
 
-impl Drop for Contest<'_> {
+impl Drop for WriteRetry<'_> {
     fn drop(&mut self) {
-        if self.has_way.get() {
-            self.folder.disk.discard(self.layout.right_of_way);
+        if self.has_priority.get() {
+            self.folder.disk.discard(self.paths.priority_file);
         }
     }
 }

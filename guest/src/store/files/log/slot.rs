@@ -1,77 +1,90 @@
 //! The write protocol: a compare-and-append that needs no clock and leaves no stale lock.
 //!
-//! A writer stages its finished bytes in a file and hard-links that to a *slot*, a name made from
-//! the end of the log. Only one writer can. Whoever finds a slot carries it out, so a dead or paused
-//! owner holds up nobody, and as all write the same bytes to the same place, none does harm.
-//! A slot is removed only once the log has moved past it.
+//! A writer puts its finished bytes in a staged file, and hard-links that file to a *slot*: a path made from where
+//! the log ends. A link fails if its name exists, so only one writer gets the slot.
+//!
+//! Any process that finds a slot applies it to the log, so an owner that is dead or paused holds up nobody. All of
+//! them write the same bytes at the same offset, so it does no harm if several do, or if one is late. A slot is
+//! removed only once the log has moved past it.
 
 use std::io::{self, ErrorKind};
 
-use super::disk::{Access, Disk, File, found, fresh};
-use super::generation::{Generation, Inheritance};
+use super::disk::{Access, Disk, File, found, unless_exists};
+use super::generation::{CarriedOver, Generation};
 use super::lines::{self, Unfinished};
 use super::open::{PENDING, pending};
-use super::{End, Log};
+use super::{Log, LogEnd};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::json;
 
-/// Starts a slot that replaces the log with the staged file that it names.
+/// A slot holds either lines to append, or this prefix and the name of a staged file that replaces the log.
 const REPLACE: &str = "replace ";
 const WRITES_PER_SWEEP: u32 = 256;
 
-/// Every release can finish a write of this size for a writer that died.
+/// A process reads a whole slot into memory to finish the write of one that died, so writes are bounded.
 const MAX_WRITE_BYTES: usize = 64 << 20;
 
 /// What a new generation holds.
 pub enum Content<'a> {
     Bytes(&'a [u8]),
-    /// One that has been flushed.
+    /// The path of a file that has already been flushed.
     File(&'a str),
 }
 
 /// What became of the write in a slot.
 #[derive(PartialEq)]
-enum Fate {
+enum SlotOutcome {
     InTheLog,
     TooLate,
 }
 
 impl Log<'_> {
     /// Appends all of `lines` or none. It is overtaken if the log no longer ends at `end`.
-    pub fn append(&mut self, end: End, lines: &[Vec<u8>]) -> Result<()> {
+    pub fn append(&mut self, end: LogEnd, lines: &[Vec<u8>]) -> Result<()> {
         let payload = lines::join(lines);
         if payload.len() > MAX_WRITE_BYTES {
-            let (size, limit) = (payload.len() >> 20, MAX_WRITE_BYTES >> 20);
-            return Err(Error::validation(format!("these messages take {size} MiB, and one write may take {limit}")));
+            let size = payload.len() >> 20;
+            let limit = MAX_WRITE_BYTES >> 20;
+            return Err(Error::validation(format!(
+                "these messages take {size} MiB, and one write may take {limit} MiB"
+            )));
         }
-        self.make_ready()?;
-        // After a power loss, only its slot can make half a batch whole.
-        self.propose(end, &payload, self.folder.syncs() && lines.len() > 1)
+        self.prepare_file()?;
+        // A power loss can leave half of a batch in the log. Only the slot can then complete it, so it is flushed.
+        let sync_slot = self.folder.syncs() && lines.len() > 1;
+        self.write_through_slot(end, &payload, sync_slot)
     }
 
     /// Starts a new generation that holds `content`. It is overtaken if the log no longer ends at `end`.
-    pub fn replace(&mut self, end: End, content: Content, last_seq: u64, inheritance: Inheritance) -> Result<()> {
-        self.make_ready()?;
-        let (disk, name) = (self.folder.disk, self.unique_name(end));
+    pub fn replace(&mut self, end: LogEnd, content: Content, last_seq: u64, carried_over: CarriedOver) -> Result<()> {
+        self.prepare_file()?;
+        let disk = self.folder.disk;
+        let name = self.unique_name(end);
         let staged = pending(&name);
-        let next = json::line(&self.generation.next(&name, last_seq, inheritance));
-        if let Some((dir, _)) = self.layout.generation.rsplit_once('/') {
-            fresh(disk.create_dir(dir)).map_err(|error| self.cannot_write(error))?;
+        let next = json::line(&self.generation.next(&name, last_seq, carried_over));
+        if let Some((dir, _)) = self.paths.generation.rsplit_once('/') {
+            unless_exists(disk.create_dir(dir)).map_err(|error| self.cannot_write(error))?;
         }
         match content {
             Content::Bytes(bytes) => {
                 disk.create_file(&staged, bytes, true).map_err(|error| self.cannot_write(error))?
             }
-            Content::File(path) if link(disk, path, &staged)? => {}
-            Content::File(_) => return Err(Error::overtaken()),
+            Content::File(path) => {
+                if !link(disk, path, &staged)? {
+                    return Err(Error::overtaken());
+                }
+            }
         }
         disk.create_file(&staged_generation(&staged), &next, true).map_err(|error| self.cannot_write(error))?;
-        disk.sync_name(&staged);
-        // Whatever loses here is left to the sweep, which knows when it can no longer be needed.
+        disk.sync_dir_entry(&staged);
+        // If this replacement loses, its staged files are left for a sweep, which knows when no slot can need them
+        // any more. Resetting the count makes the next successful write sweep.
         self.cache.writes.set(0);
-        let outcome = self.propose(end, format!("{REPLACE}{name}\n").as_bytes(), false);
+        let outcome = self.write_through_slot(end, format!("{REPLACE}{name}\n").as_bytes(), false);
         if outcome.as_ref().is_err_and(|error| error.kind == Kind::Overtaken) {
-            let now = Generation::read(disk, self.layout).map_err(|error| Error::outcome_open(error.message))?;
+            // Our replacement is not among the remembered ones. That proves that it lost only if those reach back to
+            // the generation that we started from.
+            let now = Generation::read(disk, self.paths).map_err(|error| Error::outcome_open(error.message))?;
             if now.number.saturating_sub(self.generation.number) > now.replacements.len() as u64 {
                 return Err(Error::outcome_open(format!("{} was replaced many times meanwhile", self.path())));
             }
@@ -79,17 +92,18 @@ impl Log<'_> {
         outcome
     }
 
-    /// Carries out a replacement that waits at `end`, and is then overtaken. Its owner may be dead, and it must
-    /// not strike at some later write, after readers have seen the log unchanged.
-    pub fn finish_replacement(&self, end: End) -> Result<()> {
-        match self.read_slot(end) {
-            Ok((slot, Some(payload)))
-                if replacement(&payload).is_some() && self.carry_out(end, &slot, &payload) == Ok(Fate::InTheLog) =>
-            {
-                Err(Error::overtaken())
-            }
-            _ => Ok(()),
+    /// If a replacement is waiting in the slot at `end`, applies it and fails as overtaken.
+    ///
+    /// Readers call this. The replacement's owner may be dead, and it would otherwise take effect only at some later
+    /// write, long after readers have seen the log unchanged.
+    pub fn finish_replacement(&self, end: LogEnd) -> Result<()> {
+        if let Ok((slot, Some(payload))) = self.read_slot(end)
+            && replacement(&payload).is_some()
+            && self.apply_slot(end, &slot, &payload) == Ok(SlotOutcome::InTheLog)
+        {
+            return Err(Error::overtaken());
         }
+        Ok(())
     }
 
     /// With `--sync`, makes what the log holds survive a power loss.
@@ -101,70 +115,85 @@ impl Log<'_> {
         if self.folder.syncs() {
             file.sync().map_err(|error| self.cannot_write(error))?;
             if !self.cache.is_name_flushed.replace(true) {
-                self.folder.disk.sync_name(self.layout.log);
+                self.folder.disk.sync_dir_entry(self.paths.log);
             }
         }
         Ok(())
     }
 
-    /// Whether one of our writers is at work at `end`, or has been since the log was opened.
-    pub fn is_being_written(&mut self, end: End) -> Result<bool> {
-        Ok(self.read_slot(end)?.1.is_some() || self.look_again()?)
+    /// Whether a write is in progress at `end`, or one has changed the file's size since it was last read.
+    pub fn is_being_written(&mut self, end: LogEnd) -> Result<bool> {
+        Ok(self.read_slot(end)?.1.is_some() || self.refresh_stat()?)
     }
 
-    /// Decides about a write that starts at `offset` and runs past the end of the file.
-    pub(super) fn settle(&mut self, offset: u64) -> Result<Unfinished> {
+    /// Handles a write that starts at `offset` and runs past the end of the file, by finishing it if it has a slot.
+    pub(super) fn resolve_unfinished(&mut self, offset: u64) -> Result<Unfinished> {
         let end = self.end_at(offset)?;
         if let (slot, Some(payload)) = self.read_slot(end)?
-            && self.carry_out(end, &slot, &payload).is_err()
+            && self.apply_slot(end, &slot, &payload).is_err()
         {
             return Ok(Unfinished::Pending);
         }
-        // A write of ours keeps its slot until it is whole, so with the slot gone the size must have changed.
-        Ok(if self.look_again()? { Unfinished::Grown } else { Unfinished::Foreign })
+        // A write that follows the protocol keeps its slot until it is complete. If there is no slot now and the size
+        // has not changed, another program made this write.
+        Ok(if self.refresh_stat()? { Unfinished::Grown } else { Unfinished::Foreign })
     }
 
-    /// Makes the file, or ends another program's last line, and is then overtaken. That needs no slot: every
-    /// writer does it first, and all do the same.
-    fn make_ready(&self) -> Result<()> {
+    /// Creates the file if it is missing, or adds the newline that another program left off its last line. In either
+    /// case it then fails as overtaken, so that the caller reads the log again.
+    ///
+    /// This needs no slot, because every writer does it first and all of them do exactly the same.
+    fn prepare_file(&self) -> Result<()> {
         let done = match &self.file {
-            None => self.folder.disk.open_in_dir(self.layout.log, Access::Write).map(drop),
+            None => self.folder.disk.open_in_dir(self.paths.log, Access::Write).map(drop),
             Some(file) if self.unterminated => file.write_fully(self.stat.size, b"\n"),
             Some(_) => return Ok(()),
         };
         self.cache.is_name_flushed.set(false);
-        Err(done.map_or_else(|error| self.cannot_write(error), |()| Error::overtaken()))
+        done.map_err(|error| self.cannot_write(error))?;
+        Err(Error::overtaken())
     }
 
-    fn propose(&mut self, end: End, payload: &[u8], sync: bool) -> Result<()> {
+    /// Stages `payload`, and competes for the slot at `end`. Fails as overtaken if another write wins.
+    fn write_through_slot(&mut self, end: LogEnd, payload: &[u8], sync: bool) -> Result<()> {
         let staged = pending(&self.unique_name(end));
         self.folder.disk.create_file(&staged, payload, sync).map_err(|error| self.cannot_write(error))?;
-        let fate = self.compete(end, &staged, payload);
+        let outcome = self.compete(end, &staged, payload);
         self.folder.disk.discard(&staged);
-        if fate? == Fate::TooLate {
+        if outcome? == SlotOutcome::TooLate {
             return Err(Error::overtaken());
         }
-        if self.cache.writes.replace(self.cache.writes.get() + 1).is_multiple_of(WRITES_PER_SWEEP) {
+        let earlier_writes = self.cache.writes.get();
+        self.cache.writes.set(earlier_writes + 1);
+        if earlier_writes.is_multiple_of(WRITES_PER_SWEEP) {
             self.sweep((self.generation.number, end.offset));
         }
         Ok(())
     }
 
-    fn compete(&mut self, end: End, staged: &str, payload: &[u8]) -> Result<Fate> {
+    fn compete(&mut self, end: LogEnd, staged: &str, payload: &[u8]) -> Result<SlotOutcome> {
         let mut slot = pending(&self.slot_name(end));
         while !link(self.folder.disk, staged, &slot)? {
             match self.read_slot(end)? {
-                (taken, Some(theirs)) => return self.carry_out(end, &taken, &theirs).map(|_| Fate::TooLate),
-                (free, None) if free == slot => return Ok(Fate::TooLate),
+                // Another writer has the slot. Finish its write, in case it has died.
+                (taken, Some(theirs)) => {
+                    self.apply_slot(end, &taken, &theirs)?;
+                    return Ok(SlotOutcome::TooLate);
+                }
+                // The slot was taken and is free again, so the log has moved on.
+                (free, None) if free == slot => return Ok(SlotOutcome::TooLate),
+                // The slot is damaged, so compete for its successor.
                 (free, None) => slot = free,
             }
         }
-        self.carry_out(end, &slot, payload).map_err(|error| Error::outcome_open(error.message))
+        self.apply_slot(end, &slot, payload).map_err(|error| Error::outcome_open(error.message))
     }
 
-    /// The slot for `end`, and what it holds. A power loss can leave a slot that nobody can carry out.
-    /// Removing it could, late, remove its successor instead, so everyone moves on to a longer name.
-    fn read_slot(&self, end: End) -> Result<(String, Option<Vec<u8>>)> {
+    /// Returns the path of the slot for `end`, and its content if it is taken.
+    ///
+    /// A power loss can leave a damaged slot that nobody can apply. It is not removed, because a process that was
+    /// late in doing so could remove a good slot that has taken its name. Instead, everyone adds `+` to the name.
+    fn read_slot(&self, end: LogEnd) -> Result<(String, Option<Vec<u8>>)> {
         let mut slot = pending(&self.slot_name(end));
         while let Some(payload) = self.folder.disk.read_file(&slot)? {
             let usable = match replacement(&payload) {
@@ -179,61 +208,80 @@ impl Log<'_> {
         Ok((slot, None))
     }
 
-    /// The slot must have been read or linked *before* this looks at the log: it may have been linked after the
-    /// log moved on.
-    fn carry_out(&self, end: End, slot: &str, payload: &[u8]) -> Result<Fate> {
-        let fate = match replacement(payload) {
-            Some(name) => self.carry_out_replacement(end, name)?,
-            None => self.carry_out_append(end, slot, payload)?,
+    /// Applies a slot to the log, unless the log has moved on, and then removes the slot.
+    ///
+    /// The caller must have read or linked the slot *before* this reads the log. A slot can be linked after the log
+    /// has moved on, and only a later read of the log is sure to show that.
+    fn apply_slot(&self, end: LogEnd, slot: &str, payload: &[u8]) -> Result<SlotOutcome> {
+        let outcome = match replacement(payload) {
+            Some(name) => self.apply_replacement(end, name)?,
+            None => self.apply_append(end, slot, payload)?,
         };
         self.folder.disk.discard(slot);
-        Ok(fate)
+        Ok(outcome)
     }
 
-    fn carry_out_append(&self, end: End, slot: &str, payload: &[u8]) -> Result<Fate> {
+    fn apply_append(&self, end: LogEnd, slot: &str, payload: &[u8]) -> Result<SlotOutcome> {
         let disk = self.folder.disk;
-        let reopened = (self.access == Access::Read).then(|| disk.open(self.layout.log, Access::Update)).transpose()?;
-        let is_current = Generation::read(disk, self.layout)? == self.generation;
+        let reopened =
+            if self.access == Access::Read { Some(disk.open(self.paths.log, Access::Update)?) } else { None };
+        let is_current = Generation::read(disk, self.paths)? == self.generation;
         let written = self.read(end.offset, payload.len())?;
-        let Some(rest) = payload.strip_prefix(written.as_slice()).filter(|rest| is_current || rest.is_empty()) else {
-            return Ok(Fate::TooLate);
+        let Some(rest) = payload.strip_prefix(written.as_slice()) else {
+            // Another write is at this offset.
+            return Ok(SlotOutcome::TooLate);
         };
-        let file = reopened.as_deref().map_or_else(|| self.file(), Ok)?;
+        if !is_current && !rest.is_empty() {
+            // The log was replaced before this write was complete.
+            return Ok(SlotOutcome::TooLate);
+        }
+        let file = match &reopened {
+            Some(file) => &**file,
+            None => self.file()?,
+        };
         if !rest.is_empty() {
             if self.folder.syncs() && lines::is_batch(payload) {
-                disk.sync_name(slot);
+                disk.sync_dir_entry(slot);
             }
             file.write_fully(end.offset + written.len() as u64, rest).map_err(|error| self.cannot_write(error))?;
             self.was_written.set(true);
         }
-        self.flush_through(file).map(|()| Fate::InTheLog)
+        self.flush_through(file)?;
+        Ok(SlotOutcome::InTheLog)
     }
 
-    fn carry_out_replacement(&self, end: End, name: &str) -> Result<Fate> {
+    fn apply_replacement(&self, end: LogEnd, name: &str) -> Result<SlotOutcome> {
         let disk = self.folder.disk;
-        if Generation::read(disk, self.layout)? == self.generation && self.read(end.offset, 1)?.is_empty() {
-            found(disk.rename(&staged_generation(&pending(name)), self.layout.generation))?;
+        if Generation::read(disk, self.paths)? == self.generation && self.read(end.offset, 1)?.is_empty() {
+            found(disk.rename(&staged_generation(&pending(name)), self.paths.generation))?;
         }
-        let generation = Generation::read(disk, self.layout)?;
-        generation.install(disk, self.layout)?;
-        Ok(if generation.replacements.iter().any(|made| made == name) { Fate::InTheLog } else { Fate::TooLate })
+        let generation = Generation::read(disk, self.paths)?;
+        generation.install(disk, self.paths)?;
+        Ok(if generation.replacements.iter().any(|made| made == name) {
+            SlotOutcome::InTheLog
+        } else {
+            SlotOutcome::TooLate
+        })
     }
 
-    /// A name for a file that outlasts the sweeps of this generation.
+    /// A path for a temporary file that no sweep removes while this generation lasts.
     pub fn draft_name(&self) -> String {
-        pending(&self.unique_name(End { offset: u64::MAX, fingerprint: 0 }))
+        pending(&self.unique_name(LogEnd { offset: u64::MAX, fingerprint: 0 }))
     }
 
     pub fn sweep_earlier_generations(&self) {
-        self.generation.number.checked_sub(1).into_iter().for_each(|earlier| self.sweep((earlier, u64::MAX)));
+        if let Some(previous) = self.generation.number.checked_sub(1) {
+            self.sweep((previous, u64::MAX));
+        }
     }
 
-    /// Removes what killed writers left for a generation and an offset, and for the places before that.
+    /// Removes the slots and staged files that killed writers left, up to and including the generation and offset
+    /// in `passed`. The log has moved past those, so nobody needs them.
     fn sweep(&self, passed: (u64, u64)) {
         for file in self.folder.disk.list(PENDING).unwrap_or_default() {
             if let [name, generation, offset, ..] = file.split('-').collect::<Vec<_>>()[..]
                 && let (Ok(generation), Ok(offset)) = (generation.parse(), offset.parse())
-                && name == self.layout.name
+                && name == self.paths.name
                 && (generation, offset) <= passed
             {
                 self.folder.disk.discard(&pending(&file));
@@ -241,11 +289,11 @@ impl Log<'_> {
         }
     }
 
-    fn slot_name(&self, end: End) -> String {
-        format!("{}-{}-{}-{:x}", self.layout.name, self.generation.number, end.offset, end.fingerprint)
+    fn slot_name(&self, end: LogEnd) -> String {
+        format!("{}-{}-{}-{:x}", self.paths.name, self.generation.number, end.offset, end.fingerprint)
     }
 
-    fn unique_name(&self, end: End) -> String {
+    fn unique_name(&self, end: LogEnd) -> String {
         format!("{}.{:x}", self.slot_name(end), self.folder.runtime.random())
     }
 
@@ -254,6 +302,7 @@ impl Log<'_> {
     }
 }
 
+/// If a slot's content asks for a replacement, returns the name of the staged file.
 fn replacement(payload: &[u8]) -> Option<&str> {
     Some(str::from_utf8(payload.strip_prefix(REPLACE.as_bytes())?).ok()?.trim_end())
 }
@@ -262,7 +311,7 @@ fn staged_generation(staged_log: &str) -> String {
     format!("{staged_log}.generation")
 }
 
-/// Gives `staged` the name `slot`. False if the name is taken, or if `staged` was swept as out of date.
+/// Hard-links `staged` to `slot`. Returns false if the slot is taken, or if a sweep has removed `staged`.
 pub fn link(disk: &dyn Disk, staged: &str, slot: &str) -> Result<bool> {
     match disk.link(staged, slot) {
         Ok(()) => Ok(true),

@@ -17,14 +17,18 @@ use crate::model::runtime::System;
 
 pub struct Directory {
     own: Descriptor,
-    /// A write links or removes three names in there, for each of which the host would open it anew.
+    /// The `.pending` directory, kept open. Each write links or removes three names in it, and the host would
+    /// otherwise open the directory again for each of them.
     pending: Cell<Option<Descriptor>>,
 }
 
 impl Directory {
+    /// The directory that the host has preopened as `/rooms`, or else the only one that it has preopened.
     pub fn preopened() -> Result<Self> {
         let mut all = preopens::get_directories();
-        match all.iter().position(|(_, name)| name.trim_matches('/') == "rooms").or((all.len() == 1).then_some(0)) {
+        let named_rooms = all.iter().position(|(_, name)| name.trim_matches('/') == "rooms");
+        let only_one = (all.len() == 1).then_some(0);
+        match named_rooms.or(only_one) {
             Some(chosen) => Ok(Self::of(all.swap_remove(chosen).0)),
             None => Err(Error::storage(format!(
                 "the host preopened {} directories; preopen one, or name one /rooms",
@@ -46,10 +50,15 @@ impl Directory {
         dir.map_err(io_error)
     }
 
-    /// It is kept open only while it works, because it may have been removed and made again.
+    /// Runs `work` in `.pending`. After a failure the directory is closed, as it may have been removed and made again.
     fn in_pending(&self, work: impl FnOnce(&Descriptor) -> std::result::Result<(), ErrorCode>) -> io::Result<()> {
-        let pending = self.pending.take().map_or_else(|| self.subdirectory(PENDING), Ok)?;
-        work(&pending).map(|()| self.pending.set(Some(pending))).map_err(io_error)
+        let pending = match self.pending.take() {
+            Some(pending) => pending,
+            None => self.subdirectory(PENDING)?,
+        };
+        work(&pending).map_err(io_error)?;
+        self.pending.set(Some(pending));
+        Ok(())
     }
 }
 
@@ -88,7 +97,7 @@ impl Disk for Directory {
             match entries.read_directory_entry() {
                 Ok(Some(entry)) => names.push(entry.name),
                 Ok(None) => return Ok(names),
-                // Removed meanwhile, or named in a way that no file of ours is.
+                // The entry was removed meanwhile, or its name is not UTF-8 and so is not one of ours.
                 Err(ErrorCode::NoEntry | ErrorCode::IllegalByteSequence) => {}
                 Err(code) => return Err(io_error(code)),
             }
