@@ -1,5 +1,6 @@
 name: CI
 
+# The Linux jobs run the same make targets as `.ci/run`, side by side. Add a new target to both files.
 on:
   push:
     branches: [main]
@@ -8,33 +9,91 @@ on:
 permissions:
   contents: read
 
+# A push to a pull request cancels the run of the push before it. Every commit on main is checked.
+concurrency:
+  group: ${{ github.workflow }}-${{ github.event.pull_request.number || github.sha }}
+  cancel-in-progress: true
+
 defaults:
   run:
     shell: bash
 
+env:
+  # The committed component is compared byte for byte, so the compiler is pinned.
+  RUSTUP_TOOLCHAIN: 1.95.0
+  PYTHON: python
+
 jobs:
-  test:
+  linux:
+    name: ${{ matrix.name }}
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
-    runs-on: ${{ matrix.os }}
-    env:
-      # The committed component is compared byte for byte, so the compiler is pinned.
-      RUSTUP_TOOLCHAIN: 1.95.0
-      PYTHON: python
+        # `npm` and `pip` list what a job installs from, and give its caches their keys. A job that installs
+        # nothing must not ask for a cache, because the setup actions then have no directory to save.
+        include:
+          - name: lint
+            # `check-component` comes first, because `lint` replaces a stale component.
+            make: check-component check-generated check-page check-protocol lint
+            npm: |
+              bindings/javascript/package-lock.json
+              host/page/package-lock.json
+              tests/package-lock.json
+            pip: tests/requirements.txt
+          - name: tests
+            make: test
+            npm: |
+              bindings/javascript/package-lock.json
+              tests/package-lock.json
+            pip: tests/requirements.txt
+          - name: clients
+            make: test-clients ARGS=--faults
+            npm: tests/live/package-lock.json
+          - name: package
+            make: check-package
+          - name: conformance
+            make: conformance
+            npm: tests/conformance/package-lock.json
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
-      - uses: actions/setup-python@v5
+          cache: ${{ matrix.npm && 'npm' || '' }}
+          cache-dependency-path: ${{ matrix.npm }}
+      - uses: actions/setup-python@v7
         with:
           python-version: '3.11'
+          cache: ${{ matrix.pip && 'pip' || '' }}
+          cache-dependency-path: ${{ matrix.pip }}
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt --target wasm32-wasip2
-      - if: runner.os == 'Linux'
-        # The client tests need namespaces.
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0 && .ci/run
-      # The tests need Linux's namespaces, /proc and strace.
-      - if: runner.os != 'Linux'
-        run: cargo clippy --locked -- -D warnings
+      - uses: Swatinem/rust-cache@v2
+        with:
+          key: ${{ matrix.name }}
+          # Pull requests read the caches of main. Saving their own would push those out.
+          save-if: ${{ github.ref == 'refs/heads/main' }}
+      - name: Allow the namespaces that isolate the real clients
+        if: matrix.name == 'tests' || matrix.name == 'clients'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Use the runner's Firefox, because Ubuntu has no firefox-esr package
+        if: matrix.name == 'tests'
+        run: sudo ln -s "$(command -v firefox)" /usr/local/bin/firefox-esr
+      - run: make ${{ matrix.make }}
+
+  # The tests need Linux's namespaces, /proc and strace, so other systems only check that the program compiles.
+  compile:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy
+      - uses: Swatinem/rust-cache@v2
+        with:
+          save-if: ${{ github.ref == 'refs/heads/main' }}
+      - run: cargo clippy --locked -- -D warnings

@@ -24,11 +24,11 @@ jobs:
       RUSTUP_TOOLCHAIN: 1.95.0
       PYTHON: python
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: '3.11'
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
