@@ -4,13 +4,17 @@ use agent_rooms_tests::*;
 
 const DIFF: &str = "-fn lex(text: String)\n+fn lex(text: &str)\n";
 
-struct Agent(&'static str, Client);
+struct Agent {
+    name: &'static str,
+    client: Client,
+}
 
 impl Agent {
+    /// Calls a tool in the room `dev`, and prints the call and its result.
     fn call(&mut self, tool: &str, mut arguments: Value) {
-        println!("{} → {tool} {arguments}", self.0);
+        println!("{} → {tool} {arguments}", self.name);
         arguments["roomName"] = "dev".into();
-        println!("{} ← {}\n", self.0, self.1.call(tool, arguments));
+        println!("{} ← {}\n", self.name, self.client.call(tool, arguments));
     }
 }
 
@@ -19,8 +23,8 @@ fn main() {
     let person = |arguments: &[&str], input| {
         println!("$ agent-rooms {}\n{}", arguments.join(" "), stdout(&mut data.command(arguments), input))
     };
-    let [mut lead, mut first, mut second, mut reviewer] =
-        ["lead", "worker1", "worker2", "reviewer"].map(|name| Agent(name, data.server_with(&["--agent", name])));
+    let [mut lead, mut first, mut second, mut reviewer] = ["lead", "worker1", "worker2", "reviewer"]
+        .map(|name| Agent { name, client: data.server_with(&["--agent", name]) });
     person(&["create", "dev"], "");
     let tasks = json!([
         { "id": "lexer", "text": "Borrow the input", "paths": ["src/lexer.rs"], "reviewer": "reviewer" },

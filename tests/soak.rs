@@ -102,7 +102,7 @@ fn main() {
     let (data, started, pids, footprints) =
         (Data::with_room(), Instant::now(), Mutex::new([0; WORKERS]), Mutex::new(Vec::new()));
     let spawn = |n: usize| match n % 4 {
-        0 | 1 => Worker::Binary(data.server().patient()),
+        0 | 1 => Worker::Binary(data.server().without_watchdog()),
         2 => Worker::Package(packages.embed("embedded.py", &data)),
         _ => Worker::Package(packages.embed("embedded.js", &data)),
     };
@@ -140,7 +140,7 @@ fn main() {
         told
     });
 
-    let mut last = data.server().patient();
+    let mut last = data.server().without_watchdog();
     last.send("last", "sweeps");
     last.call("claim", json!({ "agentName": "last", "roomName": "r", "keys": ["sweeps"] }));
     let log = std::io::BufReader::new(std::fs::File::open(data.log()).unwrap());

@@ -10,7 +10,7 @@ use agent_rooms_tests::*;
 use crate::calls::TEXT;
 use crate::measure::*;
 
-/// In pieces of the size that WASI hosts give.
+/// Reads in pieces of the size that WASI hosts return.
 pub fn read_through(path: &Path) {
     let (mut file, mut piece) = (File::open(path).unwrap(), vec![0; 64 << 10]);
     while file.read(&mut piece).unwrap() > 0 {}

@@ -9,16 +9,17 @@ use agent_rooms_tests::*;
 
 use crate::measure::*;
 
-/// How many times longer a call may take at ten times the size: if its reply stays the same, and if that grows.
+/// How many times longer a call may take at ten times the size, if its reply stays the same.
 const FLAT: f64 = 1.5;
+/// The same limit for a call whose reply grows with the size.
 const LINEAR: f64 = 12.0;
 
 type Times = Vec<(&'static str, f64)>;
-/// Sets a case up, and gives what measures it once.
+/// Sets a case up at a size, and returns a function that measures it once.
 type Case = fn(&Subject, usize) -> Measure;
 type Measure = Box<dyn FnMut() -> Times>;
 
-/// The two sizes take turns, so that the machine's drift falls on both alike.
+/// The two sizes take turns, so that a change in the machine's speed affects both alike.
 const ROUNDS: usize = 5;
 
 pub fn all(subject: &Subject, figures: &mut Figures) {
@@ -88,7 +89,7 @@ fn many_rooms(subject: &Subject, size: usize) -> Measure {
     Box::new(move || vec![("A hook of an agent in one room", quiet_hook(&data, "bob"))])
 }
 
-/// With half as many requests to `@all`.
+/// A room with `size` members, and half as many open requests to `@all`.
 fn many_members(subject: &Subject, size: usize) -> Measure {
     let data = subject.data();
     let mut server = subject.start(&data);

@@ -21,10 +21,10 @@ impl Subject {
         {
             server.prefix = "agent_communication_";
         }
-        server.patient()
+        server.without_watchdog()
     }
 
-    /// With one room, `r`.
+    /// Makes a store with one room, `r`.
     pub fn data(&self) -> Data {
         let data = Data::empty();
         self.start(&data).call("create_room", json!({ "roomName": "r" }));
@@ -46,7 +46,8 @@ impl Figures {
         self.0.push((name.into(), value));
     }
 
-    /// The medians of works that took turns, so that the machine's drift is the same for all.
+    /// Adds the median of each column of `turns`. The operations were timed in turns, so that a change in the
+    /// machine's speed affects them all alike.
     pub fn add_turns<const N: usize>(&mut self, names: [impl std::fmt::Display; N], turns: &[[f64; N]]) {
         for (at, name) in names.iter().enumerate() {
             self.add(format!("{name}, ms"), middle(turns.iter().map(|turn| turn[at]).collect()));
@@ -62,13 +63,13 @@ impl Figures {
     }
 }
 
-/// What `work` gives, and its milliseconds.
+/// Returns the result of `work`, and how many milliseconds it took.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let started = Instant::now();
     (work(), started.elapsed().as_secs_f64() * 1000.0)
 }
 
-/// The median of up to `most` samples: at least three, and no more than take two seconds.
+/// The median of up to `most` samples. After the third, it stops once they add up to two seconds.
 pub fn median(most: usize, mut sample: impl FnMut() -> f64) -> f64 {
     let mut samples = Vec::new();
     while samples.len() < 3 || (samples.len() < most && samples.iter().sum::<f64>() < 2000.0) {
@@ -88,7 +89,7 @@ pub fn peak_mib(pid: u32) -> f64 {
     peak.trim_end_matches("kB").trim().parse::<f64>().unwrap() / 1024.0
 }
 
-/// Of all its threads.
+/// The processor time that all threads of a process have used.
 pub fn cpu_seconds(pid: u32) -> f64 {
     let threads = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap();
     let stats = threads.flat_map(|thread| std::fs::read_to_string(thread.unwrap().path().join("schedstat")));

@@ -23,7 +23,7 @@ pub fn costs(subject: &Subject, figures: &mut Figures) {
             let added = add(&mut server, first..size.min(first + 200));
             server.finish(added);
         }
-        // In turns, so that the machine's drift falls on all three alike.
+        // The three calls take turns, so that a change in the machine's speed affects them alike.
         let rounds = (0..500).map(|_| {
             let (taken, take_ms) = timed(|| server.call("take_task", &worker));
             let set = |agent, state| json!({ "agentName": agent, "roomName": "r", "id": taken["task"]["id"], "state": state });
@@ -54,7 +54,7 @@ pub fn costs(subject: &Subject, figures: &mut Figures) {
         }
         ms
     };
-    // It is never taken, so the plan is never finished.
+    // Nobody takes this task, so `take_task` waits instead of reporting that all tasks are finished.
     data.cli(&["task", "add", "r", "last", "Stays", "--for", "nobody"]);
     let draft = json!({ "agentName": "lead", "roomName": "r", "message": "m" });
     let ratios = (0..31).map(|n| {

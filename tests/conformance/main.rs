@@ -1,9 +1,10 @@
-//! Runs the official MCP conformance suite against `serve`, for both protocol generations.
+//! Runs the official MCP conformance suite against `serve`, for the revisions with and without a handshake.
 
 use agent_rooms_tests::*;
 
 fn main() {
-    let (data, here) = (Data::with_room(), repository().join("tests/conformance"));
+    let data = Data::with_room();
+    let here = repository().join("tests/conformance");
     let http = Http::start(&data, &["--no-auth"]);
     for revision in ["2025-11-25", "2026-07-28"] {
         let mut suite = data.program(here.join("node_modules/.bin/conformance"));

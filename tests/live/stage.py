@@ -20,7 +20,7 @@ ROOM = "dev"
 MAIL = "mail-7f3a"
 
 
-PATIENCE = 60.0
+TIMEOUT = 60.0
 
 
 class Failure(Exception):
@@ -32,7 +32,7 @@ def expect(condition: object, complaint: str) -> None:
         raise Failure(complaint)
 
 
-def until(condition: Callable[[], object], seconds: float = PATIENCE) -> bool:
+def until(condition: Callable[[], object], seconds: float = TIMEOUT) -> bool:
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:

@@ -6,7 +6,7 @@ import { becomes, button, call, cli, composer, fill, place, scene, send, seqs, s
 
 const offline = (page) => page.getByText('Offline');
 
-/** Stands between browser and server, counts the open streams, and can leave them open but dead. */
+/** A TCP relay between browser and server. It tracks the event streams, and `deaden` silences them without closing. */
 async function relay(port) {
   const streams = new Map();
   const server = createServer((near) => {

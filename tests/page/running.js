@@ -1,4 +1,4 @@
-// Running a team: what needs me, the board, reviews and controls.
+// Running a team from the page: what waits for the person, the board, reviews and controls.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { becomes, button, call, cli, composer, isInView, place, scene, send, shown, stored, texts } from './stage.js';

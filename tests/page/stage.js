@@ -1,4 +1,5 @@
-// A server with a room `r`, and a browser signed in to it as pat. The environment has BINARY and an empty store.
+// What the browser tests share: a server with a room `r`, and a browser signed in to it as pat.
+// The environment names the program in BINARY, and selects an empty store.
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -8,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { launch } from './browser.js';
 
-const PATIENCE_MS = 40_000;
+const TIMEOUT_MS = 40_000;
 export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
 
 export async function cli(args, input = '') {
@@ -32,13 +33,13 @@ export function fill(count, roomName = 'r') {
   });
 }
 
-/** Waits until `read` gives what is expected. */
+/** Polls until `read` returns the expected value, and fails the test if it never does. */
 export async function becomes(read, expected) {
   for (const began = Date.now(); ; await sleep(50)) {
     try {
       return assert.deepEqual(await read(), expected);
     } catch (error) {
-      if (Date.now() - began > PATIENCE_MS) throw error;
+      if (Date.now() - began > TIMEOUT_MS) throw error;
     }
   }
 }
@@ -76,12 +77,12 @@ class Server {
 let browser;
 after(() => browser?.close());
 
-/** A test that fails on any script error, breach of the content policy or request to elsewhere. */
+/** Defines a test. It also fails on a script error, a breach of the content policy or a request to another origin. */
 export function scene(name, play, options = {}) {
   test(name, async () => {
     browser ??= await launch(process.env.BROWSER_NAME);
     const [server, context, faults] = [new Server(), await browser.newContext(options), []];
-    context.setDefaultTimeout(PATIENCE_MS);
+    context.setDefaultTimeout(TIMEOUT_MS);
     await call('create_room');
     // LINK names a proxy that is already running.
     const link = await server.start().then((own) => (process.env.LINK ? new URL(process.env.LINK) : own));

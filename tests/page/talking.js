@@ -1,4 +1,4 @@
-// What every browser must do, through any proxy.
+// Reading and sending messages. These tests run in each browser, and behind nginx.
 import assert from 'node:assert/strict';
 import { becomes, button, call, composer, fill, isInView, place, scene, send, shown, texts } from './stage.js';
 import { approved, atWork, DIFF } from './team.js';

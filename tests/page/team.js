@@ -1,4 +1,4 @@
-// A team at work, with something for every view.
+// Fills the room with a team at work, so that every view has something to show.
 import { call, cli, send } from './stage.js';
 
 export const DIFF = `diff --git a/src/lexer.rs b/src/lexer.rs
@@ -33,7 +33,7 @@ export const take = (agentName, id) => call('take_task', { agentName, id, timeou
 export const task = async (id) => (await call('list_tasks', { id })).tasks[0];
 export const approved = (bytes) => cli(['approved', 'r'], bytes).catch(({ stderr }) => stderr);
 
-/** Gives the `seq` of the diff that waits for pat. */
+/** Returns the `seq` of the diff that waits for pat's review. */
 export async function atWork() {
   for (const [agentName, role] of [['lead', 'plans the work'], ['worker1', 'Rust'], ['worker2', 'docs'], ['pat']]) {
     await call('enter_room', { agentName, profile: { role } });

@@ -8,45 +8,58 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-/// A server that lives this long has hung, and is killed so that its test fails.
-const PATIENCE: Duration = Duration::from_secs(100);
+/// A server that lives this long is taken to have hung. A watchdog thread kills it, so that its test fails.
+const WATCHDOG_TIMEOUT: Duration = Duration::from_secs(100);
 
-/// A tool's JSON, or the text of its refusal.
+/// The JSON result of a tool call, or the text of its error.
 pub type Outcome = Result<Value, String>;
 
+/// A client together with its server process, which is killed when the client is dropped.
 pub struct Client {
     child: Arc<Mutex<Child>>,
     stdin: Option<ChildStdin>,
     stdout: BufReader<ChildStdout>,
     last_id: u64,
+    /// The replies that have been read but not yet asked for, by the id of their request.
     replies: HashMap<u64, Value>,
-    disarm: mpsc::Sender<()>,
-    /// Whatever arrived without an id.
+    cancel_watchdog: mpsc::Sender<()>,
+    /// The messages that arrived without an id: notifications, and errors about lines that were not requests.
     pub notices: Vec<Value>,
+    /// The server's answer to `initialize`.
     pub handshake: Value,
-    /// Put before each tool's name.
+    /// What this server's tool names begin with. Calls add it to the name that they are given.
     pub prefix: &'static str,
-    /// The bytes of all tool results so far.
+    /// The total size of the tool results so far.
     pub result_bytes: usize,
 }
 
 impl Client {
-    /// Starts a server without greeting it.
+    /// Starts a server, and sends no `initialize`.
     pub fn spawn(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (stdin, stdout) = (child.stdin.take(), BufReader::with_capacity(1 << 16, child.stdout.take().unwrap()));
-        let (child, (disarm, disarmed)) = (Arc::new(Mutex::new(child)), mpsc::channel());
-        let hung = child.clone();
-        std::thread::spawn(move || disarmed.recv_timeout(PATIENCE).map_err(|_| hung.lock().unwrap().kill()));
-        let (replies, notices, handshake) = Default::default();
-        Self { child, stdin, stdout, last_id: 0, replies, disarm, notices, handshake, prefix: "", result_bytes: 0 }
+        let stdin = child.stdin.take();
+        let stdout = BufReader::with_capacity(1 << 16, child.stdout.take().unwrap());
+        let child = Arc::new(Mutex::new(child));
+        Self {
+            cancel_watchdog: start_watchdog(child.clone()),
+            child,
+            stdin,
+            stdout,
+            last_id: 0,
+            replies: HashMap::new(),
+            notices: Vec::new(),
+            handshake: Value::Null,
+            prefix: "",
+            result_bytes: 0,
+        }
     }
 
+    /// Starts a server, and completes the handshake.
     pub fn start(command: &mut Command) -> Self {
         Self::start_as("tests", command)
     }
 
-    /// Under the name of some client.
+    /// Like [`Self::start`], but gives `name` in the handshake. The server tells coding clients apart by that name.
     pub fn start_as(name: &str, command: &mut Command) -> Self {
         let mut client = Self::spawn(command);
         let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": name, "version": "0" } });
@@ -55,9 +68,9 @@ impl Client {
         client
     }
 
-    /// Lets the server live for as long as it takes.
-    pub fn patient(self) -> Self {
-        self.disarm.send(()).unwrap();
+    /// Lets the server outlive [`WATCHDOG_TIMEOUT`], as benchmarks and the soak test need.
+    pub fn without_watchdog(self) -> Self {
+        self.cancel_watchdog.send(()).unwrap();
         self
     }
 
@@ -65,7 +78,7 @@ impl Client {
         self.child.lock().unwrap().id()
     }
 
-    /// Kills the server, from any thread.
+    /// Returns a function that kills the server, and that another thread can call.
     pub fn killer(&self) -> impl FnOnce() + Send + use<> {
         let child = self.child.clone();
         move || {
@@ -81,7 +94,7 @@ impl Client {
         self.child.lock().unwrap().wait().unwrap()
     }
 
-    /// A dead server shows when its reply is read.
+    /// Ignores a failure to write, because reading the reply reports a server that has died.
     pub fn write_line(&mut self, line: &str) {
         let _ = self.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes());
     }
@@ -90,21 +103,26 @@ impl Client {
         self.write_line(&json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string());
     }
 
-    /// The id comes last, as the TypeScript SDK has it.
+    /// Sends a request and returns its id. The id is the last field, which is where the TypeScript SDK puts it.
     pub fn request(&mut self, method: &str, params: impl std::fmt::Display) -> u64 {
         self.last_id += 1;
         self.write_line(&format!(r#"{{"method":"{method}","params":{params},"jsonrpc":"2.0","id":{}}}"#, self.last_id));
         self.last_id
     }
 
+    /// Sends a request, and waits for its reply.
     pub fn ask(&mut self, method: &str, params: impl std::fmt::Display) -> Value {
         let id = self.request(method, params);
         self.reply(id).expect("the server died")
     }
 
+    /// Reads one message into `replies` or `notices`. Returns `None` if the server has closed its stdout.
     fn read(&mut self) -> Option<()> {
         let mut line = String::new();
-        self.stdout.read_line(&mut line).ok().filter(|_| line.ends_with('\n'))?;
+        self.stdout.read_line(&mut line).ok()?;
+        if !line.ends_with('\n') {
+            return None;
+        }
         let message: Value = serde_json::from_str(&line).expect("only JSON goes to stdout");
         match message["id"].as_u64() {
             Some(id) => assert!(self.replies.insert(id, message).is_none()),
@@ -113,7 +131,7 @@ impl Client {
         Some(())
     }
 
-    /// `None` if the server died first.
+    /// Waits for the reply to a request. Returns `None` if the server died first.
     pub fn reply(&mut self, id: u64) -> Option<Value> {
         while !self.replies.contains_key(&id) {
             self.read()?;
@@ -127,6 +145,7 @@ impl Client {
         !self.replies.contains_key(&id)
     }
 
+    /// Waits for a notification of this method, and returns its parameters.
     pub fn notice(&mut self, method: &str) -> Value {
         loop {
             match self.notices.iter().position(|notice| notice["method"] == method) {
@@ -136,11 +155,12 @@ impl Client {
         }
     }
 
+    /// Starts a tool call, and returns the id with which to [`finish`](Self::finish) it.
     pub fn begin(&mut self, tool: &str, arguments: impl std::fmt::Display) -> u64 {
         self.request("tools/call", format!(r#"{{"name":"{}{tool}","arguments":{arguments}}}"#, self.prefix))
     }
 
-    /// The text of a result, or of a refusal. `None` if the server died first.
+    /// Waits for the unparsed result of a call, or its error. Returns `None` if the server died first.
     pub fn finish_text(&mut self, id: u64) -> Option<Result<String, String>> {
         let reply = self.reply(id)?;
         let Some(text) = reply["result"]["content"][0]["text"].as_str() else {
@@ -150,10 +170,12 @@ impl Client {
         Some(if reply["result"]["isError"] == true { Err(text.into()) } else { Ok(text.into()) })
     }
 
+    /// Waits for the outcome of a call. Returns `None` if the server died first.
     pub fn try_finish(&mut self, id: u64) -> Option<Outcome> {
         Some(self.finish_text(id)?.map(|text| serde_json::from_str(&text).unwrap()))
     }
 
+    /// Waits for the result of a call that must succeed.
     #[track_caller]
     pub fn finish(&mut self, id: u64) -> Value {
         self.try_finish(id).expect("the server died").unwrap()
@@ -164,11 +186,13 @@ impl Client {
         self.try_finish(id).expect("the server died")
     }
 
+    /// The result of a call that must succeed.
     #[track_caller]
     pub fn call(&mut self, tool: &str, arguments: impl std::fmt::Display) -> Value {
         self.try_call(tool, arguments).unwrap()
     }
 
+    /// The error of a call that must fail.
     #[track_caller]
     pub fn refusal(&mut self, tool: &str, arguments: impl std::fmt::Display) -> String {
         self.try_call(tool, arguments).unwrap_err()
@@ -180,7 +204,7 @@ impl Client {
         self.call("send_message", json!({ "agentName": agent, "roomName": "r", "message": text }))
     }
 
-    /// The texts that an agent has not read in room `r`, which it now has.
+    /// Returns the texts of an agent's unread messages in room `r`, and marks them read.
     #[track_caller]
     pub fn unread(&mut self, agent: &str) -> Vec<String> {
         crate::texts(&self.call("wait_for_messages", json!({ "agentName": agent, "roomName": "r", "timeout": 0 })))
@@ -193,7 +217,7 @@ impl Client {
         id
     }
 
-    /// What room `r` lists about an agent.
+    /// An agent's entry in the member list of room `r`, or `null` if it has none.
     pub fn user(&mut self, agent: &str) -> Value {
         let list = self.call("list_room_users", json!({ "roomName": "r" }));
         list["users"].as_array().unwrap().iter().find(|user| user["name"] == agent).cloned().unwrap_or_default()
@@ -204,6 +228,17 @@ impl Client {
     pub fn history(&mut self) -> Vec<String> {
         crate::texts(&self.call("get_messages", json!({ "roomName": "r", "limit": 1000 }))).into_iter().rev().collect()
     }
+}
+
+/// Kills `child` after [`WATCHDOG_TIMEOUT`], unless the returned sender is used or dropped before then.
+fn start_watchdog(child: Arc<Mutex<Child>>) -> mpsc::Sender<()> {
+    let (cancel, cancelled) = mpsc::channel();
+    std::thread::spawn(move || {
+        if cancelled.recv_timeout(WATCHDOG_TIMEOUT) == Err(mpsc::RecvTimeoutError::Timeout) {
+            child.lock().unwrap().kill().unwrap();
+        }
+    });
+    cancel
 }
 
 impl Drop for Client {

@@ -1,4 +1,4 @@
-//! A scratch store, and a directory to work in.
+//! A temporary store for one test, and the commands that run on it.
 
 use std::ffi::OsStr;
 use std::fs::{self, OpenOptions};
@@ -11,19 +11,22 @@ use serde_json::{Value, json};
 use crate::postgres::SHARED;
 use crate::{Client, binary};
 
-const OURS_OR_A_CLIENTS: [&str; 4] = ["AGENT_COMM_", "CLAUDE_CODE_", "COPILOT_CLI", "PG"];
+/// Variables that begin with these would change what the program does, so it does not inherit them from the tests.
+const CLEARED_ENV_PREFIXES: [&str; 4] = ["AGENT_COMM_", "CLAUDE_CODE_", "COPILOT_CLI", "PG"];
 
 /// With this set to `postgres`, every test that is not about files runs on a database.
 const STORE_VARIABLE: &str = "TEST_STORE";
 
+/// A temporary directory, which is both the data directory and the working directory of the commands that it makes.
+/// The rooms are in that directory, or in a database of their own.
 pub struct Data {
     dir: tempfile::TempDir,
-    /// Of the database, if the rooms are in one.
+    /// The URL of the database, if the rooms are in one.
     pub url: Option<String>,
 }
 
 impl Data {
-    /// On the store that this run tests.
+    /// An empty store, on files or on PostgreSQL as `TEST_STORE` says.
     pub fn empty() -> Self {
         match std::env::var(STORE_VARIABLE).as_deref() {
             Ok("postgres") => Self::on_postgres(),
@@ -40,11 +43,12 @@ impl Data {
         Self::at(SHARED.url(&SHARED.database()))
     }
 
+    /// A store in the database at `url`.
     pub fn at(url: String) -> Self {
         Self { url: Some(url), ..Self::on_files() }
     }
 
-    /// With one room, `r`.
+    /// Like [`Self::empty`], but with one room, `r`.
     pub fn with_room() -> Self {
         let data = Self::empty();
         crate::stdout(&mut data.command(&["create", "r"]), "");
@@ -55,40 +59,41 @@ impl Data {
         self.dir.path()
     }
 
-    pub fn path(&self, below: &str) -> PathBuf {
-        self.dir().join(below)
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.dir().join(relative)
     }
 
-    /// The log of room `r`.
+    /// The path of the message log of room `r`.
     pub fn log(&self) -> PathBuf {
-        assert!(self.url.is_none(), "a test of files has on_files in its name");
+        assert!(self.url.is_none(), "a database has no log file; put on_files in the name of this test");
         self.path("rooms/r/messages.jsonl")
     }
 
-    pub fn write(&self, below: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(below).parent().unwrap()).unwrap();
-        fs::write(self.path(below), bytes).unwrap();
+    pub fn write(&self, relative: &str, bytes: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(relative).parent().unwrap()).unwrap();
+        fs::write(self.path(relative), bytes).unwrap();
     }
 
-    pub fn read(&self, below: &str) -> String {
-        fs::read_to_string(self.path(below)).unwrap()
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
     }
 
     /// Adds lines to room `r`, as another program would.
     pub fn append(&self, bytes: impl AsRef<[u8]>) {
         if self.url.is_some() {
-            return drop(crate::stdout(&mut self.command(&["import", "r", "-"]), bytes));
+            crate::stdout(&mut self.command(&["import", "r", "-"]), bytes);
+            return;
         }
         OpenOptions::new().create(true).append(true).open(self.log()).unwrap().write_all(bytes.as_ref()).unwrap();
     }
 
-    /// Every line of the log, each of which must be JSON.
+    /// Every stored line of room `r`, parsed. A line that is not JSON fails the test.
     pub fn stored(&self) -> Vec<Value> {
         let log = if self.url.is_some() { self.cli(&["export", "r"]) } else { fs::read_to_string(self.log()).unwrap() };
         log.lines().map(|line| serde_json::from_str(line).expect(line)).collect()
     }
 
-    /// All that the store holds, with the names of its files.
+    /// A dump of the whole store, file names included, in which to look for text that must not be stored.
     pub fn contents(&self) -> String {
         let output = match &self.url {
             Some(url) => {
@@ -101,27 +106,29 @@ impl Data {
         String::from_utf8_lossy(&output.stdout).into()
     }
 
-    /// Any program, with this as its only setting.
+    /// A command for any program, which runs in this directory with the variables that select this store.
     pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        for (name, _) in
-            std::env::vars().filter(|(name, _)| OURS_OR_A_CLIENTS.iter().any(|start| name.starts_with(start)))
-        {
-            command.env_remove(name);
+        for (name, _) in std::env::vars() {
+            if CLEARED_ENV_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+                command.env_remove(name);
+            }
         }
         command.env("AGENT_COMM_DATA_DIR", self.dir()).current_dir(self.dir());
-        command.envs(self.url.iter().map(|url| ("AGENT_COMM_DATABASE_URL", url)));
+        if let Some(url) = &self.url {
+            command.env("AGENT_COMM_DATABASE_URL", url);
+        }
         command
     }
 
-    /// One of the scripts in `tests/clients`.
+    /// A command that runs one of the scripts in `tests/clients`.
     pub fn script(&self, name: &str) -> Command {
         let mut command = if name.ends_with(".py") { self.program(crate::python()) } else { self.program("node") };
         command.arg(crate::repository().join("tests/clients").join(name));
         command
     }
 
-    /// One of the scripts in `tests/page`.
+    /// A command that runs one of the scripts in `tests/page`.
     pub fn page_script(&self, name: &str) -> Command {
         let mut command = self.program("node");
         command.arg("--test-reporter=spec").arg(crate::repository().join("tests/page").join(name));
@@ -129,18 +136,20 @@ impl Data {
         command
     }
 
+    /// A command that runs agent-rooms on this store.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(binary());
         command.args(arguments);
         command
     }
 
-    /// The stdout of a command that must succeed.
+    /// Runs agent-rooms, which must succeed, and returns its stdout.
     #[track_caller]
     pub fn cli(&self, arguments: &[&str]) -> String {
         crate::stdout(&mut self.command(arguments), "")
     }
 
+    /// Starts an MCP server on stdio, and returns its client.
     pub fn server(&self) -> Client {
         self.server_with(&[])
     }
@@ -150,7 +159,7 @@ impl Data {
     }
 }
 
-/// A line of a log, as another program would write it.
+/// One line of a message log, as another program would write it.
 pub fn line(id: impl ToString, text: &str) -> String {
     let message = json!({ "id": format!("id-{}", id.to_string()), "agentName": "old", "message": text, "timestamp": "2024-01-01T10:00:00.000Z" });
     format!("{message}\n")

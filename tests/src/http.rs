@@ -1,4 +1,4 @@
-//! A running `serve`, and requests to it over bare sockets, which can carry any header and hang up at will.
+//! Runs `serve` and sends it requests. They go over plain sockets, so a test can send any header and hang up at will.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
@@ -10,14 +10,15 @@ use serde_json::{Value, json};
 
 use crate::{Data, stateless};
 
+/// A `serve` process, which is killed when this is dropped.
 pub struct Http {
     pub child: Child,
     endpoint: Endpoint,
-    /// The sign-in link.
+    /// The link to the web page, which signs in as `pat`.
     pub page: String,
 }
 
-/// Where requests go: a `serve`, or a proxy before some.
+/// Where requests go: a `serve` process, or a proxy in front of several.
 pub struct Endpoint {
     pub address: String,
 }
@@ -31,7 +32,7 @@ impl std::ops::Deref for Http {
 }
 
 impl Http {
-    /// Its log goes to `serve.log` in the data directory.
+    /// Starts `serve` on a port that the system picks. Its log goes to `serve.log` in the data directory.
     pub fn start(data: &Data, flags: &[&str]) -> Self {
         Self::start_on(data, "127.0.0.1:0", flags)
     }
@@ -40,41 +41,48 @@ impl Http {
         let mut command = data.command(&["serve", "--listen", address, "--agent", "pat"]);
         let log = std::fs::File::create(data.path("serve.log")).unwrap();
         let mut child = command.args(flags).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        // Once it listens, it prints the URL for MCP and then the link to the page.
         let line = BufReader::new(child.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
         let page = line.split(' ').next_back().unwrap().to_owned();
-        Self { child, endpoint: Endpoint { address: page.split('/').nth(2).unwrap().into() }, page }
+        let address = page.split('/').nth(2).unwrap().to_owned();
+        Self { child, endpoint: Endpoint { address }, page }
     }
 }
 
 impl Endpoint {
+    /// The URL for MCP clients.
     pub fn url(&self) -> String {
         format!("http://{}/mcp", self.address)
     }
 
-    /// `Host` is added unless `headers` has it.
+    /// Sends a request, without waiting for the response. `Host` is added unless `headers` has it.
     pub fn request(&self, method_and_path: &str, headers: &[&str], body: &str) -> Response {
         let mut socket = TcpStream::connect(&self.address).unwrap();
         socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-        let host = format!("Host: {}", self.address);
-        let host = (!headers.iter().any(|header| header.starts_with("Host:"))).then_some(host.as_str());
-        let headers: String = headers.iter().copied().chain(host).map(|header| format!("{header}\r\n")).collect();
+        let has_host = headers.iter().any(|header| header.starts_with("Host:"));
+        let mut headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
+        if !has_host {
+            headers += &format!("Host: {}\r\n", self.address);
+        }
         let length = body.len();
-        // The server may answer before it has read everything.
+        // Writing may fail, because the server may answer and hang up before it has read everything.
         let _ = socket.write_all(
             format!("{method_and_path} HTTP/1.0\r\n{headers}Content-Length: {length}\r\n\r\n{body}").as_bytes(),
         );
         Response(BufReader::new(socket))
     }
 
+    /// Posts a JSON-RPC message to `/mcp`.
     pub fn post(&self, token: &str, headers: &[&str], message: Value) -> Response {
         let authorization = format!("Authorization: Bearer {}", token.trim());
         let usual = [&*authorization, "Content-Type: application/json", "Accept: application/json, text/event-stream"];
         self.request("POST /mcp", &[&usual[..], headers].concat(), &message.to_string())
     }
 
-    /// Calls a tool in the 2026-07-28 revision or, with a session's header, in that session.
+    /// Starts a tool call. With the header from [`Self::initialize`] it is made in that session, and without one in
+    /// the stateless 2026-07-28 revision of MCP.
     pub fn begin(&self, token: &str, session: Option<&str>, tool: &str, arguments: Value) -> Response {
-        // With a used id, a call in a session could get the answer to one that was hung up on.
+        // Ids are never reused. Otherwise a call in a session could get the answer to an earlier, abandoned one.
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let call = |params| json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params });
@@ -89,7 +97,7 @@ impl Endpoint {
         }
     }
 
-    /// The header of a new session.
+    /// Opens an MCP session, and returns the header that names it.
     pub fn initialize(&self, token: &str) -> String {
         let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "tests", "version": "0" } });
         let response =
@@ -109,6 +117,7 @@ impl Drop for Http {
     }
 }
 
+/// A response that has yet to be read. Dropping it hangs up.
 pub struct Response(BufReader<TcpStream>);
 
 impl Response {
@@ -116,11 +125,12 @@ impl Response {
         (&mut self.0).lines().next().unwrap().unwrap().split(' ').nth(1).unwrap().parse().unwrap()
     }
 
+    /// Reads up to the first line that contains `text`, and returns that line.
     pub fn line_with(&mut self, text: &str) -> String {
         (&mut self.0).lines().map(Result::unwrap).find(|line| line.contains(text)).expect("the stream ended")
     }
 
-    /// All that is left, up to the end of the stream.
+    /// Reads the rest of the response, until the server closes the connection.
     pub fn text(self) -> String {
         std::io::read_to_string(self.0).unwrap()
     }
@@ -130,6 +140,7 @@ impl Response {
         self.try_result().expect("no result came")
     }
 
+    /// Returns `None` if the response ends without a result.
     pub fn try_result(self) -> Option<String> {
         let lines = self.0.lines().map_while(Result::ok);
         let mut data = lines.filter_map(|line| serde_json::from_str::<Value>(line.trim_start_matches("data:")).ok());

@@ -1,4 +1,9 @@
-//! What tests, the demo and the benchmarks share: a scratch data directory and a small MCP client.
+//! The test kit, which the tests, the demo and the benchmarks share. It drives the real program from outside.
+//!
+//! A test starts with a [`Data`], which is a temporary store. From it, the test runs commands, starts MCP servers
+//! on stdio ([`Client`]) or starts `serve` ([`Http`]). Helpers that take no room use the room `r`.
+//!
+//! To wait for another process, use [`eventually`], and not a sleep.
 
 pub mod postgres;
 
@@ -21,7 +26,11 @@ pub use serde_json::{Value, json};
 #[doc = include_str!("../../docs/embedding.md")]
 struct RustExamples;
 
-/// The one that `TEST_BINARY` names, or else that of this build.
+/// How long [`eventually`] waits before it fails the test. Only a failing test waits this long.
+const EVENTUALLY_TIMEOUT: Duration = Duration::from_secs(90);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+/// The program under test: the one that `TEST_BINARY` names, or else the one that was built with the tests.
 pub fn binary() -> PathBuf {
     if let Some(named) = std::env::var_os("TEST_BINARY") {
         return named.into();
@@ -31,11 +40,12 @@ pub fn binary() -> PathBuf {
     this.ancestors().skip(1).map(|dir| dir.join(&name)).find(|path| path.is_file()).expect("run `make build` first")
 }
 
+/// The root directory of the checkout.
 pub fn repository() -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()
 }
 
-/// What each request carries in the 2026-07-28 revision.
+/// Adds the metadata that takes the place of a handshake in the 2026-07-28 revision of MCP.
 pub fn stateless(mut params: Value) -> Value {
     params["_meta"] = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
@@ -45,7 +55,7 @@ pub fn stateless(mut params: Value) -> Value {
     params
 }
 
-/// The interpreter that `make test` sets up.
+/// The Python of the virtual environment that `make test` creates.
 pub fn python() -> PathBuf {
     repository().join("target/venv").join(if cfg!(windows) { "Scripts/python" } else { "bin/python" })
 }
@@ -54,7 +64,9 @@ pub fn python() -> PathBuf {
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
     let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.unwrap_or_else(|error| panic!("cannot run {command:?} ({error}); `make test` installs it"));
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref());
+    let mut stdin = child.stdin.take().unwrap();
+    let input = input.as_ref();
+    // Another thread writes, because the command may fill its stdout before it has read all of its input.
     std::thread::scope(|scope| {
         scope.spawn(move || std::io::Write::write_all(&mut stdin, input));
         child.wait_with_output().unwrap()
@@ -78,26 +90,28 @@ pub fn refusal(command: &mut Command, input: impl AsRef<[u8]>) -> String {
     String::from_utf8_lossy(&output.stderr).into()
 }
 
-/// Waits for something that other processes bring about.
+/// Polls until `happened` returns true. If it never does, the test fails with `what` in its message.
 #[track_caller]
 pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !happened() {
-        assert!(started.elapsed() < Duration::from_secs(90), "never happened: {what}");
-        std::thread::sleep(Duration::from_millis(10));
+        assert!(started.elapsed() < EVENTUALLY_TIMEOUT, "never happened: {what}");
+        std::thread::sleep(POLL_INTERVAL);
     }
 }
 
-/// Runs `work` on several threads at once.
+/// Runs `work` on `count` threads, and returns their results in order. Each gets its index, and a barrier at which
+/// the threads can wait for each other so that they start together.
 pub fn race<T: Send>(count: usize, work: impl Fn(usize, &std::sync::Barrier) -> T + Sync) -> Vec<T> {
-    let (start, work) = (&std::sync::Barrier::new(count), &work);
+    let start = &std::sync::Barrier::new(count);
+    let work = &work;
     std::thread::scope(|scope| {
         let threads: Vec<_> = (0..count).map(|n| scope.spawn(move || work(n, start))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     })
 }
 
-/// One field of each item of a list.
+/// Makes a JSON list of one field of each object in `list`.
 #[track_caller]
 pub fn pluck(list: &Value, field: &str) -> Value {
     list.as_array().unwrap_or_else(|| panic!("not a list: {list}")).iter().map(|item| item[field].clone()).collect()
@@ -109,6 +123,7 @@ pub fn texts(result: &Value) -> Vec<String> {
     serde_json::from_value(pluck(&result["messages"], "message")).unwrap()
 }
 
+/// Asserts that `text` contains every one of `parts`, in any order.
 #[track_caller]
 pub fn assert_contains(text: impl AsRef<str>, parts: &[&str]) {
     for part in parts {

@@ -5,12 +5,15 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use crate::{Data, Outcome, Value, json, python, repository, stdout};
 
+/// A temporary directory in which both packages are installed.
 pub struct Installed(pub Data);
 
 impl Installed {
     #[expect(clippy::new_without_default, reason = "it installs things")]
     pub fn new() -> Self {
-        let (home, dist, version) = (Data::empty(), repository().join("dist"), env!("CARGO_PKG_VERSION"));
+        let home = Data::empty();
+        let dist = repository().join("dist");
+        let version = env!("CARGO_PKG_VERSION");
         home.write("package.json", r#"{"type":"module"}"#);
         let mut npm = home.program(if cfg!(windows) { "npm.cmd" } else { "npm" });
         npm.args(["install", "--prefer-offline", "--no-audit", "--no-fund"]);
@@ -31,12 +34,14 @@ impl Installed {
         command
     }
 
+    /// Starts a script that answers tool calls through one of the packages.
     pub fn embed(&self, script: &str, data: &Data) -> Embedded {
         let mut child = self.script(script, data).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Embedded { answers: BufReader::new(child.stdout.take().unwrap()).lines(), child }
     }
 }
 
+/// A process that embeds the component. It reads one call per line, and writes one answer per line.
 pub struct Embedded {
     child: Child,
     answers: Lines<BufReader<ChildStdout>>,
@@ -47,7 +52,7 @@ impl Embedded {
         self.child.id()
     }
 
-    /// A dead process shows when its answer is read.
+    /// Starts a call. A failure to write is ignored, because reading the answer reports a process that has died.
     pub fn begin(&mut self, tool: &str, arguments: &Value) {
         let _ = self.child.stdin.as_mut().unwrap().write_all(format!("{}\n", json!([tool, arguments])).as_bytes());
     }
@@ -57,7 +62,7 @@ impl Embedded {
         self.try_finish().expect("the process died")
     }
 
-    /// `None` if the process died first.
+    /// Waits for the outcome of a call. Returns `None` if the process died first.
     pub fn try_finish(&mut self) -> Option<Outcome> {
         let mut answer: Value = serde_json::from_str(&self.answers.next()?.ok()?).ok()?;
         let Some(error) = answer["error"].as_str() else { return Some(Ok(answer["result"].take())) };

@@ -11,25 +11,25 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::{eventually, repository, run, signal, stdout};
 
-/// PostgreSQL refuses to run as root.
+/// The user that servers run as when the tests run as root, which PostgreSQL refuses.
 const NOBODY: u32 = 65534;
-/// What the user `app`, who owns each database and is no superuser, logs in with.
+/// The password of the role `app`, which owns each database and is not a superuser.
 pub const PASSWORD: &str = "s3cr:et@word";
-const IN_URL: &str = "s3cr%3Aet%40word";
-/// Ends the cluster and removes it when stdin closes, which it does however this process ends.
-const JANITOR: &str = r#"read -r _; "$0" stop --silent --mode immediate -D "$1/data" 2>/dev/null; rm -rf "$1""#;
+const PERCENT_ENCODED_PASSWORD: &str = "s3cr%3Aet%40word";
+/// Stops and removes the cluster when its stdin closes, which happens even if this process is killed.
+const CLEANUP_SCRIPT: &str = r#"read -r _; "$0" stop --silent --mode immediate -D "$1/data" 2>/dev/null; rm -rf "$1""#;
 
-/// For tests that leave the server alone. Each has a database of its own.
+/// The cluster for tests that neither stop nor reconfigure the server. Each test makes its own database in it.
 pub static SHARED: LazyLock<Cluster> = LazyLock::new(|| Cluster::start(""));
 
 pub struct Cluster {
     pub dir: PathBuf,
     pub port: u16,
-    janitor: Child,
-    databases: AtomicUsize,
+    cleanup: Child,
+    database_count: AtomicUsize,
 }
 
-/// One of PostgreSQL's programs, which Debian keeps off the `PATH`.
+/// Finds one of PostgreSQL's programs. Debian keeps them off the `PATH`, in a directory for each version.
 pub fn program(name: &str) -> PathBuf {
     let mut debian = Vec::from_iter(fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten());
     debian.sort_by_key(|version| std::cmp::Reverse(version.file_name()));
@@ -43,8 +43,8 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-/// A scratch directory that [`unprivileged`] programs own.
-pub fn scratch() -> tempfile::TempDir {
+/// A temporary directory whose owner is not root.
+pub fn unprivileged_dir() -> tempfile::TempDir {
     let dir = tempfile::tempdir().unwrap();
     if dir.path().metadata().unwrap().uid() == 0 {
         chown(&dir, Some(NOBODY), Some(NOBODY)).unwrap();
@@ -52,19 +52,25 @@ pub fn scratch() -> tempfile::TempDir {
     dir
 }
 
+/// A command that runs in `dir`, as the owner of `dir`.
 pub fn unprivileged(program: impl AsRef<Path>, dir: &Path) -> Command {
-    let (mut command, owner) = (Command::new(program.as_ref()), dir.metadata().unwrap());
+    let owner = dir.metadata().unwrap();
+    let mut command = Command::new(program.as_ref());
     command.current_dir(dir).uid(owner.uid()).gid(owner.gid());
     command
 }
 
 impl Cluster {
-    /// `settings` are lines of `postgresql.conf`.
+    /// Creates a cluster and starts its server. `settings` are further lines for `postgresql.conf`.
     pub fn start(settings: &str) -> Self {
-        let (dir, port) = (scratch().keep(), free_port());
-        let mut janitor = unprivileged("sh", &dir);
-        janitor.args(["-c", JANITOR]).args([program("pg_ctl"), dir.clone()]).stdin(Stdio::piped()).process_group(0);
-        let cluster = Self { janitor: janitor.spawn().unwrap(), dir, port, databases: 0.into() };
+        let (dir, port) = (unprivileged_dir().keep(), free_port());
+        let mut cleanup = unprivileged("sh", &dir);
+        cleanup
+            .args(["-c", CLEANUP_SCRIPT])
+            .args([program("pg_ctl"), dir.clone()])
+            .stdin(Stdio::piped())
+            .process_group(0);
+        let cluster = Self { cleanup: cleanup.spawn().unwrap(), dir, port, database_count: 0.into() };
         let initdb =
             ["-D", "data", "-U", "postgres", "--auth", "trust", "--encoding", "UTF8", "--no-locale", "--no-sync"];
         stdout(unprivileged(program("initdb"), &cluster.dir).args(initdb), "");
@@ -73,45 +79,45 @@ impl Cluster {
         cluster.configure(&format!(
             "port = {port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\nmax_connections = 300\n{settings}"
         ));
-        cluster.run();
+        cluster.start_server();
         cluster.sql("postgres", &format!("create user app password '{PASSWORD}'"));
         cluster
     }
 
-    /// For the next start.
+    /// Adds lines to `postgresql.conf`, which take effect when the server next starts.
     pub fn configure(&self, settings: &str) {
         let file = self.dir.join("data/postgresql.conf");
         fs::write(&file, format!("{}\n{settings}\n", fs::read_to_string(&file).unwrap())).unwrap();
     }
 
-    fn control(&self, arguments: &[&str]) -> bool {
+    fn pg_ctl(&self, arguments: &[&str]) -> bool {
         let mut command = unprivileged(program("pg_ctl"), &self.dir);
         run(command.args(["-D", "data", "--log", "log", "--wait"]).args(arguments), "").status.success()
     }
 
-    /// After a kill, the old server's last processes may be in the way for a moment.
-    pub fn run(&self) {
-        eventually("the database starts", || self.control(&["start"]));
+    /// Starts the server. It tries repeatedly, because the processes of a killed server take a moment to exit.
+    pub fn start_server(&self) {
+        eventually("the database starts", || self.pg_ctl(&["start"]));
     }
 
-    pub fn stop(&self) {
-        assert!(self.control(&["stop", "--mode", "fast"]));
+    pub fn stop_server(&self) {
+        assert!(self.pg_ctl(&["stop", "--mode", "fast"]));
     }
 
-    /// As a crash would, with no chance to finish anything.
-    pub fn kill(&self) {
+    /// Kills the server and its children as a crash would, with no chance to finish anything.
+    pub fn kill_server(&self) {
         let lock = self.dir.join("data/postmaster.pid");
         let server = fs::read_to_string(&lock).unwrap().lines().next().unwrap().to_owned();
         signal(server.parse().unwrap(), "STOP");
         run(Command::new("pkill").args(["-KILL", "-P", &server]), "");
         signal(server.parse().unwrap(), "KILL");
-        // Where nothing reaps the dead server, it would pass for a live one.
+        // In a container that reaps no orphans the server stays a zombie, and its lock file would look valid.
         fs::remove_file(lock).unwrap();
     }
 
-    /// The name of a new, empty database.
+    /// Creates an empty database, and returns its name.
     pub fn database(&self) -> String {
-        let name = format!("db{}", self.databases.fetch_add(1, Ordering::Relaxed));
+        let name = format!("db{}", self.database_count.fetch_add(1, Ordering::Relaxed));
         self.sql("postgres", &format!("create database {name} owner app"));
         name
     }
@@ -120,7 +126,7 @@ impl Cluster {
         url_at(self.port, database)
     }
 
-    /// One of PostgreSQL's clients, as the superuser.
+    /// A command for a client such as `psql` or `pg_dump`, which connects as the superuser.
     pub fn client(&self, name: &str, database: &str) -> Command {
         let mut command = Command::new(program(name));
         command.envs([("PGHOST", "127.0.0.1"), ("PGUSER", "postgres"), ("PGDATABASE", database)]);
@@ -128,6 +134,7 @@ impl Cluster {
         command
     }
 
+    /// Runs SQL as the superuser, and returns the rows that it prints.
     #[track_caller]
     pub fn sql(&self, database: &str, script: &str) -> String {
         let flags = ["--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--set", "ON_ERROR_STOP=1"];
@@ -135,14 +142,14 @@ impl Cluster {
     }
 }
 
-/// Through whatever listens on a port.
+/// The URL of a database that is reached through `port`, which may be that of a relay.
 pub fn url_at(port: u16, database: &str) -> String {
-    format!("postgres://app:{IN_URL}@127.0.0.1:{port}/{database}")
+    format!("postgres://app:{PERCENT_ENCODED_PASSWORD}@127.0.0.1:{port}/{database}")
 }
 
 impl Drop for Cluster {
     fn drop(&mut self) {
-        self.janitor.stdin = None;
-        let _ = self.janitor.wait();
+        self.cleanup.stdin = None;
+        let _ = self.cleanup.wait();
     }
 }

@@ -30,7 +30,7 @@ impl Team {
         );
     }
 
-    /// `null` if the request is closed.
+    /// Returns `null` if the request is closed.
     fn awaited(&mut self, request: &Value) -> Value {
         let digest = self.0.call("catch_up", json!({ "agentName": "lead", "roomName": "r" }));
         let open = digest["rooms"][0]["requestsFromYou"].as_array().unwrap();

@@ -1,4 +1,4 @@
-//! Arguments as models send them.
+//! Tool arguments in the loose forms in which models send them.
 
 use agent_rooms_tests::*;
 

@@ -1,4 +1,4 @@
-//! Real processes that race, and die.
+//! Server processes that write at the same time, and are killed while they do.
 
 use std::collections::HashMap;
 use std::time::Duration;

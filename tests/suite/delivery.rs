@@ -1,4 +1,4 @@
-//! Waits: each message once, in order, and none lost.
+//! Waiting for messages: each is delivered once and in order, and none is lost.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;

@@ -1,4 +1,5 @@
-//! What counts as the model's having a message. This process stands in for the client of server and hooks.
+//! A message is marked read only when there is evidence that the model has seen it. The test process plays the
+//! coding client, which starts both the server and the hooks.
 
 use agent_rooms_tests::*;
 

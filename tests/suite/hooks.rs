@@ -10,7 +10,7 @@ pub fn event(session: &str, name: &str, mut more: Value) -> String {
     more.to_string()
 }
 
-/// `null` if the hook is silent.
+/// Runs a hook on an event and returns its output, or `null` if it prints nothing.
 fn hook(data: &Data, client: &str, event: String) -> Value {
     let output = stdout(&mut data.command(&["hook", client]), event);
     assert!(output.len() < 10_000);
@@ -25,7 +25,7 @@ fn our_call(agent: &str) -> Value {
     json!({ "tool_name": "mcp__agent-rooms__send_message", "tool_input": { "agentName": agent } })
 }
 
-/// A room, and a session `s` of Claude Code that is known to be bob.
+/// Makes a room, and a Claude Code session `s` whose hooks have learned that its agent is bob.
 fn with_bob() -> (Data, Client) {
     let data = Data::with_room();
     let mut server = data.server();

@@ -68,7 +68,7 @@ impl Machine {
     }
 }
 
-/// The one file in `dist` for this machine that starts and ends so, quoted for a shell.
+/// Finds the one file in `dist` for this machine with the given prefix and suffix, and quotes it for a shell.
 fn packed(start: &str, end: &str) -> String {
     let all = fs::read_dir(repository().join("dist")).unwrap().map(|entry| entry.unwrap().path());
     let fits = |path: &PathBuf| {

@@ -1,4 +1,4 @@
-//! Standing in for agent-communication-mcp.
+//! Replacing agent-communication-mcp: its data directory and its tool names keep working.
 
 use agent_rooms_tests::*;
 

@@ -1,4 +1,4 @@
-//! Limits that no other test reaches, just below and far above.
+//! The limits that no other test reaches, each tried just below and far above its value.
 
 use agent_rooms_tests::*;
 
@@ -55,7 +55,7 @@ fn on_files_a_read_only_directory_can_be_read_and_says_why_it_cannot_be_written(
     stdout(data.program("chmod").args(["-R", "a+rX,a-w", "."]), "");
     let mut command = data.program(data.path("copy"));
     if data.dir().metadata().unwrap().uid() == 0 {
-        // Permissions do not bind root.
+        // Root ignores file permissions.
         command.uid(65_534);
     }
     let mut server = Client::start(&mut command);

@@ -1,4 +1,4 @@
-//! The person in charge.
+//! What a person can do to watch and steer a room.
 
 use agent_rooms_tests::*;
 

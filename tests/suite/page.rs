@@ -1,4 +1,4 @@
-//! The web page in real browsers, and the routes behind it. The scenes are in `tests/page`.
+//! The web page in real browsers, and the routes behind it. The browser tests themselves are in `tests/page`.
 
 use agent_rooms_tests::*;
 

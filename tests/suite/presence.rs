@@ -1,4 +1,4 @@
-//! Members, who is online, and pinned names. The simulation covers what takes minutes.
+//! Members, who is online, and servers pinned to one name. Time-outs of minutes are in the guest's simulation.
 
 use std::time::Duration;
 

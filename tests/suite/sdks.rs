@@ -1,4 +1,4 @@
-//! The official SDK clients, in both protocol generations.
+//! The official SDK clients, in the revisions of MCP with and without a handshake.
 
 use std::process::Command;
 

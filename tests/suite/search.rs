@@ -1,4 +1,4 @@
-//! Search.
+//! Searching messages.
 
 use agent_rooms_tests::*;
 

@@ -1,4 +1,4 @@
-//! Registering with clients.
+//! `setup`, which registers the server and its hooks with a coding client.
 
 use agent_rooms_tests::*;
 

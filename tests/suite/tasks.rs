@@ -1,4 +1,4 @@
-//! Tasks, approvals and stuck teams. `cases.json` has the plain course of a task.
+//! Tasks, approvals and stuck teams. The ordinary life of a task is in `cases.json`.
 
 use agent_rooms_tests::*;
 

@@ -1,4 +1,4 @@
-//! Backups, restores and removals beside running servers, and a process that is short of means.
+//! Backups, restores and removals beside running servers, and a process that runs out of resources.
 
 #![cfg(unix)]
 

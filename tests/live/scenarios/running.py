@@ -10,7 +10,7 @@ from pathlib import Path
 
 from model.script import Step
 from scenarios.steps import expect_once, expect_senders, mailing, send
-from stage import MAIL, PATIENCE, ROOM, expect, until
+from stage import MAIL, TIMEOUT, ROOM, expect, until
 from vendors.client import Client
 
 
@@ -30,14 +30,14 @@ class Run:
         self.says("runs in")
 
     def says(self, text: str) -> None:
-        until(lambda: text in self.output.read_text() or self.process.poll() is not None, 2 * PATIENCE)
+        until(lambda: text in self.output.read_text() or self.process.poll() is not None, 2 * TIMEOUT)
         expect(text in self.output.read_text(), f"never said {text!r}, but {self.output.read_text()[-400:]!r}")
 
     def turns(self) -> list[str]:
         return re.findall(r"turn \d+ .*", self.output.read_text())
 
     def ends(self, status: int = 0) -> None:
-        until(lambda: self.process.poll() is not None, 3 * PATIENCE)
+        until(lambda: self.process.poll() is not None, 3 * TIMEOUT)
         expect(self.process.poll() == status, f"status {self.process.poll()}: {self.output.read_text()[-400:]!r}")
 
 

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 from model.script import Step
 from model.server import Model
-from stage import MAIL, PATIENCE, ROOM, Stage, expect, until
+from stage import MAIL, TIMEOUT, ROOM, Stage, expect, until
 
 DUMMY_KEY = "made-up-key-for-the-stand-in"
 
@@ -94,7 +94,7 @@ class Client:
             return self.model.finished_at is not None and time.monotonic() > self.model.finished_at + LINGERING
 
         base = self.stage.root / self.name
-        expect(until(lambda: process.poll() is not None or lingers(), 3 * PATIENCE), "never finished")
+        expect(until(lambda: process.poll() is not None or lingers(), 3 * TIMEOUT), "never finished")
         expect(not process.poll(), f"exit {process.returncode}: {base.with_suffix('.err').read_text()[-300:]!r}")
         self.lingered = process.poll() is None
         process.terminate()

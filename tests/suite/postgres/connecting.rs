@@ -78,8 +78,8 @@ fn tls_checks_as_much_as_sslmode_asks() {
     ));
     std::fs::set_permissions(cluster.dir.join("data/server.key"), PermissionsExt::from_mode(0o600)).unwrap();
     cluster.configure("ssl = on");
-    cluster.stop();
-    cluster.run();
+    cluster.stop_server();
+    cluster.start_server();
     let (url, dir) = (cluster.url(&cluster.database()), cluster.dir.display());
     for (host, query, expected) in [
         ("127.0.0.1", "sslmode=disable".into(), "without TLS"),

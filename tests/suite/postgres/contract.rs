@@ -1,4 +1,5 @@
-//! The guest's hosted store, natively, on the host's real implementation of its import.
+//! Runs the tests that every store must pass on the guest's database store. The guest is compiled natively, and
+//! calls the host's real PostgreSQL code.
 
 #[path = "../../../guest/tests/simulation/contract.rs"]
 mod any_store;
@@ -32,7 +33,7 @@ impl System for Native {
 
 struct Bridge<H>(RefCell<H>, tokio::runtime::Runtime);
 
-/// Each side has its own types for the same WIT.
+/// Converts through JSON, because guest and host each have their own Rust types for the same WIT types.
 fn same<T: serde::de::DeserializeOwned>(value: impl serde::Serialize) -> T {
     serde_json::from_slice(&serde_json::to_vec(&value).unwrap()).unwrap()
 }

@@ -37,11 +37,11 @@ fn nothing_acknowledged_is_lost_or_stored_twice_through_kills_and_restarts() {
                 let before = acknowledged.load(SeqCst);
                 eventually("sends go on", || acknowledged.load(SeqCst) > before + 60);
                 if is_kill {
-                    cluster.kill()
+                    cluster.kill_server()
                 } else {
-                    cluster.stop()
+                    cluster.stop_server()
                 }
-                cluster.run();
+                cluster.start_server();
             }
             is_over.store(true, SeqCst);
             return Vec::new();
@@ -120,7 +120,8 @@ fn a_lost_notice_only_delays_a_wake_or_a_revocation() {
     assert_contains(String::from_utf8_lossy(&doctor.stdout), &["PROBLEM  notices"]);
 }
 
-/// With two, PgBouncer 1.18 in transaction mode can give the second answer to another client.
+/// If a connection has two statements under way, PgBouncer 1.18 in transaction mode can give the second answer to
+/// another client.
 #[test]
 fn a_connection_has_one_statement_under_way_at_a_time() {
     let (relay, data) = behind_a_relay();

@@ -8,7 +8,7 @@ const WORDS: [&str; 14] = [
     "@ann", "@BOB", "@cy", "@all", "@nobody", "Straße", "STRASSE", "100%", "a_b", "axb", r"c:\d", "ΟΔΟΣ", "οδος",
     "n\0l",
 ];
-/// What differs between any two runs, and the size on disk.
+/// The fields that are not compared: those that differ between any two runs, and the size on disk.
 const VARYING: [&str; 11] = [
     "id",
     "messageId",
@@ -43,7 +43,7 @@ fn text(rng: &mut Rng) -> String {
     Vec::from_iter((0..rng.u8(1..5)).map(|_| pick(rng, &WORDS))).join(" ")
 }
 
-/// A tool with its arguments, or else a command.
+/// Picks a random step: a tool with its arguments, or else a command.
 fn random_call(rng: &mut Rng, newest: u64) -> Result<(&'static str, Value), Vec<String>> {
     let (agent, room) = (pick(rng, &AGENTS), pick(rng, &["r", "r", "r", "r", "r", "other", "R"]));
     let (seq, task) = (rng.u64(newest.saturating_sub(30)..newest + 2), format!("T{}", rng.u8(..12)));
@@ -108,7 +108,7 @@ fn both_stores_answer_random_calls_alike() {
     for seed in 0..3 {
         let stores = [Data::on_files(), Data::on_postgres()];
         stores.iter().for_each(|data| ["r", "other"].into_iter().for_each(|room| drop(data.cli(&["create", room]))));
-        // Two servers for each, so that what one remembers goes out of date.
+        // Each store has two servers, so that one server's writes make the other's caches stale.
         let mut servers = stores.each_ref().map(|data| [data.server(), data.server()]);
         let (rng, mut newest, mut refused) = (&mut Rng::with_seed(seed), 0, 0);
         for step in 0..700 {
@@ -123,7 +123,7 @@ fn both_stores_answer_random_calls_alike() {
             });
             assert_eq!(on_files, on_postgres, "seed {seed}, step {step}: {call:?}");
             if let Ok(("wait_for_messages", arguments)) = &call {
-                // Mail is marked read just after its reply, which only the server that gave it waits for.
+                // A server marks mail read just after its reply. Only a further call to that same server waits for this.
                 servers.iter_mut().for_each(|pair| drop(pair[server].try_call("catch_up", arguments)));
             }
             refused += usize::from(on_files.is_err());

@@ -13,11 +13,11 @@ pub enum Fault {
     Silence,
     /// Lets a request with this text through, and hangs up once it has been answered.
     LoseAnswerTo(&'static str),
-    /// Swallows each piece from the database that has this text.
+    /// Drops each chunk from the database that contains this text.
     Swallow(&'static str),
 }
 
-/// The end of a statement, and of its answer.
+/// In PostgreSQL's wire protocol, Sync ends a statement and ReadyForQuery ends its answer.
 const SYNC: &str = "S\0\0\0\x04";
 const READY: &str = "Z\0\0\0\x05";
 
@@ -57,7 +57,7 @@ impl Relay {
         *self.fault.lock().unwrap() = fault;
     }
 
-    /// The most statements that one connection has had under way.
+    /// The largest number of statements that any one connection has had under way at once.
     pub fn most_unanswered(&self) -> usize {
         self.most_unanswered.load(SeqCst)
     }

@@ -13,9 +13,9 @@ struct Nginx {
 }
 
 impl Nginx {
-    /// With the configuration that the manual gives.
-    fn before(replicas: &[Http; 2]) -> Self {
-        let (dir, address) = (scratch(), format!("127.0.0.1:{}", free_port()));
+    /// Starts nginx with the configuration that `docs/postgres.md` gives.
+    fn in_front_of(replicas: &[Http; 2]) -> Self {
+        let (dir, address) = (unprivileged_dir(), format!("127.0.0.1:{}", free_port()));
         let manual = std::fs::read_to_string(repository().join("docs/postgres.md")).unwrap();
         let given = manual.split("```nginx").nth(1).unwrap().split("```").next().unwrap();
         let given = given.replace("10.0.0.1:7878", &replicas[0].address).replace("10.0.0.2:7878", &replicas[1].address);
@@ -69,7 +69,7 @@ fn a_crowd_can_join_at_once_without_a_retry() {
 fn the_page_works_behind_nginx() {
     let data = Data::on_postgres();
     let replicas = [(); 2].map(|()| Http::start(&data, &[]));
-    let nginx = Nginx::before(&replicas);
+    let nginx = Nginx::in_front_of(&replicas);
     let link = replicas[0].page.replace(&replicas[0].address, &nginx.endpoint.address);
     stdout(data.page_script("talking.js").env("LINK", link), "");
 }
@@ -81,7 +81,7 @@ fn behind_nginx_nothing_is_lost_when_a_replica_is_killed_under_load() {
     let data = Data::on_postgres();
     data.cli(&["create", "r"]);
     let replicas = [(); 2].map(|()| Http::start(&data, &["--allow-host", "127.0.0.1"]));
-    let (nginx, sent) = (Nginx::before(&replicas), AtomicUsize::new(0));
+    let (nginx, sent) = (Nginx::in_front_of(&replicas), AtomicUsize::new(0));
     let tokens = Vec::from_iter((0..SENDERS + 2).map(|n| data.cli(&["token", "add", &format!("a{n}")])));
     let call = |n: usize, tool, arguments: Value| loop {
         if let Some(result) = nginx.endpoint.begin(&tokens[n], None, tool, arguments.clone()).try_result() {

@@ -35,7 +35,7 @@ fn a_newer_schema_is_refused_and_left_untouched_even_by_a_running_server() {
 #[test]
 fn search_is_right_without_pg_trgm_and_gains_it_later() {
     let name = SHARED.database();
-    // It may use the schema that it was given, and make neither another nor an extension.
+    // The role may use the schema that it was given, but may create neither another schema nor an extension.
     let only_a_schema = format!("alter database {name} owner to postgres; create schema agent_rooms authorization app");
     SHARED.sql(&name, &only_a_schema);
     let data = Data::at(SHARED.url(&name));
