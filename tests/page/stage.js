@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -58,13 +59,31 @@ export function isInView(locator) {
   });
 }
 
+/**
+ * Returns a loopback port that the system gives to nobody else until this process ends.
+ * An accepted connection keeps the port bound after its listener has closed, yet lets a server listen on it.
+ */
+async function reservePort() {
+  const listener = createServer().listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const { port } = listener.address();
+  connect(port, '127.0.0.1').unref();
+  const [accepted] = await once(listener, 'connection');
+  accepted.unref();
+  listener.close();
+  return port;
+}
+
+/** A `serve` process. It keeps its port across a restart, so that an open page finds it again. */
 class Server {
-  async start(address = this.link?.host ?? '127.0.0.1:0') {
+  async start() {
+    this.port ??= await reservePort();
+    const address = `127.0.0.1:${this.port}`;
     this.process = spawn(process.env.BINARY, ['serve', '--listen', address, '--agent', 'pat'], {
       stdio: ['ignore', 'pipe', 'ignore'],
     });
     for await (const line of createInterface({ input: this.process.stdout })) {
-      if (line.startsWith('Page: ')) return (this.link = new URL(line.slice('Page: '.length)));
+      if (line.startsWith('Page: ')) return new URL(line.slice('Page: '.length));
     }
     throw new Error('the server did not start');
   }

@@ -11,6 +11,7 @@ mod client;
 mod data;
 mod http;
 mod packages;
+mod port;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -20,6 +21,7 @@ pub use client::{Client, Outcome};
 pub use data::{Data, line};
 pub use http::{Endpoint, Http, Response};
 pub use packages::{Embedded, Installed};
+pub use port::ReservedPort;
 pub use serde_json::{Value, json};
 
 #[cfg(doctest)]

@@ -1,7 +1,6 @@
 //! A throw-away PostgreSQL cluster on loopback.
 
 use std::fs;
-use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -9,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{eventually, repository, run, signal, stdout};
+use crate::{ReservedPort, eventually, repository, run, signal, stdout};
 
 /// The user that servers run as when the tests run as root, which PostgreSQL refuses.
 const NOBODY: u32 = 65534;
@@ -25,6 +24,8 @@ pub static SHARED: LazyLock<Cluster> = LazyLock::new(|| Cluster::start(""));
 pub struct Cluster {
     pub dir: PathBuf,
     pub port: u16,
+    /// Keeps the port ours while the server is stopped.
+    _reserved: ReservedPort,
     cleanup: Child,
     database_count: AtomicUsize,
 }
@@ -37,10 +38,6 @@ pub fn program(name: &str) -> PathBuf {
     let dirs = debian.iter().map(|version| version.path().join("bin")).chain(std::env::split_paths(&path));
     let dir = dirs.chain([repository().join("target/tools/bin")]).find(|dir| dir.join("initdb").is_file());
     dir.expect("PostgreSQL is not installed; `make test` installs it").join(name)
-}
-
-pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
 /// A temporary directory whose owner is not root.
@@ -63,14 +60,17 @@ pub fn unprivileged(program: impl AsRef<Path>, dir: &Path) -> Command {
 impl Cluster {
     /// Creates a cluster and starts its server. `settings` are further lines for `postgresql.conf`.
     pub fn start(settings: &str) -> Self {
-        let (dir, port) = (unprivileged_dir().keep(), free_port());
+        let dir = unprivileged_dir().keep();
+        let reserved = ReservedPort::new();
+        let port = reserved.number();
         let mut cleanup = unprivileged("sh", &dir);
         cleanup
             .args(["-c", CLEANUP_SCRIPT])
             .args([program("pg_ctl"), dir.clone()])
             .stdin(Stdio::piped())
             .process_group(0);
-        let cluster = Self { cleanup: cleanup.spawn().unwrap(), dir, port, database_count: 0.into() };
+        let cluster =
+            Self { cleanup: cleanup.spawn().unwrap(), dir, port, _reserved: reserved, database_count: 0.into() };
         let initdb =
             ["-D", "data", "-U", "postgres", "--auth", "trust", "--encoding", "UTF8", "--no-locale", "--no-sync"];
         stdout(unprivileged(program("initdb"), &cluster.dir).args(initdb), "");

@@ -7,7 +7,10 @@ use agent_rooms_tests::*;
 
 #[test]
 fn a_url_that_fails_names_the_cause_and_never_the_password() {
-    let (port, closed, database) = (SHARED.port, free_port(), SHARED.database());
+    let port = SHARED.port;
+    let database = SHARED.database();
+    let without_a_server = ReservedPort::new();
+    let closed = without_a_server.number();
     SHARED.sql("postgres", "create database latin owner app encoding 'LATIN1' template template0");
     for (url, causes) in [
         (format!("postgres://app:hunter2@127.0.0.1:{closed}/x"), &[&*format!("127.0.0.1:{closed}"), "refused"][..]),

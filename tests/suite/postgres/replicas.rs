@@ -10,12 +10,15 @@ struct Nginx {
     process: Child,
     endpoint: Endpoint,
     _dir: tempfile::TempDir,
+    _port: ReservedPort,
 }
 
 impl Nginx {
     /// Starts nginx with the configuration that `docs/postgres.md` gives.
     fn in_front_of(replicas: &[Http; 2]) -> Self {
-        let (dir, address) = (unprivileged_dir(), format!("127.0.0.1:{}", free_port()));
+        let dir = unprivileged_dir();
+        let port = ReservedPort::new();
+        let address = format!("127.0.0.1:{}", port.number());
         let manual = std::fs::read_to_string(repository().join("docs/postgres.md")).unwrap();
         let given = manual.split("```nginx").nth(1).unwrap().split("```").next().unwrap();
         let given = given.replace("10.0.0.1:7878", &replicas[0].address).replace("10.0.0.2:7878", &replicas[1].address);
@@ -32,7 +35,7 @@ impl Nginx {
         let process = nginx.args(["-e", "log", "-c", "nginx.conf", "-p"]).arg(dir.path()).stdin(Stdio::null()).spawn();
         let process = process.expect("nginx is not installed; `make test` installs it");
         eventually("nginx listens", || std::net::TcpStream::connect(&address).is_ok());
-        Self { process, endpoint: Endpoint { address }, _dir: dir }
+        Self { process, endpoint: Endpoint { address }, _dir: dir, _port: port }
     }
 }
 
