@@ -23,6 +23,8 @@ pub struct Data {
     dir: tempfile::TempDir,
     /// The URL of the database, if the rooms are in one.
     pub url: Option<String>,
+    /// The entries of `AGENT_COMM_TEST_DURATIONS`, each as `name=milliseconds`.
+    durations: Vec<String>,
 }
 
 impl Data {
@@ -36,7 +38,7 @@ impl Data {
     }
 
     pub fn on_files() -> Self {
-        Self { dir: tempfile::tempdir().unwrap(), url: None }
+        Self { dir: tempfile::tempdir().unwrap(), url: None, durations: Vec::new() }
     }
 
     pub fn on_postgres() -> Self {
@@ -53,6 +55,17 @@ impl Data {
         let data = Self::empty();
         crate::stdout(&mut data.command(&["create", "r"]), "");
         data
+    }
+
+    /// Replaces some of the program's durations, given in milliseconds, in every command that is made from now on.
+    /// The names are those of the `NamedDuration` constants in `host/src`.
+    ///
+    /// Shorten only what the test waits out. A shortened time-out on work that must succeed fails on a busy machine.
+    pub fn with_durations(mut self, durations: &[(&str, u64)]) -> Self {
+        for (name, milliseconds) in durations {
+            self.durations.push(format!("{name}={milliseconds}"));
+        }
+        self
     }
 
     pub fn dir(&self) -> &Path {
@@ -117,6 +130,9 @@ impl Data {
         command.env("AGENT_COMM_DATA_DIR", self.dir()).current_dir(self.dir());
         if let Some(url) = &self.url {
             command.env("AGENT_COMM_DATABASE_URL", url);
+        }
+        if !self.durations.is_empty() {
+            command.env("AGENT_COMM_TEST_DURATIONS", self.durations.join(","));
         }
         command
     }

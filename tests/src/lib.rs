@@ -3,7 +3,8 @@
 //! A test starts with a [`Data`], which is a temporary store. From it, the test runs commands, starts MCP servers
 //! on stdio ([`Client`]) or starts `serve` ([`Http`]). Helpers that take no room use the room `r`.
 //!
-//! To wait for another process, use [`eventually`], and not a sleep.
+//! To wait for another process, use [`eventually`], and not a sleep. Where the program itself would pause or poll
+//! for a while, shorten that with [`Data::with_durations`].
 
 pub mod postgres;
 

@@ -303,7 +303,7 @@ fn a_deadlock_is_reported_only_when_everyone_waits_with_nothing_to_read() {
 
 #[test]
 fn a_long_wait_reports_progress() {
-    let data = Data::with_room();
+    let data = Data::with_room().with_durations(&[("progress-every", 50)]);
     let mut server = data.server();
     let arguments = json!({ "agentName": "bob", "roomName": "r", "timeout": 300 });
     server.request(

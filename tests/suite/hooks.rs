@@ -161,6 +161,8 @@ fn agents_cannot_keep_each_other_going_for_ever() {
 #[test]
 fn one_watcher_wakes_an_idle_session_once() {
     let (data, mut server) = with_bob();
+    // A watcher learns that it is no longer needed only when it next polls.
+    let data = data.with_durations(&[("poll-beside-notices", 100)]);
     let mut watchers = vec![watcher(&data), watcher(&data)];
     eventually("one watcher gives way", || {
         watchers
@@ -228,7 +230,7 @@ fn a_hook_needs_no_end_of_input() {
 
 #[test]
 fn a_watcher_ends_with_its_client() {
-    let data = Data::with_room();
+    let data = Data::with_room().with_durations(&[("poll-beside-notices", 100)]);
     data.write("sessions/none", "\n");
     data.write("event", event("s", "Stop", json!({})));
     let start = "require('child_process').spawn(process.argv[1], ['hook', 'claude', '--watch', '--agent=ann'], { stdio: 'inherit' })";

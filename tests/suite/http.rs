@@ -49,7 +49,7 @@ fn a_disconnect_during_a_wait_consumes_nothing() {
 
 #[test]
 fn a_token_is_an_identity_that_can_be_revoked_in_mid_stream() {
-    let data = Data::with_room();
+    let data = Data::with_room().with_durations(&[("revocation-check", 50)]);
     let (http, mut local) = (Http::start(&data, &[]), data.server());
     let [bob, admin] =
         [&["token", "add", "bob"][..], &["token", "add", "root", "--admin"]].map(|command| data.cli(command));

@@ -67,7 +67,7 @@ impl Drop for Agent<'_> {
 
 #[test]
 fn three_failures_tell_the_room_and_lose_neither_mail_nor_task() {
-    let data = Data::with_room();
+    let data = Data::with_room().with_durations(&[("first-retry-pause", 10), ("second-retry-pause", 10)]);
     data.cli(&["task", "add", "r", "T", "work"]);
     data.cli(&["send", "r", "@ann hello"]);
     let mut ann = Agent::start(&data, "ann", "echo 'out of credit' >&2; exit 3", &[]);
@@ -191,7 +191,7 @@ fn a_worktree_is_made_once_and_kept() {
 
 #[test]
 fn killing_it_ends_even_what_its_client_has_let_go() {
-    let data = Data::with_room();
+    let data = Data::with_room().with_durations(&[("keeper-grace", 50)]);
     let script = r#"(trap '' TERM; setsid sh -c 'echo $$ >"$0"; exec sleep 300' "$here/stray" &); sleep 300"#;
     let ann = Agent::start(&data, "ann", script, &["Go."]);
     eventually("it has started", || fs::read_to_string(data.path("ann/stray")).is_ok_and(|pid| pid.ends_with('\n')));

@@ -90,8 +90,10 @@ fn a_database_that_falls_silent_is_named_and_is_used_again_when_it_answers() {
     let host = format!("127.0.0.1:{}", relay.port);
     let refused = server.begin("send_message", draft("a", "during"));
     assert_eq!(http.request("GET /healthz", &[], "").status(), 503);
-    assert_contains(refusal(&mut data.command(&["rooms"]), ""), &["cannot connect", &host]);
-    let doctor = run(&mut data.command(&["doctor"]), "");
+    // These two commands only ever meet the silence. The servers must also succeed, so they keep their time-outs.
+    let impatient = Data::at(data.url.clone().unwrap()).with_durations(&[("database-connect", 100)]);
+    assert_contains(refusal(&mut impatient.command(&["rooms"]), ""), &["cannot connect", &host]);
+    let doctor = run(&mut impatient.command(&["doctor"]), "");
     assert_contains(String::from_utf8_lossy(&doctor.stdout), &["PROBLEM  database", &host]);
     assert_eq!(http.begin(&token, None, "list_rooms", json!({})).status(), 503);
     assert_contains(server.try_finish(refused).unwrap().unwrap_err(), &[&host]);
@@ -105,6 +107,7 @@ fn a_database_that_falls_silent_is_named_and_is_used_again_when_it_answers() {
 #[test]
 fn a_lost_notice_only_delays_a_wake_or_a_revocation() {
     let (relay, data) = behind_a_relay();
+    let data = data.with_durations(&[("poll-beside-notices", 200), ("revocation-check", 50)]);
     relay.set(Fault::Swallow("agent_rooms\0"));
     let (mut bob, http, token) = (data.server(), Http::start(&data, &[]), data.cli(&["token", "add", "eve"]));
     let (wait, mut events) = (
