@@ -55,6 +55,7 @@ pub fn wake(subject: &Subject, figures: &mut Figures) {
     let (mut alice, mut bob) = (subject.member(&data, "alice"), subject.member(&data, "bob"));
     let ms = median(21, || {
         let wait = bob.begin("wait_for_messages", json!({ "agentName": "bob", "roomName": "r", "timeout": 20 }));
+        // The send comes at a random moment, so that a server that polls is not measured in step with its polls.
         sleep(Duration::from_millis(rng.u64(200..600)));
         let draft = json!({ "agentName": "alice", "roomName": "r", "message": TEXT });
         let ((send, mail), ms) = timed(|| (alice.begin("send_message", draft), bob.finish(wait)));
@@ -69,6 +70,7 @@ pub fn idle(subject: &Subject, figures: &mut Figures) {
     let data = subject.data();
     let (idle, mut waiting) = (subject.member(&data, "idle"), subject.member(&data, "waiting"));
     let wait = waiting.begin("wait_for_messages", json!({ "agentName": "waiting", "roomName": "r", "timeout": 60 }));
+    // The work of starting up stays out of the 15 seconds that are measured.
     sleep(Duration::from_secs(1));
     let (started, before) = (Instant::now(), [&idle, &waiting].map(|server| cpu_seconds(server.pid())));
     sleep(Duration::from_secs(15));

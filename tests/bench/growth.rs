@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::sync::Barrier;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -128,6 +129,7 @@ fn waits_that_time_out_together(subject: &Subject, size: usize) -> Measure {
 }
 
 pub fn busy_server(subject: &Subject, figures: &mut Figures) {
+    const SEARCHERS: usize = 8;
     if !subject.is_ours {
         return;
     }
@@ -142,18 +144,22 @@ pub fn busy_server(subject: &Subject, figures: &mut Figures) {
         median(200, || timed(|| assert_contains(call("send_message", draft.clone()), &["messageId"])).1)
     };
     figures.add("A send over HTTP, ms", send("r"));
+    let searchers_started = Barrier::new(SEARCHERS + 1);
     std::thread::scope(|scope| {
-        for n in 0..8 {
-            let (call, is_over) = (&call, &is_over);
+        for n in 0..SEARCHERS {
+            let (call, is_over, searchers_started) = (&call, &is_over, &searchers_started);
             scope.spawn(move || {
+                let query = json!({ "query": format!("absent{n}") });
+                let first = call("search_messages", query.clone());
+                searchers_started.wait();
+                assert_contains(first, &[r#""count":0"#]);
                 while !is_over.load(Ordering::Relaxed) {
-                    let query = json!({ "query": format!("absent{n}") });
-                    assert_contains(call("search_messages", query), &[r#""count":0"#]);
+                    assert_contains(call("search_messages", query.clone()), &[r#""count":0"#]);
                 }
             });
         }
-        std::thread::sleep(Duration::from_millis(200));
-        figures.add("A send over HTTP beside 8 searches, ms", send("r"));
+        searchers_started.wait();
+        figures.add(format!("A send over HTTP beside {SEARCHERS} searches, ms"), send("r"));
         is_over.store(true, Ordering::Relaxed);
     });
     let (_waits, mut observer) = (begin_waits(&http, 2048, || 600.0), subject.start(&data));

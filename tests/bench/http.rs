@@ -38,7 +38,6 @@ pub fn crowd(subject: &Subject, figures: &mut Figures) {
         });
         figures.add(format!("{AGENTS} waiting over HTTP ({revision}), all woken, ms"), ms);
         figures.add(format!("{AGENTS} waiting over HTTP ({revision}), MiB"), peak_mib(http.child.id()));
-        std::thread::sleep(std::time::Duration::from_secs(1));
     }
 }
 

@@ -74,6 +74,7 @@ pub fn sends(subject: &Subject, figures: &mut Figures) {
     let wait =
         |timeout| other.begin(&tokens[1], None, "wait_for_messages", json!({ "roomName": "r", "timeout": timeout }));
     let (mut sends, mut wakes) = (Vec::new(), Vec::new());
+    // The rests are part of what is measured: a send to an idle replica, and the wake of another.
     for _ in 0..41 {
         sleep(Duration::from_millis(50));
         sends.push(timed(|| assert_contains(send().result(), &["success"])).1);
@@ -164,7 +165,11 @@ pub fn crowd(subject: &Subject, figures: &mut Figures) {
     let (waits, ms) = timed(|| {
         let waits = Vec::from_iter((0..WAITERS).map(wait));
         let waiting = || bench.sql("select count(*) from agent_rooms.signs where room = 1 and a > 0");
-        eventually("everyone waits", || (sleep(Duration::from_millis(200)), waiting() == WAITERS.to_string()).1);
+        eventually("everyone waits", || {
+            // Each look starts psql, so looking more often would slow down what is measured.
+            sleep(Duration::from_millis(200));
+            waiting() == WAITERS.to_string()
+        });
         waits
     });
     figures.add(format!("PostgreSQL: {WAITERS} new members begin to wait on a replica, ms"), ms);

@@ -46,6 +46,8 @@ pub fn costs(subject: &Subject, figures: &mut Figures) {
     let (mut lead, mut server) = (subject.member(&data, "lead"), subject.member(&data, "w"));
     let mut woken_ms = |tool, cause: &mut dyn FnMut(&mut Client) -> u64, field| {
         let wait = server.begin(tool, &worker);
+        eventually("the worker waits", || lead.user("w")["waiting"] == true);
+        // The rest is part of what is measured: the wake of a process that has gone idle.
         std::thread::sleep(Duration::from_millis(100));
         let ((caused, result), ms) = timed(|| (cause(&mut lead), server.finish(wait)));
         assert!(lead.finish(caused).is_object() && !result[field].is_null());

@@ -101,12 +101,18 @@ scene('after a sleep that left the stream dead, the tab catches up', async ({ op
   deaden();
   await fill(400);
   await context.clock.setSystemTime(Date.now() + 3_600_000);
-  await shown(page, 400).waitFor({ timeout: 25_000 });
+  // The page notices the jump at its next tick. Together, these times are less than the 35 seconds of silence
+  // after which it would give up on the stream anyway.
+  await context.clock.runFor(5_000);
+  await shown(page, 400).waitFor({ timeout: 20_000 });
 });
 
-scene('a server that answers nothing shows as offline', async ({ enter, server }) => {
+scene('a server that answers nothing shows as offline', async ({ enter, server, context }) => {
+  await context.clock.install();
   const page = await enter();
   server.process.kill('SIGSTOP');
+  // The page asks for the board every 5 seconds, and waits 10 for an answer.
+  await context.clock.runFor(15_000);
   await offline(page).waitFor();
   server.process.kill('SIGCONT');
   await offline(page).waitFor({ state: 'detached' });

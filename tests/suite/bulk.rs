@@ -32,6 +32,7 @@ fn a_batch_killed_midway_is_whole_or_absent() {
     for _ in 0..30 {
         let mut server = data.server();
         server.begin("send_messages", &arguments);
+        // The sleep waits for nothing. It picks a random moment for the kill.
         std::thread::sleep(Duration::from_micros(rng.u64(..15_000)));
         drop(server);
         assert_eq!(

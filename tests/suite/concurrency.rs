@@ -66,8 +66,12 @@ fn nothing_acknowledged_is_lost_repeated_or_reordered_under_kills() {
         let (mut rng, mut receipts) = (fastrand::Rng::with_seed(n as u64), Vec::new());
         for _ in 0..12 {
             let mut server = data.server_with(&["--max-message-chars", "65536"]);
-            let (kill, life) = (server.killer(), Duration::from_micros(rng.u64(5_000..80_000)));
-            let killer = std::thread::spawn(move || (std::thread::sleep(life), kill()));
+            let kill = server.killer();
+            let lifetime = Duration::from_micros(rng.u64(5_000..80_000));
+            let killer = std::thread::spawn(move || {
+                std::thread::sleep(lifetime);
+                kill();
+            });
             loop {
                 let text = "語".repeat(if rng.u8(..) < 16 { 40_000 } else { 10 });
                 let id = server

@@ -255,7 +255,10 @@ fn on_files_read_positions_survive_clears_and_other_programs() {
     server.send("alice", "after clearing");
     assert_eq!(server.unread("bob"), ["after clearing"]);
     let kept = data.read("rooms/r/messages.jsonl");
-    std::thread::sleep(std::time::Duration::from_millis(2));
+    // The next message must have a later timestamp than the last, and timestamps are in milliseconds.
+    let now_ms = || std::time::UNIX_EPOCH.elapsed().unwrap().as_millis();
+    let sent_by_ms = now_ms();
+    eventually("the clock moves on", || now_ms() > sent_by_ms);
     server.send("alice", "deleted once read");
     server.unread("bob");
     std::fs::write(data.log(), kept).unwrap();

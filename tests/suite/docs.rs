@@ -4,13 +4,19 @@
 
 use agent_rooms_tests::*;
 
-/// Ends the commands that run until they are interrupted, which must still be running by then.
+/// Goes before each shell example. `serve` and `tail` run until they are interrupted, so each is ended once it has
+/// printed a line. It must still be running by then.
 const PRELUDE: &str = r#"
 set -e
+until_first_line() {
+  exec 3< <(exec "$BINARY" "$@")
+  read -r -t 90 -u 3 || { echo "agent-rooms $* printed nothing" >&2; kill $!; exit 1; }
+  kill $!
+}
 agent-rooms() {
   case $1 in
-    serve) "$BINARY" "$@" --listen 127.0.0.1:0 & sleep 1; kill $! ;;
-    tail) "$BINARY" "$@" & sleep 1; kill $! ;;
+    serve) until_first_line "$@" --listen 127.0.0.1:0 ;;
+    tail) until_first_line "$@" ;;
     *) "$BINARY" "$@" ;;
   esac
 }

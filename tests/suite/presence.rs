@@ -34,6 +34,7 @@ fn a_kill_while_entering_leaves_the_old_state_or_the_new() {
         let name = |k| format!("a{round}-{k}");
         let ids: Vec<_> =
             (0..20).map(|k| server.begin("enter_room", json!({ "agentName": name(k), "roomName": "r" }))).collect();
+        // The sleep waits for nothing. It picks a random moment for the kill.
         std::thread::sleep(Duration::from_micros(rng.u64(..4000)));
         server.killer()();
         let acknowledged = ids.into_iter().take_while(|id| server.try_finish(*id).is_some()).count();
@@ -75,6 +76,7 @@ fn a_silent_agent_stays_online_and_a_killed_one_does_not() {
     assert_eq!(observer.user("exits")["status"], "offline");
     drop(killed);
     silent.call("catch_up", json!({ "agentName": "killed" }));
+    // This takes 25 seconds. The time is a rule in the component, which has no durations that a test can replace.
     eventually("the killed agent goes offline", || observer.user("killed")["status"] == "offline");
     assert_eq!(observer.user("killed")["waiting"], false);
     assert_eq!(observer.user("silent")["status"], "online");

@@ -1,7 +1,6 @@
 //! The database is killed, restarted and cut off.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::time::Duration;
 
 use agent_rooms_tests::postgres::*;
 use agent_rooms_tests::*;
@@ -46,15 +45,23 @@ fn nothing_acknowledged_is_lost_or_stored_twice_through_kills_and_restarts() {
             is_over.store(true, SeqCst);
             return Vec::new();
         }
-        let send = |text: String| loop {
-            match server.try_call("send_message", draft(&format!("w{n}"), &text)) {
-                Ok(receipt) => break (acknowledged.fetch_add(1, SeqCst), (receipt["seq"].clone(), text)).1,
-                Err(error) => assert_contains(error, &["STORAGE_ERROR", &format!("127.0.0.1:{}", cluster.port)]),
-            }
-            failures.fetch_add(1, SeqCst);
-            std::thread::sleep(Duration::from_millis(20));
-        };
-        (0..).take_while(|_| !is_over.load(SeqCst)).map(|count| format!("{n}-{count}")).map(send).collect()
+        let mut sent = Vec::new();
+        while !is_over.load(SeqCst) {
+            let text = format!("{n}-{}", sent.len());
+            eventually("the send succeeds", || match server.try_call("send_message", draft(&format!("w{n}"), &text)) {
+                Ok(receipt) => {
+                    acknowledged.fetch_add(1, SeqCst);
+                    sent.push((receipt["seq"].clone(), text.clone()));
+                    true
+                }
+                Err(error) => {
+                    assert_contains(error, &["STORAGE_ERROR", &format!("127.0.0.1:{}", cluster.port)]);
+                    failures.fetch_add(1, SeqCst);
+                    false
+                }
+            });
+        }
+        sent
     });
     let mut sent = sent.concat();
     sent.sort_by_key(|(seq, _)| seq.as_u64());
