@@ -1,7 +1,8 @@
-"""What a case runs in, and how it fails."""
+"""The temporary home and project that a case runs in, and the checks that fail it."""
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import shlex
@@ -16,10 +17,10 @@ from model.script import Json
 CLIENTS = Path(__file__).resolve().parent / "node_modules/.bin"
 ROOM = "dev"
 
-
+#: The text of the message that a case sends. Nothing else in a conversation contains it.
 MAIL = "mail-7f3a"
 
-
+#: How many seconds a case waits for something that should happen.
 TIMEOUT = 60.0
 
 
@@ -33,6 +34,7 @@ def expect(condition: object, complaint: str) -> None:
 
 
 def until(condition: Callable[[], object], seconds: float = TIMEOUT) -> bool:
+    """Polls until `condition` holds, and returns whether it did within the time."""
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
@@ -85,6 +87,19 @@ class Stage:
 
     def call(self, tool: str, **arguments: object) -> Json:
         return dict(json.loads(self.rooms("call", tool, json.dumps({"roomName": ROOM, **arguments}))))
+
+    def is_idle(self) -> bool:
+        """Whether the hooks have recorded, for each conversation, that its turn is over."""
+        states = []
+        for path in (self.project / ".git/agent-rooms/sessions").glob("*.json"):
+            with path.open() as file:
+                # Hooks rewrite these files in place, under a lock.
+                fcntl.flock(file, fcntl.LOCK_SH)
+                record = json.loads(file.read() or "{}")
+            # Codex also has side conversations, in which no hooks run and so no turn is counted.
+            if isinstance(record, dict) and record.get("boundaries"):
+                states.append(record["isIdle"])
+        return bool(states) and all(states)
 
     def tmux(self, *arguments: str) -> str:
         return self.run("tmux", "-L", "live", *arguments)

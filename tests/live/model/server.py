@@ -19,7 +19,7 @@ class Model:
 
     def __init__(self, log: Path) -> None:
         self.script: deque[Step] = deque()
-        #: Those of the main loop; side requests are only logged.
+        #: The requests of the conversation itself. Side requests, as for a title, are only logged.
         self.requests: list[Request] = []
         #: When it last ended a turn with no steps left, by `time.monotonic`.
         self.finished_at: float | None = None

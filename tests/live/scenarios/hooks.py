@@ -1,8 +1,6 @@
-"""Mail that comes unasked."""
+"""Hooks bring mail to a model that has not asked for it."""
 
 from __future__ import annotations
-
-import time
 
 from model.script import Step
 from scenarios.steps import expect_kept, expect_once, expect_once_soon, mailing
@@ -45,7 +43,7 @@ def stop_interactive(client: Client) -> None:
 def idle(client: Client) -> None:
     client.open()
     client.type("Go.", Step())
-    time.sleep(5)
+    client.await_idle()
     client.mail()
     expect_once_soon(client)
 
@@ -55,7 +53,7 @@ def idle_talk_ends(client: Client) -> None:
     client.open()
     client.type("Go.", Step())
     for count in range(12):
-        time.sleep(2)
+        client.await_idle()
         client.mail(text := f"talk-{count}.")
         if not until(lambda text=text: client.model.saw(text), 12):
             expect(count == 10 and client.is_unread(text), f"it stopped waking after {count} messages")

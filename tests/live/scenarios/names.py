@@ -9,12 +9,12 @@ import time
 from model.script import Step
 from model.server import Model
 from scenarios.steps import expect_once, expect_once_soon, expect_senders, mailing, send, wait
-from stage import MAIL, expect
+from stage import MAIL, expect, until
 from vendors.client import Client
 
 
 def learned_name(client: Client) -> None:
-    """Without that variable, the hooks learn the name from the session's calls."""
+    """Without AGENT_COMM_AGENT_NAME, the hooks learn the name from the session's calls."""
     del client.env["AGENT_COMM_AGENT_NAME"]
     client.run(send("hello", agentName=client.name), mailing(client, client.shell("true")))
     expect_once(client)
@@ -49,8 +49,9 @@ def two_sessions_in_a_daemon(client: Client) -> None:
 def stale_daemon(client: Client) -> None:
     """The terminal that started the daemon has gone."""
     second = open_two(client)
+    terminal = client.stage.tmux("display-message", "-p", "-t", client.name, "#{pane_pid}").strip()
     client.stage.tmux("kill-session", "-t", client.name)
-    time.sleep(3)
+    expect(until(lambda: terminal not in client.stage.run("ps", "-eo", "sid=").split()), "the terminal never ended")
     second.type("Go.", send("hello"), Step())
     expect_senders(client, "bob")
 
@@ -74,13 +75,15 @@ def subagent(client: Client) -> None:
 
 
 def between_turns(client: Client, command: str, prompt: str, *steps: Step) -> None:
+    """Takes a turn, types a slash command, and takes another turn."""
     client.open()
     client.type(prompt, *steps)
-    time.sleep(3)
+    client.await_idle()
     client.type(command)
+    # The clients share no sign that a slash command has finished.
     time.sleep(5)
     client.type("Carry on.", Step())
-    time.sleep(2)
+    client.await_idle()
 
 
 def forgetting(client: Client, command: str) -> None:

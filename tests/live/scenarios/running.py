@@ -10,12 +10,12 @@ from pathlib import Path
 
 from model.script import Step
 from scenarios.steps import expect_once, expect_senders, mailing, send
-from stage import MAIL, TIMEOUT, ROOM, expect, until
+from stage import MAIL, ROOM, TIMEOUT, expect, until
 from vendors.client import Client
 
 
 class Run:
-    """With no earlier `setup`, and no permission that `arguments` do not give."""
+    """An `agent-rooms run` process. By default `setup` is undone first, and only `arguments` grant permissions."""
 
     def __init__(self, client: Client, *arguments: str, keeps_setup: bool = False) -> None:
         if not keeps_setup:
@@ -48,7 +48,7 @@ def others() -> list[str]:
 
 
 def kill_client(run: Run) -> None:
-    """All below its keeper."""
+    """Kills the client and its children, but neither `run` nor the keeper process between the two."""
     below = [run.process.pid]
     for parent in below:
         children = subprocess.run(["pgrep", "-P", str(parent)], capture_output=True, text=True, check=False)
@@ -69,8 +69,6 @@ def run_turns(client: Client) -> None:
     run.says("turn 1")
     expect_senders(client, client.name)
     requests = len(model.requests)
-    time.sleep(3)
-    expect(len(model.requests) == requests, "it made a request while idle")
     expect(client.stage.call("list_room_users")["onlineCount"] == 1, "it is not online between turns")
 
     texts, sent = [f"{MAIL}-{letter}" for letter in "abc"], time.monotonic()
@@ -79,6 +77,7 @@ def run_turns(client: Client) -> None:
     run.says("turn 2")
     print(f"{model.requests[requests].at - sent:.1f} s from a send to the next request")
     expect(model.saw("first-prompt") == 1, "the second turn is in another conversation")
+    expect(texts[0] in model.requests[requests].conversation(), "it made a request while idle")
     expect(len(model.requests) == requests + 1, "a burst made more than one request")
     expect(not model.saw("not-for-the-model"), "a mention attached a file")
     expect(re.search(r"\b10 tokens in", run.turns()[1]), f"the tokens of one request are not in {run.turns()[1]!r}")

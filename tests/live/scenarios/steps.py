@@ -24,6 +24,7 @@ def send(text: str, **arguments: object) -> Step:
 
 
 def mail_and_linger(client: Client) -> None:
+    """Sends mail, and gives a wait that should be over the time to take it wrongly. No event shows that none did."""
     client.mail()
     time.sleep(2)
 
@@ -39,6 +40,7 @@ def expect_senders(client: Client, *names: str) -> None:
 
 def expect_once_soon(client: Client) -> None:
     until(lambda: client.model.saw(MAIL), 20)
+    # A second delivery would come from a background hook, at no particular point of the turn.
     time.sleep(3)
     expect_once(client)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Callable
 
 from model.script import Request, Step
@@ -55,8 +54,6 @@ def team(alice: Client) -> None:
     for at, client in enumerate(clients):
         mishap = [lambda: kill_client(runs[1])] if at == 1 else []
         client.model.improvise = worker(client, clients[at - 1].name, mishap)
-    time.sleep(3)
-    expect(not any(client.model.requests for client in clients), "a request was made before there was work")
     stage.call("add_tasks", agentName="lead", tasks=[task | {"text": "work"} for task in TASKS])
     for run in runs:
         run.ends()
@@ -74,6 +71,8 @@ def team(alice: Client) -> None:
     for client, run in zip(clients, runs, strict=True):
         for text in (text for name, text in news if name == f"@{client.name}"):
             expect(client.model.saw(text) and not client.is_unread(text), f"{client.name} never had {text}")
-        # Only a prompt for a reason, or a step of ours, leads to a request.
+        first_request = client.model.requests[0].conversation().replace("\\", "")
+        expect('"text":"work"' in first_request, f"{client.name} made a request before there was work")
+        # Each turn is logged with its reason, and a reminder would mean that a task was left unfinished.
         idle = [turn for turn in run.turns() if "()" in turn or "reminder" in turn]
         expect(not idle, f"{client.name} had turns without work: {idle}")

@@ -33,11 +33,12 @@ def wait_escape(client: Client) -> None:
     client.type("Go.", wait(50))
     expect(until(lambda: is_waiting(client), 20), "the wait never began")
     client.press(*client.interrupt, pause=0.25)
+    # Not every client cancels the wait or runs a hook when it is interrupted, so there is no event to wait for.
     time.sleep(3)
     mail_and_linger(client)
     expect(not client.model.saw("hasNewMessages"), "the wait was not interrupted")
     client.type("Carry on.", Step())
-    time.sleep(3)
+    client.await_idle()
     expect_kept(client)
 
 
@@ -46,10 +47,10 @@ def wait_abandoned(client: Client) -> None:
     client.open()
     client.type("Go.", wait(120), Step())
     expect(client.model.saw("Script running"), "the script did not yield")
-    time.sleep(3)
+    client.await_idle()
     mail_and_linger(client)
     client.type("Carry on.", Step())
-    time.sleep(3)
+    client.await_idle()
     expect_kept(client)
 
 
@@ -63,6 +64,7 @@ def wait_overtaken(client: Client) -> None:
 def wait_long(client: Client) -> None:
     """A wait that is answered after a while counts as well as a quick one."""
     step = wait(25)
+    # The delay is the subject of the test: it is longer than the 5 seconds after which Codex's replies count as late.
     step.before = threading.Timer(10, client.mail).start
     client.run(step, wait(1))
     expect_once(client)
@@ -73,6 +75,6 @@ def wait_in_background(client: Client) -> None:
     client.env["CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS"] = "2000"
     client.open()
     client.type("Go.", wait(120), Step())
-    time.sleep(3)
+    client.await_idle()
     client.mail()
     expect_once_soon(client)

@@ -11,13 +11,20 @@ from typing import ClassVar
 
 from model.script import Step
 from model.server import Model
-from stage import MAIL, TIMEOUT, ROOM, Stage, expect, until
+from stage import MAIL, ROOM, TIMEOUT, Stage, expect, until
 
 DUMMY_KEY = "made-up-key-for-the-stand-in"
 
-
 #: A headless client must exit this many seconds after its last answer.
 LINGERING = 10.0
+
+# A client's terminal interface gives no sign that it is ready for keys, so keys are paced as a person's would be.
+#: Seconds between a dialog appearing and the first key.
+PAUSE_TO_READ = 2.0
+#: Seconds between keys. An Enter that follows text at once can be taken for part of a paste.
+PAUSE_BETWEEN_KEYS = 0.7
+#: Seconds between the input box appearing and the first prompt, in which a client starts its servers and hooks.
+PAUSE_TO_START = 5.0
 
 
 class Client:
@@ -26,10 +33,10 @@ class Client:
     label: ClassVar[str]
     #: What a first interactive start asks, in order, with the keys that agree.
     dialogs: ClassVar[dict[str, list[str]]] = {}
-    #: On the screen once it takes a prompt.
+    #: Text that is on the screen once the client takes a prompt.
     ready: ClassVar[str]
     interrupt: ClassVar[tuple[str, ...]] = ("Escape",)
-    #: What lets it run shell commands unasked.
+    #: The arguments that let it run shell commands without asking.
     shell_permission: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, stage: Stage, name: str = "alice") -> None:
@@ -41,7 +48,7 @@ class Client:
 
     @property
     def vendor(self) -> str:
-        """As our commands name it."""
+        """The client's name in `setup` and `run`."""
         return self.label.split("-")[0]
 
     def configure(self) -> None:
@@ -77,7 +84,7 @@ class Client:
         self.stage.rooms("--agent", "boss", "send", ROOM, f"@{self.name} {text}")
 
     def is_unread(self, text: str = MAIL) -> bool:
-        """Looking takes the message."""
+        """Whether the message was still unread. Asking marks it read."""
         return text in json.dumps(self.stage.call("wait_for_messages", agentName=self.name, timeout=1))
 
     def launch(self, prompt: str = "Go.", session: str | None = None) -> subprocess.Popen[bytes]:
@@ -112,9 +119,12 @@ class Client:
 
     def await_screen(self, text: str) -> None:
         expect(until(lambda: text in self.screen()), f"never showed {text!r}")
-        time.sleep(2)
 
-    def press(self, *keys: str, pause: float = 0.7) -> None:
+    def await_idle(self) -> None:
+        """Waits until the model has ended its turn, and the client has run the hooks for that."""
+        expect(until(lambda: self.model.finished_at is not None and self.stage.is_idle()), "the turn never ended")
+
+    def press(self, *keys: str, pause: float = PAUSE_BETWEEN_KEYS) -> None:
         for key in keys:
             self.stage.tmux("send-keys", "-t", self.name, key)
             time.sleep(pause)
@@ -126,9 +136,10 @@ class Client:
 
         for question, keys in self.dialogs.items() if first else ():
             self.await_screen(question)
+            time.sleep(PAUSE_TO_READ)
             self.press(*keys)
         self.await_screen(self.ready)
-        time.sleep(3)
+        time.sleep(PAUSE_TO_START)
 
     def type(self, prompt: str, *steps: Step) -> None:
         """Submits a prompt, and returns when the last step has been asked for."""

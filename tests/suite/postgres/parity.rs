@@ -123,7 +123,7 @@ fn both_stores_answer_random_calls_alike() {
             });
             assert_eq!(on_files, on_postgres, "seed {seed}, step {step}: {call:?}");
             if let Ok(("wait_for_messages", arguments)) = &call {
-                // A server marks mail read just after its reply. Only a further call to that same server waits for this.
+                // A server marks mail read just after its reply. Only a call to that same server waits for this.
                 servers.iter_mut().for_each(|pair| drop(pair[server].try_call("catch_up", arguments)));
             }
             refused += usize::from(on_files.is_err());
