@@ -128,7 +128,9 @@ fn the_end_of_a_turn_ends_its_waits_for_a_task_and_for_a_claim() {
 fn a_long_wait_in_codex_counts_once_the_transcript_gives_it_to_the_model() {
     let mut session = Session::start("codex", "codex-mcp-client");
     let wait = session.begin_wait(300);
-    std::thread::sleep(std::time::Duration::from_secs(6));
+    eventually("the wait begins", || session.other.user("bob")["waiting"] == true);
+    // A reply to Codex counts as late after 5 seconds, and that is not a duration that a test can replace.
+    std::thread::sleep(std::time::Duration::from_millis(5100));
     session.other.send("lead", "one");
     let reply = session.server.finish(wait);
     for (kind, unread) in [("event_msg", 1), ("response_item", 0)] {
