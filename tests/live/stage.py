@@ -98,7 +98,9 @@ class Stage:
                 record = json.loads(file.read() or "{}")
             # Codex also has side conversations, in which no hooks run and so no turn is counted.
             if isinstance(record, dict) and record.get("boundaries"):
-                states.append(record["isIdle"])
+                # A call that outlives its turn clears `isIdle` when it returns, so the ids of turns count too.
+                has_ended = record["turn"] is not None and record["turn"] == record["endedTurn"]
+                states.append(record["isIdle"] or has_ended)
         return bool(states) and all(states)
 
     def tmux(self, *arguments: str) -> str:
