@@ -31,12 +31,17 @@ mod backend;
 mod clients;
 mod env;
 mod error;
+mod git;
+mod hooks;
 mod http;
 mod mcp;
 mod minor_failures;
 mod options;
 mod platform;
+mod runner;
 mod sandbox;
+mod sessions;
+mod setup;
 mod tools;
 
 #[allow(missing_docs, reason = "generated")]

@@ -3,7 +3,7 @@
 #![no_main]
 
 #[allow(dead_code, reason = "plain fields need no fuzzing")]
-#[path = "../../host/src/clients/hook/event.rs"]
+#[path = "../../host/src/clients/event.rs"]
 mod event;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

@@ -4,7 +4,6 @@ mod commands;
 mod context;
 mod input;
 mod output;
-mod program;
 
 use std::io;
 use std::process::ExitCode;

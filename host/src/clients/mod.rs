@@ -1,17 +1,8 @@
-//! Working with coding agents' clients: which agent a session is, and whether its model has seen a message.
+//! What is particular to each coding agent's client, and the editing of its settings files.
 
-pub mod connection;
-pub mod hook;
-pub mod run;
-pub mod setup;
+pub mod config;
+pub mod event;
+pub mod headless;
 pub mod vendors;
 
-mod conversation;
-mod evidence;
-mod names;
-mod notes;
-
-pub use evidence::MAX_SHOWINGS;
-pub use names::Given;
-pub use notes::Notes;
 pub use vendors::Client;

@@ -7,7 +7,7 @@ use std::time::Instant;
 use rmcp::model::RequestId;
 
 use crate::Rooms;
-use crate::clients::MAX_SHOWINGS;
+use crate::sessions::MAX_SHOWINGS;
 use crate::tools::Reply;
 
 const TAKEN_BACK_KEPT: usize = 256;

@@ -1,5 +1,6 @@
 //! The MCP server, whatever the transport.
 
+pub mod connection;
 pub mod envelope;
 pub mod ledger;
 pub mod legacy;
@@ -18,8 +19,8 @@ use serde_json::json;
 use tokio::sync::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::clients::connection::{self, Local};
 use crate::tools::{self, Caller, Entry, Peer, Tools};
+use connection::Local;
 use envelope::Envelope;
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");

@@ -24,7 +24,7 @@ use super::ledger::Ledger;
 use super::lines::{Line, Lines};
 use crate::Rooms;
 use crate::api::heartbeat::Heartbeat;
-use crate::clients::connection::Local;
+use crate::mcp::connection::Local;
 use crate::platform::{self, Input, Output};
 use crate::tools::wire;
 use crate::tools::{Caller, Reply, Tools};

@@ -1,5 +1,7 @@
 //! All that differs between systems. `portable` is what any system can do.
 
+pub mod keeper;
+
 #[cfg_attr(unix, allow(dead_code, reason = "compiled everywhere, so that it is checked everywhere"))]
 mod portable;
 mod process;

@@ -9,8 +9,8 @@ use clap::ValueEnum;
 use crate::cli::context::{Settings, open_sessions};
 use crate::cli::output::escape;
 use crate::clients::Client;
-use crate::clients::hook::Hook;
-use crate::clients::hook::event::Event;
+use crate::clients::event::Event;
+use crate::hooks::Hook;
 use crate::minor_failures;
 
 /// With this exit status, Claude Code wakes the session and shows it our stderr.

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::clients::run::keeper;
+use crate::platform::keeper;
 
 pub const NAME: &str = keeper::SUBCOMMAND;
 

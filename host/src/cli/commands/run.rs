@@ -7,9 +7,9 @@ use anyhow::{Context, Result};
 use crate::cli::context::{Settings, launch};
 use crate::cli::output::{self, escape};
 use crate::clients::Client;
-use crate::clients::run::{self, Job};
-use crate::clients::setup::Launch;
 use crate::minor_failures::tolerate;
+use crate::runner::{self, Job};
+use crate::setup::Launch;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,7 +61,7 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         print: print_with_time,
     };
     let rooms = settings.open_without_progress().await?;
-    run::run(&rooms, &settings.data_dir()?.path, &job).await
+    runner::run(&rooms, &settings.data_dir()?.path, &job).await
 }
 
 fn database_password(settings: &Settings) -> Result<Option<String>> {

@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 
 use crate::cli::context::{Settings, launch};
 use crate::cli::output::{self, escape};
-use crate::cli::program;
 use crate::clients::Client;
-use crate::clients::setup::{self, Action, Launch};
+use crate::setup::program;
+use crate::setup::{self, Action, Launch};
 
 #[derive(clap::Args)]
 pub struct Args {

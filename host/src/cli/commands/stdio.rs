@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use crate::cli::context::{Settings, open_sessions};
-use crate::clients::connection::Local;
 use crate::mcp;
+use crate::mcp::connection::Local;
 
 pub async fn run(settings: &Settings) -> Result<()> {
     let rooms = settings.open_without_progress().await?;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use super::settings::Settings;
-use crate::cli::program;
-use crate::clients::setup::Launch;
+use crate::setup::Launch;
+use crate::setup::program;
 
 /// For a client that this process starts.
 pub fn for_child_process(settings: &Settings) -> Result<Launch> {

@@ -9,8 +9,8 @@ use clap::builder::BoolishValueParser;
 use super::data_dir::{self, DataDir, Source};
 use crate::backend::postgres::url::{self, Url};
 use crate::cli::output;
-use crate::clients::{Given, Notes};
 use crate::mcp::legacy;
+use crate::sessions::{Given, Notes};
 use crate::tools::Caller;
 use crate::{Options, Rooms, env, platform};
 

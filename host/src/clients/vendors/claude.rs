@@ -8,10 +8,10 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Event, Hooks, Moment, Vendor, Waking, additional_context, permission_denied};
-use crate::clients::evidence::transcript_from;
-use crate::clients::hook::WATCH_TIMEOUT;
-use crate::clients::run::{Headless, Report, Start};
+use crate::clients::headless::{Headless, Report, Start};
+use crate::hooks::WATCH_TIMEOUT;
 use crate::platform::Process;
+use crate::sessions::evidence::transcript_from;
 
 const TRANSCRIPT_TAIL_BYTES: u64 = 64 << 10;
 

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use toml_edit::{Array, InlineTable};
 
 use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Thread, Vendor, Waking, additional_context, permission_denied};
-use crate::clients::hook::WATCH_TIMEOUT;
-use crate::clients::names::VARIABLE;
-use crate::clients::run::{Headless, Report, Start};
+use crate::clients::headless::{Headless, Report, Start};
+use crate::hooks::WATCH_TIMEOUT;
 use crate::platform::Process;
+use crate::sessions::names::VARIABLE;
 
 /// Marks the process that runs the sessions of every terminal, in the environment of the first.
 const DAEMON_FLAG: &str = "--managed-daemon";

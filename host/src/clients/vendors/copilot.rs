@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Event, Hooks, Moment, Vendor};
-use crate::clients::run::{Headless, Report, Start};
+use crate::clients::headless::{Headless, Report, Start};
 
 const USAGE_FILE: &str = "usage.json";
 

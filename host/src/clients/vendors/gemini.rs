@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Vendor, additional_context};
-use crate::clients::run::{Headless, Report, Start};
-use crate::clients::setup;
+use crate::clients::config;
+use crate::clients::headless::{Headless, Report, Start};
 use crate::platform;
 
 const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
@@ -115,7 +115,7 @@ impl Headless for Gemini {
         }
         let theirs = fs::read_to_string(users.join(file)).unwrap_or_default();
         let mut settings =
-            setup::json::value(&start.settings(file, theirs.trim_start_matches('\u{feff}'))?, start.client)?;
+            config::json::value(&start.settings(file, theirs.trim_start_matches('\u{feff}'))?, start.client)?;
         settings["mcpServers"]["agent-rooms"]["trust"] = true.into();
         fs::write(home.join(file), settings.to_string())?;
 

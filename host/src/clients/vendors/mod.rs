@@ -15,10 +15,10 @@ use clap::builder::PossibleValue;
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
-use super::hook::event::Event;
-use super::run::Headless;
-use super::setup::Launch;
+use super::event::Event;
+use super::headless::Headless;
 use crate::platform::Process;
+use crate::setup::Launch;
 
 /// What `setup` gives a client as its time-out for a call: our longest wait, and time to answer.
 const TOOL_TIMEOUT: Duration = Duration::from_secs(3660);

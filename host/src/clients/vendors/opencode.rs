@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::{Event, Hooks, Launch, Moment, Vendor};
-use crate::clients::run::{Headless, Report, Start};
+use crate::clients::headless::{Headless, Report, Start};
 use crate::platform::Process;
 
 const PLUGIN: &str = include_str!("opencode.js");
@@ -104,7 +104,7 @@ impl Headless for OpenCode {
         let theirs = env::var(CONFIG_VARIABLE).unwrap_or_default();
         let config =
             start.settings(self.server_file(), &theirs).with_context(|| format!("cannot use {CONFIG_VARIABLE}"))?;
-        let mut config = crate::clients::setup::json::value(&config, start.client)?;
+        let mut config = crate::clients::config::json::value(&config, start.client)?;
         let plugins = config["plugin"].as_array().into_iter().flatten().cloned();
         config["plugin"] = plugins.chain([plugin.to_string_lossy().into()]).collect();
         if !config["permission"].is_string() {

@@ -8,10 +8,11 @@ use jiff::Timestamp;
 
 use super::report::Report;
 use crate::cli::context::{Settings, launch};
-use crate::cli::{output, program};
-use crate::clients::setup::{self, Action, Launch};
+use crate::cli::output;
+use crate::clients::Client;
 use crate::clients::vendors::Moment;
-use crate::clients::{Client, Notes};
+use crate::sessions::Notes;
+use crate::setup::{self, Action, Launch, program};
 
 /// How a client's files compare with what `setup` would write now.
 #[derive(PartialEq)]

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use toml_edit::{Array, Document, DocumentMut, Item, Table, value};
 
-use super::{Client, Launch, REMOTE, REMOTE_KEYS, SERVER};
+use crate::clients::Client;
+use crate::setup::{Launch, REMOTE, REMOTE_KEYS, SERVER};
 
 const SERVERS: &str = "mcp_servers";
 /// Codex passes a server only the variables that it is told to, while hooks get them all.

@@ -1,7 +1,7 @@
 //! What a turn is told, and when its mail counts as read.
 
 use crate::Rooms;
-use crate::clients::hook::frame;
+use crate::sessions::frame;
 use crate::tools::wire;
 use crate::types::{Briefing, TaskState};
 

@@ -1,7 +1,5 @@
 //! `hook`: brings an agent its messages without its asking.
 
-pub mod event;
-pub(super) mod frame;
 mod guard;
 mod identity;
 mod session;
@@ -13,15 +11,16 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 
-use super::conversation::Conversation;
-use super::names::{Given, Identity};
-use super::notes::{Note, Notes};
-use super::run::PromptMail;
-use super::vendors::Moment;
-use super::{Client, evidence};
 use crate::Rooms;
+use crate::clients::Client;
+use crate::clients::event::Event;
+use crate::clients::vendors::Moment;
 use crate::platform::Process;
-use event::Event;
+use crate::runner::PromptMail;
+use crate::sessions::conversation::Conversation;
+use crate::sessions::names::{Given, Identity};
+use crate::sessions::notes::{Note, Notes};
+use crate::sessions::{evidence, frame};
 use identity::{Standing, our_tool};
 use session::Session;
 pub use watch::WATCH_TIMEOUT;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::clients::Client;
-use crate::clients::setup::{self, Launch};
+use crate::setup::{self, Launch};
 
 pub trait Headless: Sync {
     /// It reads its prompt from stdin, and writes JSON lines. It may use our tools, and gets no other permission.

@@ -6,14 +6,14 @@ use futures::future::BoxFuture;
 use rmcp::model::JsonObject;
 use tokio::sync::OnceCell;
 
-use super::conversation::Conversation;
-use super::evidence::Witnessed;
-use super::names::{Given, Identity};
-use super::notes::{Note, Notes};
-use super::run::PromptMail;
-use super::vendors::{self, Vendor};
 use crate::Rooms;
+use crate::clients::vendors::{self, Vendor};
 use crate::platform::Process;
+use crate::runner::PromptMail;
+use crate::sessions::conversation::Conversation;
+use crate::sessions::evidence::Witnessed;
+use crate::sessions::names::{Given, Identity};
+use crate::sessions::notes::{Note, Notes};
 use crate::tools::{Caller, Handover, Peer};
 
 /// A connection on stdio, whose client is the process that started us.

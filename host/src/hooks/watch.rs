@@ -6,11 +6,12 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use tokio::time::{Instant, sleep};
 
-use super::{Hook, frame};
+use super::Hook;
 use crate::Rooms;
 use crate::backend::Reading;
 use crate::clients::vendors::Waking;
 use crate::platform::Process;
+use crate::sessions::frame;
 
 /// The client kills a watcher after this long, so it ends a little before.
 pub const WATCH_TIMEOUT: Duration = Duration::from_secs(8 * 3600);

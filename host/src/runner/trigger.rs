@@ -6,8 +6,8 @@ use tokio::time::Instant;
 
 use super::Job;
 use crate::backend::changes::Changes;
-use crate::clients::notes::Note;
 use crate::minor_failures::tolerate;
+use crate::sessions::notes::Note;
 use crate::types::{NextStep, Turn, TurnQuery, UnreadQuery};
 use crate::{ErrorKind, Result, Rooms};
 

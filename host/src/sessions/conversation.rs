@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::evidence::Offer;
 use super::names::Terminal;
 use super::notes::{Note, Notes};
-use super::vendors::Vendor;
+use crate::clients::vendors::Vendor;
 use crate::platform::Process;
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
@@ -29,7 +29,7 @@ pub struct Conversation {
 
 impl Notes {
     /// `thread` is for clients whose process holds several conversations.
-    pub(super) fn conversation(
+    pub fn conversation(
         &self,
         vendor: &dyn Vendor,
         client: Option<Process>,

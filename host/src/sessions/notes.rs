@@ -20,7 +20,7 @@ impl Notes {
         Self(data_dir.join("sessions"))
     }
 
-    pub(super) fn about<T>(&self, subject: impl Serialize) -> Note<T> {
+    pub fn about<T>(&self, subject: impl Serialize) -> Note<T> {
         let hash = Sha256::digest(serde_json::json!(subject).to_string());
         Note(self.0.join(format!("{hash:x}.json")), PhantomData)
     }
@@ -30,7 +30,7 @@ impl Notes {
         self.about(("ran", client, project.canonicalize().unwrap_or(project.into()).to_string_lossy()))
     }
 
-    pub(super) fn forget_long_unused(&self) {
+    pub fn forget_long_unused(&self) {
         for note in fs::read_dir(&self.0).into_iter().flatten().flatten() {
             let age = note.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
             if age > Some(FORGET_AFTER) {
@@ -49,7 +49,7 @@ impl<T: Clone + Default + DeserializeOwned + PartialEq + Serialize> Note<T> {
     }
 
     /// Hooks of one session run in parallel, so no other process reads or writes the note meanwhile.
-    pub(super) fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> io::Result<R> {
+    pub fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> io::Result<R> {
         let open = || File::options().read(true).write(true).create(true).truncate(false).open(&self.0);
         // One level only, so that a server never brings back a data directory that was removed.
         let mut file = open().or_else(|_| {

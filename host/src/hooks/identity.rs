@@ -1,7 +1,7 @@
 //! Which agent's mail a hook may hand over.
 
-use super::event::Event;
 use super::{Hook, Moment};
+use crate::clients::event::Event;
 use crate::tools;
 
 /// It has an agent or a notice, never both.

@@ -19,11 +19,11 @@ use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use super::conversation::Conversation;
-use super::hook::event::Event;
 use super::notes::Note;
-use super::vendors::{Moment, Vendor};
 use crate::Rooms;
 use crate::api::wait::Delivery;
+use crate::clients::event::Event;
+use crate::clients::vendors::{Moment, Vendor};
 use crate::tools::Handover;
 
 pub const MAX_SHOWINGS: u32 = 3;
@@ -55,7 +55,7 @@ pub struct Witnessed {
 }
 
 impl Witnessed {
-    pub(super) async fn begin(rooms: &Rooms, vendor: &'static dyn Vendor, note: Option<Note<Conversation>>) -> Self {
+    pub async fn begin(rooms: &Rooms, vendor: &'static dyn Vendor, note: Option<Note<Conversation>>) -> Self {
         let hooked = note.map(|note| (note.read().boundaries, note)).filter(|(boundaries, _)| *boundaries > 0);
         if let Some((_, note)) = &hooked {
             confirm(rooms, note, |_| false).await;
@@ -108,12 +108,7 @@ impl Handover for Witnessed {
 
 /// Takes in what an event says about replies and turns. `subagent_as` is present within a subagent, with the
 /// name that is its own.
-pub(super) async fn witness(
-    rooms: &Rooms,
-    note: &Note<Conversation>,
-    event: &Event,
-    subagent_as: Option<Option<&str>>,
-) {
+pub async fn witness(rooms: &Rooms, note: &Note<Conversation>, event: &Event, subagent_as: Option<Option<&str>>) {
     let is_for_reader = |offer: &Offer| subagent_as.is_none_or(|own| own == Some(&offer.agent));
     confirm(rooms, note, |offer| is_for_reader(offer) && event.shows(&offer.id)).await;
     if subagent_as.is_some() {
@@ -137,7 +132,7 @@ async fn confirm(rooms: &Rooms, note: &Note<Conversation>, was_shown: impl Fn(&O
     }
 }
 
-pub(super) fn transcript_from(path: &Path, offset: u64) -> impl Iterator<Item = String> + use<> {
+pub fn transcript_from(path: &Path, offset: u64) -> impl Iterator<Item = String> + use<> {
     let file = File::open(path).and_then(|mut file| file.seek(SeekFrom::Start(offset)).map(|_| BufReader::new(file)));
     let lines = file.into_iter().flat_map(|file| file.split(b'\n')).map_while(Result::ok);
     lines.map(|line| String::from_utf8_lossy(&line).into_owned())
@@ -145,7 +140,7 @@ pub(super) fn transcript_from(path: &Path, offset: u64) -> impl Iterator<Item = 
 
 impl Conversation {
     /// Notes that a turn starts or ends, which is also the end of the waits that began before.
-    pub(super) fn cross(&mut self, vendor: &dyn Vendor, event: &Event, moment: Moment) {
+    pub fn cross(&mut self, vendor: &dyn Vendor, event: &Event, moment: Moment) {
         self.boundaries +=
             u64::from(self.boundaries == 0 || !matches!(moment, Moment::AfterTool) && !event.is_compaction());
         self.transcript = event.transcript().map(Into::into).or(self.transcript.take());
@@ -164,13 +159,13 @@ impl Conversation {
     }
 
     /// Notes that the hooks have let a turn end.
-    pub(super) fn rest(&mut self, event: &Event) {
+    pub fn rest(&mut self, event: &Event) {
         (self.is_idle, self.ended_turn) = (true, event.turn_id.clone());
     }
 
     /// Whether a hook must leave mail alone for now: a reply has just taken it, or the event comes from a call
     /// that outlived its turn, where the model would not get our output.
-    pub(super) fn holds_back(&self, agent: &str, event: &Event, moment: Moment) -> bool {
+    pub fn holds_back(&self, agent: &str, event: &Event, moment: Moment) -> bool {
         let is_fresh =
             |offer: &Offer| offer.made_at.and_then(|at| at.elapsed().ok()).is_some_and(|age| age < IN_FLIGHT);
         self.offers.iter().any(|offer| offer.agent == agent && is_fresh(offer))

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::conversation::Conversation;
 use super::notes::{Note, Notes};
-use super::vendors::{Vendor, is_daemon};
+use crate::clients::vendors::{Vendor, is_daemon};
 use crate::platform::Process;
 use crate::tools::Doubt;
 
@@ -51,11 +51,11 @@ impl Notes {
     }
 
     /// Of the sessions that share a name in one process, the one that used it last.
-    pub(super) fn latest_session(&self, agent: &str) -> Note<Option<String>> {
+    pub fn latest_session(&self, agent: &str) -> Note<Option<String>> {
         self.about(("latest session", agent))
     }
 
-    pub(super) fn identify(
+    pub fn identify(
         &self,
         vendor: &dyn Vendor,
         client: Option<Process>,
@@ -89,14 +89,14 @@ impl Notes {
     }
 
     /// Whether the name has come down from a session in whose shell we run.
-    pub(super) fn is_held_above(&self, agent: &str, client: Option<Process>) -> bool {
+    pub fn is_held_above(&self, agent: &str, client: Option<Process>) -> bool {
         let holder = self.holder(agent).read().process;
         holder != client && Process::lineage().skip(1).any(|above| Some(above) == holder || is_daemon(above))
     }
 
     /// Takes a name, unless another session that still lives has it. Without `session`, it shares the name with
     /// the sessions of its own process.
-    pub(super) fn hold(&self, agent: &str, process: Option<Process>, session: Option<&str>) -> bool {
+    pub fn hold(&self, agent: &str, process: Option<Process>, session: Option<&str>) -> bool {
         let take = |holder: &mut Holder| {
             let is_other_session = holder.session.as_deref().zip(session).is_some_and(|(theirs, ours)| theirs != ours);
             let is_free = match holder.process {
@@ -111,7 +111,7 @@ impl Notes {
         self.holder(agent).update(take).unwrap_or(true)
     }
 
-    pub(super) fn give_up(&self, agent: &str, process: Option<Process>) {
+    pub fn give_up(&self, agent: &str, process: Option<Process>) {
         let _ = self.holder(agent).update(|holder| {
             if holder.process == process {
                 *holder = Holder::default();
@@ -128,7 +128,7 @@ fn terminal(terminals: &[(Process, Option<String>)]) -> Option<Terminal> {
 
 impl Identity {
     /// The identity of a session that `parent` has started, and whose name it has only inherited.
-    pub(super) fn of_child(&self, given: &Given, parent: &str) -> Self {
+    pub fn of_child(&self, given: &Given, parent: &str) -> Self {
         let Some(name) = &self.pinned else { return self.clone() };
         let why = format!("The name {name:?} belongs to {parent}. To use the rooms, give an agentName of your own.");
         let pinned = given.name.clone().filter(|_| !given.is_from_variable);

@@ -5,7 +5,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::{Client, Launch, REMOTE, REMOTE_KEYS, SERVER};
+use crate::clients::Client;
+use crate::setup::{Launch, REMOTE, REMOTE_KEYS, SERVER};
 
 /// Anything looser is a mistake that the client would trip over.
 const STRICT: ParseOptions = ParseOptions {
@@ -37,7 +38,7 @@ pub fn value(text: &str, client: Client) -> Result<Value> {
     Ok(parse(text, client)?.to_serde_value().unwrap_or_default())
 }
 
-pub(super) fn registered(text: &str, client: Client) -> Option<Launch> {
+pub fn registered(text: &str, client: Client) -> Option<Launch> {
     let server = value(text, client).ok()?.get(client.servers_key())?.get(SERVER)?.clone();
     // The command is a word, or all of them.
     let words =
@@ -47,7 +48,7 @@ pub(super) fn registered(text: &str, client: Client) -> Option<Launch> {
 }
 
 /// Empty if nothing but our entries was there.
-pub(super) fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>, is_ours: IsOurs) -> Result<String> {
+pub fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>, is_ours: IsOurs) -> Result<String> {
     let document = parse(text, client)?;
     let before = document.to_serde_value();
     let root = document.object_value_or_create().context("it is not a JSON object")?;

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::desk::file_name;
+use crate::runner::desk::file_name;
 
 pub struct Worktree {
     pub path: PathBuf,

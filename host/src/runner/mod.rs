@@ -1,31 +1,28 @@
 //! `run`: one agent, whose client is started for each turn and costs nothing in between.
 
-pub mod keeper;
-
-mod desk;
-mod headless;
+pub mod desk;
 mod prompt;
-mod reasons;
+mod trigger;
 mod turn;
-mod worktree;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crate::clients::headless::{Headless, Report, Start, Tokens};
 use anyhow::{Context, Result, bail, ensure};
 use desk::{Desk, Session};
-use headless::Tokens;
-pub use headless::{Headless, Report, Start};
 pub use prompt::PromptMail;
-use reasons::Reasons;
 use tokio_util::sync::CancellationToken;
+use trigger::Reasons;
 
-use super::hook::frame;
-use super::notes::Note;
-use super::setup::Launch;
-use super::{Client, names};
 use crate::api::heartbeat::Heartbeat;
+use crate::clients::Client;
+use crate::git::worktree;
+use crate::platform::keeper;
+use crate::sessions::notes::Note;
+use crate::sessions::{frame, names};
+use crate::setup::Launch;
 use crate::types::{Draft, TaskState, TaskUpdate, Turn};
 use crate::{Rooms, platform};
 
@@ -106,8 +103,11 @@ pub async fn run(rooms: &Rooms, data_dir: &Path, job: &Job) -> Result<()> {
 
 impl Runner<'_> {
     async fn work(&self) -> Result<()> {
-        let mut reasons =
-            Reasons::new(self.rooms, self.job, super::Notes::of(&self.desk.dir).about(("turns", &self.job.room)));
+        let mut reasons = Reasons::new(
+            self.rooms,
+            self.job,
+            crate::sessions::Notes::of(&self.desk.dir).about(("turns", &self.job.room)),
+        );
         for number in 1..=self.job.max_turns.unwrap_or(u32::MAX) {
             let given = self.job.prompt.as_deref().filter(|_| number == 1);
             let Some(reason) = self.stop.run_until_cancelled(reasons.next(given.is_some())).await.transpose()? else {

@@ -1,8 +1,6 @@
 //! `setup`: registers the server and the hooks in a project, and keeps all else in those files as it is.
 
-pub mod json;
-
-mod toml;
+pub mod program;
 
 use std::fs;
 use std::io::{self, Write};
@@ -10,15 +8,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Client;
-use super::vendors::Moment;
+use crate::clients::Client;
+use crate::clients::config::{json, toml};
+use crate::clients::vendors::Moment;
 
 /// The name under which clients know the server.
-const SERVER: &str = "agent-rooms";
+pub const SERVER: &str = "agent-rooms";
 
 /// The keys by which clients name a server that they reach over HTTP.
-const REMOTE_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
-const REMOTE: &str = "its agent-rooms entry has a URL, which setup did not write; remove or rename that entry first";
+pub const REMOTE_KEYS: [&str; 3] = ["url", "httpUrl", "serverUrl"];
+pub const REMOTE: &str =
+    "its agent-rooms entry has a URL, which setup did not write; remove or rename that entry first";
 
 /// How a client is to run us.
 #[derive(Clone, PartialEq)]

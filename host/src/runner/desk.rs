@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use super::headless::Tokens;
 use crate::clients::Client;
-use crate::clients::notes::{Note, Notes};
+use crate::clients::headless::Tokens;
 use crate::platform;
+use crate::sessions::notes::{Note, Notes};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 const MAX_NAME_BYTES: usize = 100;

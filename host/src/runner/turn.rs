@@ -8,8 +8,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
-use super::headless::{Headless, Report, Start};
-use super::keeper;
+use crate::clients::headless::{Headless, Report, Start};
+use crate::platform::keeper;
 
 const COMPLAINT_BYTES: usize = 4000;
 

@@ -1,0 +1,4 @@
+//! Editing a client's settings files.
+
+pub mod json;
+pub mod toml;

@@ -1,0 +1,3 @@
+//! All use of git.
+
+pub mod worktree;
