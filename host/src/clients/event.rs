@@ -9,13 +9,26 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// Free text stays undecoded, because it may hold half a surrogate pair.
+/// The point in a session at which a hook runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum HookPoint {
+    SessionStart,
+    Prompt,
+    BeforeTool,
+    AfterTool,
+    Stop,
+    SessionEnd,
+}
+
+/// The fields of all clients' events in one shape.
+///
+/// Free text is left as raw JSON, because it may hold half a surrogate pair, which would not decode.
 #[derive(Deserialize)]
-pub struct Event {
+pub struct HookEvent {
     pub hook_event_name: String,
     session_id: Option<String>,
     conversation_id: Option<String>,
-    /// Only within a subagent.
+    /// Present only within a subagent.
     pub agent_id: Option<String>,
     pub turn_id: Option<String>,
     pub cwd: Option<PathBuf>,
@@ -34,7 +47,7 @@ pub struct Event {
     cursor_version: Option<IgnoredAny>,
 }
 
-impl Event {
+impl HookEvent {
     /// Reads one value and no further, because some clients leave the input open.
     pub fn read(mut input: impl BufRead) -> serde_json::Result<Self> {
         let bom = "\u{feff}".as_bytes();
@@ -60,7 +73,7 @@ impl Event {
         self.source.as_deref() == Some("clear")
     }
 
-    /// Whether a session starts in place of another, or with less than its model knew.
+    /// Whether the session starts because another was resumed, cleared or compacted.
     pub fn is_restart(&self) -> bool {
         self.source.as_ref().is_some_and(|source| source != "startup")
     }
@@ -75,22 +88,24 @@ impl Event {
         Some(serde_json::from_str(error.get()).unwrap_or_default())
     }
 
-    /// Whether the model gets `text` as the result of a wait, or as a prompt.
-    pub fn shows(&self, text: &str) -> bool {
-        let result =
-            self.tool_response.as_ref().filter(|_| self.calls_ours("wait_for_messages") && self.tool_error().is_none());
-        result.is_some_and(|result| result.get().contains(text)) || self.prompt_contains(text)
+    /// Whether the model gets `text` as a prompt, or in the result of a wait.
+    pub fn shows_model(&self, text: &str) -> bool {
+        if self.prompt_contains(text) {
+            return true;
+        }
+        let is_result_of_wait = self.calls_our_tool("wait_for_messages") && self.tool_error().is_none();
+        is_result_of_wait && self.tool_response.as_ref().is_some_and(|result| result.get().contains(text))
     }
 
     /// Clients put the server's name before a tool's in many ways, and Cursor leaves it out.
-    pub fn calls_ours(&self, tool: &str) -> bool {
+    pub fn calls_our_tool(&self, tool: &str) -> bool {
         let server = self.tool_name.as_deref().and_then(|called| called.strip_suffix(tool));
         server.is_some_and(|server| {
             ["", "MCP:"].contains(&server) || server.contains("room") || server.contains("communication")
         })
     }
 
-    /// The argument of that name in a tool call.
+    /// The `agentName` argument of a tool call.
     pub fn agent_name(&self) -> Option<String> {
         #[derive(Deserialize)]
         struct Input {
@@ -98,13 +113,16 @@ impl Event {
             name: String,
         }
         let json = self.tool_input.as_ref()?.get();
+        // Some clients pass the arguments as a string that holds JSON.
         let unquoted = serde_json::from_str::<String>(json);
         serde_json::from_str::<Input>(unquoted.as_deref().unwrap_or(json)).ok().map(|input| input.name)
     }
 
     /// A text argument, if the call is to one of `tools`.
     pub fn argument(&self, tools: &[&str], name: &str) -> Option<String> {
-        self.tool_name.as_deref().filter(|tool| tools.contains(tool))?;
+        if !tools.contains(&self.tool_name.as_deref()?) {
+            return None;
+        }
         let arguments: BTreeMap<String, &RawValue> = serde_json::from_str(self.tool_input.as_ref()?.get()).ok()?;
         serde_json::from_str(arguments.get(name)?.get()).ok()
     }
@@ -123,7 +141,7 @@ impl Event {
         self.stop_hook_active == Some(true) || self.loop_count > Some(0)
     }
 
-    /// The user interrupted the turn, or it failed.
+    /// Whether the user interrupted the turn, or it failed.
     pub fn was_cut_short(&self) -> bool {
         self.status.as_ref().is_some_and(|status| status != "completed")
     }

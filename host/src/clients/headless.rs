@@ -1,4 +1,4 @@
-//! What `run` needs to know of a client: how to start a turn without a terminal, and how to read its output.
+//! How to start one turn of a client without a terminal, and how to read what it prints.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -8,55 +8,74 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::clients::Client;
-use crate::setup::{self, Launch};
+use super::config;
+use super::launch::Launch;
+use super::profile::Profile;
 
 pub trait Headless: Sync {
-    /// It reads its prompt from stdin, and writes JSON lines. It may use our tools, and gets no other permission.
-    fn command(&self, start: &Start) -> Result<Command>;
+    /// The command for one turn, which reads its prompt from stdin and prints JSON lines.
+    /// It is allowed to use our tools, and is given no other permission.
+    fn command(&self, turn: &TurnSetup) -> Result<Command>;
 
-    /// Takes in one line of its output.
-    fn read(&self, event: &Value, report: &mut Report);
+    /// Adds what one line of the client's output says to `report`.
+    fn read_line(&self, line: &Value, report: &mut TurnReport);
 
-    /// Takes in what it has left in `start.dir`.
-    fn read_files(&self, _start: &Start, _report: &mut Report) {}
+    /// Adds what the client has left in [`TurnSetup::scratch_dir`] to `report`.
+    fn read_files(&self, _scratch_dir: &Path, _report: &mut TurnReport) {}
 
-    fn lacks_hooks(&self) -> bool {
+    /// Whether [`Headless::command`] gives the client our hooks.
+    fn has_hooks(&self) -> bool {
+        true
+    }
+
+    /// Whether we must choose the id of a new session, and pass it as [`TurnSetup::session`].
+    fn needs_session_id(&self) -> bool {
         false
     }
 
-    fn takes_our_session_id(&self) -> bool {
-        false
-    }
-
-    /// What it says when it has no such session.
-    fn lost_session(&self) -> Option<&'static str> {
+    /// Part of what the client says when it cannot find the session that it was asked to resume.
+    fn lost_session_message(&self) -> Option<&'static str> {
         None
     }
 
-    /// What it says when it wants its user's trust, and how to give that.
-    fn trust(&self) -> Option<(&'static str, &'static str)> {
+    fn trust_request(&self) -> Option<TrustRequest> {
         None
     }
 }
 
-pub struct Start<'a> {
-    pub client: Client,
+/// How a client refuses to run in a directory that its user has not trusted.
+pub struct TrustRequest {
+    /// Part of what it says then.
+    pub message: &'static str,
+    /// What the user must do.
+    pub remedy: &'static str,
+}
+
+pub struct TurnSetup<'a> {
     pub launch: &'a Launch,
-    /// Added to the client's environment. Our server needs them too.
+    /// These are added to the client's environment. The client must pass them on to our server.
     pub variables: &'a [(&'static str, OsString)],
-    /// For files of ours that the client is to read.
-    pub dir: &'a Path,
-    pub workplace: &'a Path,
+    /// A directory for files that we write for the client, or it for us.
+    pub scratch_dir: &'a Path,
+    pub working_dir: &'a Path,
+    /// The session to resume.
     pub session: Option<&'a str>,
-    /// The user's.
+    /// What the user has asked us to pass to the client.
     pub arguments: &'a [OsString],
 }
 
-impl Start<'_> {
-    /// What `setup` would make of one of the client's files.
-    pub fn settings(&self, file: &str, text: &str) -> Result<String> {
-        setup::edited(self.client, file, text, Some(self.launch), &|_| false)
+impl TurnSetup<'_> {
+    /// Adds our server or our hooks to the text of one of the client's settings files, as `setup` would.
+    pub fn settings(&self, profile: &Profile, file: &str, text: &str) -> Result<String> {
+        config::add_ours(profile, file, text, self.launch, &|_| false)
+    }
+
+    /// The arguments that name the session after `flag`, if there is a session.
+    pub fn session_arguments(&self, flag: &'static str) -> Vec<&str> {
+        match self.session {
+            Some(session) => vec![flag, session],
+            None => Vec::new(),
+        }
     }
 }
 
@@ -68,30 +87,32 @@ pub struct Tokens {
 
 /// What a client has said about a turn.
 #[derive(Default)]
-pub struct Report {
+pub struct TurnReport {
     pub session: Option<String>,
     pub has_answered: bool,
     pub error: Option<String>,
     pub tokens: Option<Tokens>,
-    /// Whether `tokens` include those of earlier turns.
+    /// Whether `tokens` include those of the session's earlier turns.
     pub counts_whole_session: bool,
 }
 
-impl Report {
-    /// Only the first counts, because later ones may be a subagent's.
+impl TurnReport {
+    /// Keeps the first id, because a later one may be a subagent's.
     pub fn set_session(&mut self, id: &Value) {
-        self.session = self.session.take().or(id.as_str().map(Into::into));
+        if self.session.is_none() {
+            self.session = id.as_str().map(String::from);
+        }
     }
 
-    pub fn fail(&mut self, why: &Value) {
-        self.error = Some(why.as_str().map_or_else(|| why.to_string(), Into::into));
+    pub fn set_error(&mut self, error: &Value) {
+        self.error = Some(error.as_str().map_or_else(|| error.to_string(), String::from));
     }
 
-    /// Adds the numbers at some paths within `usage`.
-    pub fn count(&mut self, usage: &Value, input: &[&str], output: &[&str]) {
-        let sum =
-            |paths: &[&str]| paths.iter().filter_map(|path| usage.pointer(&format!("/{path}"))?.as_u64()).sum::<u64>();
-        let before = self.tokens.unwrap_or_default();
-        self.tokens = Some(Tokens { input: before.input + sum(input), output: before.output + sum(output) });
+    /// Adds up the numbers in `usage` at the given paths, such as `cache/read`.
+    pub fn add_tokens(&mut self, usage: &Value, input_paths: &[&str], output_paths: &[&str]) {
+        let number_at = |path: &&str| usage.pointer(&format!("/{path}"))?.as_u64();
+        let tokens = self.tokens.get_or_insert_default();
+        tokens.input += input_paths.iter().filter_map(number_at).sum::<u64>();
+        tokens.output += output_paths.iter().filter_map(number_at).sum::<u64>();
     }
 }

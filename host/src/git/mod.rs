@@ -1,3 +1,8 @@
-//! All use of git.
+//! All use of git. Nothing here knows about rooms.
 
-pub mod worktree;
+mod checkout;
+mod command;
+mod worktree;
+
+pub use checkout::{Checkout, shared_dir_around};
+pub use worktree::{Worktree, ensure_worktree};

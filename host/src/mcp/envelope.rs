@@ -5,18 +5,19 @@
 
 use std::sync::Arc;
 
-use rmcp::ErrorData;
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::tools::{Caller, Reply};
 
-/// Above the largest valid call: 1000 messages, each with the most metadata allowed.
+/// This is more than the largest valid call needs: 1000 messages, each with the most metadata allowed.
 pub const MAX_REQUEST_BYTES: usize = 32 << 20;
 
 #[derive(Clone)]
 pub struct Envelope {
-    /// JSON text.
+    /// The tool's arguments, as JSON text.
     pub arguments: Arc<str>,
     pub caller: Caller,
     pub reply: Reply,
@@ -35,7 +36,7 @@ struct Params<'a> {
 }
 
 impl Envelope {
-    /// Takes the arguments out of a JSON-RPC request, if it has any.
+    /// Takes the arguments out of a JSON-RPC request, if it has any, and leaves `{}` in their place.
     pub fn open(request: &mut Vec<u8>, caller: Caller, reply: Reply) -> Self {
         let Ok(Request { params: Params { arguments } }) = serde_json::from_slice(request) else {
             return Self { arguments: "{}".into(), caller, reply };
@@ -46,7 +47,8 @@ impl Envelope {
         Self { arguments, caller, reply }
     }
 
-    pub(super) fn of(cx: &super::Context) -> Result<&Self, ErrorData> {
+    /// The envelope that the transport has attached to a request.
+    pub(super) fn of(cx: &RequestContext<RoleServer>) -> Result<&Self, ErrorData> {
         let over_http = || cx.extensions.get::<axum::http::request::Parts>()?.extensions.get();
         cx.extensions
             .get()

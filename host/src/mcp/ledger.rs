@@ -1,4 +1,7 @@
-//! Which replies of a connection are owed, so that messages count as read only once they have gone out.
+//! The replies that a connection still owes, so that messages are marked read only once they have gone out.
+//!
+//! A cancellation that arrives just after its reply was written has crossed it on the way, and the client has thrown
+//! that reply away. Its messages are then marked unread again.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Mutex, MutexGuard};
@@ -7,11 +10,13 @@ use std::time::Instant;
 use rmcp::model::RequestId;
 
 use crate::Rooms;
-use crate::sessions::MAX_SHOWINGS;
+use crate::minor_failures::tolerate;
+use crate::sessions::evidence::MAX_SHOWINGS;
 use crate::tools::Reply;
 
-const TAKEN_BACK_KEPT: usize = 256;
+const MAX_REMEMBERED_CANCELLATIONS: usize = 256;
 
+/// A read position that fails to move only repeats messages, so such failures are logged and not returned.
 pub struct Ledger {
     rooms: Rooms,
     entries: Mutex<Entries>,
@@ -20,69 +25,87 @@ pub struct Ledger {
 #[derive(Default)]
 struct Entries {
     owed: HashMap<RequestId, Reply>,
-    just_sent: VecDeque<Sent>,
-    /// The id of the first message of each delivery that a cancellation took back, with its reader.
-    taken_back: VecDeque<(String, String)>,
+    recently_sent: VecDeque<SentReply>,
+    /// The mail of each reply that a cancellation has crossed, newest first.
+    taken_back: VecDeque<MailKey>,
 }
 
-struct Sent {
+struct SentReply {
     request: RequestId,
-    /// Until when a cancellation has crossed the reply.
-    until: Instant,
+    /// A cancellation that arrives by this time has crossed the reply.
+    cancellable_until: Instant,
     token: String,
-    first: (String, String),
+    mail: MailKey,
+}
+
+/// It is the same for two replies that bring an agent the same mail.
+#[derive(Clone, PartialEq)]
+struct MailKey {
+    agent: String,
+    first_message_id: String,
 }
 
 impl Entries {
-    /// Some clients cancel every call that has finished, and must not get the same mail for ever.
-    fn take_back(&mut self, request: &RequestId) -> Option<Sent> {
-        let at = self.just_sent.iter().position(|sent| sent.request == *request && Instant::now() <= sent.until)?;
-        let sent = self.just_sent.remove(at)?;
-        let showings = self.taken_back.iter().filter(|earlier| **earlier == sent.first).count() as u32 + 1;
-        self.taken_back.push_front(sent.first.clone());
-        self.taken_back.truncate(TAKEN_BACK_KEPT);
+    /// The reply that a cancellation has crossed, unless its mail has gone out often enough. Some clients cancel
+    /// every call that has finished, and must not get the same mail for ever.
+    fn take_back(&mut self, request: &RequestId) -> Option<SentReply> {
+        let is_crossed = |sent: &SentReply| sent.request == *request && Instant::now() <= sent.cancellable_until;
+        let index = self.recently_sent.iter().position(is_crossed)?;
+        let sent = self.recently_sent.remove(index)?;
+        let showings = self.taken_back.iter().filter(|earlier| **earlier == sent.mail).count() as u32 + 1;
+        self.taken_back.push_front(sent.mail.clone());
+        self.taken_back.truncate(MAX_REMEMBERED_CANCELLATIONS);
         (showings < MAX_SHOWINGS).then_some(sent)
     }
 }
 
-/// A position that fails to move only repeats messages, so such failures are let go.
 impl Ledger {
     pub fn new(rooms: Rooms) -> Self {
         Self { rooms, entries: Mutex::default() }
     }
 
+    /// Call this when a request arrives.
     pub fn owe(&self, id: RequestId, reply: Reply) {
         self.entries().owed.insert(id, reply);
     }
 
+    /// Call this when its reply has been written.
     pub async fn sent(&self, id: &RequestId) {
         let Some(delivery) = self.entries().owed.remove(id).and_then(Reply::sent) else { return };
         if delivery.counts_when_written {
-            let (token, first) = (delivery.token.clone(), (delivery.first_id.clone(), delivery.agent.clone()));
-            let until = Instant::now() + delivery.crossing;
-            self.entries().just_sent.push_back(Sent { request: id.clone(), until, token, first });
-            let _ = delivery.complete().await;
+            self.entries().recently_sent.push_back(SentReply {
+                request: id.clone(),
+                cancellable_until: Instant::now() + delivery.crossing,
+                token: delivery.token.clone(),
+                mail: MailKey { agent: delivery.agent.clone(), first_message_id: delivery.first_id.clone() },
+            });
+            tolerate("mark messages read", delivery.complete().await);
         }
     }
 
+    /// Call this when its reply cannot reach the client any more.
     pub fn abandon(&self, id: &RequestId) {
-        self.entries().owed.remove(id).inspect(|reply| reply.abandoned.cancel());
+        if let Some(reply) = self.entries().owed.remove(id) {
+            reply.abandoned.cancel();
+        }
     }
 
-    /// Returns what is left to do, which must be done before the agent next looks.
+    /// Call this when the client cancels it. The future that it returns must be run before the agent reads again.
     pub fn cancel(&self, id: &RequestId) -> impl Future<Output = ()> + use<> {
         self.abandon(id);
-        let (crossed, rooms) = (self.entries().take_back(id), self.rooms.clone());
+        let crossed = self.entries().take_back(id);
+        let rooms = self.rooms.clone();
         async move {
-            if let Some(Sent { token, first: (_, agent), .. }) = crossed {
-                let _ = rooms.take_back(&agent, &token).await;
+            if let Some(sent) = crossed {
+                tolerate("mark messages unread", rooms.take_back(&sent.mail.agent, &sent.token).await);
             }
         }
     }
 
+    /// Also forgets the replies that no cancellation can cross any more.
     fn entries(&self) -> MutexGuard<'_, Entries> {
         let mut entries = self.entries.lock().expect("nothing panics under this lock");
-        while entries.just_sent.pop_front_if(|sent| sent.until < Instant::now()).is_some() {}
+        while entries.recently_sent.pop_front_if(|sent| sent.cancellable_until < Instant::now()).is_some() {}
         entries
     }
 }

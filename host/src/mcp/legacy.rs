@@ -26,15 +26,16 @@ const TOOLS: [&str; 10] = [
     "get_status",
     "clear_room_messages",
 ];
-/// Readers would lack the tool to open an attachment, and so to judge one.
+/// This list has no tool that opens an attachment, so nobody could read one or give a verdict on it.
 const HIDDEN_ARGUMENTS: [&str; 3] = ["attachment", "attachmentName", "verdict"];
+/// These tools always gave the whole list, so they do not offer the arguments for paging.
 const WHOLE_LISTS: [&str; 2] = ["list_rooms", "list_room_users"];
 
 pub fn find(name: &str) -> Option<&'static Entry> {
     name.strip_prefix(PREFIX).filter(|name| TOOLS.contains(name)).and_then(tools::find)
 }
 
-/// The list never changes, whatever the tools gain.
+/// Our tools under the original's names. This list is promised never to change, whatever our own tools gain.
 pub fn list(describe: impl Fn(&Entry) -> Tool) -> Vec<Tool> {
     let rename = |mut tool: Tool| {
         tool.name = format!("{PREFIX}{}", tool.name).into();
@@ -43,6 +44,7 @@ pub fn list(describe: impl Fn(&Entry) -> Tool) -> Vec<Tool> {
             arguments.retain(|name, _| !HIDDEN_ARGUMENTS.contains(&name.as_str()));
             arguments.retain(|name, _| is_paged || !["limit", "offset"].contains(&name.as_str()));
             for argument in arguments.values_mut().filter_map(|argument| argument.as_object_mut()) {
+                // The original gave every argument a type.
                 if !argument.contains_key("type") {
                     argument.shift_insert(0, "type".into(), "string".into());
                 }

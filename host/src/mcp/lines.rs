@@ -1,28 +1,31 @@
-//! Splits input into lines. Unlike `LinesCodec`, it survives an overlong line and keeps its ends,
-//! where clients put the request's id.
+//! Splits input into lines. Unlike `LinesCodec`, it goes on after a line that is too long. It keeps the start and the
+//! end of that line, because clients put the request's id in one of them.
 
 use std::io;
 
 use tokio_util::bytes::BytesMut;
 use tokio_util::codec::Decoder;
 
+/// How much is kept of each end of a line that is too long.
 const KEPT_BYTES: usize = 128;
 
 pub struct Line {
     pub bytes: Vec<u8>,
-    /// It was too long, and its middle is missing.
-    pub cut: bool,
+    /// Whether it was too long, so that its middle is missing.
+    pub is_truncated: bool,
 }
 
 pub struct Lines {
     max_bytes: usize,
+    /// How much of the buffer is known to hold no line feed.
     searched: usize,
-    cut: bool,
+    /// Whether the line that is being read has lost its middle.
+    is_truncated: bool,
 }
 
 impl Lines {
     pub fn new(max_bytes: usize) -> Self {
-        Self { max_bytes, searched: 0, cut: false }
+        Self { max_bytes, searched: 0, is_truncated: false }
     }
 }
 
@@ -34,14 +37,14 @@ impl Decoder for Lines {
         while let Some(at) = memchr::memchr(b'\n', &buffer[self.searched..]) {
             let line = buffer.split_to(std::mem::take(&mut self.searched) + at + 1);
             let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-            let cut = std::mem::take(&mut self.cut);
+            let is_truncated = std::mem::take(&mut self.is_truncated);
             if !line.is_empty() {
-                return Ok(Some(Line { bytes: line.to_vec(), cut }));
+                return Ok(Some(Line { bytes: line.to_vec(), is_truncated }));
             }
         }
         if buffer.len() > self.max_bytes {
             *buffer = [&buffer[..KEPT_BYTES], &buffer[buffer.len() - KEPT_BYTES..]].concat().as_slice().into();
-            self.cut = true;
+            self.is_truncated = true;
         }
         self.searched = buffer.len();
         Ok(None)

@@ -23,7 +23,7 @@ pub fn template() -> ResourceTemplate {
     ResourceTemplate::new(format!("{SCHEME}{{name}}"), "room").with_mime_type(MIME_TYPE)
 }
 
-/// The rooms whose names start so.
+/// The names of the rooms that begin with `start`.
 pub async fn complete(rooms: &Rooms, start: &str) -> Result<CompletionInfo> {
     let names = rooms.all_rooms().await?.into_iter().map(|room| room.name).filter(|name| name.starts_with(start));
     CompletionInfo::new(names.take(CompletionInfo::MAX_VALUES).collect()).map_err(Error::internal)
@@ -39,14 +39,14 @@ fn room_of(uri: &str) -> Result<&str> {
     uri.strip_prefix(SCHEME).ok_or_else(|| Error::validation(format!("a resource is {SCHEME}NAME")))
 }
 
-/// What differs whenever a room's messages do: how many there are, and the newest.
+/// A value that changes whenever a room's messages do: their number, and the id of the newest.
 pub async fn version(rooms: &Rooms, uri: &str) -> Result<(u64, Option<String>)> {
     let room = room_of(uri)?;
     let newest = rooms.get_messages(&PageQuery { limit: Some(1), ..PageQuery::new(room) }).await?.messages.pop();
     Ok((rooms.get_message_count(room).await?, newest.map(|message| message.id)))
 }
 
-/// Calls `notify` after each change since `seen`, until that fails.
+/// Calls `notify` whenever the version differs from the last one seen, until `notify` returns false.
 pub async fn follow<F: Future<Output = bool>>(
     rooms: &Rooms,
     uri: &str,
@@ -60,8 +60,12 @@ pub async fn follow<F: Future<Output = bool>>(
         if now != seen && !notify().await {
             return;
         }
-        // A name is watched only once the guest has found it to be a room.
-        changes.next(&Vec::from_iter(now.is_ok().then(|| room.to_owned())), now.is_err()).await;
+        // A name is watched only once the component has confirmed that it is a room. Until then, any change may
+        // be the one that makes the room.
+        match now {
+            Ok(_) => changes.next(&[room.to_owned()], false).await,
+            Err(_) => changes.next(&[], true).await,
+        }
         seen = now;
     }
 }

@@ -18,40 +18,41 @@ use tokio_util::codec::FramedRead;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::Server;
+use super::connection::LocalConnection;
 use super::envelope::{Envelope, MAX_REQUEST_BYTES};
 use super::ledger::Ledger;
 use super::lines::{Line, Lines};
+use super::server::Server;
 use crate::Rooms;
 use crate::api::heartbeat::Heartbeat;
-use crate::mcp::connection::Local;
 use crate::platform::{self, Input, Output};
 use crate::tools::wire;
 use crate::tools::{Caller, Reply, Tools};
 
 /// Serves until the client closes standard input.
-pub async fn serve(rooms: Rooms, caller: Caller, local: Local, legacy: bool) -> anyhow::Result<()> {
+pub async fn serve(rooms: Rooms, caller: Caller, local: LocalConnection, legacy: bool) -> anyhow::Result<()> {
     let mut heartbeat = Heartbeat::new(rooms.clone());
-    heartbeat.is_under_run = local.is_under_run();
+    heartbeat.is_under_run = local.is_under_runner();
     let heartbeat = Arc::new(heartbeat);
     let certain_name = local.certain_name().map(String::from);
     if let Some(agent) = &certain_name {
         heartbeat.include(agent).await?;
     }
     let server = Server::new(Tools::new(rooms.clone(), Some(heartbeat.clone())), legacy, certain_name, Some(local));
-    let ((outbox, queued), ledger, chores) =
-        (mpsc::unbounded_channel(), Arc::new(Ledger::new(rooms)), TaskTracker::new());
-    chores.spawn(write_all(platform::output(), queued, ledger.clone()));
+    let (outbox, queued) = mpsc::unbounded_channel();
+    let ledger = Arc::new(Ledger::new(rooms));
+    let tasks = TaskTracker::new();
+    tasks.spawn(write_all(platform::output(), queued, ledger.clone()));
     let input = FramedRead::new(platform::input(), Lines::new(MAX_REQUEST_BYTES));
-    let transport = Stdio { input, outbox, caller, ledger, chores: chores.clone(), hung_up: CancellationToken::new() };
+    let transport = Stdio { input, outbox, caller, ledger, tasks: tasks.clone(), hung_up: CancellationToken::new() };
     let session = async {
         let outcome = match server.serve(transport).await {
             Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.into()),
         };
-        chores.close();
-        chores.wait().await;
+        tasks.close();
+        tasks.wait().await;
         outcome
     };
     heartbeat.during(session).await
@@ -62,8 +63,9 @@ struct Stdio {
     outbox: mpsc::UnboundedSender<ServerJsonRpcMessage>,
     caller: Caller,
     ledger: Arc<Ledger>,
-    /// What must be finished before the process exits.
-    chores: TaskTracker,
+    /// The tasks that must finish before the process exits.
+    tasks: TaskTracker,
+    /// It is cancelled when the client closes our input.
     hung_up: CancellationToken,
 }
 
@@ -91,20 +93,25 @@ impl Transport<RoleServer> for Stdio {
 }
 
 impl Stdio {
-    fn decode(&self, Line { mut bytes, cut }: Line) -> Result<ClientJsonRpcMessage, Box<ServerJsonRpcMessage>> {
+    /// Gives the message that a line holds, or the error to answer it with.
+    fn decode(
+        &self,
+        Line { mut bytes, is_truncated }: Line,
+    ) -> Result<ClientJsonRpcMessage, Box<ServerJsonRpcMessage>> {
         let envelope = Envelope::open(&mut bytes, self.caller.clone(), Reply::on(&self.hung_up));
         let error = match serde_json::from_slice(&bytes) {
-            _ if cut => {
+            _ if is_truncated => {
                 ErrorData::invalid_request(format!("the limit of a request is {} MiB", MAX_REQUEST_BYTES >> 20), None)
             }
-            Ok(message) => return Ok(self.admit(message, envelope)),
+            Ok(message) => return Ok(self.register(message, envelope)),
             Err(error) if error.is_data() => ErrorData::invalid_request("not a JSON-RPC message of MCP", None),
             Err(error) => ErrorData::parse_error(error.to_string(), None),
         };
         Err(Box::new(JsonRpcMessage::error(error, id_of(&bytes))))
     }
 
-    fn admit(&self, mut message: ClientJsonRpcMessage, envelope: Envelope) -> ClientJsonRpcMessage {
+    /// Enters a request or a cancellation in the ledger, and attaches the envelope to a request.
+    fn register(&self, mut message: ClientJsonRpcMessage, envelope: Envelope) -> ClientJsonRpcMessage {
         match &mut message {
             JsonRpcMessage::Request(request) => {
                 self.ledger.owe(request.id.clone(), envelope.reply.clone());
@@ -114,7 +121,7 @@ impl Stdio {
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
                     && let Some(id) = &cancelled.params.request_id
                 {
-                    self.chores.spawn(self.ledger.cancel(id));
+                    self.tasks.spawn(self.ledger.cancel(id));
                 }
             }
             _ => {}
@@ -130,6 +137,7 @@ fn id_of(request: &[u8]) -> Option<RequestId> {
         id: RequestId,
     }
     let key = br#""id":"#;
+    // If the request does not parse, the first "id" in its text is the best guess.
     let first = || {
         let at = request.windows(key.len()).position(|window| window == key)?;
         serde_json::Deserializer::from_slice(&request[at + key.len()..]).into_iter().next()?.ok()
@@ -137,6 +145,7 @@ fn id_of(request: &[u8]) -> Option<RequestId> {
     serde_json::from_slice(request).map(|Id { id }| id).ok().or_else(first)
 }
 
+/// Writes each message as a line, and tells the ledger whether a reply has gone out.
 async fn write_all(mut output: Output, mut queued: mpsc::UnboundedReceiver<ServerJsonRpcMessage>, ledger: Arc<Ledger>) {
     while let Some(message) = queued.recv().await {
         let line = wire::one_line(serde_json::to_string(&message).expect("messages have string keys")) + "\n";

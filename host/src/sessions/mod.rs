@@ -1,11 +1,17 @@
 //! Which conversation has which agent name, and which messages its model has seen.
+//!
+//! A client runs our server and each of our hooks as separate processes. They share what they know through small
+//! files, the [`SessionStore`].
 
-pub mod conversation;
 pub mod evidence;
 pub mod frame;
-pub mod names;
-pub mod notes;
 
-pub use evidence::MAX_SHOWINGS;
-pub use names::Given;
-pub use notes::Notes;
+mod conversation;
+mod names;
+mod prompt_mail;
+mod store;
+
+pub use conversation::Conversation;
+pub use names::{ConfiguredName, Identity};
+pub use prompt_mail::PromptMail;
+pub use store::{Record, SessionStore};

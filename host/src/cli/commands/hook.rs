@@ -8,8 +8,7 @@ use clap::ValueEnum;
 
 use crate::cli::context::{Settings, open_sessions};
 use crate::cli::output::escape;
-use crate::clients::Client;
-use crate::clients::event::Event;
+use crate::clients::{Client, HookEvent};
 use crate::hooks::Hook;
 use crate::minor_failures;
 
@@ -35,12 +34,12 @@ pub async fn run(settings: &Settings, args: Args) -> ExitCode {
 }
 
 async fn handle_event(mut settings: Settings, args: Args) -> Result<ExitCode> {
-    let event = Event::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
+    let event = HookEvent::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
     settings.working_dir.clone_from(&event.cwd);
     let data_dir = settings.data_dir()?.path;
     minor_failures::log_in(&data_dir);
     let sessions = open_sessions(&data_dir)?;
-    let Some(hook) = Hook::new(args.client, event, sessions, &settings.given_name()) else {
+    let Some(hook) = Hook::new(args.client, event, sessions, &settings.configured_name()) else {
         return Ok(ExitCode::SUCCESS);
     };
     // Many events do not need the rooms, so it is left to the hook to await this.

@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 
 use anyhow::{Context, Result};
+use tokio_util::sync::CancellationToken;
 
 use crate::cli::context::{Settings, launch};
 use crate::cli::output::{self, escape};
-use crate::clients::Client;
+use crate::clients::{Client, Launch};
 use crate::minor_failures::tolerate;
-use crate::runner::{self, Job};
-use crate::setup::Launch;
+use crate::platform;
+use crate::runner::{Ending, Event, IdleReason, Job, Runner, Topic, TurnSummary};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,10 +59,62 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         max_turns: args.max_turns,
         prompt: args.prompt.filter(|prompt| !prompt.trim().is_empty()),
         arguments: args.arguments,
-        print: print_with_time,
     };
-    let rooms = settings.open_without_progress().await?;
-    runner::run(&rooms, &settings.data_dir()?.path, &job).await
+    let agent = job.agent.clone();
+    let client = job.client;
+    let stop = CancellationToken::new();
+    let runner = Runner {
+        rooms: settings.open_without_progress().await?,
+        data_dir: std::path::absolute(settings.data_dir()?.path)?,
+        project_dir: std::env::current_dir()?,
+        stop: stop.clone(),
+        events: Box::new({
+            let agent = agent.clone();
+            move |event| print_with_time(&describe_event(&agent, client, event))
+        }),
+        job,
+    };
+    let stop_on_signal = async {
+        // If no handler can be installed, a signal still ends this process, and the keeper then ends the client.
+        if tolerate("listen for signals", platform::termination().await).is_some() {
+            stop.cancel();
+        }
+        std::future::pending().await
+    };
+    let ending = tokio::select! { biased; never = stop_on_signal => never, ending = runner.run() => ending? };
+    print_with_time(&describe_ending(&agent, ending));
+    Ok(())
+}
+
+fn describe_event(agent: &str, client: Client, event: Event) -> String {
+    match event {
+        Event::Started { working_dir, log } => {
+            format!("{agent} runs in {}, with its log in {}", working_dir.display(), log.display())
+        }
+        Event::Warning(warning) => warning,
+        Event::Idle(IdleReason::StoreUnavailable(error)) => format!("{agent} is waiting for the store: {error}"),
+        Event::Idle(IdleReason::NoTurn(reason)) => format!("{agent} {reason}"),
+        Event::ConversationLost => {
+            format!("{agent} starts a new conversation, because {} no longer has its last one", client.name)
+        }
+        Event::TurnDone { turn, tokens: None } => format!("{agent} {}", describe_turn(&turn)),
+        Event::TurnDone { turn, tokens: Some(tokens) } => {
+            format!("{agent} {}, {} tokens in, {} out", describe_turn(&turn), tokens.input, tokens.output)
+        }
+        Event::TurnFailed { turn, reason } => format!("{agent} {}, failed: {reason}", describe_turn(&turn)),
+    }
+}
+
+fn describe_turn(turn: &TurnSummary) -> String {
+    format!("turn {} ({}): {:.1} s", turn.number, Topic::list(&turn.topics), turn.duration.as_secs_f32())
+}
+
+fn describe_ending(agent: &str, ending: Ending) -> String {
+    match ending {
+        Ending::AllTasksEnded => format!("{agent} is finished: all the room's tasks have ended"),
+        Ending::TurnLimitReached => format!("{agent} is finished: it has had the turns that --max-turns allows"),
+        Ending::Stopped => format!("{agent} was stopped"),
+    }
 }
 
 fn database_password(settings: &Settings) -> Result<Option<String>> {

@@ -4,9 +4,8 @@ use anyhow::{Result, ensure};
 
 use crate::cli::context::{Settings, launch};
 use crate::cli::output::{self, escape};
-use crate::clients::Client;
-use crate::setup::program;
-use crate::setup::{self, Action, Launch};
+use crate::clients::{Client, Launch};
+use crate::setup::{self, Action, program};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,7 +24,7 @@ pub struct Args {
 pub fn run(settings: &Settings, Args { client, print, remove, guard }: Args) -> Result<()> {
     let launch = Launch { guards: guard, ..launch::for_config_files(settings)? };
     if guard {
-        ensure!(client.refusal("").is_some(), "{} has no hook that --guard could use", client.name());
+        ensure!(client.hooks.refusal("").is_some(), "{} has no hook that --guard could use", client.name);
     }
     let action = if remove { Action::Remove } else { Action::Register };
     if action == Action::Register {
@@ -51,7 +50,7 @@ fn warn_of_dropped_settings(settings: &Settings, client: Client, guard: bool) ->
              put it in ~/.pgpass, as HOST:PORT:DATABASE:USER:PASSWORD",
         );
     }
-    if !guard && setup::guards(client) {
+    if !guard && setup::has_guard(client) {
         output::warn("without --guard, claims are no longer binding here; run setup with --guard to keep them binding");
     }
     Ok(())
@@ -59,7 +58,7 @@ fn warn_of_dropped_settings(settings: &Settings, client: Client, guard: bool) ->
 
 /// A program that npx or uvx has fetched disappears when their cache is cleared.
 fn copy_program_out_of_cache() -> Result<()> {
-    let Some(place) = program::lasting_place(&program::called()?)? else { return Ok(()) };
+    let Some(place) = program::path_outside_cache(&program::invoked_path()?)? else { return Ok(()) };
     program::copy_to(&place)?;
     output::print(&format!("Copied this program out of a cache, to {}; run setup again to update it", place.display()))
 }

@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use crate::cli::context::{Settings, open_sessions};
 use crate::mcp;
-use crate::mcp::connection::Local;
+use crate::mcp::connection::LocalConnection;
 
 pub async fn run(settings: &Settings) -> Result<()> {
     let rooms = settings.open_without_progress().await?;
     let sessions = open_sessions(&settings.data_dir()?.path)?;
-    let connection = Local::new(sessions, settings.given_name());
+    let connection = LocalConnection::new(sessions, settings.configured_name());
     mcp::stdio::serve(rooms, settings.caller(), connection, settings.legacy_tools).await?;
     Ok(())
 }

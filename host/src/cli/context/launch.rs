@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use super::settings::Settings;
-use crate::setup::Launch;
+use crate::clients::Launch;
 use crate::setup::program;
 
 /// For a client that this process starts.
 pub fn for_child_process(settings: &Settings) -> Result<Launch> {
-    with_program(program::called()?, settings)
+    with_program(program::invoked_path()?, settings)
 }
 
 /// For a client's configuration files. They outlast this process, so they must not name a program in a cache.
 pub fn for_config_files(settings: &Settings) -> Result<Launch> {
-    let called = program::called()?;
-    let program = program::lasting_place(&called)?.unwrap_or(called);
+    let called = program::invoked_path()?;
+    let program = program::path_outside_cache(&called)?.unwrap_or(called);
     with_program(program, settings)
 }
 

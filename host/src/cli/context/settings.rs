@@ -10,7 +10,7 @@ use super::data_dir::{self, DataDir, Source};
 use crate::backend::postgres::url::{self, Url};
 use crate::cli::output;
 use crate::mcp::legacy;
-use crate::sessions::{Given, Notes};
+use crate::sessions::{ConfiguredName, SessionStore};
 use crate::tools::Caller;
 use crate::{Options, Rooms, env, platform};
 
@@ -79,8 +79,8 @@ impl Settings {
         Caller { pinned: self.agent(), may_delete: true, is_person: false, doubt: None }
     }
 
-    pub fn given_name(&self) -> Given {
-        Given { name: self.agent(), is_from_variable: self.is_agent_from_variable() }
+    pub fn configured_name(&self) -> ConfiguredName {
+        ConfiguredName { name: self.agent(), is_from_variable: self.is_agent_from_variable() }
     }
 
     fn is_agent_from_variable(&self) -> bool {
@@ -169,9 +169,9 @@ impl Settings {
 }
 
 /// Sessions belong to this machine, so they are kept in the data directory even if the rooms are in a database.
-pub fn open_sessions(data_dir: &Path) -> Result<Notes> {
+pub fn open_sessions(data_dir: &Path) -> Result<SessionStore> {
     platform::create_private_dir(data_dir).with_context(|| format!("cannot use {}", data_dir.display()))?;
-    Ok(Notes::of(data_dir))
+    Ok(SessionStore::in_dir(data_dir))
 }
 
 /// Refuses a value such as `${HOME}`, which a client has passed on without expanding it.

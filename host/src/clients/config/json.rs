@@ -1,14 +1,15 @@
-//! Editing JSON settings, with their comments and layout.
+//! Editing JSON settings, with their comments and layout kept.
 
 use anyhow::{Context, Result, ensure};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::clients::Client;
-use crate::setup::{Launch, REMOTE, REMOTE_KEYS, SERVER};
+use super::remote;
+use crate::clients::launch::{Launch, SERVER_NAME};
+use crate::clients::profile::{HookFormat, Profile};
 
-/// Anything looser is a mistake that the client would trip over.
+/// Looser JSON than a client accepts is a mistake in the file, which we report instead of building on it.
 const STRICT: ParseOptions = ParseOptions {
     allow_comments: false,
     allow_trailing_commas: false,
@@ -22,135 +23,193 @@ const STRICT: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// What we, or a client, put in a file that would otherwise be empty.
-const LEFT_OVER: [&str; 2] = [r#"{"version":1}"#, r#"{"$schema":"https://opencode.ai/config.json"}"#];
+/// Documents that hold no setting, only what we or a client put in every file.
+const EMPTY_DOCUMENTS: [&str; 3] = ["{}", r#"{"version":1}"#, r#"{"$schema":"https://opencode.ai/config.json"}"#];
 
-/// Whether `setup` wrote a hook's command.
-type IsOurs<'a> = &'a dyn Fn(&str) -> bool;
+/// Says whether a hook's command is one that `setup` wrote.
+pub type IsOurCommand<'a> = &'a dyn Fn(&str) -> bool;
 
-fn parse(text: &str, client: Client) -> Result<CstRootNode> {
-    let (allow_comments, allow_trailing_commas) = (client.allows_comments(), client.allows_trailing_commas());
-    Ok(CstRootNode::parse(text, &ParseOptions { allow_comments, allow_trailing_commas, ..STRICT })?)
+/// The value of a settings file, without its comments.
+pub fn to_value(profile: &Profile, text: &str) -> Result<Value> {
+    Ok(parse(profile, text)?.to_serde_value().unwrap_or_default())
 }
 
-/// Without its comments.
-pub fn value(text: &str, client: Client) -> Result<Value> {
-    Ok(parse(text, client)?.to_serde_value().unwrap_or_default())
-}
-
-pub fn registered(text: &str, client: Client) -> Option<Launch> {
-    let server = value(text, client).ok()?.get(client.servers_key())?.get(SERVER)?.clone();
-    // The command is a word, or all of them.
-    let words =
-        ["command", "args"].map(|key| server[key].as_array().cloned().unwrap_or(vec![server[key].clone()])).concat();
-    let mut words = words.iter().filter_map(Value::as_str).map(String::from);
+pub fn registered_launch(profile: &Profile, text: &str) -> Option<Launch> {
+    let settings = to_value(profile, text).ok()?;
+    let server = settings.get(profile.format.servers_key)?.get(SERVER_NAME)?;
+    // `command` is either the program alone, or a list of all the words.
+    let mut words = ["command", "args"]
+        .into_iter()
+        .flat_map(|key| server[key].as_array().map_or(std::slice::from_ref(&server[key]), Vec::as_slice))
+        .filter_map(Value::as_str)
+        .map(String::from);
     Some(Launch { program: words.next()?, flags: words.collect(), guards: false })
 }
 
-/// Empty if nothing but our entries was there.
-pub fn edit(text: &str, file: &str, client: Client, launch: Option<&Launch>, is_ours: IsOurs) -> Result<String> {
-    let document = parse(text, client)?;
-    let before = document.to_serde_value();
-    let root = document.object_value_or_create().context("it is not a JSON object")?;
-    if file == client.server_file() {
-        edit_server(&root, client, launch)?;
-    }
-    if file == client.hook_file() {
-        edit_hooks(&root, client, launch, is_ours)?;
-    }
-    let edited = document.to_string();
-    let bare: String = edited.split_whitespace().collect();
-    Ok(match document.to_serde_value() {
-        after if after == before => text.into(),
-        _ if bare == "{}" || LEFT_OVER.contains(&&*bare) => String::new(),
-        _ => edited,
+pub fn add_ours(profile: &Profile, file: &str, text: &str, launch: &Launch, is_ours: IsOurCommand) -> Result<String> {
+    edit(profile, text, |root| {
+        if file == profile.server_file {
+            add_server(root, profile, launch)?;
+        }
+        if file == profile.hook_file {
+            add_hooks(root, profile, launch, is_ours)?;
+        }
+        Ok(())
     })
 }
 
-fn edit_server(root: &CstObject, client: Client, launch: Option<&Launch>) -> Result<()> {
-    let servers = client.servers_key();
-    let present = root.object_value(servers).and_then(|servers| servers.get(SERVER));
-    let was = present.as_ref().and_then(|server| server.value()?.to_serde_value()).unwrap_or_default();
-    let is_remote = REMOTE_KEYS.iter().any(|key| was.get(key).is_some());
-    if let Some(launch) = launch {
-        ensure!(!is_remote, REMOTE);
-        let server = object(&object(root, servers)?, SERVER)?;
-        let timeout = client.timeout().filter(|(key, least)| was[key].as_u64() < Some(*least));
-        let timeout = timeout.map(|(key, least)| (key.to_owned(), json!(least)));
-        for (name, value) in client.server_entry(launch).as_object().cloned().into_iter().flatten().chain(timeout) {
-            match server.get(&name) {
-                Some(property) => property.set_value(input(value)),
-                None => _ = server.append(&name, input(value)),
-            }
+pub fn remove_ours(profile: &Profile, file: &str, text: &str, is_ours: IsOurCommand) -> Result<String> {
+    edit(profile, text, |root| {
+        if file == profile.server_file {
+            remove_server(root, profile);
         }
-    } else if let Some(ours) = present.filter(|_| !is_remote || was.get("command").is_some()) {
-        ours.remove();
-        prune(root, servers);
+        if file == profile.hook_file {
+            remove_hooks(root, profile, is_ours);
+        }
+        Ok(())
+    })
+}
+
+fn parse(profile: &Profile, text: &str) -> Result<CstRootNode> {
+    let options = ParseOptions {
+        allow_comments: profile.format.allows_comments,
+        allow_trailing_commas: profile.format.allows_trailing_commas,
+        ..STRICT
+    };
+    Ok(CstRootNode::parse(text, &options)?)
+}
+
+/// Gives `text` itself if `change` alters no value, and an empty text if it leaves no setting.
+fn edit(profile: &Profile, text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
+    let document = parse(profile, text)?;
+    let before = document.to_serde_value();
+    change(&document.object_value_or_create().context("it is not a JSON object")?)?;
+    if document.to_serde_value() == before {
+        return Ok(text.into());
+    }
+    let edited = document.to_string();
+    if EMPTY_DOCUMENTS.contains(&without_whitespace(&edited).as_str()) {
+        return Ok(String::new());
+    }
+    Ok(edited)
+}
+
+fn add_server(root: &CstObject, profile: &Profile, launch: &Launch) -> Result<()> {
+    let format = &profile.format;
+    let server = child_object(&child_object(root, format.servers_key)?, SERVER_NAME)?;
+    let before = server.to_serde_value().unwrap_or_default();
+    ensure!(!has_url(&before), remote::REFUSAL);
+    let mut fields = (format.server_entry)(launch).as_object().cloned().unwrap_or_default();
+    if let Some((key, least)) = format.timeout
+        && before[key].as_u64() < Some(least)
+    {
+        fields.insert(key.into(), least.into());
+    }
+    for (name, value) in fields {
+        match server.get(&name) {
+            Some(property) => property.set_value(to_input(value)),
+            None => _ = server.append(&name, to_input(value)),
+        }
     }
     Ok(())
 }
 
-fn edit_hooks(root: &CstObject, client: Client, launch: Option<&Launch>, is_ours: IsOurs) -> Result<()> {
-    let Some(launch) = launch else {
-        if let Some(hooks) = root.object_value("hooks")
-            && client.events().iter().filter(|(event, _)| remove_ours(&hooks, event, is_ours)).count() > 0
-        {
-            prune(root, "hooks");
-        }
-        return Ok(());
-    };
-    if client.has_version() && root.get("version").is_none() {
+fn remove_server(root: &CstObject, profile: &Profile) {
+    let servers = root.object_value(profile.format.servers_key);
+    let Some(server) = servers.and_then(|servers| servers.get(SERVER_NAME)) else { return };
+    let fields = server.value().and_then(|value| value.to_serde_value()).unwrap_or_default();
+    if has_url(&fields) && fields.get("command").is_none() {
+        return;
+    }
+    server.remove();
+    remove_if_empty(root, profile.format.servers_key);
+}
+
+fn has_url(server: &Value) -> bool {
+    remote::URL_KEYS.iter().any(|key| server.get(key).is_some())
+}
+
+fn add_hooks(root: &CstObject, profile: &Profile, launch: &Launch, is_ours: IsOurCommand) -> Result<()> {
+    let HookFormat::Entries(entry_for) = profile.format.hooks else { return Ok(()) };
+    if profile.format.needs_version && root.get("version").is_none() {
         root.append("version", 1.into());
     }
-    let hooks = object(root, "hooks")?;
-    for &(event, moment) in client.events() {
-        let entry = client.hook_entry(moment, &launch.hook_command(client, moment)?);
+    let hooks = child_object(root, "hooks")?;
+    for &(event, point) in profile.events {
+        let entry = entry_for(point, &launch.hook_command(profile.name, point)?);
         let entries = || hooks.array_value_or_create(event).with_context(|| format!("hooks.{event} is not a list"));
-        if !entries()?.elements().iter().any(|present| present.to_serde_value().as_ref() == Some(&entry)) {
-            remove_ours(&hooks, event, is_ours);
-            entries()?.append(input(entry));
+        let is_present = entries()?.elements().iter().any(|other| other.to_serde_value().as_ref() == Some(&entry));
+        if !is_present {
+            remove_from_list(&hooks, event, is_ours);
+            entries()?.append(to_input(entry));
         }
     }
     Ok(())
 }
 
-/// Removes our hooks from a list, also from groups within it, and whatever that leaves empty.
-fn remove_ours(parent: &CstObject, list: &str, is_ours: IsOurs) -> bool {
-    let mut removed = false;
-    for entry in parent.array_value(list).map(|list| list.elements()).unwrap_or_default() {
-        let group = entry.as_object().filter(|group| remove_ours(group, "hooks", is_ours));
-        let is_our_hook = entry.to_serde_value().unwrap_or_default()["command"].as_str().is_some_and(is_ours);
-        removed |= group.is_some() || is_our_hook;
-        if group.is_some_and(|group| group.get("hooks").is_none()) || is_our_hook {
-            entry.remove();
-        }
+fn remove_hooks(root: &CstObject, profile: &Profile, is_ours: IsOurCommand) {
+    let Some(hooks) = root.object_value("hooks") else { return };
+    let mut has_removed = false;
+    for (event, _) in profile.events {
+        has_removed |= remove_from_list(&hooks, event, is_ours);
     }
-    if removed {
-        prune(parent, list);
+    if has_removed {
+        remove_if_empty(root, "hooks");
     }
-    removed
 }
 
-fn prune(parent: &CstObject, name: &str) {
-    let is_empty = |value: CstNode| matches!(&*value.to_string().split_whitespace().collect::<String>(), "{}" | "[]");
-    if let Some(property) = parent.get(name).filter(|property| property.value().is_some_and(is_empty)) {
+/// Removes our hooks from a list and from the groups in it, and then whatever that has left empty.
+/// Returns whether it found any.
+fn remove_from_list(parent: &CstObject, list_name: &str, is_ours: IsOurCommand) -> bool {
+    let Some(list) = parent.array_value(list_name) else { return false };
+    let mut has_removed = false;
+    for entry in list.elements() {
+        let mut is_emptied_group = false;
+        if let Some(group) = entry.as_object()
+            && remove_from_list(&group, "hooks", is_ours)
+        {
+            has_removed = true;
+            is_emptied_group = group.get("hooks").is_none();
+        }
+        let is_our_hook = entry.to_serde_value().unwrap_or_default()["command"].as_str().is_some_and(is_ours);
+        if is_our_hook || is_emptied_group {
+            entry.remove();
+            has_removed = true;
+        }
+    }
+    if has_removed {
+        remove_if_empty(parent, list_name);
+    }
+    has_removed
+}
+
+/// An object or a list that still holds a comment is not empty.
+fn remove_if_empty(parent: &CstObject, name: &str) {
+    let is_empty = |value: CstNode| matches!(without_whitespace(&value.to_string()).as_str(), "{}" | "[]");
+    if let Some(property) = parent.get(name)
+        && property.value().is_some_and(is_empty)
+    {
         property.remove();
     }
 }
 
-fn object(parent: &CstObject, name: &str) -> Result<CstObject> {
+fn without_whitespace(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+fn child_object(parent: &CstObject, name: &str) -> Result<CstObject> {
     parent.object_value_or_create(name).with_context(|| format!("{name} is not an object"))
 }
 
-fn input(value: Value) -> CstInputValue {
+fn to_input(value: Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => flag.into(),
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => text.into(),
-        Value::Array(items) => CstInputValue::Array(items.into_iter().map(input).collect()),
+        Value::Array(items) => CstInputValue::Array(items.into_iter().map(to_input).collect()),
         Value::Object(fields) => {
-            CstInputValue::Object(fields.into_iter().map(|(name, value)| (name, input(value))).collect())
+            CstInputValue::Object(fields.into_iter().map(|(name, value)| (name, to_input(value))).collect())
         }
     }
 }

@@ -1,4 +1,10 @@
-//! Editing a client's settings files.
+//! Adding our server and hooks to the text of a client's settings, and removing them. All else in the text is kept.
 
-pub mod json;
-pub mod toml;
+mod edit;
+mod json;
+mod plugin;
+mod remote;
+mod toml;
+
+pub use edit::{add_ours, registered_launch, remove_ours};
+pub use json::to_value;

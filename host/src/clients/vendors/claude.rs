@@ -7,92 +7,85 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Event, Hooks, Moment, Vendor, Waking, additional_context, permission_denied};
-use crate::clients::headless::{Headless, Report, Start};
-use crate::hooks::WATCH_TIMEOUT;
+use super::common::{additional_context, permission_denied};
+use crate::clients::client::Client;
+use crate::clients::event::{HookEvent, HookPoint};
+use crate::clients::headless::{Headless, TurnReport, TurnSetup};
+use crate::clients::hooks::{Hooks, WATCH_TIMEOUT, WakeMethod};
+use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
+use crate::clients::transcript;
 use crate::platform::Process;
-use crate::sessions::evidence::transcript_from;
 
+/// How much of a transcript's end is searched for the last message.
 const TRANSCRIPT_TAIL_BYTES: u64 = 64 << 10;
 
-pub struct Claude;
+pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &Claude, headless: Some(&Claude) };
 
-impl Vendor for Claude {
-    fn mcp_name(&self) -> &'static str {
-        "claude-code"
-    }
+pub const PROFILE: Profile = Profile {
+    name: "claude",
+    mcp_name: "claude-code",
+    server_file: ".mcp.json",
+    hook_file: ".claude/settings.json",
+    events: &[
+        ("SessionStart", HookPoint::SessionStart),
+        ("UserPromptSubmit", HookPoint::Prompt),
+        ("PreToolUse", HookPoint::BeforeTool),
+        ("PostToolUse", HookPoint::AfterTool),
+        ("PostToolUseFailure", HookPoint::AfterTool),
+        ("Stop", HookPoint::Stop),
+        ("SessionEnd", HookPoint::SessionEnd),
+    ],
+    approvals: &[
+        "At a terminal, Claude Code asks you to trust the folder, then to approve the server. Both default to no.",
+        "Without one (claude -p), add --allowedTools mcp__agent-rooms, or every call is refused.",
+    ],
+    format: SettingsFormat { hooks: HookFormat::Entries(hook_entry), ..SettingsFormat::USUAL },
+    // It moves a long call to the background, and submits the reply as a prompt.
+    calls: CallBehaviour { delivers_late_replies: true, ..CallBehaviour::USUAL },
+    has_threads: false,
+    drops_output_on_clear: false,
+};
 
-    /// It moves a long call to the background, and submits the reply as a prompt.
-    fn delivers_late_replies(&self) -> bool {
-        true
+fn hook_entry(point: HookPoint, command: &str) -> Value {
+    let mut hooks = vec![json!({ "type": "command", "command": command })];
+    // A session is also idle before its first prompt and after Esc. Neither has an event, so watchers start earlier.
+    if matches!(point, HookPoint::SessionStart | HookPoint::Prompt | HookPoint::Stop) {
+        hooks.push(json!({
+            "type": "command",
+            "command": format!("{command} --watch"),
+            "asyncRewake": true,
+            "timeout": WATCH_TIMEOUT.as_secs(),
+        }));
     }
+    json!({ "hooks": hooks })
 }
 
+struct Claude;
+
 impl Hooks for Claude {
-    fn name(&self) -> &'static str {
-        "claude"
-    }
-
-    fn server_file(&self) -> &'static str {
-        ".mcp.json"
-    }
-
-    fn hook_file(&self) -> &'static str {
-        ".claude/settings.json"
-    }
-
-    fn events(&self) -> &'static [(&'static str, Moment)] {
-        &[
-            ("SessionStart", Moment::SessionStart),
-            ("UserPromptSubmit", Moment::Prompt),
-            ("PreToolUse", Moment::BeforeTool),
-            ("PostToolUse", Moment::AfterTool),
-            ("PostToolUseFailure", Moment::AfterTool),
-            ("Stop", Moment::Stop),
-            ("SessionEnd", Moment::SessionEnd),
-        ]
-    }
-
-    fn approvals(&self) -> &'static [&'static str] {
-        &[
-            "At a terminal, Claude Code asks you to trust the folder, then to approve the server. Both default to no.",
-            "Without one (claude -p), add --allowedTools mcp__agent-rooms, or every call is refused.",
-        ]
-    }
-
-    fn hook_entry(&self, moment: Moment, command: &str) -> Value {
-        let mut hooks = vec![json!({ "type": "command", "command": command })];
-        // A session falls idle before its first prompt and after Esc too, with no event of its own.
-        if matches!(moment, Moment::SessionStart | Moment::Prompt | Moment::Stop) {
-            let (command, timeout) = (format!("{command} --watch"), WATCH_TIMEOUT.as_secs());
-            hooks.push(json!({ "type": "command", "command": command, "asyncRewake": true, "timeout": timeout }));
+    fn output(&self, event: &HookEvent, point: HookPoint, text: &str) -> Option<Value> {
+        match point {
+            HookPoint::SessionEnd => None,
+            _ => Some(additional_context(event, text)),
         }
-        json!({ "hooks": hooks })
-    }
-
-    fn headless(&self) -> Option<&dyn Headless> {
-        Some(self)
     }
 
     fn refusal(&self, reason: &str) -> Option<Value> {
         Some(permission_denied(reason))
     }
 
-    fn edited_paths(&self, event: &Event) -> Vec<String> {
+    fn edited_paths(&self, event: &HookEvent) -> Vec<String> {
         let path = event.argument(&["Write", "Edit", "MultiEdit"], "file_path");
         Vec::from_iter(path.or_else(|| event.argument(&["NotebookEdit"], "notebook_path")))
     }
 
-    fn finds_tools(&self, tool: &str) -> bool {
+    fn is_tool_search(&self, tool: &str) -> bool {
         tool == "ToolSearch"
     }
 
-    fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value> {
-        (moment != Moment::SessionEnd).then(|| additional_context(event, text))
-    }
-
-    /// Copilot and Cursor run these hooks too. Variables are inherited, so a matching session outranks them.
-    fn is_impersonated(&self, event: &Event) -> bool {
+    /// Copilot and Cursor run Claude Code's hooks too. A Claude Code that was started from Copilot's shell inherits
+    /// Copilot's variable, so a matching session id decides first.
+    fn is_from_other_client(&self, event: &HookEvent) -> bool {
         let is_own_session = env::var("CLAUDE_CODE_SESSION_ID").is_ok_and(|id| event.session() == Some(&id));
         !is_own_session && (env::var_os("COPILOT_CLI").is_some() || event.has_fields_that_claude_lacks())
     }
@@ -104,44 +97,44 @@ impl Hooks for Claude {
         }
     }
 
-    fn waking(&self, _: &Event, _: Option<Process>) -> Waking {
-        Waking::ExitWithMail
+    fn wake_method(&self, _: &HookEvent, _: Option<Process>) -> WakeMethod {
+        WakeMethod::ExitWithMail
     }
 
-    fn was_interrupted(&self, transcript: &Path) -> bool {
-        let size = transcript.metadata().map_or(0, |file| file.len());
-        let lines = transcript_from(transcript, size.saturating_sub(TRANSCRIPT_TAIL_BYTES));
-        let last_said = lines.filter(|line| line.contains(r#""message":{"#)).last();
-        last_said.is_some_and(|line| line.contains(r#""text":"[Request interrupted by user"#))
+    fn was_interrupted(&self, path: &Path) -> bool {
+        let tail = transcript::lines_from(path, transcript::size(path).saturating_sub(TRANSCRIPT_TAIL_BYTES));
+        let last_message = tail.filter(|line| line.contains(r#""message":{"#)).last();
+        last_message.is_some_and(|line| line.contains(r#""text":"[Request interrupted by user"#))
     }
 }
 
 impl Headless for Claude {
-    fn command(&self, start: &Start) -> Result<Command> {
+    fn command(&self, turn: &TurnSetup) -> Result<Command> {
         let mut command = Command::new("claude");
         command.args(["-p", "--output-format", "stream-json", "--verbose", "--allowedTools=mcp__agent-rooms"]);
-        command.arg(format!("--mcp-config={}", start.settings(self.server_file(), "")?));
-        command.args(["--settings", &start.settings(self.hook_file(), "")?]);
-        command.args(start.session.iter().flat_map(|session| ["--resume", session])).args(start.arguments);
+        command.arg(format!("--mcp-config={}", turn.settings(&PROFILE, PROFILE.server_file, "")?));
+        command.args(["--settings", &turn.settings(&PROFILE, PROFILE.hook_file, "")?]);
+        command.args(turn.session_arguments("--resume"));
+        command.args(turn.arguments);
         Ok(command)
     }
 
-    fn read(&self, event: &Value, report: &mut Report) {
-        match event["type"].as_str() {
-            Some("system") if event["subtype"] == "init" => report.set_session(&event["session_id"]),
+    fn read_line(&self, line: &Value, report: &mut TurnReport) {
+        match line["type"].as_str() {
+            Some("system") if line["subtype"] == "init" => report.set_session(&line["session_id"]),
             Some("assistant") => report.has_answered = true,
             Some("result") => {
                 let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-                report.count(&event["usage"], &input, &["output_tokens"]);
-                if event["is_error"] == true {
-                    report.fail(event.pointer("/errors/0").unwrap_or(&event["result"]));
+                report.add_tokens(&line["usage"], &input, &["output_tokens"]);
+                if line["is_error"] == true {
+                    report.set_error(line.pointer("/errors/0").unwrap_or(&line["result"]));
                 }
             }
             _ => {}
         }
     }
 
-    fn lost_session(&self) -> Option<&'static str> {
+    fn lost_session_message(&self) -> Option<&'static str> {
         Some("No conversation found")
     }
 }

@@ -4,168 +4,163 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use rmcp::model::JsonObject;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use toml_edit::{Array, InlineTable};
 
-use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Thread, Vendor, Waking, additional_context, permission_denied};
-use crate::clients::headless::{Headless, Report, Start};
-use crate::hooks::WATCH_TIMEOUT;
+use super::common::{additional_context, patched_paths, permission_denied};
+use crate::clients::client::Client;
+use crate::clients::event::{HookEvent, HookPoint};
+use crate::clients::headless::{Headless, TrustRequest, TurnReport, TurnSetup};
+use crate::clients::hooks::{Hooks, Terminal, Thread, WATCH_TIMEOUT, WakeMethod};
+use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat, TOOL_TIMEOUT};
+use crate::env;
 use crate::platform::Process;
-use crate::sessions::names::VARIABLE;
 
-/// Marks the process that runs the sessions of every terminal, in the environment of the first.
+/// Marks the daemon, which runs the sessions of every terminal in the environment of the first.
 const DAEMON_FLAG: &str = "--managed-daemon";
+/// A `codex` process with one of these arguments is not a terminal that uses the daemon.
+const STANDALONE_ARGUMENTS: [&str; 7] = ["app-server", "exec", "e", "queue", "sandbox", "mcp-server", "--no-daemon"];
 
-pub struct Codex;
+pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &Codex, headless: Some(&Codex) };
 
-impl Vendor for Codex {
-    fn mcp_name(&self) -> &'static str {
-        "codex"
+const PROFILE: Profile = Profile {
+    name: "codex",
+    mcp_name: "codex",
+    server_file: ".codex/config.toml",
+    hook_file: ".codex/hooks.json",
+    events: &[
+        ("SessionStart", HookPoint::SessionStart),
+        ("UserPromptSubmit", HookPoint::Prompt),
+        ("PreToolUse", HookPoint::BeforeTool),
+        ("PostToolUse", HookPoint::AfterTool),
+        ("Stop", HookPoint::Stop),
+    ],
+    approvals: &[
+        "At a terminal, Codex asks you to trust the folder, then the hooks (also under /hooks).",
+        "Without one (codex exec), it silently skips hooks that were never trusted: trust them at a terminal first.",
+        "To give each terminal its own AGENT_COMM_AGENT_NAME, start each with codex --no-daemon.",
+    ],
+    format: SettingsFormat {
+        timeout: Some(("tool_timeout_sec", TOOL_TIMEOUT.as_secs())),
+        hooks: HookFormat::Entries(hook_entry),
+        ..SettingsFormat::USUAL
+    },
+    // Its models call tools from a script, and may move on without the result of a call that runs long.
+    calls: CallBehaviour { may_stop_listening_after: Some(Duration::from_secs(5)), ..CallBehaviour::USUAL },
+    has_threads: true,
+    drops_output_on_clear: false,
+};
+
+fn hook_entry(point: HookPoint, command: &str) -> Value {
+    let mut hooks = vec![json!({ "type": "command", "command": command })];
+    if point == HookPoint::Stop {
+        hooks.push(json!({
+            "type": "command",
+            "command": format!("{command} --watch"),
+            "async": true,
+            "timeout": WATCH_TIMEOUT.as_secs(),
+        }));
     }
-
-    /// Its models call tools from a script, and may move on without the result of one that runs long.
-    fn may_stop_listening_after(&self) -> Option<Duration> {
-        Some(Duration::from_secs(5))
-    }
-
-    fn thread(&self, meta: &JsonObject) -> Option<Thread> {
-        let thread = meta.get("threadId")?.as_str()?;
-        let session = meta.get("x-codex-turn-metadata").and_then(|turn| turn["session_id"].as_str()).unwrap_or(thread);
-        Some(Thread { session: session.into(), is_subagent: session != thread })
-    }
-
-    fn terminals_sharing(&self, process: Process) -> Option<Vec<(Process, Option<String>)>> {
-        process.has_argument(DAEMON_FLAG).then(|| {
-            let runs_alone = ["app-server", "exec", "e", "queue", "sandbox", "mcp-server", "--no-daemon"];
-            let all = Process::running("codex", VARIABLE).into_iter();
-            let sharing =
-                all.filter(|(_, arguments, _)| !arguments.iter().any(|word| runs_alone.iter().any(|own| word == own)));
-            sharing.map(|(terminal, _, name)| (terminal, name.filter(|name| !name.is_empty()))).collect()
-        })
-    }
+    json!({ "hooks": hooks })
 }
 
+struct Codex;
+
 impl Hooks for Codex {
-    fn name(&self) -> &'static str {
-        "codex"
-    }
-
-    fn server_file(&self) -> &'static str {
-        ".codex/config.toml"
-    }
-
-    fn hook_file(&self) -> &'static str {
-        ".codex/hooks.json"
-    }
-
-    fn events(&self) -> &'static [(&'static str, Moment)] {
-        &[
-            ("SessionStart", Moment::SessionStart),
-            ("UserPromptSubmit", Moment::Prompt),
-            ("PreToolUse", Moment::BeforeTool),
-            ("PostToolUse", Moment::AfterTool),
-            ("Stop", Moment::Stop),
-        ]
-    }
-
-    fn approvals(&self) -> &'static [&'static str] {
-        &[
-            "At a terminal, Codex asks you to trust the folder, then the hooks (also under /hooks).",
-            "Without one (codex exec), it skips hooks that were never trusted, in silence: trust them at a terminal first.",
-            "To give each terminal its own AGENT_COMM_AGENT_NAME, start each with codex --no-daemon.",
-        ]
-    }
-
-    fn timeout(&self) -> Option<(&'static str, u64)> {
-        Some(("tool_timeout_sec", TOOL_TIMEOUT.as_secs()))
-    }
-
-    fn hook_entry(&self, moment: Moment, command: &str) -> Value {
-        let mut hooks = vec![json!({ "type": "command", "command": command })];
-        if moment == Moment::Stop {
-            let (command, timeout) = (format!("{command} --watch"), WATCH_TIMEOUT.as_secs());
-            hooks.push(json!({ "type": "command", "command": command, "async": true, "timeout": timeout }));
+    fn output(&self, event: &HookEvent, point: HookPoint, text: &str) -> Option<Value> {
+        match point {
+            HookPoint::Stop => Some(json!({ "decision": "block", "reason": text })),
+            _ => Some(additional_context(event, text)),
         }
-        json!({ "hooks": hooks })
-    }
-
-    fn headless(&self) -> Option<&dyn Headless> {
-        Some(self)
     }
 
     fn refusal(&self, reason: &str) -> Option<Value> {
         Some(permission_denied(reason))
     }
 
-    fn edited_paths(&self, event: &Event) -> Vec<String> {
-        super::patched_paths(&event.argument(&["apply_patch"], "command").unwrap_or_default())
+    fn edited_paths(&self, event: &HookEvent) -> Vec<String> {
+        patched_paths(&event.argument(&["apply_patch"], "command").unwrap_or_default())
     }
 
-    fn finds_tools(&self, tool: &str) -> bool {
+    fn is_tool_search(&self, tool: &str) -> bool {
         tool == "tool_search"
-    }
-
-    fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value> {
-        Some(match moment {
-            Moment::Stop => json!({ "decision": "block", "reason": text }),
-            _ => additional_context(event, text),
-        })
     }
 
     fn can_idle(&self, client: Option<Process>) -> bool {
         !client.is_some_and(|client| client.has_argument("exec") || client.has_argument("e"))
     }
 
-    fn waking(&self, event: &Event, client: Option<Process>) -> Waking {
+    fn wake_method(&self, event: &HookEvent, client: Option<Process>) -> WakeMethod {
         let mut queue = Command::new(client.and_then(Process::program).unwrap_or("codex".into()));
         queue.args(["queue", "--thread", event.session().unwrap_or_default(), "--message"]);
-        Waking::Run(queue)
+        WakeMethod::Run(queue)
     }
 
-    fn has_threads(&self) -> bool {
-        true
+    fn thread(&self, meta: &Map<String, Value>) -> Option<Thread> {
+        let thread = meta.get("threadId")?.as_str()?;
+        let session = meta.get("x-codex-turn-metadata").and_then(|turn| turn["session_id"].as_str()).unwrap_or(thread);
+        Some(Thread { session: session.into(), is_subagent: session != thread })
+    }
+
+    fn terminals_served_by(&self, process: Process) -> Option<Vec<Terminal>> {
+        if !process.has_argument(DAEMON_FLAG) {
+            return None;
+        }
+        let mut terminals = Vec::new();
+        for (process, arguments, agent) in Process::running("codex", env::AGENT_NAME) {
+            let is_standalone = arguments.iter().any(|given| STANDALONE_ARGUMENTS.iter().any(|word| given == word));
+            if !is_standalone {
+                terminals.push(Terminal { process, agent: agent.filter(|name| !name.is_empty()) });
+            }
+        }
+        Some(terminals)
     }
 }
 
-/// It gets no hooks from us, because it runs only those that its user has trusted.
 impl Headless for Codex {
-    fn command(&self, start: &Start) -> Result<Command> {
+    fn command(&self, turn: &TurnSetup) -> Result<Command> {
         let server = InlineTable::from_iter([
-            ("command", toml_edit::Value::from(&start.launch.program)),
-            ("args", Array::from_iter(&start.launch.flags).into()),
-            ("env_vars", Array::from_iter(start.variables.iter().map(|(name, _)| *name)).into()),
+            ("command", toml_edit::Value::from(&turn.launch.program)),
+            ("args", Array::from_iter(&turn.launch.flags).into()),
+            ("env_vars", Array::from_iter(turn.variables.iter().map(|(name, _)| *name)).into()),
             ("tool_timeout_sec", (TOOL_TIMEOUT.as_secs() as i64).into()),
             ("default_tools_approval_mode", "approve".into()),
             ("required", true.into()),
         ]);
         let mut command = Command::new("codex");
-        command.args(["exec", "--json", "-c", &format!("mcp_servers.agent-rooms={server}")]).args(start.arguments);
-        command.args(start.session.iter().flat_map(|session| ["resume", session])).arg("-");
+        command.args(["exec", "--json", "-c", &format!("mcp_servers.agent-rooms={server}")]);
+        command.args(turn.arguments);
+        command.args(turn.session_arguments("resume"));
+        command.arg("-");
         Ok(command)
     }
 
-    fn lacks_hooks(&self) -> bool {
-        true
-    }
-
-    fn read(&self, event: &Value, report: &mut Report) {
-        match event["type"].as_str() {
-            Some("thread.started") => report.set_session(&event["thread_id"]),
+    fn read_line(&self, line: &Value, report: &mut TurnReport) {
+        match line["type"].as_str() {
+            Some("thread.started") => report.set_session(&line["thread_id"]),
             Some("turn.completed") => {
-                (report.has_answered, report.counts_whole_session) = (true, true);
-                report.count(&event["usage"], &["input_tokens"], &["output_tokens"]);
+                report.has_answered = true;
+                report.counts_whole_session = true;
+                report.add_tokens(&line["usage"], &["input_tokens"], &["output_tokens"]);
             }
-            Some("turn.failed") => report.fail(&event["error"]["message"]),
+            Some("turn.failed") => report.set_error(&line["error"]["message"]),
             _ => {}
         }
     }
 
-    fn lost_session(&self) -> Option<&'static str> {
+    /// Codex runs only the hooks that its user has trusted, so we cannot pass it any.
+    fn has_hooks(&self) -> bool {
+        false
+    }
+
+    fn lost_session_message(&self) -> Option<&'static str> {
         Some("no rollout found")
     }
 
-    fn trust(&self) -> Option<(&'static str, &'static str)> {
-        Some(("Not inside a trusted directory", "Run git init there, or start codex there once and trust the folder."))
+    fn trust_request(&self) -> Option<TrustRequest> {
+        Some(TrustRequest {
+            message: "Not inside a trusted directory",
+            remedy: "Run git init there, or start codex there once and trust the folder.",
+        })
     }
 }

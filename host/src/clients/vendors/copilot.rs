@@ -1,118 +1,113 @@
 //! Copilot CLI.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Event, Hooks, Moment, Vendor};
-use crate::clients::headless::{Headless, Report, Start};
+use super::claude;
+use super::common::patched_paths;
+use crate::clients::client::Client;
+use crate::clients::event::{HookEvent, HookPoint};
+use crate::clients::headless::{Headless, TurnReport, TurnSetup};
+use crate::clients::hooks::Hooks;
+use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 
 const USAGE_FILE: &str = "usage.json";
 
-pub struct Copilot;
+pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &Copilot, headless: Some(&Copilot) };
 
-impl Vendor for Copilot {
-    fn mcp_name(&self) -> &'static str {
-        "copilot"
-    }
-}
+const PROFILE: Profile = Profile {
+    name: "copilot",
+    mcp_name: "copilot",
+    // It reads `.mcp.json` too, but an entry there is shared with Claude Code, and removing one would remove both.
+    server_file: ".github/mcp.json",
+    hook_file: ".github/hooks/agent-rooms.json",
+    // When its events are hooked by Claude Code's names, they have Claude Code's fields and tool names.
+    events: claude::PROFILE.events,
+    approvals: &[
+        "At a terminal, Copilot CLI asks you to trust the folder, then to allow each of our tools.",
+        "Without one (copilot -p), add --trust-folder --allow-tool=agent-rooms, or it has neither server nor hooks.",
+    ],
+    format: SettingsFormat {
+        needs_version: true,
+        hooks: HookFormat::Entries(|_, command| json!({ "type": "command", "command": command })),
+        ..SettingsFormat::USUAL
+    },
+    calls: CallBehaviour::USUAL,
+    has_threads: false,
+    drops_output_on_clear: false,
+};
+
+struct Copilot;
 
 impl Hooks for Copilot {
-    fn name(&self) -> &'static str {
-        "copilot"
-    }
-
-    /// It reads `.mcp.json` too, but removing our entry there would take Claude Code's.
-    fn server_file(&self) -> &'static str {
-        ".github/mcp.json"
-    }
-
-    fn hook_file(&self) -> &'static str {
-        ".github/hooks/agent-rooms.json"
-    }
-
-    /// Under these names its events have the fields and the tool names of Claude Code's.
-    fn events(&self) -> &'static [(&'static str, Moment)] {
-        super::claude::Claude.events()
-    }
-
-    fn approvals(&self) -> &'static [&'static str] {
-        &[
-            "At a terminal, Copilot CLI asks you to trust the folder, then to allow each of our tools.",
-            "Without one (copilot -p), add --trust-folder --allow-tool=agent-rooms, or it has neither server nor hooks.",
-        ]
-    }
-
-    fn has_version(&self) -> bool {
-        true
-    }
-
-    fn hook_entry(&self, _: Moment, command: &str) -> Value {
-        json!({ "type": "command", "command": command })
-    }
-
-    fn headless(&self) -> Option<&dyn Headless> {
-        Some(self)
+    fn output(&self, _: &HookEvent, point: HookPoint, text: &str) -> Option<Value> {
+        match point {
+            HookPoint::SessionEnd => None,
+            HookPoint::Stop => Some(json!({ "decision": "block", "reason": text })),
+            _ => Some(json!({ "additionalContext": text })),
+        }
     }
 
     fn refusal(&self, reason: &str) -> Option<Value> {
         Some(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }))
     }
 
-    fn edited_paths(&self, event: &Event) -> Vec<String> {
-        let patched = event.whole_input().map(|patch| super::patched_paths(&patch)).unwrap_or_default();
-        event.argument(&["Write", "Edit"], "path").into_iter().chain(patched).collect()
+    fn edited_paths(&self, event: &HookEvent) -> Vec<String> {
+        let mut paths = Vec::from_iter(event.argument(&["Write", "Edit"], "path"));
+        paths.extend(patched_paths(&event.whole_input().unwrap_or_default()));
+        paths
     }
 
-    fn finds_tools(&self, tool: &str) -> bool {
+    fn is_tool_search(&self, tool: &str) -> bool {
         tool.starts_with("tool_search")
-    }
-
-    fn output(&self, _: &Event, moment: Moment, text: &str) -> Option<Value> {
-        match moment {
-            Moment::SessionEnd => None,
-            Moment::Stop => Some(json!({ "decision": "block", "reason": text })),
-            _ => Some(json!({ "additionalContext": text })),
-        }
     }
 }
 
 impl Headless for Copilot {
-    fn command(&self, start: &Start) -> Result<Command> {
-        let (plugin, usage) = (start.dir.join("copilot"), start.dir.join(USAGE_FILE));
+    fn command(&self, turn: &TurnSetup) -> Result<Command> {
+        let plugin = turn.scratch_dir.join("copilot");
         fs::create_dir_all(&plugin)?;
         fs::write(plugin.join("plugin.json"), json!({ "name": "agent-rooms", "hooks": "hooks.json" }).to_string())?;
-        fs::write(plugin.join("hooks.json"), start.settings(self.hook_file(), "")?)?;
+        fs::write(plugin.join("hooks.json"), turn.settings(&PROFILE, PROFILE.hook_file, "")?)?;
+
+        // The figures of the last turn must not be taken for this one's.
+        let usage = turn.scratch_dir.join(USAGE_FILE);
         fs::write(&usage, "")?;
+
         let mut command = Command::new("copilot");
         command.args(["--output-format", "json", "--allow-tool=agent-rooms", "--no-ask-user"]);
-        command.args(["--additional-mcp-config", &start.settings(self.server_file(), "")?]);
-        command.arg("--plugin-dir").arg(plugin).arg("--usage-output-file").arg(usage);
-        command.args(start.session.iter().flat_map(|session| ["--session-id", session])).args(start.arguments);
+        command.args(["--additional-mcp-config", &turn.settings(&PROFILE, PROFILE.server_file, "")?]);
+        command.arg("--plugin-dir").arg(plugin);
+        command.arg("--usage-output-file").arg(usage);
+        command.args(turn.session_arguments("--session-id"));
+        command.args(turn.arguments);
         Ok(command)
     }
 
-    /// It tells its session only at the end, which a turn that is killed never reaches.
-    fn takes_our_session_id(&self) -> bool {
-        true
-    }
-
-    fn read(&self, event: &Value, report: &mut Report) {
-        match event["type"].as_str() {
+    fn read_line(&self, line: &Value, report: &mut TurnReport) {
+        match line["type"].as_str() {
             Some("assistant.message") => report.has_answered = true,
-            Some("session.error") => report.fail(&event["data"]["message"]),
+            Some("session.error") => report.set_error(&line["data"]["message"]),
             _ => {}
         }
     }
 
-    fn read_files(&self, start: &Start, report: &mut Report) {
-        let usage: Value =
-            serde_json::from_slice(&fs::read(start.dir.join(USAGE_FILE)).unwrap_or_default()).unwrap_or_default();
-        for model in usage["modelMetrics"].as_object().into_iter().flat_map(|models| models.values()) {
+    fn read_files(&self, scratch_dir: &Path, report: &mut TurnReport) {
+        let json = fs::read(scratch_dir.join(USAGE_FILE)).unwrap_or_default();
+        let usage: Value = serde_json::from_slice(&json).unwrap_or_default();
+        let Some(models) = usage["modelMetrics"].as_object() else { return };
+        for model in models.values() {
             report.counts_whole_session = true;
-            report.count(&model["usage"], &["inputTokens"], &["outputTokens"]);
+            report.add_tokens(&model["usage"], &["inputTokens"], &["outputTokens"]);
         }
+    }
+
+    /// It prints its session's id only at the end of a turn, so a turn that is killed would lose the session.
+    fn needs_session_id(&self) -> bool {
+        true
     }
 }

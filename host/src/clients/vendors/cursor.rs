@@ -1,68 +1,45 @@
-//! Cursor, from its documentation alone.
+//! Cursor. This file follows its documentation, and has not been run against the client.
 
 use serde_json::{Value, json};
 
-use super::{Event, Hooks, Moment, Vendor};
+use crate::clients::client::Client;
+use crate::clients::event::{HookEvent, HookPoint};
+use crate::clients::hooks::Hooks;
+use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 
-pub struct Cursor;
+pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &Cursor, headless: None };
 
-impl Vendor for Cursor {
-    fn mcp_name(&self) -> &'static str {
-        "cursor"
-    }
+const PROFILE: Profile = Profile {
+    name: "cursor",
+    mcp_name: "cursor",
+    server_file: ".cursor/mcp.json",
+    hook_file: ".cursor/hooks.json",
+    events: &[
+        ("sessionStart", HookPoint::SessionStart),
+        ("beforeSubmitPrompt", HookPoint::Prompt),
+        ("postToolUse", HookPoint::AfterTool),
+        ("stop", HookPoint::Stop),
+    ],
+    approvals: &["Reload the window, and enable the server in Cursor's MCP settings."],
+    format: SettingsFormat {
+        allows_comments: true,
+        needs_version: true,
+        hooks: HookFormat::Entries(|_, command| json!({ "command": command })),
+        ..SettingsFormat::USUAL
+    },
+    calls: CallBehaviour { longest_wait: Some(50.0), ..CallBehaviour::USUAL },
+    has_threads: true,
+    drops_output_on_clear: false,
+};
 
-    fn longest_wait(&self) -> Option<f64> {
-        Some(50.0)
-    }
-}
+struct Cursor;
 
 impl Hooks for Cursor {
-    fn name(&self) -> &'static str {
-        "cursor"
-    }
-
-    fn server_file(&self) -> &'static str {
-        ".cursor/mcp.json"
-    }
-
-    fn hook_file(&self) -> &'static str {
-        ".cursor/hooks.json"
-    }
-
-    fn events(&self) -> &'static [(&'static str, Moment)] {
-        &[
-            ("sessionStart", Moment::SessionStart),
-            ("beforeSubmitPrompt", Moment::Prompt),
-            ("postToolUse", Moment::AfterTool),
-            ("stop", Moment::Stop),
-        ]
-    }
-
-    fn approvals(&self) -> &'static [&'static str] {
-        &["Reload the window, and enable the server in Cursor's MCP settings."]
-    }
-
-    fn allows_comments(&self) -> bool {
-        true
-    }
-
-    fn has_version(&self) -> bool {
-        true
-    }
-
-    fn hook_entry(&self, _: Moment, command: &str) -> Value {
-        json!({ "command": command })
-    }
-
-    fn output(&self, _: &Event, moment: Moment, text: &str) -> Option<Value> {
-        match moment {
-            Moment::Prompt => None,
-            Moment::Stop => Some(json!({ "followup_message": text })),
+    fn output(&self, _: &HookEvent, point: HookPoint, text: &str) -> Option<Value> {
+        match point {
+            HookPoint::Prompt => None,
+            HookPoint::Stop => Some(json!({ "followup_message": text })),
             _ => Some(json!({ "additional_context": text })),
         }
-    }
-
-    fn has_threads(&self) -> bool {
-        true
     }
 }

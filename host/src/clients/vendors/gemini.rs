@@ -7,145 +7,168 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Event, Hooks, Moment, TOOL_TIMEOUT, Vendor, additional_context};
+use super::common::additional_context;
+use crate::clients::client::Client;
 use crate::clients::config;
-use crate::clients::headless::{Headless, Report, Start};
+use crate::clients::event::{HookEvent, HookPoint};
+use crate::clients::headless::{Headless, TrustRequest, TurnReport, TurnSetup};
+use crate::clients::hooks::Hooks;
+use crate::clients::launch::SERVER_NAME;
+use crate::clients::profile::{CallBehaviour, Profile, SettingsFormat, TOOL_TIMEOUT};
 use crate::platform;
 
 const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
+const SETTINGS_FILE: &str = ".gemini/settings.json";
+/// The types of the tool errors that end a turn.
+const FATAL_ERRORS: [&str; 2] = ["stop_execution", "no_space_left"];
 
-pub struct Gemini;
+pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &Gemini, headless: Some(&Gemini) };
 
-impl Vendor for Gemini {
-    fn mcp_name(&self) -> &'static str {
-        "gemini-cli"
-    }
-}
+const PROFILE: Profile = Profile {
+    name: "gemini",
+    mcp_name: "gemini-cli",
+    server_file: SETTINGS_FILE,
+    hook_file: SETTINGS_FILE,
+    events: &[
+        ("SessionStart", HookPoint::SessionStart),
+        ("BeforeAgent", HookPoint::Prompt),
+        ("BeforeTool", HookPoint::BeforeTool),
+        ("AfterTool", HookPoint::AfterTool),
+        ("AfterAgent", HookPoint::Stop),
+    ],
+    approvals: &[
+        "At a terminal, Gemini CLI asks you to trust the folder.",
+        "Without one (gemini -p), the folder must be trusted already, as --skip-trust loads no server. Add \
+         --allowed-mcp-server-names agent-rooms, or \"trust\": true to the server, or no tool is offered.",
+    ],
+    format: SettingsFormat {
+        allows_comments: true,
+        timeout: Some(("timeout", TOOL_TIMEOUT.as_secs() * 1000)),
+        ..SettingsFormat::USUAL
+    },
+    calls: CallBehaviour::USUAL,
+    has_threads: false,
+    drops_output_on_clear: true,
+};
+
+struct Gemini;
 
 impl Hooks for Gemini {
-    fn name(&self) -> &'static str {
-        "gemini"
-    }
-
-    fn server_file(&self) -> &'static str {
-        ".gemini/settings.json"
-    }
-
-    fn hook_file(&self) -> &'static str {
-        self.server_file()
-    }
-
-    fn events(&self) -> &'static [(&'static str, Moment)] {
-        &[
-            ("SessionStart", Moment::SessionStart),
-            ("BeforeAgent", Moment::Prompt),
-            ("BeforeTool", Moment::BeforeTool),
-            ("AfterTool", Moment::AfterTool),
-            ("AfterAgent", Moment::Stop),
-        ]
-    }
-
-    fn approvals(&self) -> &'static [&'static str] {
-        &[
-            "At a terminal, Gemini CLI asks you to trust the folder.",
-            "Without one (gemini -p), the folder must be trusted already, as --skip-trust loads no server. Add \
-             --allowed-mcp-server-names agent-rooms, or \"trust\": true to the server, or no tool is offered.",
-        ]
-    }
-
-    fn allows_comments(&self) -> bool {
-        true
-    }
-
-    fn timeout(&self) -> Option<(&'static str, u64)> {
-        Some(("timeout", TOOL_TIMEOUT.as_secs() * 1000))
-    }
-
-    fn headless(&self) -> Option<&dyn Headless> {
-        Some(self)
-    }
-
-    fn refusal(&self, reason: &str) -> Option<Value> {
-        Some(json!({ "decision": "deny", "reason": reason }))
-    }
-
-    fn edited_paths(&self, event: &Event) -> Vec<String> {
-        Vec::from_iter(event.argument(&["write_file", "replace"], "file_path"))
-    }
-
-    fn output(&self, event: &Event, moment: Moment, text: &str) -> Option<Value> {
-        match moment {
-            Moment::Stop => Some(json!({ "decision": "deny", "reason": text })),
-            // The model gets only the error, so the text joins it, unless that error ends the turn.
-            Moment::AfterTool if let Some(error) = event.tool_error() => {
-                let is_fatal = ["stop_execution", "no_space_left"].iter().any(|fatal| error["type"] == *fatal);
-                let reason = format!("{}\n\n{text}", error["message"].as_str().filter(|_| !is_fatal)?);
-                Some(json!({ "decision": "deny", "reason": reason }))
+    fn output(&self, event: &HookEvent, point: HookPoint, text: &str) -> Option<Value> {
+        match point {
+            HookPoint::Stop => Some(deny(text)),
+            // After a failed call the model is shown only the error, so our text has to become part of it.
+            HookPoint::AfterTool if let Some(error) = event.tool_error() => {
+                if FATAL_ERRORS.iter().any(|fatal| error["type"] == *fatal) {
+                    return None;
+                }
+                Some(deny(&format!("{}\n\n{text}", error["message"].as_str()?)))
             }
             _ => Some(additional_context(event, text)),
         }
     }
 
-    fn drops_output_at_a_clear(&self) -> bool {
-        true
+    fn refusal(&self, reason: &str) -> Option<Value> {
+        Some(deny(reason))
     }
 
-    /// Its events carry no mark, but a subagent's transcript is the last one written while it works.
-    fn subagent(&self, event: &Event) -> Option<String> {
-        event.tool_name.as_deref().filter(|tool| *tool != "invoke_agent")?;
-        let own = event.transcript()?;
-        let others = fs::read_dir(own.with_file_name(event.session()?)).ok()?.flatten();
-        let (written, latest) =
-            others.filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.file_name()))).max()?;
-        (written > own.metadata().ok()?.modified().ok()?).then(|| latest.display().to_string())
+    fn edited_paths(&self, event: &HookEvent) -> Vec<String> {
+        Vec::from_iter(event.argument(&["write_file", "replace"], "file_path"))
+    }
+
+    /// Its events do not say whether they come from a subagent. But while a subagent works, that subagent's
+    /// transcript is newer than the session's own.
+    fn subagent(&self, event: &HookEvent) -> Option<String> {
+        if event.tool_name.as_deref()? == "invoke_agent" {
+            return None;
+        }
+        let own_transcript = event.transcript()?;
+        let subagent_transcripts = fs::read_dir(own_transcript.with_file_name(event.session()?)).ok()?;
+        let (newest_time, newest_name) = subagent_transcripts
+            .flatten()
+            .filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file.file_name())))
+            .max()?;
+        let own_time = own_transcript.metadata().ok()?.modified().ok()?;
+        (newest_time > own_time).then(|| newest_name.display().to_string())
     }
 }
 
-/// No flag gives it a server or hooks. So it gets a home of links to its user's, in which only the settings are ours.
-impl Headless for Gemini {
-    fn command(&self, start: &Start) -> Result<Command> {
-        let users = env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(env::home_dir).context("there is no home")?;
-        let (home, file) = (start.dir.join("gemini"), self.server_file());
-        fs::create_dir_all(home.join(".gemini"))?;
-        let own = fs::read_dir(users.join(".gemini")).into_iter().flatten().flatten().map(|entry| entry.file_name());
-        let shared = own.map(|name| Path::new(".gemini").join(name)).chain([".agents", ".env"].map(PathBuf::from));
-        for path in shared.filter(|path| path != file && users.join(path).exists() && !home.join(path).exists()) {
-            let _ = fs::remove_file(home.join(&path));
-            platform::link(&users.join(&path), &home.join(&path))?;
-        }
-        let theirs = fs::read_to_string(users.join(file)).unwrap_or_default();
-        let mut settings =
-            config::json::value(&start.settings(file, theirs.trim_start_matches('\u{feff}'))?, start.client)?;
-        settings["mcpServers"]["agent-rooms"]["trust"] = true.into();
-        fs::write(home.join(file), settings.to_string())?;
+fn deny(reason: &str) -> Value {
+    json!({ "decision": "deny", "reason": reason })
+}
 
+impl Headless for Gemini {
+    fn command(&self, turn: &TurnSetup) -> Result<Command> {
         let mut command = Command::new("gemini");
-        command.env(HOME_VARIABLE, home).args(["--output-format", "stream-json"]);
-        // The entry that `setup` wrote in a project takes the place of ours, and is not trusted.
-        if fs::read_to_string(start.workplace.join(file)).is_ok_and(|project| project.contains("\"agent-rooms\"")) {
+        command.env(HOME_VARIABLE, prepare_home(turn)?);
+        command.args(["--output-format", "stream-json"]);
+        // An entry that `setup` wrote in the project overrides the trusted one in the home, so it must be allowed.
+        let project_settings = fs::read_to_string(turn.working_dir.join(SETTINGS_FILE)).unwrap_or_default();
+        if project_settings.contains("\"agent-rooms\"") {
             command.arg("--allowed-mcp-server-names=agent-rooms");
         }
-        command.args(start.session.iter().flat_map(|session| ["--resume", session])).args(start.arguments);
+        command.args(turn.session_arguments("--resume"));
+        command.args(turn.arguments);
         Ok(command)
     }
 
-    fn read(&self, event: &Value, report: &mut Report) {
-        match event["type"].as_str() {
-            Some("init") => report.set_session(&event["session_id"]),
-            Some("result") if event["status"] == "success" => {
+    fn read_line(&self, line: &Value, report: &mut TurnReport) {
+        match line["type"].as_str() {
+            Some("init") => report.set_session(&line["session_id"]),
+            Some("result") if line["status"] == "success" => {
                 report.has_answered = true;
-                report.count(&event["stats"], &["input_tokens"], &["output_tokens"]);
+                report.add_tokens(&line["stats"], &["input_tokens"], &["output_tokens"]);
             }
-            Some("result") => report.fail(&event["error"]["message"]),
+            Some("result") => report.set_error(&line["error"]["message"]),
             _ => {}
         }
     }
 
-    fn lost_session(&self) -> Option<&'static str> {
+    fn lost_session_message(&self) -> Option<&'static str> {
         Some("Error resuming session")
     }
 
-    fn trust(&self) -> Option<(&'static str, &'static str)> {
-        Some(("not running in a trusted directory", "Start gemini there once, and trust the folder or its parent."))
+    fn trust_request(&self) -> Option<TrustRequest> {
+        Some(TrustRequest {
+            message: "not running in a trusted directory",
+            remedy: "Start gemini there once, and trust the folder or its parent.",
+        })
     }
+}
+
+/// Gemini has no flag that adds a server or hooks. So we make it a home directory with settings that have ours,
+/// in which everything else is a link into the user's home.
+fn prepare_home(turn: &TurnSetup) -> Result<PathBuf> {
+    let user_home = env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(env::home_dir);
+    let user_home = user_home.context("cannot find your home directory, which holds Gemini's settings")?;
+    let home = turn.scratch_dir.join("gemini");
+    fs::create_dir_all(home.join(".gemini"))?;
+    link_user_files(&user_home, &home)?;
+
+    let user_settings = fs::read_to_string(user_home.join(SETTINGS_FILE)).unwrap_or_default();
+    let with_ours = turn.settings(&PROFILE, SETTINGS_FILE, user_settings.trim_start_matches('\u{feff}'))?;
+    let mut settings = config::to_value(&PROFILE, &with_ours)?;
+    settings["mcpServers"][SERVER_NAME]["trust"] = true.into();
+    fs::write(home.join(SETTINGS_FILE), settings.to_string())?;
+    Ok(home)
+}
+
+fn link_user_files(user_home: &Path, home: &Path) -> Result<()> {
+    let mut paths = vec![PathBuf::from(".agents"), PathBuf::from(".env")];
+    for entry in fs::read_dir(user_home.join(".gemini")).into_iter().flatten().flatten() {
+        paths.push(Path::new(".gemini").join(entry.file_name()));
+    }
+    for path in paths {
+        let target = user_home.join(&path);
+        let link = home.join(&path);
+        if path == Path::new(SETTINGS_FILE) || !target.exists() || link.exists() {
+            continue;
+        }
+        if link.is_symlink() {
+            // It points to something that is gone.
+            fs::remove_file(&link)?;
+        }
+        platform::link(&target, &link)?;
+    }
+    Ok(())
 }

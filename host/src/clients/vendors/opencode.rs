@@ -1,4 +1,4 @@
-//! OpenCode. It has no hooks, so a plugin runs ours.
+//! OpenCode. It has no hooks of its own, so a plugin runs ours.
 
 use std::process::Command;
 use std::time::Duration;
@@ -7,89 +7,67 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Event, Hooks, Launch, Moment, Vendor};
-use crate::clients::headless::{Headless, Report, Start};
+use super::common::patched_paths;
+use crate::clients::client::Client;
+use crate::clients::config;
+use crate::clients::event::{HookEvent, HookPoint};
+use crate::clients::headless::{Headless, TurnReport, TurnSetup};
+use crate::clients::hooks::Hooks;
+use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 use crate::platform::Process;
 
 const PLUGIN: &str = include_str!("opencode.js");
 const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 
-pub struct OpenCode;
+pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &OpenCode, headless: Some(&OpenCode) };
 
-impl Vendor for OpenCode {
-    fn mcp_name(&self) -> &'static str {
-        "opencode"
-    }
+const PROFILE: Profile = Profile {
+    name: "opencode",
+    mcp_name: "opencode",
+    server_file: "opencode.json",
+    hook_file: ".opencode/plugins/agent-rooms.js",
+    events: &[
+        ("SessionStart", HookPoint::SessionStart),
+        ("Prompt", HookPoint::Prompt),
+        ("BeforeTool", HookPoint::BeforeTool),
+        ("AfterTool", HookPoint::AfterTool),
+        ("Stop", HookPoint::Stop),
+    ],
+    approvals: &["OpenCode asks for nothing. With --pure it loads no plugin, so it gets mail only by asking for it."],
+    format: SettingsFormat {
+        allows_comments: true,
+        allows_trailing_commas: true,
+        servers_key: "mcp",
+        server_entry: |launch| json!({ "type": "local", "command": launch.words() }),
+        hooks: HookFormat::Plugin(plugin_source),
+        ..SettingsFormat::USUAL
+    },
+    // It cancels every call that has finished, a tenth of a second or more later, although it has kept the reply.
+    calls: CallBehaviour { cancellation_window: Some(Duration::from_millis(5)), ..CallBehaviour::USUAL },
+    has_threads: false,
+    drops_output_on_clear: false,
+};
 
-    /// It cancels every call that has finished, a tenth of a second or more later.
-    fn crossing(&self) -> Duration {
-        Duration::from_millis(5)
-    }
+fn plugin_source(before_tool: &str, otherwise: &str) -> String {
+    let commands = json!({ "beforeTool": before_tool, "otherwise": otherwise });
+    PLUGIN.replacen("const COMMANDS = {};", &format!("const COMMANDS = {commands};"), 1)
 }
 
+struct OpenCode;
+
 impl Hooks for OpenCode {
-    fn name(&self) -> &'static str {
-        "opencode"
-    }
-
-    fn server_file(&self) -> &'static str {
-        "opencode.json"
-    }
-
-    fn hook_file(&self) -> &'static str {
-        ".opencode/plugins/agent-rooms.js"
-    }
-
-    fn events(&self) -> &'static [(&'static str, Moment)] {
-        &[
-            ("SessionStart", Moment::SessionStart),
-            ("Prompt", Moment::Prompt),
-            ("BeforeTool", Moment::BeforeTool),
-            ("AfterTool", Moment::AfterTool),
-            ("Stop", Moment::Stop),
-        ]
-    }
-
-    fn approvals(&self) -> &'static [&'static str] {
-        &["OpenCode asks for nothing. With --pure it loads no plugin, and so gets no mail unasked."]
-    }
-
-    fn allows_comments(&self) -> bool {
-        true
-    }
-
-    fn allows_trailing_commas(&self) -> bool {
-        true
-    }
-
-    fn servers_key(&self) -> &'static str {
-        "mcp"
-    }
-
-    fn server_entry(&self, launch: &Launch) -> Value {
-        json!({ "type": "local", "command": Vec::from_iter([&launch.program].into_iter().chain(&launch.flags)) })
-    }
-
-    fn plugin(&self, before_tool: &str, otherwise: &str) -> Option<String> {
-        let commands = json!({ "beforeTool": before_tool, "otherwise": otherwise });
-        Some(PLUGIN.replacen("const COMMANDS = {};", &format!("const COMMANDS = {commands};"), 1))
-    }
-
-    fn headless(&self) -> Option<&dyn Headless> {
-        Some(self)
+    fn output(&self, _: &HookEvent, _: HookPoint, text: &str) -> Option<Value> {
+        Some(json!({ "text": text }))
     }
 
     fn refusal(&self, reason: &str) -> Option<Value> {
         Some(json!({ "refusal": reason }))
     }
 
-    fn edited_paths(&self, event: &Event) -> Vec<String> {
-        let patched = super::patched_paths(&event.argument(&["apply_patch"], "patchText").unwrap_or_default());
-        event.argument(&["write", "edit", "multiedit"], "filePath").into_iter().chain(patched).collect()
-    }
-
-    fn output(&self, _: &Event, _: Moment, text: &str) -> Option<Value> {
-        Some(json!({ "text": text }))
+    fn edited_paths(&self, event: &HookEvent) -> Vec<String> {
+        let mut paths = Vec::from_iter(event.argument(&["write", "edit", "multiedit"], "filePath"));
+        paths.extend(patched_paths(&event.argument(&["apply_patch"], "patchText").unwrap_or_default()));
+        paths
     }
 
     fn can_idle(&self, client: Option<Process>) -> bool {
@@ -98,41 +76,45 @@ impl Hooks for OpenCode {
 }
 
 impl Headless for OpenCode {
-    fn command(&self, start: &Start) -> Result<Command> {
-        let plugin = start.dir.join("opencode.js");
-        fs::write(&plugin, start.settings(self.hook_file(), "")?)?;
-        let theirs = env::var(CONFIG_VARIABLE).unwrap_or_default();
-        let config =
-            start.settings(self.server_file(), &theirs).with_context(|| format!("cannot use {CONFIG_VARIABLE}"))?;
-        let mut config = crate::clients::config::json::value(&config, start.client)?;
-        let plugins = config["plugin"].as_array().into_iter().flatten().cloned();
-        config["plugin"] = plugins.chain([plugin.to_string_lossy().into()]).collect();
-        if !config["permission"].is_string() {
-            config["permission"]["agent-rooms_*"] = "allow".into();
+    fn command(&self, turn: &TurnSetup) -> Result<Command> {
+        let plugin = turn.scratch_dir.join("opencode.js");
+        fs::write(&plugin, turn.settings(&PROFILE, PROFILE.hook_file, "")?)?;
+
+        let user_settings = env::var(CONFIG_VARIABLE).unwrap_or_default();
+        let with_server = turn
+            .settings(&PROFILE, PROFILE.server_file, &user_settings)
+            .with_context(|| format!("cannot use {CONFIG_VARIABLE}"))?;
+        let mut settings = config::to_value(&PROFILE, &with_server)?;
+        let mut plugins = settings["plugin"].as_array().cloned().unwrap_or_default();
+        plugins.push(plugin.to_string_lossy().into());
+        settings["plugin"] = plugins.into();
+        // A single word here is the user's rule for every tool, and is left as it is.
+        if !settings["permission"].is_string() {
+            settings["permission"]["agent-rooms_*"] = "allow".into();
         }
+
         let mut command = Command::new("opencode");
-        command.env(CONFIG_VARIABLE, config.to_string()).args(["run", "--format", "json"]);
-        command.args(start.session.iter().flat_map(|session| ["--session", session])).args(start.arguments);
+        command.env(CONFIG_VARIABLE, settings.to_string());
+        command.args(["run", "--format", "json"]);
+        command.args(turn.session_arguments("--session"));
+        command.args(turn.arguments);
         Ok(command)
     }
 
-    fn read(&self, event: &Value, report: &mut Report) {
-        report.set_session(&event["sessionID"]);
-        match event["type"].as_str() {
+    fn read_line(&self, line: &Value, report: &mut TurnReport) {
+        report.set_session(&line["sessionID"]);
+        match line["type"].as_str() {
             Some("step_finish") => {
                 report.has_answered = true;
-                report.count(
-                    &event["part"]["tokens"],
-                    &["input", "cache/read", "cache/write"],
-                    &["output", "reasoning"],
-                );
+                let input = ["input", "cache/read", "cache/write"];
+                report.add_tokens(&line["part"]["tokens"], &input, &["output", "reasoning"]);
             }
-            Some("error") => report.fail(event.pointer("/error/data/message").unwrap_or(&event["error"])),
+            Some("error") => report.set_error(line.pointer("/error/data/message").unwrap_or(&line["error"])),
             _ => {}
         }
     }
 
-    fn lost_session(&self) -> Option<&'static str> {
+    fn lost_session_message(&self) -> Option<&'static str> {
         Some("Session not found")
     }
 }

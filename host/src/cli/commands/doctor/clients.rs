@@ -9,10 +9,9 @@ use jiff::Timestamp;
 use super::report::Report;
 use crate::cli::context::{Settings, launch};
 use crate::cli::output;
-use crate::clients::Client;
-use crate::clients::vendors::Moment;
-use crate::sessions::Notes;
-use crate::setup::{self, Action, Launch, program};
+use crate::clients::{Client, HookPoint, Launch};
+use crate::sessions::SessionStore;
+use crate::setup::{self, Action, program};
 
 /// How a client's files compare with what `setup` would write now.
 #[derive(PartialEq)]
@@ -31,7 +30,7 @@ pub fn check(settings: &Settings, report: &mut Report) -> Result<()> {
 }
 
 fn check_client(settings: &Settings, client: Client, report: &mut Report) -> Result<()> {
-    let name = client.name();
+    let name = client.name;
     let state = match inspect_files(settings, client) {
         Ok(state) => state,
         Err(error) => {
@@ -43,7 +42,7 @@ fn check_client(settings: &Settings, client: Client, report: &mut Report) -> Res
     if state == SetupState::Absent {
         return report.ok(name, &format!("not set up here (to set it up: agent-rooms setup {name})"));
     }
-    let guard = if setup::guards(client) { ", with --guard" } else { "" };
+    let guard = if setup::has_guard(client) { ", with --guard" } else { "" };
     report.ok(name, &format!("the server and the hooks are set up{guard}"))?;
     if state == SetupState::Outdated {
         report.note(
@@ -52,14 +51,14 @@ fn check_client(settings: &Settings, client: Client, report: &mut Report) -> Res
         )?;
     }
     check_hooks_have_run(settings, name, report)?;
-    for approval in client.approvals() {
+    for approval in client.approvals {
         report.note(name, approval)?;
     }
     Ok(())
 }
 
 fn check_hooks_have_run(settings: &Settings, client_name: &str, report: &Report) -> Result<()> {
-    let sessions = Notes::of(&settings.data_dir()?.path);
+    let sessions = SessionStore::in_dir(&settings.data_dir()?.path);
     let last_run = sessions.last_hook(client_name, Path::new(".")).read();
     match last_run.and_then(|time| Timestamp::try_from(time).ok()) {
         Some(time) => {
@@ -81,9 +80,12 @@ fn inspect_files(settings: &Settings, client: Client) -> Result<SetupState> {
         ensure!(edit.after != edit.before, "{} lacks our entries", edit.file);
     }
 
-    let server_file = client.server_file();
-    let registered = setup::registered(client).with_context(|| format!("{server_file} lacks our server"))?;
-    ensure!(program::does_as_this(registered.program.as_ref()), "{server_file} runs a program other than this one");
+    let server_file = client.server_file;
+    let registered = setup::registered_launch(client).with_context(|| format!("{server_file} lacks our server"))?;
+    ensure!(
+        program::is_this_program_or_a_copy(registered.program.as_ref()),
+        "{server_file} runs a program other than this one"
+    );
     ensure!(
         registered.flags == wanted.flags,
         "{server_file} has other settings than doctor was given: it has {:?}, and doctor has {:?}",
@@ -91,9 +93,9 @@ fn inspect_files(settings: &Settings, client: Client) -> Result<SetupState> {
         wanted.flags.join(" ")
     );
 
-    let hook_file = client.hook_file();
-    let hook_command = serde_json::to_string(&registered.hook_command(client, Moment::Stop)?)?;
-    let renewal = setup::plan(client, &Launch { guards: setup::guards(client), ..registered }, Action::Register)?;
+    let hook_file = client.hook_file;
+    let hook_command = serde_json::to_string(&registered.hook_command(client.name, HookPoint::Stop)?)?;
+    let renewal = setup::plan(client, &Launch { guards: setup::has_guard(client), ..registered }, Action::Register)?;
     for edit in renewal.iter().filter(|edit| edit.file == hook_file) {
         ensure!(edit.before.contains(&hook_command), "{hook_file} has other settings than {server_file}");
     }

@@ -1,0 +1,95 @@
+//! What a runner keeps for one agent: a directory in `runs/`, with a lock, the state of its session, and a log.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tempfile::NamedTempFile;
+
+use crate::clients::Client;
+use crate::clients::headless::Tokens;
+use crate::minor_failures::tolerate;
+use crate::platform;
+use crate::sessions::{Record, SessionStore};
+
+const ESCAPED_CHARACTERS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+const MAX_NAME_BYTES: usize = 100;
+/// A log that has grown beyond this is renamed to `log.1` before the next turn.
+const MAX_LOG_BYTES: u64 = 64 << 20;
+const PASSWORD_FILE: &str = "pgpass";
+
+/// An agent's name in a form that is safe as the name of a file and of a git branch.
+pub fn safe_name(agent: &str) -> String {
+    let escaped = utf8_percent_encode(agent, ESCAPED_CHARACTERS).to_string();
+    if escaped.len() <= MAX_NAME_BYTES { escaped } else { format!("{:x}", Sha256::digest(agent)) }
+}
+
+/// The client's conversation that an agent's turns continue.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct SavedSession {
+    pub id: Option<String>,
+    /// Whether a turn has succeeded in it, so that its model has had the introduction.
+    pub has_begun: bool,
+    /// The total so far, for a client that reports only the total of a whole session.
+    pub tokens: Tokens,
+}
+
+/// No other runner can have the same agent's directory while this value lives.
+pub struct AgentDir {
+    pub path: PathBuf,
+    _lock: File,
+}
+
+impl AgentDir {
+    pub fn lock(data_dir: &Path, agent: &str) -> Result<Self> {
+        let path = data_dir.join("runs").join(safe_name(agent));
+        let lock = platform::create_private_dir(&path).and_then(|()| File::create(path.join("lock")));
+        let lock = lock.with_context(|| format!("cannot use {}", path.display()))?;
+        ensure!(lock.try_lock().is_ok(), "{agent:?} is running already. End that run, or use another name.");
+        Ok(Self { path, _lock: lock })
+    }
+
+    /// There is one for each working directory, because clients keep their sessions by directory.
+    pub fn session(&self, client: Client, working_dir: &Path) -> Record<SavedSession> {
+        SessionStore::in_dir(&self.path).record((client.name, working_dir.to_string_lossy()))
+    }
+
+    /// The component's counts of the agent's turns in a room, kept so that a restart does not reset them.
+    pub fn turn_counts(&self, room: &str) -> Record<Option<String>> {
+        SessionStore::in_dir(&self.path).record(("turns", room))
+    }
+
+    pub fn log_path(&self) -> PathBuf {
+        self.path.join("log")
+    }
+
+    /// Opens the log for a turn, and writes the turn's heading in it.
+    pub fn open_log(&self, heading: &str) -> Result<File> {
+        let path = self.log_path();
+        if path.metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
+            fs::rename(&path, path.with_extension("1"))?;
+        }
+        let log = File::options().append(true).create(true).open(&path);
+        let mut log = log.with_context(|| format!("cannot write {}", path.display()))?;
+        tolerate("write an agent's log", writeln!(log, "--- {:.0} {heading}", jiff::Timestamp::now()));
+        Ok(log)
+    }
+
+    /// Writes the database's password in the form of `.pgpass`, to a file that is deleted when it is dropped.
+    /// It cannot go another way: arguments are public, and clients drop variables that look like secrets.
+    pub fn write_password_file(&self, password: &str) -> Result<NamedTempFile> {
+        // A runner that was killed has left its file behind.
+        match fs::remove_file(self.path.join(PASSWORD_FILE)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
+            _ => {}
+        }
+        let mut file = tempfile::Builder::new().prefix(PASSWORD_FILE).rand_bytes(0).tempfile_in(&self.path)?;
+        writeln!(file, "*:*:*:*:{}", password.replace('\\', r"\\").replace(':', r"\:"))?;
+        Ok(file)
+    }
+}

@@ -1,0 +1,7 @@
+//! A driver runs one turn of a client. Everything about how the client is started and understood stays behind it.
+
+mod cli;
+mod turn;
+
+pub use cli::CliDriver;
+pub use turn::{Driver, Outcome, TurnEvent, TurnRequest, Usage};

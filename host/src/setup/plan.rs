@@ -1,0 +1,107 @@
+//! Reading a client's files, and working out what they should hold.
+
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+
+use crate::clients::{Client, Launch, SERVER_NAME, config};
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// The settings that `setup` may have written into a hook's command.
+const FLAGS_WITH_VALUE: [&str; 5] =
+    ["--data-dir", "--database-url", "--agent", "--max-message-chars", "--lock-timeout"];
+const FLAGS_WITHOUT_VALUE: [&str; 3] = ["--sync", "--poll", "--legacy-tools"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Action {
+    Register,
+    Remove,
+}
+
+/// The text of a file before and after an action. A missing file has an empty text.
+pub struct Edit {
+    pub file: &'static str,
+    pub before: String,
+    pub after: String,
+}
+
+/// How the client's files start our server, if they do.
+pub fn registered_launch(client: Client) -> Option<Launch> {
+    let text = read(client.server_file).ok()?;
+    config::registered_launch(&client, text.trim_start_matches(BYTE_ORDER_MARK))
+}
+
+/// Whether the client's hooks were set up with `--guard`.
+pub fn has_guard(client: Client) -> bool {
+    read(client.hook_file).is_ok_and(|text| text.contains(&format!("hook {} --guard", client.name)))
+}
+
+/// What an action would do to each of the client's files.
+pub fn plan(client: Client, launch: &Launch, action: Action) -> Result<Vec<Edit>> {
+    let earlier_program = registered_launch(client).map(|earlier| earlier.program).unwrap_or_default();
+    let is_ours = |command: &str| is_our_command(command, client, &[&launch.program, &earlier_program]);
+    let mut files = vec![client.server_file, client.hook_file];
+    files.dedup();
+    let mut edits = Vec::new();
+    for file in files {
+        let edit = plan_file(client, file, launch, action, &is_ours);
+        edits.push(edit.with_context(|| format!("nothing was changed, because {file} cannot be used"))?);
+    }
+    Ok(edits)
+}
+
+fn plan_file(
+    client: Client,
+    file: &'static str,
+    launch: &Launch,
+    action: Action,
+    is_ours: &dyn Fn(&str) -> bool,
+) -> Result<Edit> {
+    let before = read(file)?;
+    let text = before.trim_start_matches(BYTE_ORDER_MARK);
+    let byte_order_mark = &before[..before.len() - text.len()];
+    let edited = match action {
+        Action::Register => config::add_ours(&client, file, text, launch, is_ours)?,
+        Action::Remove => config::remove_ours(&client, file, text, is_ours)?,
+    };
+    let after = if !edited.is_empty() {
+        format!("{byte_order_mark}{edited}")
+    } else if file.ends_with(".json") && !text.is_empty() && Path::new(file).is_symlink() {
+        // We do not delete the file that a link points to, so it must remain valid JSON.
+        "{}\n".into()
+    } else {
+        String::new()
+    };
+    Ok(Edit { file, before, after })
+}
+
+fn read(file: &str) -> io::Result<String> {
+    match fs::read_to_string(file) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        outcome => outcome,
+    }
+}
+
+/// Whether a hook's command has the form that `setup` writes, with a program that has our name or is in `programs`.
+fn is_our_command(command: &str, client: Client, programs: &[&str]) -> bool {
+    let command = command.trim_end_matches(" --watch").trim_end_matches(" --guard");
+    let words = shlex::split(command).unwrap_or_default();
+    let [program, flags @ .., subcommand, client_name] = &words[..] else { return false };
+    let file_name = program.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
+    let is_our_program = file_name == SERVER_NAME || programs.contains(&program.as_str());
+    is_our_program && are_our_settings(flags) && subcommand == "hook" && client_name == client.name
+}
+
+fn are_our_settings(words: &[String]) -> bool {
+    let mut words = words.iter().map(String::as_str);
+    while let Some(flag) = words.next() {
+        let is_setting =
+            if FLAGS_WITH_VALUE.contains(&flag) { words.next().is_some() } else { FLAGS_WITHOUT_VALUE.contains(&flag) };
+        if !is_setting {
+            return false;
+        }
+    }
+    true
+}
