@@ -1,4 +1,4 @@
-//! The one error type.
+//! The error that every operation of the library can fail with.
 
 use std::fmt;
 
@@ -12,11 +12,12 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Error {
-    /// The broad class.
+    /// The broad class of the failure, for callers that do not need the exact code.
     pub kind: ErrorKind,
-    /// Stable, like `ROOM_NOT_FOUND`. The host adds `FORBIDDEN` and `INTERNAL_ERROR` to those of the WIT.
+    /// A name for programs to match on, such as `ROOM_NOT_FOUND`, which stays the same between releases. It is one of
+    /// the codes that the WIT lists, or `FORBIDDEN` or `INTERNAL_ERROR`.
     pub code: String,
-    /// The cause and the next step.
+    /// What went wrong and what to do about it, for a person or an agent to read.
     pub message: String,
 }
 

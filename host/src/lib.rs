@@ -72,7 +72,7 @@ pub mod hosted {
     pub use crate::bindings::hosted::Host;
 
     pub async fn connect(url: &str) -> crate::Result<impl Host + use<>> {
-        Ok(crate::backend::postgres::Database::connect(url, true).await?.access())
+        Ok(crate::backend::postgres::Database::connect(url, true).await?.store_host())
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::env;
+
 /// Long work pauses this often, to let other calls through.
 const STEP: Duration = Duration::from_millis(3);
 
@@ -9,22 +11,22 @@ const STEP: Duration = Duration::from_millis(3);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The longest message that can be sent: 1000, and at most 65,536.
+    /// The longest message that can be sent, in characters. The default is 1000, and the most is 65,536.
     pub max_message_chars: u64,
-    /// Flush each write to the disk before acknowledging it: off. A database always does.
+    /// Whether to flush each write to the disk before acknowledging it. Off by default. A database always flushes.
     pub sync: bool,
-    /// How long a write may retry: 5 seconds.
+    /// How long a write keeps retrying while other writers come first. The default is 5 seconds.
     pub lock_timeout: Duration,
-    /// Refuse agents that never entered the room, instead of making them members: off.
+    /// Whether to refuse agents that never entered the room, instead of making them members. Off by default.
     pub require_entry: bool,
-    /// Wake waits by file events or a database's notices: on. Turn it off on network mounts and behind a pooler, to
-    /// look five times a second instead.
+    /// Whether waits are woken by file events, or by a database's notifications. On by default. Turn it off on network
+    /// mounts and behind a connection pooler, and waits poll five times a second instead.
     pub file_events: bool,
-    /// How long one step of a call may run, beyond `lock_timeout`: 30 seconds.
+    /// How long one step of a call may run, in addition to `lock_timeout`. The default is 30 seconds.
     pub call_deadline: Duration,
-    /// The cap on the component's memory: 512 MiB.
+    /// The most memory that an instance of the component may use. The default is 512 MiB.
     pub memory_bytes: usize,
-    /// Told how far long work has come, as in `indexing room 'dev': 40%`.
+    /// Called with the progress of long work, such as `indexing room 'dev': 40%`.
     pub on_progress: Option<fn(&str)>,
 }
 
@@ -44,16 +46,17 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn guest_settings(&self, works_in_steps: bool) -> Vec<(&'static str, String)> {
-        let settings = [
-            ("AGENT_COMM_MAX_MESSAGE_CHARS", self.max_message_chars.to_string()),
-            ("AGENT_COMM_SYNC", self.sync.to_string()),
-            ("AGENT_COMM_LOCK_TIMEOUT", self.lock_timeout.as_millis().to_string()),
-            ("AGENT_COMM_REQUIRE_ENTRY", self.require_entry.to_string()),
+    /// The environment variables through which the component learns these settings.
+    pub(crate) fn guest_variables(&self, works_in_steps: bool) -> Vec<(&'static str, String)> {
+        let mut variables = vec![
+            (env::MAX_MESSAGE_CHARS, self.max_message_chars.to_string()),
+            (env::SYNC, self.sync.to_string()),
+            (env::LOCK_TIMEOUT, self.lock_timeout.as_millis().to_string()),
+            (env::REQUIRE_ENTRY, self.require_entry.to_string()),
         ];
-        settings
-            .into_iter()
-            .chain(works_in_steps.then(|| ("AGENT_COMM_STEP_MS", STEP.as_millis().to_string())))
-            .collect()
+        if works_in_steps {
+            variables.push((env::STEP_MS, STEP.as_millis().to_string()));
+        }
+        variables
     }
 }

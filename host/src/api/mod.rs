@@ -72,7 +72,8 @@ impl Rooms {
     }
 
     async fn on(backend: Backend, options: Options) -> Result<Self> {
-        let (sandbox, (readers, slow_lane, unsaved)) = (Sandbox::new(backend.ground(), &options)?, Default::default());
+        let (sandbox, (readers, slow_lane, unsaved)) =
+            (Sandbox::new(backend.guest_storage(), &options)?, Default::default());
         let rooms = Self {
             sandbox: sandbox.into(),
             shared: Shared { options, backend: backend.into(), readers, slow_lane, unsaved }.into(),

@@ -1,59 +1,72 @@
-//! Tells when a room may have changed, whoever changed it: by what the store reports, and by polling in case it fails.
+//! Tells when a room may have changed, whichever process changed it. The store reports changes, and polling covers
+//! for reports that are lost.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::broadcast;
 
-/// Where nothing is reported.
-pub const POLL_ALONE: Duration = Duration::from_millis(200);
+/// How often to poll a store that reports no changes.
+pub const POLL_WITHOUT_REPORTS: Duration = Duration::from_millis(200);
+
+/// A subscriber that falls further behind than this is woken as if anything had changed.
+const MAX_QUEUED_CHANGES: usize = 256;
 
 #[derive(Clone)]
 pub enum Change {
+    /// The messages of this room have changed.
     Log(Arc<str>),
-    /// A room came or went, or someone joined one.
+    /// This room was created or deleted, or someone joined a room.
     Listing(Arc<str>),
+    /// Reports were lost, so anything may have changed.
     Unknown,
 }
 
-pub fn queue() -> broadcast::Sender<Change> {
-    broadcast::Sender::new(256)
+pub fn channel() -> broadcast::Sender<Change> {
+    broadcast::Sender::new(MAX_QUEUED_CHANGES)
 }
 
-pub trait Watch: Send + Sync {
-    fn queue(&self) -> &broadcast::Sender<Change>;
+/// A store's way of reporting changes.
+pub trait ChangeSource: Send + Sync {
+    fn subscribe(&self) -> broadcast::Receiver<Change>;
 
-    /// Sees to it that changes to these rooms are reported, and says after how long to look anyway. `None` is at
-    /// once, because some may have been missed.
-    fn cover(&self, rooms: &[String]) -> Option<Duration>;
+    /// Makes sure that changes to these rooms are reported, and returns how long to wait for a report before polling.
+    /// `None` means not to wait at all, because reporting has only now begun and a change may have been missed.
+    fn watch(&self, rooms: &[String]) -> Option<Duration>;
 }
 
+/// One waiter's subscription to the changes of a store.
 pub struct Changes<'a> {
-    watch: &'a dyn Watch,
-    queued: broadcast::Receiver<Change>,
+    source: &'a dyn ChangeSource,
+    reports: broadcast::Receiver<Change>,
 }
 
 impl<'a> Changes<'a> {
-    pub fn of(watch: &'a dyn Watch) -> Self {
-        Self { watch, queued: watch.queue().subscribe() }
+    pub fn of(source: &'a dyn ChangeSource) -> Self {
+        Self { source, reports: source.subscribe() }
     }
 
-    /// Returns when it is time to look again at `rooms` or, with `listing`, at which rooms there are.
+    /// Returns when it is time to read `rooms` again, because of a report or in order to poll. With `listing`, a change
+    /// in which rooms there are counts too.
     pub async fn next(&mut self, rooms: &[String], listing: bool) {
-        if let Some(poll) = self.watch.cover(rooms) {
-            let _ = tokio::time::timeout(poll, self.relevant(rooms, listing)).await;
+        if let Some(poll_after) = self.source.watch(rooms) {
+            let _ = tokio::time::timeout(poll_after, self.relevant(rooms, listing)).await;
         }
-        // The coming look covers all that is queued.
-        self.queued = self.queued.resubscribe();
+        // The caller is about to read the store, and will see all that the queued reports are about.
+        self.reports = self.reports.resubscribe();
     }
 
-    /// Returns on a report only, never to poll.
+    /// Like [`Self::next`], but returns only for a report, and never in order to poll.
     pub async fn relevant(&mut self, rooms: &[String], listing: bool) {
+        let is_watched = |name: &str| rooms.iter().any(|room| room == name);
         loop {
-            match self.queued.recv().await {
-                Ok(Change::Listing(_)) if listing => return,
-                Ok(Change::Log(name) | Change::Listing(name)) if !rooms.iter().any(|room| **room == *name) => {}
-                _ => return,
+            let is_relevant = match self.reports.recv().await {
+                Ok(Change::Log(room)) => is_watched(&room),
+                Ok(Change::Listing(room)) => listing || is_watched(&room),
+                Ok(Change::Unknown) | Err(_) => true,
+            };
+            if is_relevant {
+                return;
             }
         }
     }

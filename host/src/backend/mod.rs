@@ -1,10 +1,13 @@
-//! What a store needs of its host, beside the sandbox.
+//! What the host does for a store outside the sandbox: reporting changes, locking by agent, and keeping access tokens.
 
 pub mod changes;
 pub mod files;
 pub mod postgres;
 pub mod queues;
 pub mod tokens;
+
+mod grant;
+mod reader_lock;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,7 +19,7 @@ use queues::Front;
 use tokio::sync::OwnedSemaphorePermit;
 
 use crate::Result;
-use crate::sandbox::Ground;
+use crate::sandbox::GuestStorage;
 
 pub enum Backend {
     Files(Box<Directory>),
@@ -26,23 +29,25 @@ pub enum Backend {
 /// Held from looking at unread messages until they are marked read, so that two readers of one name, such as a
 /// wait and a hook, are not handed the same message.
 pub struct Reading {
-    _held: Box<dyn Send + Sync>,
-    place: Option<OwnedSemaphorePermit>,
+    _lock: Box<dyn Send + Sync>,
+    /// A database limits how many readers look for mail at once, whatever their names.
+    look_permit: Option<OwnedSemaphorePermit>,
 }
 
 impl Reading {
-    /// Lets the next reader of another name look.
+    /// Says that the look for mail is over, so that a reader of another name may have its turn. The lock stays held.
     pub fn has_looked(&mut self) {
-        self.place = None;
+        self.look_permit = None;
     }
 }
 
-/// Held by each server of an agent.
+/// Held by every server that acts for an agent, so that other processes can tell that the agent has one. It is empty
+/// on a database, where [`Backend::serve_for`] does that job.
 #[derive(Clone)]
-pub struct Serving(Option<Arc<locks::Serving>>);
+pub struct Serving(Option<Arc<locks::ServerLock>>);
 
 impl Backend {
-    pub fn ground(&self) -> Box<dyn Ground> {
+    pub fn guest_storage(&self) -> Box<dyn GuestStorage> {
         match self {
             Self::Files(directory) => Box::new(directory.rooms()),
             Self::Postgres(database) => Box::new(database.clone()),
@@ -52,31 +57,33 @@ impl Backend {
     pub fn changes(&self) -> Changes<'_> {
         match self {
             Self::Files(directory) => Changes::of(&directory.watcher),
-            Self::Postgres(database) => Changes::of(&database.listener),
+            Self::Postgres(database) => Changes::of(&*database.listener),
         }
     }
 
-    /// Whether the store is there to be used.
+    /// Fails if the store cannot be used right now.
     pub async fn check(&self) -> Result<()> {
         match self {
-            Self::Files(directory) => directory.rooms().identity().map(drop),
+            Self::Files(directory) => directory.rooms().directory_id().map(drop),
             Self::Postgres(database) => database.check().await,
         }
     }
 
-    /// `front` is that of the agent's readers in this process.
+    /// Waits until no other process reads the agent's mail. `front` shows that no other task of this process does.
     pub async fn read_as(&self, agent: &str, front: Front) -> Reading {
         match self {
             Self::Files(directory) => {
-                Reading { _held: Box::new((directory.locks.read_as(agent).await, front)), place: None }
+                let lock = directory.locks.lock_reader(agent).await;
+                Reading { _lock: Box::new((lock, front)), look_permit: None }
             }
             Self::Postgres(database) => {
-                let (lease, place) = database.read_as(agent, front).await;
-                Reading { _held: Box::new(lease), place }
+                let (lease, look_permit) = database.leases.lease_reader(agent, front).await;
+                Reading { _lock: Box::new(lease), look_permit }
             }
         }
     }
 
+    /// Records that this process serves the agent, for as long as the result is kept.
     pub fn serve(&self, agent: &str) -> Serving {
         Serving(match self {
             Self::Files(directory) => Some(directory.locks.serve(agent).into()),
@@ -84,10 +91,11 @@ impl Backend {
         })
     }
 
-    /// Where no lock ends with its process, a server counts only for as long as it last said.
+    /// Records that this process serves the agent for `time` from now. Only a database needs this, because it has no
+    /// lock that is released when a process dies.
     pub async fn serve_for(&self, agent: &str, time: Duration) {
         if let Self::Postgres(database) = self {
-            database.serve_for(agent, time).await;
+            database.leases.serve_for(agent, time).await;
         }
     }
 
@@ -95,7 +103,7 @@ impl Backend {
     pub async fn is_served(&self, agent: &str, ours: Option<Serving>) -> bool {
         match self {
             Self::Files(directory) => directory.locks.is_served(agent, ours.and_then(|ours| ours.0).as_deref()),
-            Self::Postgres(database) => database.is_served(agent).await,
+            Self::Postgres(database) => database.leases.is_served(agent).await,
         }
     }
 }

@@ -1,7 +1,6 @@
-//! `/mcp`: rmcp's service, between opening the envelope and seeing the reply go out.
+//! `/mcp`: hands each request to rmcp's service, and watches its reply go out so that the mail in it is marked read.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::Extension;
 use axum::body::Body;
@@ -9,44 +8,25 @@ use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use futures::StreamExt;
-use futures::future::OptionFuture;
 use rmcp::model::RequestId;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tokio::sync::OwnedSemaphorePermit;
+use tokio_util::sync::CancellationToken;
 
-use super::realms::Realm;
-use super::{App, gate};
-use crate::Rooms;
+use super::app::App;
+use super::scopes::TokenScope;
+use super::{limits, responses};
 use crate::mcp::Server;
 use crate::mcp::envelope::Envelope;
 use crate::mcp::ledger::Ledger;
 use crate::tools::{self, Caller, Reply, Tools};
 
-/// Agents work silently for long, and not every client recovers from a lost session.
-const IDLE_SESSION: Duration = Duration::from_secs(3600);
 const MAX_SESSIONS: usize = 4096;
 
-/// What outlives a request. Only the revisions with `initialize` have sessions.
-pub struct Sessions {
-    manager: Arc<LocalSessionManager>,
-    ledger: Arc<Ledger>,
-}
-
-impl Sessions {
-    pub fn new(rooms: Rooms) -> Self {
-        let mut manager = LocalSessionManager::default();
-        manager.session_config.keep_alive = Some(IDLE_SESSION);
-        Self { manager: manager.into(), ledger: Ledger::new(rooms).into() }
-    }
-
-    pub fn has_any(&self) -> bool {
-        !self.manager.sessions.try_read().is_ok_and(|sessions| sessions.is_empty())
-    }
-}
-
+/// The few fields of a JSON-RPC message that are needed before rmcp parses it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Head {
@@ -57,9 +37,9 @@ struct Head {
 
 #[derive(Deserialize)]
 struct Params {
-    /// Of a tool.
+    /// The name of the tool that is called.
     name: Option<String>,
-    /// Of a cancellation.
+    /// The id of the request that is cancelled.
     #[serde(rename = "requestId")]
     id: Option<RequestId>,
 }
@@ -67,65 +47,87 @@ struct Params {
 pub async fn handle(
     State(app): State<Arc<App>>,
     Extension(caller): Extension<Caller>,
-    Extension(realm): Extension<Arc<Realm>>,
+    Extension(scope): Extension<Arc<TokenScope>>,
     request: Request,
 ) -> Result<Response, Response> {
     let (mut parts, body) = request.into_parts();
-    let mut body = gate::read_body(body).await?;
+    let mut body = limits::read_body(body).await?;
     let envelope = Envelope::open(&mut body, caller.clone(), Reply::on(&app.stopping));
-    let (head, ledger): (Head, _) = (serde_json::from_slice(&body).unwrap_or_default(), &realm.sessions.ledger);
-    if head.method == "initialize" && realm.sessions.manager.sessions.read().await.len() >= MAX_SESSIONS {
-        return Err(gate::refuse(StatusCode::SERVICE_UNAVAILABLE, format!("the limit is {MAX_SESSIONS} sessions")));
+    let head: Head = serde_json::from_slice(&body).unwrap_or_default();
+    if head.method == "initialize" && scope.sessions.count().await >= MAX_SESSIONS {
+        return Err(responses::refuse(
+            StatusCode::SERVICE_UNAVAILABLE,
+            format!("the limit is {MAX_SESSIONS} sessions"),
+        ));
     }
 
     let tool = head.params.as_ref().and_then(|params| params.name.as_deref()).unwrap_or_default();
-    let stands = parts.method == Method::GET || head.method == "subscriptions/listen" || tools::is_wait(tool);
-    let _standing = OptionFuture::from(stands.then(|| gate::stand(&app))).await.transpose()?;
+    let is_event_stream = parts.method == Method::GET;
+    let stays_open = is_event_stream || head.method == "subscriptions/listen" || tools::is_wait(tool);
+    let permit = if stays_open { Some(app.limits.begin_long_request()?) } else { None };
 
-    // Ids are unique only within a session.
-    let session =
-        parts.headers.get("mcp-session-id").map_or_else(|| uuid::Uuid::new_v4().to_string(), |id| format!("{id:?}"));
-    let key = |id: RequestId| RequestId::String(format!("{session} {id}").into());
-    if let Some(id) = head.params.and_then(|params| params.id).filter(|_| head.method == "notifications/cancelled") {
-        ledger.cancel(&key(id)).await;
+    // The ledger serves many sessions, and the id of a request is unique only within its own.
+    let session = match parts.headers.get("mcp-session-id") {
+        Some(id) => format!("{id:?}"),
+        None => uuid::Uuid::new_v4().to_string(),
+    };
+    let ledger_key = |id: RequestId| RequestId::String(format!("{session} {id}").into());
+    let ledger = &scope.sessions.ledger;
+    if head.method == "notifications/cancelled"
+        && let Some(id) = head.params.and_then(|params| params.id)
+    {
+        ledger.cancel(&ledger_key(id)).await;
     }
-    let id = head.id.filter(|_| !head.method.is_empty()).map(key);
-    let mut owed = Owed { ledger: ledger.clone(), id, reply: envelope.reply.clone(), _standing };
-    owed.id.iter().for_each(|id| ledger.owe(id.clone(), envelope.reply.clone()));
+    // A message with an id and no method is the client's answer to a request of ours, and gets no reply.
+    let id = if head.method.is_empty() { None } else { head.id.map(ledger_key) };
+    if let Some(id) = &id {
+        ledger.owe(id.clone(), envelope.reply.clone());
+    }
+    let mut pending = PendingReply { ledger: ledger.clone(), id, reply: envelope.reply.clone(), _permit: permit };
 
-    // A standing stream has no reply to wait for when the server stops.
-    let stop = if parts.method == Method::GET { app.stopping.clone() } else { Default::default() };
+    // When the server stops, an event stream is cut off, while any other request still gets its reply.
+    let cut_off = if is_event_stream { app.stopping.clone() } else { CancellationToken::new() };
     parts.extensions.insert(envelope);
-    let response =
-        service(&app, &realm, caller).handle(Request::from_parts(parts, Body::from(body))).await.map(Body::new);
+    let request = Request::from_parts(parts, Body::from(body));
+    let response = service(&app, &scope, caller).handle(request).await.map(Body::new);
     Ok(response.map(|body| {
-        let frames = body.into_data_stream().inspect(move |frame| frame.iter().for_each(|bytes| owed.see(bytes)));
-        Body::from_stream(frames.take_until(stop.cancelled_owned()))
+        let frames = body.into_data_stream().inspect(move |frame| {
+            if let Ok(bytes) = frame {
+                pending.on_frame(bytes);
+            }
+        });
+        Body::from_stream(frames.take_until(cut_off.cancelled_owned()))
     }))
 }
 
-fn service(app: &App, realm: &Realm, caller: Caller) -> StreamableHttpService<Server, LocalSessionManager> {
-    let (rooms, legacy) = (realm.rooms.clone(), app.config.legacy);
+fn service(app: &App, scope: &TokenScope, caller: Caller) -> StreamableHttpService<Server, LocalSessionManager> {
+    let rooms = scope.rooms.clone();
+    let legacy = app.config.legacy;
     let server = move || Ok(Server::new(Tools::new(rooms.clone(), None), legacy, caller.pinned.clone(), None));
-    // The gate checks `Host` and `Origin`, for every route alike.
+    // `cross_site` has checked `Host` and `Origin` already, as it does for the other routes.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()
-        .with_max_request_body_bytes(super::MAX_BODY_BYTES);
-    StreamableHttpService::new(server, realm.sessions.manager.clone(), config)
+        .with_max_request_body_bytes(limits::MAX_BODY_BYTES);
+    StreamableHttpService::new(server, scope.sessions.manager.clone(), config)
 }
 
 /// A reply that has not gone out. Dropping it, as a disconnect does, cancels the request.
-struct Owed {
+struct PendingReply {
     ledger: Arc<Ledger>,
     id: Option<RequestId>,
     reply: Reply,
-    _standing: Option<OwnedSemaphorePermit>,
+    _permit: Option<OwnedSemaphorePermit>,
 }
 
-impl Owed {
-    /// The task lets this frame, and those of other agents woken with it, be written first.
-    fn see(&mut self, frame: &[u8]) {
-        if let Some(id) = self.id.take_if(|_| self.reply.carries_mail() && is_result(frame)) {
+impl PendingReply {
+    /// Tells the ledger when the frame that carries mail goes out. It does so from a task that first yields, so that
+    /// this frame, and those of other agents that the same message woke, are written before any mail is marked read.
+    fn on_frame(&mut self, frame: &[u8]) {
+        if self.id.is_some()
+            && self.reply.carries_mail()
+            && is_result(frame)
+            && let Some(id) = self.id.take()
+        {
             let ledger = self.ledger.clone();
             tokio::spawn(async move {
                 tokio::task::yield_now().await;
@@ -135,7 +137,7 @@ impl Owed {
     }
 }
 
-/// Whether a frame, which is one event or a whole body, is the answer rather than a notice before it.
+/// Whether a frame, which is one event or a whole body, holds the result and not a notification that precedes it.
 fn is_result(frame: &[u8]) -> bool {
     #[derive(Deserialize)]
     struct Answer {
@@ -146,8 +148,10 @@ fn is_result(frame: &[u8]) -> bool {
     messages.any(|message| serde_json::from_slice::<Answer>(message).is_ok())
 }
 
-impl Drop for Owed {
+impl Drop for PendingReply {
     fn drop(&mut self) {
-        self.id.iter().for_each(|id| self.ledger.abandon(id));
+        if let Some(id) = &self.id {
+            self.ledger.abandon(id);
+        }
     }
 }

@@ -8,29 +8,27 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use super::{App, gate};
+use super::app::App;
+use super::auth::MaySeeMetrics;
+use super::responses;
 use crate::tools::metrics;
 
-/// Within the patience of a load balancer's check.
-const ANSWER_WITHIN: Duration = Duration::from_secs(2);
+/// A load balancer should get a failure from us before its own check times out.
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Whether a token may see figures about all rooms.
-#[derive(Clone, Copy)]
-pub struct Oversees(pub bool);
-
-/// Anyone may ask, so the cause goes to the log alone.
+/// This route needs no token.
 pub async fn health(State(app): State<Arc<App>>) -> Response {
-    let cause = match tokio::time::timeout(ANSWER_WITHIN, app.store.check()).await {
+    let cause = match tokio::time::timeout(HEALTH_TIMEOUT, app.backend.check()).await {
         Ok(Ok(())) => return "ok\n".into_response(),
         Ok(Err(error)) => error.message,
         Err(_) => "the store does not answer".into(),
     };
-    gate::without_store(&cause)
+    responses::store_unavailable(&cause)
 }
 
-pub async fn metrics(Extension(Oversees(oversees)): Extension<Oversees>) -> Response {
-    match oversees {
-        true => ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], metrics::start().report()).into_response(),
-        false => gate::refuse(StatusCode::FORBIDDEN, "/metrics needs a token made with --admin and without --room"),
+pub async fn metrics(Extension(MaySeeMetrics(is_allowed)): Extension<MaySeeMetrics>) -> Response {
+    if !is_allowed {
+        return responses::refuse(StatusCode::FORBIDDEN, "/metrics needs a token made with --admin and without --room");
     }
+    ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], metrics::start().report()).into_response()
 }

@@ -1,4 +1,4 @@
-//! What the page reads and does beyond the tools.
+//! The routes through which a person oversees agents from the page. They offer what no MCP tool does.
 
 use std::sync::Arc;
 
@@ -10,20 +10,22 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::realms::Realm;
-use super::{App, web};
+use super::app::App;
+use super::responses;
+use super::scopes::TokenScope;
 use crate::tools::{Caller, wire};
 use crate::{Error, Result, Rooms};
 
-type Reach = Extension<Arc<Realm>>;
-type InRoom = Path<(String, String)>;
+type Scope = Extension<Arc<TokenScope>>;
+type RoomAndSeq = Path<(String, String)>;
 
 pub fn routes() -> Router<Arc<App>> {
-    let requests = async |realm: Reach, room: Path<String>| answer(realm.rooms.list_requests(&room).await);
-    let state = async |realm: Reach, room: Path<String>| answer(realm.rooms.get_room_state(&room).await);
-    let plan = async |realm: Reach, room: Path<String>| answer(realm.rooms.get_plan(&room, None).await);
-    let judged = async |realm: Reach, Path((room, seq)): InRoom| answer(realm.rooms.get_judged(&room, &seq).await);
-    let attached = async |realm: Reach, Path((room, seq)): InRoom| answer(attachment(&realm.rooms, &room, &seq).await);
+    let requests = async |scope: Scope, room: Path<String>| answer(scope.rooms.list_requests(&room).await);
+    let state = async |scope: Scope, room: Path<String>| answer(scope.rooms.get_room_state(&room).await);
+    let plan = async |scope: Scope, room: Path<String>| answer(scope.rooms.get_plan(&room, None).await);
+    let judged = async |scope: Scope, Path((room, seq)): RoomAndSeq| answer(scope.rooms.get_judged(&room, &seq).await);
+    let attached =
+        async |scope: Scope, Path((room, seq)): RoomAndSeq| answer(attachment(&scope.rooms, &room, &seq).await);
     Router::new()
         .route("/api/board", get(board))
         .route("/api/requests/{room}", get(requests))
@@ -36,24 +38,24 @@ pub fn routes() -> Router<Arc<App>> {
 }
 
 fn answer(outcome: Result<impl Serialize>) -> Response {
-    web::answer(outcome.map(|record| wire::to_json(&wire::to_value(record))))
+    responses::json_or_error(outcome.map(|record| wire::to_json(&wire::to_value(record))))
 }
 
-async fn board(app: State<Arc<App>>, realm: Reach, caller: Extension<Caller>) -> Response {
-    answer(realm.rooms.get_board(None, Some(app.name_of(&caller))).await)
+async fn board(app: State<Arc<App>>, scope: Scope, caller: Extension<Caller>) -> Response {
+    answer(scope.rooms.get_board(None, Some(app.name_of(&caller))).await)
 }
 
-/// In a path, an id such as `..` would not arrive.
+/// The id is in the query, because a browser would remove one such as `..` from a path.
 #[derive(Deserialize)]
 struct TaskId {
     id: String,
 }
 
-async fn task(realm: Reach, room: Path<String>, query: Query<TaskId>) -> Response {
-    answer(realm.rooms.get_plan(&room, Some(&query.id)).await)
+async fn task(scope: Scope, room: Path<String>, query: Query<TaskId>) -> Response {
+    answer(scope.rooms.get_plan(&room, Some(&query.id)).await)
 }
 
-/// Whole, with the verdicts that stand on its bytes.
+/// The whole text of an attachment, with the verdicts that currently apply to exactly that text.
 async fn attachment(rooms: &Rooms, room: &str, seq: &str) -> Result<Value> {
     let mut page = rooms.read_attachment(room, seq, None, None).await?;
     let mut text = page.text;
@@ -61,7 +63,8 @@ async fn attachment(rooms: &Rooms, room: &str, seq: &str) -> Result<Value> {
         page = rooms.read_attachment(room, seq, page.next_offset, None).await?;
         text.push_str(&page.text);
     }
-    let (standing, sha256) = (rooms.approved(room, text.as_bytes(), None).await?, Sha256::digest(&text));
+    let standing = rooms.approved(room, text.as_bytes(), None).await?;
+    let sha256 = Sha256::digest(&text);
     Ok(json!({ "name": page.name, "text": text, "sha256": format!("{sha256:x}"), "standing": standing }))
 }
 
@@ -79,12 +82,13 @@ enum Action {
 
 async fn act(
     app: State<Arc<App>>,
-    realm: Reach,
+    scope: Scope,
     caller: Extension<Caller>,
     room: Path<String>,
     Json(action): Json<Action>,
 ) -> Response {
-    let (rooms, by) = (&realm.rooms, app.name_of(&caller));
+    let rooms = &scope.rooms;
+    let by = app.name_of(&caller);
     answer(match action {
         Action::Kick { .. } | Action::Redact { .. } | Action::Delete if !caller.may_delete => {
             Err(Error::forbidden("this needs a token made with --admin"))

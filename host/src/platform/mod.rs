@@ -1,4 +1,4 @@
-//! All that differs between systems. `portable` is what any system can do.
+//! Everything that differs between operating systems. `unix` and `portable` offer the same functions.
 
 pub mod keeper;
 
@@ -14,7 +14,7 @@ pub use process::Process;
 #[cfg(unix)]
 pub use unix::*;
 
-/// Makes code that is embedded as data runnable where it lies.
+/// Lets wasmtime run native code that is embedded in this program as data, without copying it.
 pub type CodeInPlace = std::sync::Arc<dyn wasmtime::CustomCodeMemory>;
 pub type Input = Box<dyn tokio::io::AsyncRead + Send + Unpin>;
 pub type Output = Box<dyn tokio::io::AsyncWrite + Send + Unpin>;

@@ -1,4 +1,4 @@
-//! The plain way, for systems other than Unix.
+//! For systems other than Unix, with only what the standard library and Tokio offer. `unix` documents each function.
 
 use std::path::Path;
 use std::time::SystemTime;
@@ -13,7 +13,7 @@ pub fn file_id(path: &Path) -> io::Result<FileId> {
     Ok(fs::metadata(path)?.created().ok())
 }
 
-/// A user's profile is private already.
+/// This sets no permissions, because on Windows all that is in a user's profile is private already.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
@@ -38,14 +38,14 @@ pub async fn termination() -> io::Result<()> {
     tokio::signal::ctrl_c().await
 }
 
-/// A directory's link needs rights that a user may lack, so only files are shared.
+/// Links only files, because on Windows a link to a directory needs rights that a user may lack.
 pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     if target.is_file() { fs::hard_link(target, link) } else { Ok(()) }
 }
 
 pub fn become_keeper() {}
 
-pub fn limits_address_space() -> bool {
+pub fn is_address_space_limited() -> bool {
     false
 }
 

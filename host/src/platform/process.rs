@@ -1,4 +1,4 @@
-//! Other processes: the one that started us, and whether it still lives.
+//! Finds and inspects other processes, such as the client that started this one.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -6,100 +6,117 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind};
 
-/// Clients start a hook through one of these.
+/// Shells and wrappers that may stand between a client and the hook that it starts.
 const LAUNCHERS: [&str; 10] = ["sh", "bash", "dash", "zsh", "fish", "env", "timeout", "cmd", "pwsh", "powershell"];
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 pub struct Process {
     pid: u32,
-    /// Tells it from a later process with that id.
+    /// When it started, which tells it from a later process that is given the same id.
     started: u64,
 }
 
 impl Process {
-    /// From our parent upwards, each with whether it only launches others.
-    fn ancestry() -> impl Iterator<Item = (Self, bool)> {
-        let mut last = Glance::at(std::process::id());
+    /// The parent of this process, then its parent, and so on.
+    fn ancestors() -> impl Iterator<Item = ProcessInfo> {
+        let mut current = ProcessInfo::read(std::process::id());
         std::iter::from_fn(move || {
-            last = Glance::at(last.as_ref()?.parent?);
-            last.as_ref().map(|glance| (glance.process, LAUNCHERS.contains(&glance.name.trim_end_matches(".exe"))))
+            current = ProcessInfo::read(current.as_ref()?.parent?);
+            current.clone()
         })
     }
 
-    /// The program that started us, and then those above it.
+    /// The program that started this process, not counting shells and wrappers, and then all of its ancestors.
     pub fn lineage() -> impl Iterator<Item = Self> {
-        Self::ancestry().skip_while(|(_, is_launcher)| *is_launcher).map(|(process, _)| process)
+        Self::ancestors().skip_while(ProcessInfo::is_launcher).map(|info| info.process)
     }
 
     pub fn parent() -> Option<Self> {
-        Self::ancestry().next().map(|(process, _)| process)
+        Self::ancestors().next().map(|info| info.process)
     }
 
-    /// The processes of a program, with their arguments and their value of a variable.
+    /// Every live process of a program, with its arguments and its value of the environment variable `variable`.
     pub fn running(program: &str, variable: &str) -> Vec<(Self, Vec<OsString>, Option<String>)> {
-        let (Ok(mut system), prefix) = (System::new(), format!("{variable}=")) else { return Vec::new() };
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, least());
-        let pids: Vec<_> = system.processes_by_exact_name(program.as_ref()).map(sysinfo::Process::pid).collect();
+        let Some(system) = all_processes() else { return Vec::new() };
+        let prefix = format!("{variable}=");
         let describe = |process: &sysinfo::Process| {
+            let info = ProcessInfo::read(process.pid().as_u32())?;
             let value = process.environ().iter().find_map(|entry| entry.to_str()?.strip_prefix(&prefix));
-            Some((Glance::at(process.pid().as_u32())?.process, process.cmd().to_vec(), value.map(Into::into)))
+            Some((info.process, process.cmd().to_vec(), value.map(Into::into)))
         };
-        let all = least().with_cmd(UpdateKind::Always).with_environ(UpdateKind::Always);
-        pids.into_iter().filter_map(|pid| inspect(pid, all, describe)?).collect()
+        let details = basics().with_cmd(UpdateKind::Always).with_environ(UpdateKind::Always);
+        let processes = system.processes_by_exact_name(program.as_ref());
+        processes.filter_map(|process| inspect(process.pid(), details, describe)?).collect()
     }
 
     pub fn is_alive(self) -> bool {
-        Glance::at(self.pid).is_some_and(|glance| glance.process == self)
+        ProcessInfo::read(self.pid).is_some_and(|info| info.process == self)
     }
 
+    /// The path of its executable.
     pub fn program(self) -> Option<PathBuf> {
-        inspect(Pid::from_u32(self.pid), least().with_exe(UpdateKind::Always), |process| process.exe().map(Into::into))?
+        inspect(Pid::from_u32(self.pid), basics().with_exe(UpdateKind::Always), |process| {
+            process.exe().map(Into::into)
+        })?
     }
 
-    /// Gives the number of live processes that we have started, or that they have.
+    /// Sends `signal`, if there is one, to every live descendant of this process. Returns how many there are.
     pub fn signal_descendants(signal: Option<Signal>) -> usize {
-        let (Ok(mut system), Ok(us)) = (System::new(), sysinfo::get_current_pid()) else { return 0 };
-        system.refresh_processes_specifics(ProcessesToUpdate::All, true, least());
-        let is_ours = |process: &&sysinfo::Process| {
-            let mut above = std::iter::successors(process.parent(), |pid| system.process(*pid)?.parent());
-            process.status() != ProcessStatus::Zombie && above.any(|pid| pid == us)
-        };
-        system
-            .processes()
-            .values()
-            .filter(is_ours)
-            .inspect(|process| _ = signal.map(|signal| process.kill_with(signal)))
-            .count()
+        let Some(system) = all_processes() else { return 0 };
+        let own_pid = Pid::from_u32(std::process::id());
+        let mut count = 0;
+        for process in system.processes().values() {
+            let mut ancestors = std::iter::successors(process.parent(), |pid| system.process(*pid)?.parent());
+            if process.status() != ProcessStatus::Zombie && ancestors.any(|pid| pid == own_pid) {
+                count += 1;
+                if let Some(signal) = signal {
+                    process.kill_with(signal);
+                }
+            }
+        }
+        count
     }
 
     pub fn has_argument(self, argument: &str) -> bool {
         let has = |process: &sysinfo::Process| process.cmd().iter().any(|given| given == argument);
-        inspect(Pid::from_u32(self.pid), least().with_cmd(UpdateKind::Always), has) == Some(true)
+        inspect(Pid::from_u32(self.pid), basics().with_cmd(UpdateKind::Always), has) == Some(true)
     }
 }
 
-/// At a process that still lives.
-struct Glance {
+/// The facts about a live process that are cheap to read.
+#[derive(Clone)]
+struct ProcessInfo {
     process: Process,
     parent: Option<u32>,
     name: String,
 }
 
-impl Glance {
-    /// Every hook does this for several processes, and sysinfo reads five files for each.
+impl ProcessInfo {
+    fn is_launcher(&self) -> bool {
+        LAUNCHERS.contains(&self.name.trim_end_matches(".exe"))
+    }
+
+    /// Reads one file where sysinfo would read five, because every hook does this for several processes.
     #[cfg(target_os = "linux")]
-    fn at(pid: u32) -> Option<Self> {
+    fn read(pid: u32) -> Option<Self> {
         let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
         let stat = String::from_utf8_lossy(&stat);
+        // The name is in parentheses, and may itself hold spaces and parentheses.
         let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
         let mut fields = rest.split(' ');
-        let (state, parent, started) = (fields.next()?, fields.next()?.parse().ok(), fields.nth(17)?.parse().ok()?);
-        (state != "Z").then(|| Self { process: Process { pid, started }, parent, name: name.into() })
+        let is_zombie = fields.next()? == "Z";
+        if is_zombie {
+            return None;
+        }
+        let parent = fields.next()?.parse().ok();
+        // The parent is field 4 in proc(5), and the start time is field 22.
+        let started = fields.nth(17)?.parse().ok()?;
+        Some(Self { process: Process { pid, started }, parent, name: name.into() })
     }
 
     #[cfg(not(target_os = "linux"))]
-    fn at(pid: u32) -> Option<Self> {
-        inspect(Pid::from_u32(pid), least(), |process| Self {
+    fn read(pid: u32) -> Option<Self> {
+        inspect(Pid::from_u32(pid), basics(), |process| Self {
             process: Process { pid, started: process.start_time() },
             parent: process.parent().map(Pid::as_u32),
             name: process.name().to_string_lossy().into(),
@@ -107,10 +124,18 @@ impl Glance {
     }
 }
 
-fn least() -> ProcessRefreshKind {
+fn all_processes() -> Option<System> {
+    let mut system = System::new().ok()?;
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, basics());
+    Some(system)
+}
+
+/// Asks sysinfo for no more than a process's name, parent, state and start time.
+fn basics() -> ProcessRefreshKind {
     ProcessRefreshKind::nothing().without_tasks()
 }
 
+/// Loads the details `what` of one process and passes them to `read`, unless the process has ended.
 fn inspect<T>(pid: Pid, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> T) -> Option<T> {
     let mut system = System::new().ok()?;
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), true, what);

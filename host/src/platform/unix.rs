@@ -1,4 +1,4 @@
-//! Linux, macOS and their kin.
+//! For Linux, macOS and other Unix systems.
 
 use std::fs::{self, DirBuilder};
 use std::io;
@@ -12,6 +12,9 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::{CodeInPlace, Input, Output, portable};
 
+/// Enough for all the requests that the HTTP server accepts at once.
+const WANTED_OPEN_FILES: libc::rlim_t = 8192;
+
 /// Tells a directory from a later one of the same name.
 pub type FileId = (u64, u64);
 
@@ -19,19 +22,25 @@ pub fn file_id(path: &Path) -> io::Result<FileId> {
     fs::metadata(path).map(|file| (file.dev(), file.ino()))
 }
 
+/// Creates a directory and its missing parents, for this user alone.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-/// Makes a file size limit an error rather than the end of the process.
+/// Makes a write beyond `ulimit -f` fail with an error, where it would otherwise kill the process.
 pub fn prepare_process() {
     // SAFETY: ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }
 
-/// Elsewhere pages may be larger, or the system may run only signed code from a program's file.
+/// Only Linux on x86-64 can run embedded code in place. Other systems may have larger pages, or may run only signed
+/// code from a program's file.
 pub fn code_in_place() -> Option<CodeInPlace> {
-    cfg!(all(target_os = "linux", target_arch = "x86_64")).then(|| std::sync::Arc::new(ExecutablePages) as CodeInPlace)
+    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        Some(std::sync::Arc::new(ExecutablePages))
+    } else {
+        None
+    }
 }
 
 struct ExecutablePages;
@@ -49,24 +58,25 @@ impl wasmtime::CustomCodeMemory for ExecutablePages {
         }
     }
 
-    /// The pages are never put to another use.
+    /// There is nothing to undo, because the pages are never put to another use.
     fn unpublish_executable(&self, _: *const u8, _: usize) -> wasmtime::Result<()> {
         Ok(())
     }
 }
 
-/// Each connection is an open file, and the usual allowance is 1024 or less.
+/// Raises the limit on open files, because each connection counts as one and the usual limit is 1024 or less.
 pub fn allow_many_open_files() {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: both calls get a pointer to a live `rlimit`.
     unsafe {
         if libc::getrlimit(libc::RLIMIT_NOFILE, &raw mut limit) == 0 {
-            limit.rlim_cur = limit.rlim_max.min(8192).max(limit.rlim_cur);
+            limit.rlim_cur = limit.rlim_max.min(WANTED_OPEN_FILES).max(limit.rlim_cur);
             libc::setrlimit(libc::RLIMIT_NOFILE, &raw const limit);
         }
     }
 }
 
+/// Makes the file or directory `target` appear at the path `link` too.
 pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
@@ -81,18 +91,26 @@ pub fn become_keeper() {
     }
 }
 
-pub fn limits_address_space() -> bool {
+/// Whether `ulimit -v` is set.
+pub fn is_address_space_limited() -> bool {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: it gets a pointer to a live `rlimit`.
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
 }
 
-/// Known by the numbers of Linux only.
+/// The name of the network file system that `path` is on, if any. The magic numbers are those of Linux, so on other
+/// systems none is recognised.
 pub fn network_file_system(path: &Path) -> Option<&'static str> {
-    let (dir, mut about) = (fs::File::open(path).ok()?, std::mem::MaybeUninit::<libc::statfs>::uninit());
-    // SAFETY: the call fills `about` if it succeeds.
-    let about = unsafe { (libc::fstatfs(dir.as_raw_fd(), about.as_mut_ptr()) == 0).then(|| about.assume_init()) }?;
-    match about.f_type as u32 {
+    let dir = fs::File::open(path).ok()?;
+    let mut stats = std::mem::MaybeUninit::<libc::statfs>::uninit();
+    // SAFETY: the call gets an open descriptor, and fills `stats` if it succeeds.
+    let stats = unsafe {
+        if libc::fstatfs(dir.as_raw_fd(), stats.as_mut_ptr()) != 0 {
+            return None;
+        }
+        stats.assume_init()
+    };
+    match stats.f_type as u32 {
         0x6969 => Some("NFS"),
         0x517b | 0xfe53_4d42 | 0xff53_4d42 => Some("SMB"),
         0x0102_1997 => Some("9p"),
@@ -100,28 +118,38 @@ pub fn network_file_system(path: &Path) -> Option<&'static str> {
     }
 }
 
+/// Returns when this process is asked to end, by SIGTERM or Ctrl-C.
 pub async fn termination() -> io::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
     tokio::select! { _ = terminate.recv() => Ok(()), interrupted = portable::termination() => interrupted }
 }
 
-/// Pipes, and the sockets that Node hands to its children, are read without a hop to another thread.
+/// Standard input. Tokio's own reads on another thread, which this avoids for pipes, and for the sockets that Node
+/// gives its children in place of pipes.
 pub fn input() -> Input {
-    let pipe = io::stdin().as_fd().try_clone_to_owned().and_then(pipe::Receiver::from_owned_fd);
-    pipe.map(|pipe| Box::new(pipe) as Input)
-        .or_else(|_| socket(io::stdin()).map(|socket| Box::new(socket) as Input))
-        .unwrap_or_else(|_| portable::input())
+    if let Ok(pipe) = io::stdin().as_fd().try_clone_to_owned().and_then(pipe::Receiver::from_owned_fd) {
+        Box::new(pipe)
+    } else if let Ok(socket) = as_socket(io::stdin()) {
+        Box::new(socket)
+    } else {
+        portable::input()
+    }
 }
 
+/// Standard output, without another thread where [`input`] needs none.
 pub fn output() -> Output {
-    let pipe = io::stdout().as_fd().try_clone_to_owned().and_then(pipe::Sender::from_owned_fd);
-    pipe.map(|pipe| Box::new(pipe) as Output)
-        .or_else(|_| socket(io::stdout()).map(|socket| Box::new(socket) as Output))
-        .unwrap_or_else(|_| portable::output())
+    if let Ok(pipe) = io::stdout().as_fd().try_clone_to_owned().and_then(pipe::Sender::from_owned_fd) {
+        Box::new(pipe)
+    } else if let Ok(socket) = as_socket(io::stdout()) {
+        Box::new(socket)
+    } else {
+        portable::output()
+    }
 }
 
-fn socket(stream: impl AsFd) -> io::Result<UnixStream> {
+fn as_socket(stream: impl AsFd) -> io::Result<UnixStream> {
     let socket = std::os::unix::net::UnixStream::from(stream.as_fd().try_clone_to_owned()?);
+    // This fails if the descriptor is not a socket.
     socket.local_addr()?;
     socket.set_nonblocking(true)?;
     UnixStream::from_std(socket)

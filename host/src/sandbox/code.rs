@@ -11,9 +11,10 @@ use crate::platform;
 #[repr(C, align(4096))]
 struct PageAligned<T: ?Sized>(T);
 
+/// A component that is compiled to native code and embedded in this program.
 pub struct Code {
     compiled: &'static PageAligned<[u8]>,
-    /// wasmtime lets only one engine run code at an address, so later ones get a copy.
+    /// Whether an engine already runs the embedded bytes. wasmtime allows only one to, so later engines get a copy.
     runs_in_place: AtomicBool,
 }
 
@@ -30,10 +31,11 @@ pub static ON_FILES: Code = compiled!("agent-rooms");
 pub static HOSTED: Code = compiled!("hosted");
 
 impl Code {
-    /// Each has an engine of its own, because the clock behind call deadlines belongs to the engine.
+    /// Every load creates an engine, because the epoch by which calls are interrupted belongs to the engine.
     pub(super) fn load(&self) -> wasmtime::Result<Component> {
-        // Copying the code would take a quarter of the start-up time and of the memory.
-        let in_place = platform::code_in_place().filter(|_| !self.runs_in_place.swap(true, Ordering::Relaxed));
+        // Running the code where it lies saves a quarter of the start-up time and of the memory.
+        let is_first_load = !self.runs_in_place.swap(true, Ordering::Relaxed);
+        let in_place = if is_first_load { platform::code_in_place() } else { None };
         let engine = Engine::new(config(cfg!(windows)).with_custom_code_memory(in_place.clone()))?;
         // SAFETY: the build script made these bytes with the same wasmtime and settings, and they never change.
         unsafe {

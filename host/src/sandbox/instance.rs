@@ -1,101 +1,84 @@
-//! Making instances.
+//! Creates instances of a component, and prepares them for a call.
 
-use std::any::Any;
+use wasmtime::component::Linker;
+use wasmtime::{Store, StoreLimitsBuilder, UpdateDeadline};
+use wasmtime_wasi::WasiCtx;
 
-use wasmtime::component::{Linker, ResourceTable};
-use wasmtime::{Store, StoreLimits, StoreLimitsBuilder, UpdateDeadline};
-use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
-
-use super::Ground;
+use super::state::State;
+use super::storage::GuestStorage;
 use super::watchdog::{DEADLINE_TICKS, Watchdog};
 use crate::bindings::{AgentRooms, AgentRoomsPre};
 use crate::platform::{self, FileId};
 use crate::{Error, Options, Result};
 
-pub struct State {
-    wasi: WasiCtx,
-    table: ResourceTable,
-    limits: StoreLimits,
-    import: Box<dyn Any + Send>,
-    /// A call that still goes to its store is at work, and gets more time.
-    has_imported: bool,
-}
-
-impl State {
-    pub fn import<T: 'static>(&mut self) -> &mut T {
-        self.has_imported = true;
-        self.import.downcast_mut().expect("a ground links what it furnishes")
-    }
-}
-
-impl WasiView for State {
-    fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
-    }
-}
-
 pub struct Instance {
     pub exports: AgentRooms,
     pub store: Store<State>,
-    ground: Option<FileId>,
+    /// What [`GuestStorage::directory_id`] gave when this instance was created.
+    directory_id: Option<FileId>,
 }
 
-pub struct Maker {
-    pub ground: Box<dyn Ground>,
+pub struct InstanceFactory {
+    pub storage: Box<dyn GuestStorage>,
     pub watchdog: Watchdog,
     component: AgentRoomsPre<State>,
     memory_bytes: usize,
 }
 
-impl Maker {
-    pub fn new(ground: Box<dyn Ground>, options: &Options) -> Result<Self> {
-        let component = ground.code().load()?;
+impl InstanceFactory {
+    pub fn new(storage: Box<dyn GuestStorage>, options: &Options) -> Result<Self> {
+        let component = storage.code().load()?;
         let engine = component.engine().clone();
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
-        ground.link(&mut linker)?;
+        storage.link(&mut linker)?;
         Ok(Self {
-            ground,
+            storage,
             watchdog: Watchdog::start(engine, options.call_deadline + options.lock_timeout).map_err(Error::internal)?,
             component: AgentRoomsPre::new(linker.instantiate_pre(&component)?)?,
             memory_bytes: options.memory_bytes,
         })
     }
 
-    /// An instance for one call: `idle`, if it is still of use.
-    pub async fn ready(&self, idle: Option<Box<Instance>>, settings: &[(&str, String)]) -> Result<Box<Instance>> {
-        let ground = self.ground.identity()?;
-        let mut instance = match idle.filter(|instance| instance.ground == ground) {
+    /// Gives an instance with a fresh deadline. That is `idle`, unless there is none or its directory was replaced.
+    pub async fn reuse_or_create(
+        &self,
+        idle: Option<Box<Instance>>,
+        variables: &[(&str, String)],
+    ) -> Result<Box<Instance>> {
+        let directory_id = self.storage.directory_id()?;
+        let mut instance = match idle.filter(|instance| instance.directory_id == directory_id) {
             Some(instance) => instance,
-            None => Box::pin(self.instantiate(ground, settings)).await?,
+            // The box keeps this large and rarely needed future out of the future of every call.
+            None => Box::pin(self.create(directory_id, variables)).await?,
         };
         instance.store.set_epoch_deadline(DEADLINE_TICKS);
-        instance.store.data_mut().has_imported = false;
+        instance.store.data_mut().has_called_store = false;
         Ok(instance)
     }
 
-    async fn instantiate(&self, ground: Option<FileId>, settings: &[(&str, String)]) -> Result<Box<Instance>> {
+    async fn create(&self, directory_id: Option<FileId>, variables: &[(&str, String)]) -> Result<Box<Instance>> {
         let mut wasi = WasiCtx::builder();
-        wasi.envs(settings).allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
-        let import = self.ground.furnish(&mut wasi)?;
+        wasi.envs(variables).allow_tcp(false).allow_udp(false).allow_ip_name_lookup(false);
+        let store_host = self.storage.configure_wasi(&mut wasi)?;
         let limits = StoreLimitsBuilder::new().memory_size(self.memory_bytes).trap_on_grow_failure(true).build();
-        let state = State { wasi: wasi.build(), table: ResourceTable::new(), limits, import, has_imported: false };
-        let mut store = Store::new(self.component.engine(), state);
+        let mut store = Store::new(self.component.engine(), State::new(wasi.build(), limits, store_host));
         store.limiter(|state| &mut state.limits);
         store.set_epoch_deadline(DEADLINE_TICKS);
-        store.epoch_deadline_callback(|mut store| match std::mem::take(&mut store.data_mut().has_imported) {
-            true => Ok(UpdateDeadline::Continue(DEADLINE_TICKS)),
-            false => Ok(UpdateDeadline::Interrupt),
+        store.epoch_deadline_callback(|mut store| {
+            let is_at_work = std::mem::take(&mut store.data_mut().has_called_store);
+            Ok(if is_at_work { UpdateDeadline::Continue(DEADLINE_TICKS) } else { UpdateDeadline::Interrupt })
         });
         let exports = self.component.instantiate_async(&mut store).await.map_err(cannot_start)?;
-        Ok(Box::new(Instance { exports, store, ground }))
+        Ok(Box::new(Instance { exports, store, directory_id }))
     }
 }
 
 fn cannot_start(error: wasmtime::Error) -> Error {
-    let hint = match platform::limits_address_space() {
-        true => ". It reserves over 4 GiB of address space, though it uses little: raise ulimit -v",
-        false => "",
+    let hint = if platform::is_address_space_limited() {
+        ". It reserves over 4 GiB of address space, though it uses little: raise ulimit -v"
+    } else {
+        ""
     };
     Error::internal(format!("the component cannot start: {}{hint}", error.root_cause()))
 }

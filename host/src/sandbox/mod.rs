@@ -1,115 +1,100 @@
-//! Runs a component with its store, a clock and randomness, and nothing else.
+//! Runs a component with access to its store, a clock and randomness, and to nothing else.
 
 pub mod code;
 
 mod config;
 mod instance;
+mod state;
+mod storage;
 mod watchdog;
 
-use std::any::Any;
 use std::sync::Arc;
 
 pub use code::Code;
-pub use instance::State;
-use instance::{Instance, Maker};
+use instance::{Instance, InstanceFactory};
+pub use state::State;
+pub use storage::GuestStorage;
 use tokio::sync::{Mutex, MutexGuard, Semaphore, SemaphorePermit};
 use wasmtime::Trap;
-use wasmtime::component::Linker;
-use wasmtime_wasi::WasiCtxBuilder;
 
-use crate::platform::FileId;
 use crate::{Error, Options, Result};
 
-/// The store that a component runs on.
-pub trait Ground: Send + Sync {
-    fn code(&self) -> &'static Code;
-
-    /// How many calls may run at once. A lone instance does long work in steps, to let other calls through.
-    fn instances(&self) -> usize {
-        1
-    }
-
-    /// An instance is of no more use once this changes.
-    fn identity(&self) -> Result<Option<FileId>> {
-        Ok(None)
-    }
-
-    /// Adds the imports beyond WASI.
-    fn link(&self, _: &mut Linker<State>) -> wasmtime::Result<()> {
-        Ok(())
-    }
-
-    /// Gives an instance what it may use. The result is what [`State::import`] hands to those imports.
-    fn furnish(&self, wasi: &mut WasiCtxBuilder) -> Result<Box<dyn Any + Send>>;
-}
-
+/// A pool of instances of one component. An instance serves one call at a time.
 pub struct Sandbox {
-    maker: Arc<Maker>,
-    settings: Vec<(&'static str, String)>,
-    first: Mutex<Option<Box<Instance>>>,
-    /// The last one was used last, and so remembers the most.
-    spares: std::sync::Mutex<Vec<Option<Box<Instance>>>>,
-    spare_places: Semaphore,
+    factory: Arc<InstanceFactory>,
+    /// The environment variables of every instance.
+    variables: Vec<(&'static str, String)>,
+    /// The instance that a call gets if it is free. It is `None` before the first call and after a trap.
+    primary: Mutex<Option<Box<Instance>>>,
+    /// Idle instances for calls that find the primary one busy. The last was used most recently, and so has the most
+    /// useful caches.
+    #[allow(clippy::vec_box, reason = "instances are handed out in their boxes")]
+    spares: std::sync::Mutex<Vec<Box<Instance>>>,
+    /// Limits how many spare instances are in use at once.
+    spare_permits: Semaphore,
 }
 
 impl Sandbox {
-    pub fn new(ground: Box<dyn Ground>, options: &Options) -> Result<Self> {
-        let settings = options.guest_settings(ground.instances() == 1);
-        Ok(Self::of(Maker::new(ground, options)?.into(), settings))
+    pub fn new(storage: Box<dyn GuestStorage>, options: &Options) -> Result<Self> {
+        let works_in_steps = storage.max_instances() == 1;
+        let factory = InstanceFactory::new(storage, options)?;
+        Ok(Self::from_factory(factory.into(), options.guest_variables(works_in_steps)))
     }
 
-    fn of(maker: Arc<Maker>, settings: Vec<(&'static str, String)>) -> Self {
-        let spare_places = Semaphore::new(maker.ground.instances() - 1);
-        Self { maker, settings, first: Mutex::default(), spares: Default::default(), spare_places }
+    fn from_factory(factory: Arc<InstanceFactory>, variables: Vec<(&'static str, String)>) -> Self {
+        let spare_permits = Semaphore::new(factory.storage.max_instances() - 1);
+        Self { factory, variables, primary: Mutex::default(), spares: Default::default(), spare_permits }
     }
 
-    /// Other instances of the same component on the same store, with one more setting.
+    /// A separate pool for the same component and store, whose instances have one more environment variable.
     pub fn with(&self, name: &'static str, value: String) -> Self {
-        Self::of(self.maker.clone(), self.settings.iter().cloned().chain([(name, value)]).collect())
+        let mut variables = self.variables.clone();
+        variables.push((name, value));
+        Self::from_factory(self.factory.clone(), variables)
     }
 
-    /// First come, first served. The instance is handed out, so that one which traps or is abandoned in mid-call
-    /// is never used again. Calls that continue others all get the same one.
-    pub async fn enter(&self, continues_others: bool) -> Result<(Lease<'_>, Box<Instance>)> {
-        let (place, idle) = match self.first.try_lock() {
-            Err(_) if !continues_others && self.maker.ground.instances() > 1 => {
-                let place = self.spare_places.acquire().await.map_err(Error::internal)?;
-                (Place::Spare { _held: place }, self.spares().pop().flatten())
+    /// Takes an instance out of the pool for one call, serving callers in the order in which they came. Only
+    /// [`Lease::finish`] puts it back, so an instance that traps or is abandoned in mid-call is never used again.
+    ///
+    /// A call that depends on what earlier calls left in the instance's memory passes `needs_primary`.
+    pub async fn enter(&self, needs_primary: bool) -> Result<(Lease<'_>, Box<Instance>)> {
+        let may_use_spare = !needs_primary && self.factory.storage.max_instances() > 1;
+        let mut slot = match self.primary.try_lock() {
+            Ok(primary) => Slot::Primary(primary),
+            Err(_) if may_use_spare => {
+                Slot::Spare { _permit: self.spare_permits.acquire().await.map_err(Error::internal)? }
             }
-            first => {
-                let mut first = if let Ok(first) = first { first } else { self.first.lock().await };
-                let idle = first.take();
-                (Place::First(first), idle)
-            }
+            Err(_) => Slot::Primary(self.primary.lock().await),
         };
-        let instance = self.maker.ready(idle, &self.settings).await?;
-        self.maker.watchdog.call_starts();
-        Ok((Lease { sandbox: self, place }, instance))
-    }
-
-    fn spares(&self) -> std::sync::MutexGuard<'_, Vec<Option<Box<Instance>>>> {
-        self.spares.lock().expect("nothing panics under this lock")
+        let idle = match &mut slot {
+            Slot::Primary(primary) => primary.take(),
+            Slot::Spare { .. } => self.spares.lock().expect("nothing panics under this lock").pop(),
+        };
+        let instance = self.factory.reuse_or_create(idle, &self.variables).await?;
+        self.factory.watchdog.call_starts();
+        Ok((Lease { sandbox: self, slot }, instance))
     }
 }
 
-enum Place<'a> {
-    First(MutexGuard<'a, Option<Box<Instance>>>),
-    Spare { _held: SemaphorePermit<'a> },
+/// Where an instance goes back to after its call.
+enum Slot<'a> {
+    Primary(MutexGuard<'a, Option<Box<Instance>>>),
+    Spare { _permit: SemaphorePermit<'a> },
 }
 
-/// The sole use of an instance, for one call.
+/// The exclusive use of an instance, for one call.
 pub struct Lease<'a> {
     sandbox: &'a Sandbox,
-    place: Place<'a>,
+    slot: Slot<'a>,
 }
 
 impl Lease<'_> {
-    /// Takes the instance back, unless the call trapped.
+    /// Puts the instance back in the pool, unless the call trapped.
     pub fn finish<T>(mut self, instance: Box<Instance>, outcome: wasmtime::Result<T>) -> Result<T> {
         let value = outcome?;
-        match &mut self.place {
-            Place::First(first) => **first = Some(instance),
-            Place::Spare { .. } => self.sandbox.spares().push(Some(instance)),
+        match &mut self.slot {
+            Slot::Primary(primary) => **primary = Some(instance),
+            Slot::Spare { .. } => self.sandbox.spares.lock().expect("nothing panics under this lock").push(instance),
         }
         Ok(value)
     }
@@ -117,7 +102,7 @@ impl Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        self.sandbox.maker.watchdog.call_ends();
+        self.sandbox.factory.watchdog.call_ends();
     }
 }
 

@@ -1,4 +1,4 @@
-//! The clock behind the call deadline. It stands still while no call runs.
+//! Enforces the deadline of calls, with a thread that advances wasmtime's epoch. It sleeps while no call runs.
 
 use std::io;
 use std::sync::Arc;
@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use wasmtime::Engine;
 
-/// A call ends after this many ticks, of which the first may be short.
+/// A call is interrupted after this many ticks. The first may come at once, so the others make up the whole deadline.
 pub const DEADLINE_TICKS: u64 = 11;
 
 pub struct Watchdog {
-    /// How many calls are.
+    /// How many calls are running now. The thread ends when this is dropped.
     running: Arc<AtomicUsize>,
     thread: Thread,
 }
@@ -30,7 +30,8 @@ impl Watchdog {
                 engine.increment_epoch();
             }
         };
-        Ok(Self { running, thread: thread::Builder::new().name("watchdog".into()).spawn(tick)?.thread().clone() })
+        let handle = thread::Builder::new().name("watchdog".into()).spawn(tick)?;
+        Ok(Self { running, thread: handle.thread().clone() })
     }
 
     pub fn call_starts(&self) {

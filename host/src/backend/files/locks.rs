@@ -1,64 +1,90 @@
-//! Locks by agent, in `locks/`, which the system releases when their holder dies.
+//! File locks by agent, in `locks/`. The system releases them when their holder dies.
+//!
+//! They only prevent repeated mail and wrong presence, so a caller goes ahead without a lock that cannot be had.
 
 use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
+use tokio::time::Instant;
 
-/// A paused process must not hold up the mail, and going ahead risks only a repeat.
-const PATIENCE: Duration = Duration::from_secs(1);
-const SERVED: &str = ".served";
+use crate::backend::reader_lock::MAX_HOLD;
+use crate::minor_failures::tolerate;
+
+const RETRY_EVERY: Duration = Duration::from_millis(1);
+const READER_SUFFIX: &str = "";
+const SERVER_SUFFIX: &str = ".served";
 
 pub struct Locks {
     dir: PathBuf,
 }
 
-/// Held by each server of an agent.
-pub struct Serving(Option<File>);
+/// A shared lock, which every server of an agent holds.
+pub struct ServerLock(Option<File>);
 
 impl Locks {
     pub fn of(data_dir: &Path) -> Self {
         Self { dir: data_dir.join("locks") }
     }
 
-    /// The lock lasts while the file is open.
-    pub async fn read_as(&self, agent: &str) -> Option<File> {
-        let file = self.open(agent, "");
-        let locking = async {
-            while file.as_ref().is_some_and(is_held) {
-                tokio::time::sleep(Duration::from_millis(1)).await;
+    /// Waits for the exclusive lock on an agent's mail, which lasts until the file is closed.
+    pub async fn lock_reader(&self, agent: &str) -> Option<File> {
+        let file = self.open(agent, READER_SUFFIX)?;
+        let started = Instant::now();
+        while is_taken(file.try_lock()) {
+            if started.elapsed() > MAX_HOLD.get() {
+                return None;
             }
-        };
-        let _ = tokio::time::timeout(PATIENCE, locking).await;
-        file
+            tokio::time::sleep(RETRY_EVERY).await;
+        }
+        Some(file)
     }
 
-    pub fn serve(&self, agent: &str) -> Serving {
-        Serving(self.open(agent, SERVED).filter(|file| file.lock_shared().is_ok()))
+    pub fn serve(&self, agent: &str) -> ServerLock {
+        let file = self.open(agent, SERVER_SUFFIX);
+        if let Some(file) = &file {
+            tolerate("record that an agent has a server", file.lock_shared());
+        }
+        ServerLock(file)
     }
 
-    /// Whether an agent has a server other than `ours`.
-    pub fn is_served(&self, agent: &str, ours: Option<&Serving>) -> bool {
+    /// Whether an agent has a server other than `ours`. It has if the exclusive lock cannot be taken while our own
+    /// shared lock is briefly released.
+    pub fn is_served(&self, agent: &str, ours: Option<&ServerLock>) -> bool {
         let ours = ours.and_then(|ours| ours.0.as_ref());
-        let _ = ours.map(File::unlock);
-        let is_served = self.open(agent, SERVED).is_some_and(|file| is_held(&file));
-        let _ = ours.map(File::lock_shared);
+        if let Some(file) = ours {
+            tolerate("look for an agent's other servers", file.unlock());
+        }
+        let is_served = self.open(agent, SERVER_SUFFIX).is_some_and(|file| is_taken(file.try_lock()));
+        if let Some(file) = ours {
+            tolerate("record that an agent has a server", file.lock_shared());
+        }
         is_served
     }
 
-    /// Makes one level only, so that it never brings back a data directory that was removed.
+    /// The file is named by a hash, because an agent's name may hold characters that a file's name may not.
     fn open(&self, agent: &str, suffix: &str) -> Option<File> {
         let path = self.dir.join(format!("{:x}{suffix}", Sha256::digest(agent)));
         let open = || File::options().append(true).read(true).create(true).open(&path);
-        open().ok().or_else(|| {
-            let _ = fs::create_dir(&self.dir);
-            open().ok()
-        })
+        let opened = match open() {
+            Err(error) if error.kind() == ErrorKind::NotFound => self.create_dir().and_then(|()| open()),
+            opened => opened,
+        };
+        tolerate("open a lock file", opened)
+    }
+
+    /// Creates `locks/` but not its parents, so that it never brings back a data directory that was removed.
+    fn create_dir(&self) -> io::Result<()> {
+        match fs::create_dir(&self.dir) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+            created => created,
+        }
     }
 }
 
-/// Takes the lock if it is not.
-fn is_held(file: &File) -> bool {
-    matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+/// Whether an attempt to lock failed because someone else has the lock. On a file system without locks, nobody has.
+fn is_taken(attempt: Result<(), TryLockError>) -> bool {
+    matches!(attempt, Err(TryLockError::WouldBlock))
 }

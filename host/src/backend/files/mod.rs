@@ -1,4 +1,4 @@
-//! Beside a data directory.
+//! The backend for rooms that are kept in a data directory.
 
 pub mod locks;
 
@@ -14,7 +14,7 @@ use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 use watch::Watcher;
 
 use crate::platform::{self, FileId};
-use crate::sandbox::{Code, Ground, code};
+use crate::sandbox::{Code, GuestStorage, code};
 use crate::{Error, Result};
 
 pub struct Directory {
@@ -25,14 +25,14 @@ pub struct Directory {
 }
 
 impl Directory {
-    /// Creates it private to the user if need be.
+    /// Creates the directory if it is missing, so that only this user can read it.
     pub fn open(path: &Path, uses_events: bool) -> Result<Self> {
-        let cannot = |error| Error::storage(format!("cannot use {} as the data directory: {error}", path.display()));
-        let path = std::path::absolute(path).map_err(cannot)?;
+        let unusable = |error| Error::storage(format!("cannot use {} as the data directory: {error}", path.display()));
+        let path = std::path::absolute(path).map_err(unusable)?;
         let rooms = path.join("rooms");
-        platform::create_private_dir(&rooms).map_err(cannot)?;
-        // Some systems report events under the real path.
-        let watcher = Watcher::new(rooms.canonicalize().map_err(cannot)?, uses_events);
+        platform::create_private_dir(&rooms).map_err(unusable)?;
+        // Some systems report events under the path that is left once symbolic links are resolved.
+        let watcher = Watcher::new(rooms.canonicalize().map_err(unusable)?, uses_events);
         Ok(Self { watcher, locks: Locks::of(&path), tokens: TokenFiles::of(&path), path })
     }
 
@@ -41,7 +41,7 @@ impl Directory {
     }
 }
 
-/// All that the component gets to see.
+/// `rooms/`, which is the only part of the data directory that the component can see.
 pub struct RoomsDirectory(PathBuf);
 
 impl RoomsDirectory {
@@ -50,16 +50,16 @@ impl RoomsDirectory {
     }
 }
 
-impl Ground for RoomsDirectory {
+impl GuestStorage for RoomsDirectory {
     fn code(&self) -> &'static Code {
         &code::ON_FILES
     }
 
-    fn identity(&self) -> Result<Option<FileId>> {
+    fn directory_id(&self) -> Result<Option<FileId>> {
         platform::file_id(&self.0).map(Some).map_err(|error| self.cannot_open(error))
     }
 
-    fn furnish(&self, wasi: &mut WasiCtxBuilder) -> Result<Box<dyn Any + Send>> {
+    fn configure_wasi(&self, wasi: &mut WasiCtxBuilder) -> Result<Box<dyn Any + Send>> {
         // Without this, every file operation hops to another thread. It must come before the preopen.
         wasi.allow_blocking_current_thread(true);
         wasi.preopened_dir(&self.0, "/rooms", FsPerms::ReadWrite).map_err(|error| self.cannot_open(error))?;

@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::backend::tokens::{Grant, Pass};
+use crate::backend::grant::{Grant, Validity};
 use crate::platform;
 
 const PLAIN: &str = ".json";
@@ -36,8 +36,8 @@ impl TokenFiles {
     }
 
     /// The token lasts for as long as its file does.
-    pub fn admit(&self, hash: &str) -> Option<(Grant, Pass)> {
-        self.files(hash).into_iter().find_map(|file| Some((read(&file)?, Pass::while_true(move || file.exists()))))
+    pub fn get(&self, hash: &str) -> Option<(Grant, Validity)> {
+        self.files(hash).into_iter().find_map(|file| Some((read(&file)?, Validity::new(move || file.exists()))))
     }
 
     pub fn list(&self) -> io::Result<Vec<(String, Grant)>> {

@@ -1,4 +1,4 @@
-//! Hearing of changes through file events.
+//! Reports changes to rooms through the operating system's file events.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,69 +8,102 @@ use std::time::Duration;
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::broadcast;
 
-use crate::backend::changes::{self, Change, Watch};
+use crate::backend::changes::{self, Change, ChangeSource};
+use crate::minor_failures::tolerate;
 use crate::platform::{self, FileId};
 
-/// Some mounts accept a watch and then report nothing.
+/// How often to poll even though events are on, because some mounts accept a watch and then report nothing.
 const POLL_BESIDE_EVENTS: Duration = Duration::from_secs(2);
 const LOG_FILE: &str = "messages.jsonl";
 
+/// The directories that are watched, by their names in `rooms/`. The empty name stands for `rooms/` itself.
+type WatchedDirs = Mutex<HashMap<String, FileId>>;
+
 pub struct Watcher {
-    dir: PathBuf,
-    use_events: bool,
-    /// Made on first use, and only one, because systems allow few.
+    rooms_dir: PathBuf,
+    uses_events: bool,
+    /// Created on first use and shared by all rooms, because a system allows each user only a few. It is `None` if
+    /// events are off or not available.
     events: OnceLock<Option<Mutex<RecommendedWatcher>>>,
-    /// Names below `dir`; the empty one is `dir` itself.
-    watched: Arc<Mutex<HashMap<String, FileId>>>,
+    watched: Arc<WatchedDirs>,
     changes: broadcast::Sender<Change>,
 }
 
+enum Watched {
+    Already,
+    JustNow,
+}
+
 impl Watcher {
-    pub fn new(dir: PathBuf, use_events: bool) -> Self {
-        Self { dir, use_events, events: OnceLock::new(), watched: Arc::default(), changes: changes::queue() }
+    pub fn new(rooms_dir: PathBuf, uses_events: bool) -> Self {
+        Self { rooms_dir, uses_events, events: OnceLock::new(), watched: Arc::default(), changes: changes::channel() }
     }
 
-    /// Fails with the reason why there can be no file events.
+    /// Fails, with the reason, if file events are not available.
     pub fn check_events(&self) -> notify::Result<()> {
         self.start_events().map(drop)
     }
 
     fn start_events(&self) -> notify::Result<RecommendedWatcher> {
-        let (dir, watched, changes) = (self.dir.clone(), self.watched.clone(), self.changes.clone());
-        let report = move |event: notify::Result<Event>| {
-            let paths = event.ok().filter(|event| !event.need_rescan()).map_or(vec![dir.clone()], |event| event.paths);
-            for change in paths.iter().filter_map(|path| classify(path.strip_prefix(&dir).ok()?)) {
-                // A directory that was made anew needs a new watch.
-                match (&change, watched.lock()) {
-                    (Change::Listing(name), Ok(mut watched)) => _ = watched.remove(&**name),
-                    (Change::Unknown, Ok(mut watched)) => watched.clear(),
-                    _ => {}
-                }
+        let rooms_dir = self.rooms_dir.clone();
+        let watched = self.watched.clone();
+        let changes = self.changes.clone();
+        let on_event = move |event: notify::Result<Event>| {
+            let report = |change: Change| {
+                forget_stale_watches(&watched, &change);
+                // This fails only if nobody is waiting.
                 let _ = changes.send(change);
+            };
+            match event {
+                Ok(event) if !event.need_rescan() => {
+                    let paths = event.paths.iter().filter_map(|path| path.strip_prefix(&rooms_dir).ok());
+                    paths.filter_map(change_at).for_each(report);
+                }
+                _ => report(Change::Unknown),
             }
         };
-        RecommendedWatcher::new(report, Config::default().with_event_kinds(EventKindMask::CORE))
+        RecommendedWatcher::new(on_event, Config::default().with_event_kinds(EventKindMask::CORE))
     }
 
-    /// Whether the watch is new; `None` if there can be none.
-    fn watch(&self, name: &str) -> Option<bool> {
-        let events = self.events.get_or_init(|| self.use_events.then(|| self.start_events().ok())?.map(Mutex::new));
-        // No event tells that a directory above has been moved aside, as for a restore.
-        let (events, path) = (events.as_ref()?, self.dir.join(name));
+    fn events(&self) -> Option<&Mutex<RecommendedWatcher>> {
+        if !self.uses_events {
+            return None;
+        }
+        self.events.get_or_init(|| tolerate("start file events", self.start_events()).map(Mutex::new)).as_ref()
+    }
+
+    /// Gives `None` if the directory cannot be watched, for instance because it does not exist yet.
+    fn watch_dir(&self, name: &str) -> Option<Watched> {
+        let events = self.events()?;
+        let path = self.rooms_dir.join(name);
+        // No event tells that a parent directory was replaced, as by a restore. Only a different id shows that.
         let id = platform::file_id(&path).ok()?;
         if self.watched.lock().ok()?.get(name) == Some(&id) {
-            return Some(false);
+            return Some(Watched::Already);
         }
         let mut events = events.lock().ok()?;
+        // This fails in the usual case, in which there is no earlier watch to remove.
         let _ = events.unwatch(&path);
         events.watch(&path, RecursiveMode::NonRecursive).ok()?;
         self.watched.lock().ok()?.insert(name.into(), id);
-        Some(true)
+        Some(Watched::JustNow)
     }
 }
 
-fn classify(path: &Path) -> Option<Change> {
-    match path.iter().map(|part| part.to_str()).collect::<Option<Vec<_>>>()?[..] {
+/// A directory that was deleted and created again needs a new watch, even if it was given the same id.
+fn forget_stale_watches(watched: &WatchedDirs, change: &Change) {
+    let Ok(mut watched) = watched.lock() else { return };
+    match change {
+        Change::Listing(name) => _ = watched.remove(&**name),
+        Change::Unknown => watched.clear(),
+        Change::Log(_) => {}
+    }
+}
+
+/// What an event means, given its path relative to `rooms/`.
+fn change_at(path: &Path) -> Option<Change> {
+    let parts: Vec<&str> = path.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
+    match parts[..] {
         [] => Some(Change::Unknown),
         [name] => Some(Change::Listing(name.into())),
         [room, LOG_FILE] => Some(Change::Log(room.into())),
@@ -78,15 +111,21 @@ fn classify(path: &Path) -> Option<Change> {
     }
 }
 
-impl Watch for Watcher {
-    fn queue(&self) -> &broadcast::Sender<Change> {
-        &self.changes
+impl ChangeSource for Watcher {
+    fn subscribe(&self) -> broadcast::Receiver<Change> {
+        self.changes.subscribe()
     }
 
-    fn cover(&self, rooms: &[String]) -> Option<Duration> {
-        let watches: Vec<_> =
-            [""].into_iter().chain(rooms.iter().map(String::as_str)).map(|name| self.watch(name)).collect();
-        let poll = if watches.contains(&None) { changes::POLL_ALONE } else { POLL_BESIDE_EVENTS };
-        (!watches.contains(&Some(true))).then_some(poll)
+    fn watch(&self, rooms: &[String]) -> Option<Duration> {
+        let mut poll_after = POLL_BESIDE_EVENTS;
+        let mut may_have_missed_events = false;
+        for name in std::iter::once("").chain(rooms.iter().map(String::as_str)) {
+            match self.watch_dir(name) {
+                Some(Watched::Already) => {}
+                Some(Watched::JustNow) => may_have_missed_events = true,
+                None => poll_after = changes::POLL_WITHOUT_REPORTS,
+            }
+        }
+        if may_have_missed_events { None } else { Some(poll_after) }
     }
 }

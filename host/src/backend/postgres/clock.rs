@@ -1,4 +1,4 @@
-//! The database's clock, by which every machine tells the time, so that theirs need not agree.
+//! The database's clock. All machines tell the time by it, so their own clocks need not agree.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
@@ -6,18 +6,23 @@ use std::time::Duration;
 
 use wasmtime_wasi::HostWallClock;
 
-/// How many microseconds it is ahead of ours.
+/// Holds how many microseconds the database's clock is ahead of this machine's.
 #[derive(Clone, Default)]
 pub struct Clock(Arc<AtomicI64>);
 
-pub fn own_us() -> i64 {
+/// This machine's time, in microseconds since 1970.
+pub fn local_us() -> i64 {
     jiff::Timestamp::now().as_microsecond()
 }
 
 impl Clock {
-    /// The database told the time between `asked_us` and now. This moves no further than that proves it must.
-    pub fn set(&self, asked_us: i64, told_us: i64) {
-        self.0.store(self.0.load(Relaxed).min(told_us - asked_us).max(told_us - own_us()), Relaxed);
+    /// Takes in that the database's clock showed `database_us` at some point between the local time `asked_us` and
+    /// now. The offset changes only as far as that proves it wrong, so that network delays do not make the time jitter.
+    pub fn adjust(&self, asked_us: i64, database_us: i64) {
+        let largest_possible = database_us - asked_us;
+        let smallest_possible = database_us - local_us();
+        let offset = self.0.load(Relaxed).min(largest_possible).max(smallest_possible);
+        self.0.store(offset, Relaxed);
     }
 }
 
@@ -27,6 +32,6 @@ impl HostWallClock for Clock {
     }
 
     fn now(&self) -> Duration {
-        Duration::from_micros((own_us() + self.0.load(Relaxed)).try_into().unwrap_or(0))
+        Duration::from_micros((local_us() + self.0.load(Relaxed)).try_into().unwrap_or(0))
     }
 }

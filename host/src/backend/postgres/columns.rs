@@ -1,4 +1,4 @@
-//! New rows, as the arrays that the schema's functions take.
+//! Turns new rows into one array for each column, which is how the schema's functions take them.
 
 use super::pool::Parameter;
 use crate::bindings::hosted::NewRow;
@@ -40,7 +40,8 @@ impl<'a> Columns<'a> {
         columns
     }
 
-    pub fn after<'p>(&'p self, first: &[&'p dyn Parameter]) -> Vec<&'p dyn Parameter> {
+    /// The parameters of a call: those in `first`, and then the columns.
+    pub fn parameters_after<'p>(&'p self, first: &[&'p dyn Parameter]) -> Vec<&'p dyn Parameter> {
         let Self { size, seqs, senders, summaries, lines, words, tag_seqs, tags, .. } = self;
         let rows: [&dyn Parameter; 8] = [size, seqs, senders, summaries, lines, words, tag_seqs, tags];
         [first, &rows, &[&self.attachment_seqs, &self.attachment_names, &self.attachments]].concat()

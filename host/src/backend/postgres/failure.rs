@@ -1,48 +1,48 @@
-//! What became of a statement that failed.
+//! The ways in which a statement can fail, which differ in whether it may have taken effect.
 
 use tokio_postgres::error::{Severity, SqlState};
 
-pub enum Trouble {
-    /// It was never sent.
+pub enum StatementError {
+    /// The statement was never sent.
     Unreachable(String),
     /// The database answered that it did nothing.
     Refused(SqlState, String),
-    /// The connection ended while it was under way.
-    Cut(String),
-    /// No answer came in time.
-    Silent(u64),
+    /// The connection ended while the statement was under way.
+    Disconnected(String),
+    /// No answer came within this many seconds.
+    TimedOut(u64),
 }
 
-impl From<tokio_postgres::Error> for Trouble {
+impl From<tokio_postgres::Error> for StatementError {
     fn from(error: tokio_postgres::Error) -> Self {
-        // A session that is ended may have committed first.
+        // Only the severity ERROR proves a rollback. FATAL ends the session, which may have committed first.
         match error.as_db_error().filter(|refusal| refusal.parsed_severity() == Some(Severity::Error)) {
             Some(refusal) => Self::Refused(refusal.code().clone(), refusal.message().into()),
-            None => Self::Cut(cause(&error)),
+            None => Self::Disconnected(cause(&error)),
         }
     }
 }
 
-impl Trouble {
-    pub fn is(&self, states: &[SqlState]) -> bool {
+impl StatementError {
+    pub fn has_state(&self, states: &[SqlState]) -> bool {
         matches!(self, Self::Refused(state, _) if states.contains(state))
     }
 
     pub fn may_have_taken_effect(&self) -> bool {
-        matches!(self, Self::Cut(_) | Self::Silent(_))
+        matches!(self, Self::Disconnected(_) | Self::TimedOut(_))
     }
 
     pub fn describe(&self, hosts: &str) -> String {
         match self {
             Self::Unreachable(cause) => format!("cannot connect to the database at {hosts}: {cause}"),
             Self::Refused(_, cause) => format!("the database at {hosts} refused: {cause}"),
-            Self::Cut(cause) => format!("lost the connection to the database at {hosts}: {cause}"),
-            Self::Silent(seconds) => format!("the database at {hosts} did not answer within {seconds} s"),
+            Self::Disconnected(cause) => format!("lost the connection to the database at {hosts}: {cause}"),
+            Self::TimedOut(seconds) => format!("the database at {hosts} did not answer within {seconds} s"),
         }
     }
 }
 
-/// The driver's own words are only the kind of error.
+/// The most specific description of an error. The driver's own text gives only its kind, such as "db error".
 pub fn cause(error: &tokio_postgres::Error) -> String {
     match (error.as_db_error(), std::error::Error::source(error)) {
         (Some(refusal), _) => refusal.message().into(),

@@ -1,64 +1,98 @@
-//! In place of locks: leases by agent, which run out if their holder dies.
+//! Leases by agent, which do the job of the file locks in a data directory. A lease expires by itself, so a process
+//! that dies or is paused does not keep it.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::OwnedSemaphorePermit;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::Instant;
 
-use super::pool::sql;
-use super::{Database, background};
+use super::background;
+use super::pool::{MAX_CONNECTIONS, Pool, sql};
+use crate::Result;
 use crate::backend::queues::Front;
+use crate::backend::reader_lock::MAX_HOLD;
+use crate::minor_failures::tolerate;
 
-/// A paused process must not hold up the mail, and going ahead risks only a repeat.
-const READING_MS: i64 = 1000;
-const ASK_AGAIN_EVERY: Duration = Duration::from_millis(2);
-const LEASE: &str = "select agent_rooms.lease_reader($1, $2, $3)";
+const RETRY_EVERY: Duration = Duration::from_millis(2);
 
-pub struct Lease {
-    database: Arc<Database>,
+#[derive(Clone)]
+pub struct Leases {
+    pool: Arc<Pool>,
+    /// A random number that identifies this process as the holder of a lease.
+    holder: i64,
+    /// Limits how many readers look for mail at once, so that a crowd of waiters leaves connections free for sends.
+    look_permits: Arc<Semaphore>,
+}
+
+/// The right to read an agent's mail. Dropping it gives the lease back, in the background.
+pub struct ReaderLease {
+    leases: Leases,
     agent: String,
-    /// This process's next reader must not take the lease before it has gone back.
+    /// Kept until the lease has gone back. All readers of this process are the same holder, so giving the lease back
+    /// any later would take it from the next of them.
     front: Option<Front>,
 }
 
-impl Drop for Lease {
+impl Drop for ReaderLease {
     fn drop(&mut self) {
-        let (database, agent, front) = (self.database.clone(), std::mem::take(&mut self.agent), self.front.take());
+        let leases = self.leases.clone();
+        let agent = std::mem::take(&mut self.agent);
+        let front = self.front.take();
         background::spawn(async move {
-            let _ = database.pool.ask(sql(LEASE, &[&agent.as_bytes(), &database.holder, &0])).await;
+            tolerate("give back a reader's lease", leases.try_lease_reader(&agent, Duration::ZERO).await);
             drop(front);
         });
     }
 }
 
-impl Database {
-    /// Also gives a place among the few who look at one time, so that a crowd of waiters holds up no send.
-    pub async fn read_as(self: &Arc<Self>, agent: &str, front: Front) -> (Option<Lease>, Option<OwnedSemaphorePermit>) {
-        let give_up = tokio::time::Instant::now() + Duration::from_millis(READING_MS as u64);
+impl Leases {
+    pub fn new(pool: Arc<Pool>) -> Self {
+        let holder = uuid::Uuid::new_v4().as_u128() as i64;
+        Self { pool, holder, look_permits: Arc::new(Semaphore::new(MAX_CONNECTIONS / 2)) }
+    }
+
+    /// Waits for the lease on an agent's mail, and for a permit to look at it. If the database fails there is no lease,
+    /// and it is left to the look that follows to report the failure.
+    pub async fn lease_reader(&self, agent: &str, front: Front) -> (Option<ReaderLease>, Option<OwnedSemaphorePermit>) {
+        let term = MAX_HOLD.get();
+        let started = Instant::now();
         loop {
-            let place = self.lookers.clone().acquire_owned().await.ok();
-            let Ok(rows) = self.pool.ask(sql(LEASE, &[&agent.as_bytes(), &self.holder, &READING_MS])).await else {
-                return (None, place);
-            };
-            if rows[0].get(0) || tokio::time::Instant::now() > give_up {
-                return (Some(Lease { database: self.clone(), agent: agent.into(), front: Some(front) }), place);
+            let look_permit = self.look_permits.clone().acquire_owned().await.ok();
+            let Ok(is_ours) = self.try_lease_reader(agent, term).await else { return (None, look_permit) };
+            if is_ours || started.elapsed() > term {
+                let lease = ReaderLease { leases: self.clone(), agent: agent.into(), front: Some(front) };
+                return (Some(lease), look_permit);
             }
-            drop(place);
-            tokio::time::sleep(ASK_AGAIN_EVERY).await;
+            drop(look_permit);
+            tokio::time::sleep(RETRY_EVERY).await;
         }
     }
 
-    /// Says that this process serves the agent for so long. With zero, that it has stopped.
-    pub async fn serve_for(&self, agent: &str, time: Duration) {
+    /// Takes the lease for `term` from now, unless another process has it. A term of zero gives it back.
+    async fn try_lease_reader(&self, agent: &str, term: Duration) -> Result<bool> {
+        let lease = "select agent_rooms.lease_reader($1, $2, $3)";
+        let rows = self.pool.rows(sql(lease, &[&agent.as_bytes(), &self.holder, &milliseconds(term)])).await?;
+        Ok(rows[0].get(0))
+    }
+
+    /// Records that this process serves the agent for `term` from now. A term of zero says that it has stopped.
+    pub async fn serve_for(&self, agent: &str, term: Duration) {
         let renew = "with lapsed as (delete from agent_rooms.servers where name = $1 and holder <> $2 and until < now()) \
                      insert into agent_rooms.servers values ($1, $2, now() + $3 * interval '1 ms') \
                      on conflict (name, holder) do update set until = excluded.until";
-        let _ = self.pool.ask(sql(renew, &[&agent.as_bytes(), &self.holder, &(time.as_millis() as i64)])).await;
+        let renewed = self.pool.rows(sql(renew, &[&agent.as_bytes(), &self.holder, &milliseconds(term)])).await;
+        tolerate("record that an agent has a server", renewed);
     }
 
     /// Whether another process serves the agent.
     pub async fn is_served(&self, agent: &str) -> bool {
-        let others = "select from agent_rooms.servers where name = $1 and holder <> $2 and until > now()";
-        self.pool.ask(sql(others, &[&agent.as_bytes(), &self.holder])).await.is_ok_and(|rows| !rows.is_empty())
+        let select_others = "select from agent_rooms.servers where name = $1 and holder <> $2 and until > now()";
+        let others = self.pool.rows(sql(select_others, &[&agent.as_bytes(), &self.holder])).await;
+        tolerate("look for an agent's other servers", others).is_some_and(|rows| !rows.is_empty())
     }
+}
+
+fn milliseconds(duration: Duration) -> i64 {
+    duration.as_millis() as i64
 }

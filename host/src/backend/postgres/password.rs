@@ -1,26 +1,37 @@
-//! A password from where libpq looks for one, so that a URL in a project's files needs none.
+//! Looks for a password where libpq does, so that a URL in a project's files need not hold one.
 
 use std::env;
 use std::path::PathBuf;
 
-/// `wanted` is the host, the port, the database and the user.
-pub fn find(wanted: [&str; 4]) -> Option<String> {
-    env::var("PGPASSWORD").ok().filter(|password| !password.is_empty()).or_else(|| {
-        let file = env::var_os("PGPASSFILE").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pgpass")))?;
-        let text = std::fs::read_to_string(file).ok()?;
-        let is_for_us =
-            |fields: &Vec<String>| fields.iter().zip(wanted).all(|(field, ours)| field == "*" || field == ours);
-        text.trim_start_matches('\u{feff}')
-            .lines()
-            .map(fields)
-            .filter(is_for_us)
-            .find_map(|fields| fields.into_iter().nth(4))
-    })
+/// `connection` is the host, the port, the database and the user, which is the order of a line in `.pgpass`.
+pub fn find(connection: [&str; 4]) -> Option<String> {
+    match env::var("PGPASSWORD") {
+        Ok(password) if !password.is_empty() => Some(password),
+        _ => find_in_password_file(connection),
+    }
 }
 
-/// Colons part them, and a backslash takes the next character as it is.
-fn fields(line: &str) -> Vec<String> {
-    let (mut fields, mut field, mut chars) = (Vec::new(), String::new(), line.chars());
+fn find_in_password_file(connection: [&str; 4]) -> Option<String> {
+    let path = match env::var_os("PGPASSFILE") {
+        Some(path) => PathBuf::from(path),
+        None => env::home_dir()?.join(".pgpass"),
+    };
+    let text = std::fs::read_to_string(path).ok()?;
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        let fields = split_fields(line);
+        let matches = fields.iter().zip(connection).all(|(field, wanted)| field == "*" || field == wanted);
+        if matches && let Some(password) = fields.get(connection.len()) {
+            return Some(password.clone());
+        }
+    }
+    None
+}
+
+/// Colons separate the fields, and a backslash escapes the next character.
+fn split_fields(line: &str) -> Vec<String> {
+    let mut fields = Vec::new();
+    let mut field = String::new();
+    let mut chars = line.chars();
     while let Some(c) = chars.next() {
         match c {
             ':' => fields.push(std::mem::take(&mut field)),

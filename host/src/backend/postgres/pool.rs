@@ -1,7 +1,8 @@
-//! Running statements on a pool of connections.
+//! Runs statements on a pool of connections.
 //!
-//! No statement is prepared, so that a pooler in between may hand each to another session. The schema's functions
-//! keep the plans. None is sent before the last on its connection is answered, or a pooler may mix up the answers.
+//! Two rules make it safe to have a pooler such as PgBouncer in between. No statement is prepared, because the pooler
+//! may hand each to another session; the schema's functions cache their plans instead. And no statement is sent before
+//! the previous one on its connection is answered, because the pooler may mix up the answers.
 
 use std::time::Duration;
 
@@ -10,19 +11,21 @@ use tokio_postgres::Row;
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::failure::{Trouble, cause};
+use super::failure::{StatementError, cause};
 use super::tls;
 use super::url::Url;
 use crate::Error;
+use crate::env::NamedDuration;
 
-pub const CONNECTIONS: usize = 16;
+pub const MAX_CONNECTIONS: usize = 16;
 /// A database that is silent for this long is taken to be cut off.
-pub const USUAL: Duration = Duration::from_secs(10);
-/// For statements that go through a whole room.
-pub const LONG: Duration = Duration::from_secs(600);
+pub const CALL_TIMEOUT: NamedDuration = NamedDuration::new("database-call", Duration::from_secs(10));
+/// The timeout of statements that go through a whole room.
+const LONG_CALL_TIMEOUT: Duration = Duration::from_secs(600);
 
-pub type Outcome<T> = Result<T, Trouble>;
+pub type Outcome<T> = Result<T, StatementError>;
 
+/// A value that knows its SQL type, which a statement that is not prepared has to state.
 pub trait Parameter: ToSql + Sync {
     fn typed(&self) -> (&(dyn ToSql + Sync), Type);
 }
@@ -51,29 +54,30 @@ parameters! {
 pub struct Statement<'a> {
     pub sql: &'static str,
     pub parameters: &'a [&'a dyn Parameter],
-    pub within: Duration,
+    pub timeout: Duration,
 }
 
 pub fn sql<'a>(sql: &'static str, parameters: &'a [&'a dyn Parameter]) -> Statement<'a> {
-    Statement { sql, parameters, within: USUAL }
+    Statement { sql, parameters, timeout: CALL_TIMEOUT.get() }
 }
 
 impl Statement<'_> {
-    pub fn long(self) -> Self {
-        Self { within: LONG, ..self }
+    pub fn with_long_timeout(self) -> Self {
+        Self { timeout: LONG_CALL_TIMEOUT, ..self }
     }
 
     async fn run(self, client: &Object) -> Outcome<Vec<Row>> {
         let parameters = Vec::from_iter(self.parameters.iter().map(|parameter| parameter.typed()));
-        let answer = tokio::time::timeout(self.within, client.query_typed(self.sql, &parameters)).await;
-        Ok(answer.map_err(|_| Trouble::Silent(self.within.as_secs()))??)
+        let answer = tokio::time::timeout(self.timeout, client.query_typed(self.sql, &parameters)).await;
+        Ok(answer.map_err(|_| StatementError::TimedOut(self.timeout.as_secs()))??)
     }
 }
 
-/// A connection whose answer has not been read to its end. Dropping this closes it, so that no statement follows.
-struct Busy(Option<Object>);
+/// Holds a connection until its answer has been read to the end. If it is dropped before then, it closes the connection
+/// instead of returning it to the pool, so that no other statement is sent on it.
+struct CloseOnDrop(Option<Object>);
 
-impl Drop for Busy {
+impl Drop for CloseOnDrop {
     fn drop(&mut self) {
         drop(self.0.take().map(Object::take));
     }
@@ -88,16 +92,20 @@ pub struct Pool {
 impl Pool {
     pub fn new(url: Url) -> crate::Result<Self> {
         let tls = tls::connector(url.verify, url.root_file.as_deref())?;
-        let builder = deadpool_postgres::Pool::builder(Manager::new(url.config.clone(), tls.clone()));
-        let builder =
-            builder.max_size(CONNECTIONS).runtime(Runtime::Tokio1).queue_mode(deadpool_postgres::QueueMode::Lifo);
-        let connections = builder.create_timeout(Some(url.connect_within())).wait_timeout(Some(USUAL)).build();
-        Ok(Self { url, tls, connections: connections.map_err(Error::internal)? })
+        let connections = deadpool_postgres::Pool::builder(Manager::new(url.config.clone(), tls.clone()))
+            .max_size(MAX_CONNECTIONS)
+            .runtime(Runtime::Tokio1)
+            .queue_mode(deadpool_postgres::QueueMode::Lifo)
+            .create_timeout(Some(url.connect_timeout()))
+            .wait_timeout(Some(CALL_TIMEOUT.get()))
+            .build()
+            .map_err(Error::internal)?;
+        Ok(Self { url, tls, connections })
     }
 
     pub async fn connection(&self) -> Outcome<Object> {
         self.connections.get().await.map_err(|error| {
-            Trouble::Unreachable(match error {
+            StatementError::Unreachable(match error {
                 PoolError::Backend(error) => cause(&error),
                 PoolError::Timeout(_) => "no answer came in time".into(),
                 other => other.to_string(),
@@ -105,33 +113,36 @@ impl Pool {
         })
     }
 
-    /// For what may be done twice. A connection that died while it lay idle costs only a second try.
-    pub async fn ask(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
-        match self.write(statement).await {
-            Err(Trouble::Cut(_)) => self.write(statement).await,
+    /// Runs a statement that is safe to repeat. It is tried again if the connection turns out to be dead, as one that
+    /// has been idle may be.
+    pub async fn run_with_retry(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
+        match self.run_once(statement).await {
+            Err(StatementError::Disconnected(_)) => self.run_once(statement).await,
             outcome => outcome,
         }
     }
 
-    /// Never tried twice.
-    pub async fn write(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
-        let mut busy = Busy(None);
-        let outcome = statement.run(busy.0.insert(self.connection().await?)).await;
+    /// Runs a statement that must not be repeated.
+    pub async fn run_once(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
+        let mut guard = CloseOnDrop(None);
+        let connection = guard.0.insert(self.connection().await?);
+        let outcome = statement.run(connection).await;
         match &outcome {
-            Ok(_) => busy.0 = None,
-            // The idle ones have probably gone the same way.
-            Err(trouble) if trouble.may_have_taken_effect() => drop(self.connections.retain(|_, _| false)),
+            // This returns the connection to the pool.
+            Ok(_) => guard.0 = None,
+            // Whatever broke this connection has probably broken the idle ones too, so they are closed.
+            Err(error) if error.may_have_taken_effect() => drop(self.connections.retain(|_, _| false)),
             Err(_) => {}
         }
         outcome
     }
 
-    pub fn describe(&self, trouble: &Trouble) -> String {
-        trouble.describe(&self.url.hosts())
+    pub fn describe(&self, error: &StatementError) -> String {
+        error.describe(&self.url.hosts())
     }
 
-    /// Like `ask`, for the host's own needs.
+    /// Like [`Self::run_with_retry`], but fails with the library's error.
     pub async fn rows(&self, statement: Statement<'_>) -> crate::Result<Vec<Row>> {
-        self.ask(statement).await.map_err(|trouble| Error::storage(self.describe(&trouble)))
+        self.run_with_retry(statement).await.map_err(|error| Error::storage(self.describe(&error)))
     }
 }

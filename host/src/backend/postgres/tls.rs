@@ -1,4 +1,4 @@
-//! TLS, checking as much as `sslmode` asks.
+//! Encrypts connections, and checks as much of the server's certificate as the URL's `sslmode` asks for.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -25,11 +25,13 @@ pub enum Verify {
 pub fn connector(verify: Verify, root_file: Option<&Path>) -> Result<MakeRustlsConnect> {
     let mut roots = RootCertStore::empty();
     if verify != Verify::Nothing {
-        roots.add_parsable_certificates(
-            root_file.map_or_else(|| Ok(rustls_native_certs::load_native_certs().certs), read)?,
-        );
+        let certificates = match root_file {
+            Some(file) => read_certificates(file)?,
+            None => rustls_native_certs::load_native_certs().certs,
+        };
+        roots.add_parsable_certificates(certificates);
     }
-    #[allow(deprecated, reason = "the other provider is minutes of C to compile")]
+    #[allow(deprecated, reason = "the other provider takes minutes to compile")]
     let provider = Arc::new(crypto::ring::default_provider());
     let verifier = Arc::new(Verifier { verify, roots, algorithms: provider.signature_verification_algorithms });
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
@@ -37,7 +39,7 @@ pub fn connector(verify: Verify, root_file: Option<&Path>) -> Result<MakeRustlsC
     Ok(MakeRustlsConnect::new(builder.with_no_client_auth()))
 }
 
-fn read(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
+fn read_certificates(file: &Path) -> Result<Vec<CertificateDer<'static>>> {
     let certificates =
         CertificateDer::pem_file_iter(file).and_then(Iterator::collect::<std::result::Result<Vec<_>, _>>);
     let unusable =
@@ -53,22 +55,22 @@ struct Verifier {
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-type Verdict<T> = std::result::Result<T, rustls::Error>;
+type TlsResult<T> = std::result::Result<T, rustls::Error>;
 
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
         &self,
-        own: &CertificateDer,
+        certificate: &CertificateDer,
         chain: &[CertificateDer],
         name: &ServerName,
         _: &[u8],
         now: UnixTime,
-    ) -> Verdict<ServerCertVerified> {
+    ) -> TlsResult<ServerCertVerified> {
         if self.verify != Verify::Nothing {
-            let own = ParsedCertificate::try_from(own)?;
-            verify_server_cert_signed_by_trust_anchor(&own, &self.roots, chain, now, self.algorithms.all)?;
+            let certificate = ParsedCertificate::try_from(certificate)?;
+            verify_server_cert_signed_by_trust_anchor(&certificate, &self.roots, chain, now, self.algorithms.all)?;
             if self.verify == Verify::ChainAndName {
-                verify_server_name(&own, name)?;
+                verify_server_name(&certificate, name)?;
             }
         }
         Ok(ServerCertVerified::assertion())
@@ -79,7 +81,7 @@ impl ServerCertVerifier for Verifier {
         message: &[u8],
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
-    ) -> Verdict<HandshakeSignatureValid> {
+    ) -> TlsResult<HandshakeSignatureValid> {
         crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
     }
 
@@ -88,7 +90,7 @@ impl ServerCertVerifier for Verifier {
         message: &[u8],
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
-    ) -> Verdict<HandshakeSignatureValid> {
+    ) -> TlsResult<HandshakeSignatureValid> {
         crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
     }
 
