@@ -116,12 +116,35 @@ fn a_limited_token_works_in_its_rooms_and_in_no_session_of_another() {
     assert_contains(data.cli(&["token", "revoke", "eve"]), &["2 token"]);
 }
 
+/// The path of the only file in `tokens/`, and the hash that its name begins with.
+fn only_token_file(data: &Data) -> (std::path::PathBuf, String) {
+    let files = Vec::from_iter(std::fs::read_dir(data.path("tokens")).unwrap().map(Result::unwrap));
+    assert_eq!(files.len(), 1);
+    (files[0].path(), files[0].file_name().to_str().unwrap()[..64].to_owned())
+}
+
 #[test]
 fn on_files_a_limited_token_is_not_where_the_first_release_looks() {
     let data = Data::with_room();
     data.cli(&["token", "add", "eve", "--room", "r"]);
-    let file = std::fs::read_dir(data.path("tokens")).unwrap().next().unwrap().unwrap().file_name();
-    assert!(file.to_str().unwrap().ends_with(".limited.json"));
+    let (_, hash) = only_token_file(&data);
+    assert!(!data.path(&format!("tokens/{hash}.json")).exists());
+}
+
+#[test]
+fn on_files_a_limited_token_of_the_second_release_stays_limited_and_can_be_revoked() {
+    let data = with_a_hidden_room("vault");
+    let token = data.cli(&["token", "add", "eve"]);
+    let (file, hash) = only_token_file(&data);
+    std::fs::remove_file(file).unwrap();
+    let grant = r#"{"name":"eve","admin":false,"signIn":false,"createdAt":"2026-01-01T00:00:00.000Z","rooms":["r"]}"#;
+    data.write(&format!("tokens/{hash}.limited.json"), grant);
+
+    let http = Http::start(&data, &[]);
+    let listed: Value = serde_json::from_str(&http.begin(&token, None, "list_rooms", json!({})).result()).unwrap();
+    assert_eq!(pluck(&listed["rooms"], "name"), json!(["r"]));
+    assert_contains(data.cli(&["token", "revoke", "eve"]), &["1 token"]);
+    assert_eq!(http.begin(&token, None, "list_rooms", json!({})).status(), 401);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Access tokens, as files in `tokens/` that are named by their hashes.
+//! Keeps each access token as a file in `tokens/`, named by the token's hash.
 
 use std::fs;
 use std::io;
@@ -7,49 +7,79 @@ use std::path::{Path, PathBuf};
 use crate::backend::grant::{Grant, Validity};
 use crate::platform;
 
-const PLAIN: &str = ".json";
-/// The first release would let such a token into every room, so it must not find it.
-const LIMITED: &str = ".limited.json";
+/// Every token is written with this ending. It must never be plain `.json`: the first release accepts such a file and
+/// ignores its `rooms`, so it would let a limited token into every room.
+const ENDING: &str = ".grant.json";
 
-pub struct TokenFiles(PathBuf);
+/// The endings of the tokens that earlier releases wrote, which stay valid where they are.
+const EARLIER_ENDINGS: [&str; 2] = [".json", ".limited.json"];
 
-fn read(file: &Path) -> Option<Grant> {
-    Grant::parse(&fs::read(file).ok()?)
+pub struct TokenFiles {
+    dir: PathBuf,
 }
 
 impl TokenFiles {
     pub fn of(data_dir: &Path) -> Self {
-        Self(data_dir.join("tokens"))
+        Self { dir: data_dir.join("tokens") }
     }
 
-    fn files(&self, hash: &str) -> [PathBuf; 2] {
-        [PLAIN, LIMITED].map(|ending| self.0.join(format!("{hash}{ending}")))
-    }
-
+    /// Does nothing if the token is there already.
     pub fn put(&self, hash: &str, grant: &Grant) -> io::Result<()> {
+        // The hash may come from another store, and becomes part of a path.
         if !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Err(io::Error::other(format!("{hash:?} is not the hash of a token")));
         }
-        platform::create_private_dir(&self.0)?;
-        let [plain, limited] = self.files(hash);
-        fs::write(if grant.rooms.is_empty() { plain } else { limited }, serde_json::to_vec(grant)?)
+        if self.get(hash).is_some() {
+            return Ok(());
+        }
+        platform::create_private_dir(&self.dir)?;
+        fs::write(self.dir.join(format!("{hash}{ENDING}")), serde_json::to_vec(grant)?)
     }
 
-    /// The token lasts for as long as its file does.
+    /// The token stays valid for as long as its file exists.
     pub fn get(&self, hash: &str) -> Option<(Grant, Validity)> {
-        self.files(hash).into_iter().find_map(|file| Some((read(&file)?, Validity::new(move || file.exists()))))
+        self.possible_paths(hash).find_map(|path| {
+            let grant = read_grant(&path)?;
+            Some((grant, Validity::new(move || path.exists())))
+        })
     }
 
     pub fn list(&self) -> io::Result<Vec<(String, Grant)>> {
-        let files = if self.0.exists() { fs::read_dir(&self.0)?.collect::<io::Result<_>>()? } else { Vec::new() };
-        let entry = |file: &fs::DirEntry| {
-            let name = file.file_name().into_string().ok()?;
-            Some((name.strip_suffix(LIMITED).or(name.strip_suffix(PLAIN))?.into(), read(&file.path())?))
-        };
-        Ok(files.iter().filter_map(entry).collect())
+        let mut tokens = Vec::new();
+        if !self.dir.exists() {
+            return Ok(tokens);
+        }
+        for entry in fs::read_dir(&self.dir)? {
+            let path = entry?.path();
+            if let Some(hash) = hash_in_name(&path)
+                && let Some(grant) = read_grant(&path)
+            {
+                tokens.push((hash.to_owned(), grant));
+            }
+        }
+        Ok(tokens)
     }
 
     pub fn remove(&self, hash: &str) -> io::Result<()> {
-        self.files(hash).iter().filter(|file| file.exists()).try_for_each(fs::remove_file)
+        self.possible_paths(hash).filter(|path| path.exists()).try_for_each(fs::remove_file)
     }
+
+    fn possible_paths(&self, hash: &str) -> impl Iterator<Item = PathBuf> {
+        all_endings().map(move |ending| self.dir.join(format!("{hash}{ending}")))
+    }
+}
+
+fn all_endings() -> impl Iterator<Item = &'static str> {
+    std::iter::once(ENDING).chain(EARLIER_ENDINGS)
+}
+
+/// Gives `None` for a file that is not named like a token.
+fn hash_in_name(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    let (hash, ending) = name.split_at(name.find('.')?);
+    all_endings().any(|known| known == ending).then_some(hash)
+}
+
+fn read_grant(path: &Path) -> Option<Grant> {
+    Grant::parse(&fs::read(path).ok()?)
 }
