@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant, SystemTime};
 
 use agent_rooms::types::UnreadQuery;
 use agent_rooms_tests::*;
@@ -100,6 +101,47 @@ fn processes_that_wait_under_one_name_share_no_message() {
         std::iter::from_fn(|| texts(&server.call("wait_for_messages", &query)).pop()).count()
     });
     assert_eq!(got.iter().sum::<usize>(), 300);
+}
+
+/// Stands in for other processes that take bob's reader lock in turn, so that it is never free when a server tries.
+/// Each call of `change_hands` gives it to the next of them, who may keep it for the duration that is passed.
+fn assert_a_reader_outwaits_a_queue_but_not_a_stalled_holder(data: &Data, change_hands: impl Fn(Duration)) {
+    let max_hold = Duration::from_secs(2);
+    data.append(line(1, "one"));
+    let durations = format!("reader-lock={}", max_hold.as_millis());
+    let mut server = Client::start(data.command(&[]).env("AGENT_COMM_TEST_DURATIONS", durations));
+    change_hands(max_hold);
+    let wait = server.begin("wait_for_messages", json!({ "agentName": "bob", "timeout": 0 }));
+    let started = Instant::now();
+    while started.elapsed() < max_hold * 3 / 2 {
+        std::thread::sleep(Duration::from_millis(50));
+        change_hands(max_hold);
+    }
+    assert!(server.is_pending(wait), "the reader went ahead while the lock was changing hands");
+    assert_eq!(texts(&server.finish(wait)), ["one"]);
+}
+
+#[test]
+fn on_files_a_reader_outwaits_a_queue_but_not_a_stalled_holder() {
+    let data = Data::with_room();
+    data.server().unread("bob");
+    let mut paths = std::fs::read_dir(data.path("locks")).unwrap().map(|entry| entry.unwrap().path());
+    let lock = std::fs::File::open(paths.find(|path| path.extension().is_none()).unwrap()).unwrap();
+    lock.lock().unwrap();
+    assert_a_reader_outwaits_a_queue_but_not_a_stalled_holder(&data, |_| lock.set_modified(SystemTime::now()).unwrap());
+}
+
+#[test]
+fn on_postgres_a_reader_outwaits_a_queue_but_not_a_stalled_holder() {
+    let name = postgres::SHARED.database();
+    let data = Data::at(postgres::SHARED.url(&name));
+    data.cli(&["create", "r"]);
+    data.server().unread("bob");
+    assert_a_reader_outwaits_a_queue_but_not_a_stalled_holder(&data, |term| {
+        let until = format!("clock_timestamp() + interval '{} ms'", term.as_millis());
+        postgres::SHARED
+            .sql(&name, &format!("update agent_rooms.readers set holder = random() * 1e9, until = {until}"));
+    });
 }
 
 #[test]

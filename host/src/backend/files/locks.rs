@@ -5,7 +5,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
 use tokio::time::Instant;
@@ -30,15 +30,24 @@ impl Locks {
     }
 
     /// Waits for the exclusive lock on an agent's mail, which lasts until the file is closed.
+    ///
+    /// The lock is not fair, so others may take it in turn for a long time. That is no reason to go ahead without it.
+    /// Each holder sets the file's modification time, and a waiter gives up only if that stays the same for too long.
     pub async fn lock_reader(&self, agent: &str) -> Option<File> {
         let file = self.open(agent, READER_SUFFIX)?;
-        let started = Instant::now();
+        let mut holders_mark = None;
+        let mut held_since = Instant::now();
         while is_taken(file.try_lock()) {
-            if started.elapsed() > MAX_HOLD.get() {
+            let mark = file.metadata().and_then(|metadata| metadata.modified()).ok();
+            if mark != holders_mark {
+                holders_mark = mark;
+                held_since = Instant::now();
+            } else if held_since.elapsed() > MAX_HOLD.get() {
                 return None;
             }
             tokio::time::sleep(RETRY_EVERY).await;
         }
+        tolerate("mark a reader's lock as taken", file.set_modified(SystemTime::now()));
         Some(file)
     }
 

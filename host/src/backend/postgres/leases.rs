@@ -54,13 +54,17 @@ impl Leases {
 
     /// Waits for the lease on an agent's mail, and for a permit to look at it. If the database fails there is no lease,
     /// and it is left to the look that follows to report the failure.
+    ///
+    /// This needs no time limit, because the lease of a holder that stalls expires. A longer wait means that others are
+    /// taking the lease in turn, and going ahead would then repeat their messages.
     pub async fn lease_reader(&self, agent: &str, front: Front) -> (Option<ReaderLease>, Option<OwnedSemaphorePermit>) {
         let term = MAX_HOLD.get();
         let started = Instant::now();
         loop {
             let look_permit = self.look_permits.clone().acquire_owned().await.ok();
             let Ok(is_ours) = self.try_lease_reader(agent, term).await else { return (None, look_permit) };
-            if is_ours || started.elapsed() > term {
+            let is_overdue = !is_ours && started.elapsed() > term;
+            if is_ours || (is_overdue && self.expires_too_late(agent, term).await) {
                 let lease = ReaderLease { leases: self.clone(), agent: agent.into(), front: Some(front) };
                 return (Some(lease), look_permit);
             }
@@ -74,6 +78,15 @@ impl Leases {
         let lease = "select agent_rooms.lease_reader($1, $2, $3)";
         let rows = self.pool.rows(sql(lease, &[&agent.as_bytes(), &self.holder, &milliseconds(term)])).await?;
         Ok(rows[0].get(0))
+    }
+
+    /// Whether the lease has more than `term` left. That happens only when the database's clock is set back, and the
+    /// lease of a dead holder could then hold up the mail for as long as the clock has moved.
+    async fn expires_too_late(&self, agent: &str, term: Duration) -> bool {
+        let select =
+            "select from agent_rooms.readers where name = $1 and until > clock_timestamp() + $2 * interval '1 ms'";
+        let leases = self.pool.rows(sql(select, &[&agent.as_bytes(), &milliseconds(term)])).await;
+        leases.is_ok_and(|rows| !rows.is_empty())
     }
 
     /// Records that this process serves the agent for `term` from now. A term of zero says that it has stopped.
