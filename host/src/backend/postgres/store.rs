@@ -284,7 +284,7 @@ impl Host for StoreHost {
         numbers: (Option<u64>, Option<u64>, Option<u64>),
     ) -> Answer<()> {
         let [a, b, c] = <[_; 3]>::from(numbers).map(|number| number.map(|number| number as i64));
-        let set = "select from agent_rooms.set_signs($1, $2, $3, $4, $5)";
-        self.query(sql(set, &[&(room as i64), &name.as_bytes(), &a, &b, &c])).await.map(drop)
+        let set = "select from agent_rooms.set_signs($1, $2, $3, $4, $5, $6)";
+        self.query(sql(set, &[&schema::VERSION, &(room as i64), &name.as_bytes(), &a, &b, &c])).await.map(drop)
     }
 }
