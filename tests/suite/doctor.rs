@@ -62,3 +62,24 @@ fn doctor_says_whether_hooks_have_run_and_accepts_an_older_setup() {
     data.write(".gemini/settings.json", data.read(".gemini/settings.json").replace("3660000", "1"));
     assert_contains(data.cli(&["doctor"]), &["hooks last ran here", "a longer time-out"]);
 }
+
+#[test]
+fn on_files_doctor_counts_the_recent_failures_that_did_not_fail_a_call() {
+    let data = Data::with_room();
+    assert!(!data.cli(&["doctor"]).contains("minor failures"));
+
+    data.write("minor-failures.log", "2020-01-01T00:00:00Z could not do this: it was long ago\nan incomplete line\n");
+    // With a file in the place of their directory, no lock can be taken, and readers go on without one.
+    data.write("locks", "");
+    data.cli(&["--agent", "ann", "wait", "r", "--timeout", "0"]);
+    let count_after_command = data.read("minor-failures.log").matches("could not open a lock file").count();
+    let event = json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s" });
+    stdout(&mut data.command(&["--agent", "ann", "hook", "claude"]), event.to_string());
+    let count = data.read("minor-failures.log").matches("could not open a lock file").count();
+    assert!(0 < count_after_command && count_after_command < count, "{count_after_command}, then {count}");
+
+    let report = data.cli(&["doctor"]);
+    let note = format!("note     minor failures: could not open a lock file, {count} time(s) in 7 days, last at 20");
+    assert_contains(&report, &[&note]);
+    assert_eq!(report.matches("minor failures").count(), 1, "{report}");
+}

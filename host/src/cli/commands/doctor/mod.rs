@@ -3,6 +3,7 @@
 mod clients;
 mod database;
 mod directory;
+mod minor_failures;
 mod report;
 mod rooms;
 
@@ -16,6 +17,7 @@ pub async fn run(settings: &Settings) -> Result<()> {
     let mut report = Report::default();
     check_store(settings, &mut report).await?;
     clients::check(settings, &mut report)?;
+    minor_failures::check(settings, &report)?;
     report.finish()
 }
 
