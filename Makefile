@@ -4,6 +4,8 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 VENV := target/venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # One profile and one set of packages everywhere, so that wasmtime is compiled once.
 CARGO_FLAGS := --locked --release --workspace
+# The library as a Rust program embeds it.
+LIBRARY_FLAGS := --locked --release --package agent-rooms --lib --no-default-features
 BUILT := $(TARGET_DIR)/wasm32-wasip2/component
 # Committed in host/, so that installing needs no WASM target. The second is the same rules on a database.
 COMPONENTS := agent-rooms.wasm hosted.wasm
@@ -42,7 +44,7 @@ dist: shipped target/venv
 # From the committed components. It uses a release build if there is one, and else makes one that is not optimised.
 demo: PROFILE = $(if $(wildcard $(TARGET_DIR)/release/agent-rooms$(EXE)),release,quick)
 demo:
-	cargo build --locked --workspace --profile $(PROFILE) $(if $(filter quick,$(PROFILE)),--no-default-features) --bin agent-rooms --bin demo
+	cargo build --locked --workspace --profile $(PROFILE) $(if $(filter quick,$(PROFILE)),--no-default-features --features agent-rooms/cli) --bin agent-rooms --bin demo
 	@$(TARGET_DIR)/$(PROFILE)/demo
 
 # make bench ARGS="send history 100000 --against node other/dist/index.js"
@@ -96,6 +98,8 @@ lint: packages tests/node_modules host/page/node_modules
 	cargo fmt --all --check
 	rustfmt --edition 2024 --check tests/fuzz/*.rs
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	cargo clippy $(LIBRARY_FLAGS) -- -D warnings
+	cargo clippy $(LIBRARY_FLAGS) --features postgres -- -D warnings
 	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 -- -D warnings
 	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 	cargo fmt --manifest-path bindings/generator/Cargo.toml --check

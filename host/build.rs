@@ -9,7 +9,11 @@ use std::{env, fs};
 fn main() -> wasmtime::Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let engine = engine(&env::var("TARGET")?)?;
-    for name in ["agent-rooms", "hosted"] {
+    let mut components = vec!["agent-rooms"];
+    if cfg!(feature = "postgres") {
+        components.push("hosted");
+    }
+    for name in components {
         println!("cargo::rerun-if-changed={name}.wasm");
         let compiled = engine.precompile_component(&fs::read(format!("{name}.wasm"))?)?;
         fs::write(out.join(format!("{name}.cwasm")), compiled)?;

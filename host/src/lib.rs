@@ -20,28 +20,43 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! The default features build the whole program. To compile only what [`Rooms`] needs, set
+//! `default-features = false`, and add the feature `postgres` if you call `Rooms::connect`.
 
 #![warn(missing_docs)]
+// The lower layers hold code that only the program calls. The build with `cli` still finds all code that is unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
 mod api;
 mod backend;
+#[cfg(feature = "mcp")]
 mod clients;
 mod env;
 mod error;
+#[cfg(feature = "cli")]
 mod git;
+#[cfg(feature = "cli")]
 mod hooks;
+#[cfg(feature = "http")]
 mod http;
+#[cfg(feature = "mcp")]
 mod mcp;
 mod minor_failures;
 mod options;
 mod platform;
+#[cfg(feature = "cli")]
 mod runner;
 mod sandbox;
+#[cfg(feature = "mcp")]
 mod sessions;
+#[cfg(feature = "cli")]
 mod setup;
+#[cfg(feature = "mcp")]
 mod tools;
 
 #[allow(missing_docs, reason = "generated")]
@@ -55,8 +70,10 @@ mod bindings {
         additional_derives: [PartialEq],
     }
 
+    #[cfg(feature = "postgres")]
     pub use imports::agent_rooms::hosted::store as hosted;
 
+    #[cfg(feature = "postgres")]
     mod imports {
         bindgen! {
             hosted,
@@ -67,6 +84,7 @@ mod bindings {
 }
 
 /// The store behind [`Rooms::connect`], for its contract test. It may change in any release.
+#[cfg(feature = "postgres")]
 #[doc(hidden)]
 pub mod hosted {
     pub use crate::bindings::hosted::Host;

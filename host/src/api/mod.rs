@@ -19,6 +19,7 @@ use tokio::sync::{Mutex, watch};
 
 use crate::backend::changes::Changes;
 use crate::backend::files::Directory;
+#[cfg(feature = "postgres")]
 use crate::backend::postgres::Database;
 use crate::backend::queues::Queues;
 use crate::backend::tokens::Tokens;
@@ -62,11 +63,13 @@ impl Rooms {
 
     /// Opens the rooms in a PostgreSQL database, such as `postgres://user@host/name`, making their schema if need
     /// be. Needs a Tokio runtime with I/O and time enabled, on which its connections then run.
+    #[cfg(feature = "postgres")]
     pub async fn connect(url: &str) -> Result<Self> {
         Self::connect_with(url, Options::default()).await
     }
 
     /// Like [`Rooms::connect`], with other settings.
+    #[cfg(feature = "postgres")]
     pub async fn connect_with(url: &str, options: Options) -> Result<Self> {
         Self::on(Backend::Postgres(Database::connect(url, options.file_events).await?), options).await
     }
@@ -111,7 +114,7 @@ impl Rooms {
 
     /// A database marks mail read a moment after the reply that carried it, and the agent's next call may be sooner.
     pub(crate) async fn finish_reading_as(&self, agent: &str) {
-        if matches!(**self.backend(), Backend::Postgres(_)) {
+        if !matches!(**self.backend(), Backend::Files(_)) {
             drop(self.shared.readers.reach_front(agent).await);
         }
     }
@@ -122,6 +125,7 @@ impl Rooms {
 
     /// The original lists its rooms outside the sandbox.
     pub(crate) async fn adopt_original(&self) -> Result<()> {
+        #[cfg_attr(not(feature = "postgres"), expect(irrefutable_let_patterns))]
         let Backend::Files(directory) = &**self.backend() else { return Ok(()) };
         match std::fs::read(directory.path.join("rooms.json")) {
             Ok(json) => self.adopt_rooms(&json).await,

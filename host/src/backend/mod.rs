@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod files;
+#[cfg(feature = "postgres")]
 pub mod postgres;
 pub mod queues;
 pub mod tokens;
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 use changes::Changes;
 use files::{Directory, locks};
+#[cfg(feature = "postgres")]
 use postgres::Database;
 use queues::Front;
 use tokio::sync::OwnedSemaphorePermit;
@@ -23,6 +25,7 @@ use crate::sandbox::GuestStorage;
 
 pub enum Backend {
     Files(Box<Directory>),
+    #[cfg(feature = "postgres")]
     Postgres(Arc<Database>),
 }
 
@@ -50,6 +53,7 @@ impl Backend {
     pub fn guest_storage(&self) -> Box<dyn GuestStorage> {
         match self {
             Self::Files(directory) => Box::new(directory.rooms()),
+            #[cfg(feature = "postgres")]
             Self::Postgres(database) => Box::new(database.clone()),
         }
     }
@@ -57,6 +61,7 @@ impl Backend {
     pub fn changes(&self) -> Changes<'_> {
         match self {
             Self::Files(directory) => Changes::of(&directory.watcher),
+            #[cfg(feature = "postgres")]
             Self::Postgres(database) => Changes::of(&*database.listener),
         }
     }
@@ -65,6 +70,7 @@ impl Backend {
     pub async fn check(&self) -> Result<()> {
         match self {
             Self::Files(directory) => directory.rooms().directory_id().map(drop),
+            #[cfg(feature = "postgres")]
             Self::Postgres(database) => database.check().await,
         }
     }
@@ -76,6 +82,7 @@ impl Backend {
                 let lock = directory.locks.lock_reader(agent).await;
                 Reading { _lock: Box::new((lock, front)), look_permit: None }
             }
+            #[cfg(feature = "postgres")]
             Self::Postgres(database) => {
                 let (lease, look_permit) = database.leases.lease_reader(agent, front).await;
                 Reading { _lock: Box::new(lease), look_permit }
@@ -87,15 +94,19 @@ impl Backend {
     pub fn serve(&self, agent: &str) -> Serving {
         Serving(match self {
             Self::Files(directory) => Some(directory.locks.serve(agent).into()),
+            #[cfg(feature = "postgres")]
             Self::Postgres(_) => None,
         })
     }
 
     /// Records that this process serves the agent for `time` from now. Only a database needs this, because it has no
     /// lock that is released when a process dies.
+    #[cfg_attr(not(feature = "postgres"), expect(unused_variables))]
     pub async fn serve_for(&self, agent: &str, time: Duration) {
-        if let Self::Postgres(database) = self {
-            database.leases.serve_for(agent, time).await;
+        match self {
+            Self::Files(_) => {}
+            #[cfg(feature = "postgres")]
+            Self::Postgres(database) => database.leases.serve_for(agent, time).await,
         }
     }
 
@@ -103,6 +114,7 @@ impl Backend {
     pub async fn is_served(&self, agent: &str, ours: Option<Serving>) -> bool {
         match self {
             Self::Files(directory) => directory.locks.is_served(agent, ours.and_then(|ours| ours.0).as_deref()),
+            #[cfg(feature = "postgres")]
             Self::Postgres(database) => database.leases.is_served(agent).await,
         }
     }

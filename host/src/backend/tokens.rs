@@ -49,6 +49,7 @@ impl Tokens<'_> {
     pub async fn look_up(self, token: &str) -> Result<Option<(Grant, Validity)>> {
         match self.0 {
             Backend::Files(directory) => Ok(directory.tokens.get(&hash(token))),
+            #[cfg(feature = "postgres")]
             Backend::Postgres(database) => database.tokens.get(&hash(token)).await,
         }
     }
@@ -57,6 +58,7 @@ impl Tokens<'_> {
     pub async fn list(self) -> Result<Vec<(String, Grant)>> {
         let mut grants = match self.0 {
             Backend::Files(directory) => directory.tokens.list().map_err(storage_error),
+            #[cfg(feature = "postgres")]
             Backend::Postgres(database) => database.tokens.list().await,
         }?;
         grants.sort_by(|(_, a), (_, b)| a.created_at.cmp(&b.created_at));
@@ -66,6 +68,7 @@ impl Tokens<'_> {
     pub async fn put(self, hash: &str, grant: &Grant) -> Result<()> {
         match self.0 {
             Backend::Files(directory) => directory.tokens.put(hash, grant).map_err(storage_error),
+            #[cfg(feature = "postgres")]
             Backend::Postgres(database) => database.tokens.put(hash, grant).await,
         }
     }
@@ -73,6 +76,7 @@ impl Tokens<'_> {
     async fn remove(self, hash: &str) -> Result<()> {
         match self.0 {
             Backend::Files(directory) => directory.tokens.remove(hash).map_err(storage_error),
+            #[cfg(feature = "postgres")]
             Backend::Postgres(database) => database.tokens.remove(hash).await,
         }
     }

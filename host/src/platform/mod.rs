@@ -1,15 +1,18 @@
 //! Everything that differs between operating systems. `unix` and `portable` offer the same functions.
 
+#[cfg(feature = "cli")]
 pub mod keeper;
 
 #[cfg_attr(unix, allow(dead_code, reason = "compiled everywhere, so that it is checked everywhere"))]
 mod portable;
+#[cfg(feature = "mcp")]
 mod process;
 #[cfg(unix)]
 mod unix;
 
 #[cfg(not(unix))]
 pub use portable::*;
+#[cfg(feature = "mcp")]
 pub use process::Process;
 #[cfg(unix)]
 pub use unix::*;

@@ -28,6 +28,7 @@ macro_rules! compiled {
 }
 
 pub static ON_FILES: Code = compiled!("agent-rooms");
+#[cfg(feature = "postgres")]
 pub static HOSTED: Code = compiled!("hosted");
 
 impl Code {
