@@ -59,7 +59,7 @@ export const liftJudged = r.record({ seq: r.big, sha256: r.plain });
 export class Operations {
   constructor(protected readonly instance: Instance) {}
 
-  /** Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines. */
+  /** Reads the attachment of a message (its `seq` or id). Skips `offset` lines, and returns up to `limit` lines. */
   async readAttachment(params: { roomName: string, message: t.MessageRef, offset?: number, limit?: number }): Promise<t.AttachmentPage> {
     const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference, offset: c.option(c.whole), limit: c.option(c.whole) }));
     const result = this.instance.call((all) => all.attachments.readAttachment(given.roomName, given.message, given.offset, given.limit));
@@ -73,7 +73,7 @@ export class Operations {
     return liftClaimOutcome(result) as t.ClaimOutcome;
   }
 
-  /** Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed. */
+  /** Tries a claim again, for a member that is waiting for keys. Unlike `claim` it does not join the room, so the wait fails if the member is removed. */
   async pollClaim(params: { agentName: string, roomName: string, keys: string[], ttl?: number, note?: string }): Promise<t.ClaimOutcome> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.list(c.plain), ttl: c.option(c.whole), note: c.option(c.plain) }));
     const result = this.instance.call((all) => all.claims.pollClaim(given.agentName, given.roomName, given.keys, given.ttl, given.note));
@@ -94,21 +94,21 @@ export class Operations {
     return r.big(result) as number;
   }
 
-  /** Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named. */
+  /** Returns the next unread messages, and leaves them unread. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named. */
   async peekUnread(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, waiting?: boolean }): Promise<t.Unread> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), waiting: c.flag }));
     const result = this.instance.call((all) => all.delivery.peekUnread(given as never, given.waiting));
     return liftUnread(result) as t.Unread;
   }
 
-  /** Moves read positions past the messages that came with `token`, unless earlier ones have been taken back since. */
+  /** Moves read positions past the messages that came with `token`, unless `mark-unread` has since made earlier ones unread. */
   async markRead(params: { token: string }): Promise<t.Success> {
     const given = c.lower(params, c.record({ token: c.plain }));
     this.instance.call((all) => all.delivery.markRead(given.token));
     return { success: true };
   }
 
-  /** Takes `mark-read` back, when the messages turn out not to have arrived. Those delivered after them become unread too. */
+  /** Undoes `mark-read`, for messages that turn out not to have arrived. Those delivered after them become unread too. */
   async markUnread(params: { token: string }): Promise<t.Success> {
     const given = c.lower(params, c.record({ token: c.plain }));
     this.instance.call((all) => all.delivery.markUnread(given.token));
@@ -122,14 +122,14 @@ export class Operations {
     return liftSilence(result) as t.Silence;
   }
 
-  /** Looks, and ends the wait if it finds messages or `is-last` says that the time is up. Consumes nothing. */
+  /** Checks for unread messages, and leaves them unread. Ends the wait if there are some, or if `is-last` says that the time is up. */
   async pollWait(params: { agentName: string, roomName?: string, mentionsOnly?: boolean, replyTo?: t.MessageRef, limit?: number, maxBytes?: number, isLast?: boolean }): Promise<t.Look> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.option(c.plain), mentionsOnly: c.option(c.flag), replyTo: c.option(c.reference), limit: c.option(c.whole), maxBytes: c.option(c.whole), isLast: c.flag }));
     const result = this.instance.call((all) => all.delivery.pollWait(given as never, given.isLast));
     return liftLook(result) as t.Look;
   }
 
-  /** A time-out in seconds as milliseconds: 30 seconds if absent, and an hour at most. */
+  /** Converts a time-out from seconds to milliseconds. It is 30 seconds if absent, and an hour at most. */
   async timeoutMs(params: { timeout?: number } = {}): Promise<number> {
     const given = c.lower(params, c.record({ timeout: c.option(c.plain) }));
     const result = this.instance.call((all) => all.delivery.timeoutMs(given.timeout));
@@ -143,7 +143,7 @@ export class Operations {
     return { success: true };
   }
 
-  /** Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay. */
+  /** Deletes messages from the start of the log, stopping at the first that was sent at or after `before`, an ISO 8601 date or time. Returns how many were deleted. Tasks, approvals, pinned messages and open requests stay. */
   async pruneRoom(params: { roomName: string, before: string, confirm?: boolean }): Promise<number> {
     const given = c.lower(params, c.record({ roomName: c.plain, before: c.plain, confirm: c.flag }));
     const result = this.instance.call((all) => all.erasing.pruneRoom(given.roomName, given.before, given.confirm));
@@ -157,7 +157,7 @@ export class Operations {
     return { success: true };
   }
 
-  /** Makes an agent a member. Its unread messages start with the newest 50. Repeating this, or coming back, keeps the read position, and the profile unless another is given. Returns a warning if the name cannot be @mentioned. */
+  /** Makes an agent a member. The room's newest 50 messages count as unread for it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning if the name cannot be @mentioned. */
   async enterRoom(params: { agentName: string, roomName: string, profile?: t.Profile }): Promise<t.Success & { warning?: string }> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, profile: c.option(c.record({ role: c.option(c.plain), description: c.option(c.plain), capabilities: c.option(c.list(c.plain)), metadata: c.option(c.json) })) }));
     const result = this.instance.call((all) => all.members.enterRoom(given.agentName, given.roomName, given.profile));
@@ -171,7 +171,7 @@ export class Operations {
     return { success: true };
   }
 
-  /** Who is in a room. `limit` and `offset` are as in `list-rooms`. */
+  /** Who is in a room. `limit` and `offset` are as in `rooms.list-rooms`. */
   async listRoomUsers(params: { roomName: string, limit?: number, offset?: number }): Promise<t.UserList> {
     const given = c.lower(params, c.record({ roomName: c.plain, limit: c.option(c.whole), offset: c.option(c.whole) }));
     const result = this.instance.call((all) => all.members.listRoomUsers(given.roomName, given.limit, given.offset));
@@ -192,7 +192,7 @@ export class Operations {
     return { success: true, ...(liftReceipt(result) as t.Receipt) };
   }
 
-  /** Stores 1 to 1000 messages with nothing between them: all, or none. */
+  /** Stores 1 to 1000 messages, either all or none. No other message comes between them. */
   async sendMessages(params: { agentName: string, roomName: string, messages: t.BatchItem[], person?: boolean }): Promise<t.Success & t.BatchReceipt> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, messages: c.list(c.record({ message: c.plain, metadata: c.option(c.json), replyTo: c.option(c.reference), expectsReply: c.option(c.flag) })), person: c.flag }));
     const result = this.instance.call((all) => all.messages.sendMessages(given.agentName, given.roomName, given.messages, given.person));
@@ -248,14 +248,14 @@ export class Operations {
     return { success: true };
   }
 
-  /** The pinned messages, in the order of their pinning. */
+  /** The pinned messages, in the order in which they were pinned. */
   async listPins(params: { roomName: string }): Promise<t.Excerpt[]> {
     const given = c.lower(params, c.record({ roomName: c.plain }));
     const result = this.instance.call((all) => all.pins.listPins(given.roomName));
     return r.list(liftExcerpt)(result) as t.Excerpt[];
   }
 
-  /** Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline. */
+  /** Says that the agent's server is running. Call this before the agent's first call, and then every 5 seconds. After 25 seconds without it, the agent is offline. */
   async keepAlive(params: { agentName: string }): Promise<t.Success> {
     const given = c.lower(params, c.record({ agentName: c.plain }));
     this.instance.call((all) => all.presence.keepAlive(given.agentName));
@@ -269,14 +269,14 @@ export class Operations {
     return { success: true };
   }
 
-  /** Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case. */
+  /** Makes a room, with a description of up to 200 characters. Fails with `ROOM_ALREADY_EXISTS` if a room has that name in any letter case. If several callers make the same room at once, exactly one succeeds. */
   async createRoom(params: { roomName: string, description?: string }): Promise<t.Success> {
     const given = c.lower(params, c.record({ roomName: c.plain, description: c.option(c.plain) }));
     this.instance.call((all) => all.rooms.createRoom(given.roomName, given.description));
     return { success: true };
   }
 
-  /** The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole. */
+  /** Lists all rooms, or those that an agent is in, sorted by name. `limit` is 1 to 1000, and 50 if only `offset` is given. With neither, the whole list is returned. */
   async listRooms(params: { agentName?: string, limit?: number, offset?: number } = {}): Promise<t.RoomList> {
     const given = c.lower(params, c.record({ agentName: c.option(c.plain), limit: c.option(c.whole), offset: c.option(c.whole) }));
     const result = this.instance.call((all) => all.rooms.listRooms(given.agentName, given.limit, given.offset));
@@ -339,21 +339,21 @@ export class Operations {
     return liftTaskList(result) as t.TaskList;
   }
 
-  /** The board of one room or of all, for a person of that name and any who has posted as a person. */
+  /** The board of one room, or of all. `needs-you` lists what waits for `by`, or for anyone who has posted as a person. */
   async getBoard(params: { roomName?: string, by?: string } = {}): Promise<t.Board> {
     const given = c.lower(params, c.record({ roomName: c.option(c.plain), by: c.option(c.plain) }));
     const result = this.instance.call((all) => all.board.getBoard(given.roomName, given.by));
     return liftBoard(result) as t.Board;
   }
 
-  /** A room's plan or, with `id`, that one task whole. */
+  /** A room's plan. With `id`, it holds only that task, with its full text. */
   async getPlan(params: { roomName: string, id?: string }): Promise<t.Plan> {
     const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain) }));
     const result = this.instance.call((all) => all.board.getPlan(given.roomName, given.id));
     return liftPlan(result) as t.Plan;
   }
 
-  /** Tells a reader that keeps messages on a screen when to read them again. */
+  /** A room's state. A reader that keeps messages on a screen must load them again when `edition` changes. */
   async getRoomState(params: { roomName: string }): Promise<t.RoomState> {
     const given = c.lower(params, c.record({ roomName: c.plain }));
     const result = this.instance.call((all) => all.board.getRoomState(given.roomName));
@@ -367,7 +367,7 @@ export class Operations {
     return liftDigest(result) as t.Digest;
   }
 
-  /** The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies. */
+  /** The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left the room, or until its sender has left. `@all` addresses those who were members when it was sent. A request that addresses nobody is open until anyone else replies. */
   async listRequests(params: { roomName: string }): Promise<{ requests: t.Excerpt[] }> {
     const given = c.lower(params, c.record({ roomName: c.plain }));
     const result = this.instance.call((all) => all.threads.listRequests(given.roomName));
@@ -381,7 +381,7 @@ export class Operations {
     return liftExported(result) as t.Exported;
   }
 
-  /** Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies. */
+  /** Appends the messages in a piece of an export or of any `messages.jsonl`, either all or none. A piece must consist of whole lines. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a `messages.jsonl` to the same instance, and end with an empty piece, so that a reply stays linked to a message in an earlier piece. */
   async importLines(params: { roomName: string, lines: Uint8Array }): Promise<t.Imported> {
     const given = c.lower(params, c.record({ roomName: c.plain, lines: c.plain }));
     const result = this.instance.call((all) => all.transfer.importLines(given.roomName, given.lines));

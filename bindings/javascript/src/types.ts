@@ -23,9 +23,9 @@ export interface Attachment {
   lines: number;
 }
 
-/** A live claim. */
+/** A claim that is in force. */
 export interface HeldClaim {
-  /** As its holder spelled it. */
+  /** The key, as its holder wrote it. */
   key: string;
   /** The holder. */
   heldBy: string;
@@ -50,7 +50,7 @@ export interface Message {
   roomName: string;
   /** The text. */
   message: string;
-  /** Like `2024-01-01T10:00:00.000Z`. What another program wrote is returned as stored. */
+  /** Like `2024-01-01T10:00:00.000Z`. A timestamp that another program wrote is returned in whatever form it has. */
   timestamp: string;
   /** The names after `@`, in order, without repeats. */
   mentions: string[];
@@ -80,11 +80,11 @@ export interface Excerpt {
   timestamp: string;
   /** What is attached. */
   attachment?: Attachment;
-  /** Of a request: who has yet to reply. Empty if it addresses nobody. */
+  /** Present for a request: who has yet to reply. Empty if the request addresses nobody. */
   waitingFor?: string[];
 }
 
-/** Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given. */
+/** A page of an attachment. It takes up to 24000 bytes of JSON, or more if its one line is longer than that. */
 export interface AttachmentPage {
   /** The attachment's name. */
   name: string;
@@ -94,13 +94,13 @@ export interface AttachmentPage {
   totalLines: number;
   /** Whether more lines follow. */
   hasMore: boolean;
-  /** The `offset` of those. */
+  /** The `offset` of the next page, if there is one. */
   nextOffset?: number;
 }
 
-/** A claim that is in the way. */
+/** Another agent's claim that overlaps a requested key. */
 export interface Conflict {
-  /** As its holder spelled it. */
+  /** The key, as its holder wrote it. */
   key: string;
   /** The holder. */
   heldBy: string;
@@ -116,11 +116,11 @@ export interface Conflict {
 export interface ClaimOutcome {
   /** Whether the agent now holds all the keys. Otherwise it got none. */
   granted: boolean;
-  /** Up to 50 claims of others that are in the way. Left out of JSON when empty. */
+  /** Up to 50 overlapping claims of other agents. Left out of JSON when empty. */
   conflicts?: Conflict[];
 }
 
-/** Which unread messages are wanted. What a filter passes over stays unread. */
+/** Which unread messages are wanted. Messages that a filter skips stay unread. */
 export interface UnreadQuery {
   /** The reader. */
   agentName: string;
@@ -132,7 +132,7 @@ export interface UnreadQuery {
   replyTo?: MessageRef;
   /** 1 to 1000; 50 if absent. */
   limit?: number;
-  /** How many bytes of JSON the messages may take, though one is always given; at most 24000. */
+  /** How many bytes of JSON the messages may take: at most 24000. The first message is returned whatever its size. */
   maxBytes?: number;
 }
 
@@ -142,7 +142,7 @@ export interface Unread {
   messages: Message[];
   /** Whether more are unread. */
   hasMore: boolean;
-  /** For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work. */
+  /** An opaque value for `mark-read`, valid in any instance. If there are no messages, marking it read is optional, and lets later calls skip what this one has scanned. */
   token: string;
   /** The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones. */
   rooms: string[];
@@ -150,9 +150,9 @@ export interface Unread {
   warning?: string;
 }
 
-/** Why a wait may have come to nothing. */
+/** Possible reasons why a wait ended without messages. */
 export interface Silence {
-  /** A deadlock: two or more members are online, all wait, and none has anything to read. */
+  /** Present on a deadlock: two or more members are online, all wait, and none has anything to read. */
   warning?: string;
   /** Up to 50 others who wait in the same rooms. Left out of JSON when empty. */
   waitingAgents?: string[];
@@ -180,7 +180,7 @@ export interface WaitResult {
   hint?: string;
 }
 
-/** One look of a wait. */
+/** The result of one `poll-wait`. */
 export interface Look {
   /** Present when the wait is over. */
   mail?: WaitResult;
@@ -217,9 +217,9 @@ export interface User {
   lastSeen: string;
   /** How many of the room's messages it sent. */
   messageCount: number;
-  /** As it last gave it. */
+  /** The profile that it gave most recently. */
   profile?: Profile;
-  /** Its live claims. Left out of JSON when empty. */
+  /** Its claims that are in force. Left out of JSON when empty. */
   claims?: HeldClaim[];
 }
 
@@ -227,7 +227,7 @@ export interface User {
 export interface UserList {
   /** The room. */
   roomName: string;
-  /** By name. */
+  /** Sorted by name. */
   users: User[];
   /** How many are `online`, on all pages. */
   onlineCount: number;
@@ -241,7 +241,7 @@ export interface Draft {
   agentName: string;
   /** The room. */
   roomName: string;
-  /** 1 to 1000 Unicode scalar values, unless the setting says otherwise. */
+  /** 1 to 1000 Unicode scalar values, unless `AGENT_COMM_MAX_MESSAGE_CHARS` sets another limit. */
   message: string;
   /** Anything the sender wants kept with it. */
   metadata?: Metadata;
@@ -249,15 +249,15 @@ export interface Draft {
   replyTo?: MessageRef;
   /** Makes this a request, open until each agent that it addresses has replied to it. */
   expectsReply?: boolean;
-  /** Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused. */
+  /** Makes a retry safe. Up to 200 characters. If the sender used this key within the room's last 10000 messages, nothing is stored: the same message gets its original receipt, and a different message is refused. */
   idempotencyKey?: string;
-  /** Text of up to 1 MiB, kept beside the log, even if it is empty. */
+  /** Text of up to 1 MiB, which is stored outside the log. An empty text is an attachment too. */
   attachment?: string;
   /** Up to 200 characters; `attachment.txt` if absent. */
   attachmentName?: string;
-  /** With `reply-to`. `approve` and `reject` judge that message's attachment, which must be another's. `withdraw`, from a request's sender or a person, closes the request. */
+  /** Needs `reply-to`. `approve` and `reject` judge the attachment of that message, which someone else must have sent. `withdraw`, from a request's sender or a person, closes the request. */
   verdict?: Verdict;
-  /** Says that a person sends it. A host lets no agent set this. */
+  /** Says that a person sends it. A host must not let an agent set this. */
   person?: boolean;
 }
 
@@ -299,9 +299,9 @@ export interface BatchItem {
 export interface BatchReceipt {
   /** How many messages it has. */
   count: number;
-  /** The place of its first. */
+  /** The `seq` of its first message. */
   firstSeq: number;
-  /** The place of its last. */
+  /** The `seq` of its last message. */
   lastSeq: number;
 }
 
@@ -313,7 +313,7 @@ export interface PageQuery {
   agentName?: string;
   /** 1 to 1000; 50 if absent. */
   limit?: number;
-  /** How many to pass over; 0 if absent. */
+  /** How many to skip; 0 if absent. */
   offset?: number;
   /** Only messages addressed to `agent-name`. */
   mentionsOnly?: boolean;
@@ -357,7 +357,7 @@ export interface Room {
   warning?: string;
 }
 
-/** Rooms by name. */
+/** Rooms, sorted by name. */
 export interface RoomList {
   /** The rooms. */
   rooms: Room[];
@@ -385,7 +385,7 @@ export interface RoomStatus {
 
 /** The status of one room or all. */
 export interface Status {
-  /** By name. */
+  /** Sorted by name. */
   rooms: RoomStatus[];
   /** The length of `rooms`. */
   totalRooms: number;
@@ -615,13 +615,13 @@ export interface BoardItem {
   agentName?: string;
   /** A short sentence. */
   text: string;
-  /** Of a task: its state. */
+  /** The task's state, if it is about a task. */
   state?: TaskState;
-  /** Those who are to answer or to act. Left out of JSON when empty. */
+  /** Who has to answer or act. Left out of JSON when empty. */
   waitingFor?: string[];
-  /** Of a task: the message that holds what was last handed in. */
+  /** The message whose attachment is the work last handed in, if it is about a task. */
   attachmentSeq?: number;
-  /** Of a task: when it last changed, unless that line is gone. */
+  /** When the task last changed. Absent if the message that changed it has been deleted. */
   changedAt?: string;
 }
 
@@ -629,45 +629,45 @@ export interface BoardItem {
 export interface Board {
   /** Requests and reviews that wait for a person, failed tasks, and pauses. */
   needsYou: BoardItem[];
-  /** What will not move by itself. */
+  /** What will make no progress unless someone steps in. */
   stuck: BoardItem[];
-  /** Tasks that are held. */
+  /** Tasks that an agent holds. */
   working: BoardItem[];
-  /** The last tasks that are done. */
+  /** The most recently finished tasks. */
   done: BoardItem[];
 }
 
-/** A task with what a picture of the plan needs. */
+/** A task, with the details that are needed to draw the plan. */
 export interface PlannedTask {
-  /** With a text of up to 100 characters. */
+  /** The task. Its text is cut to 100 characters. */
   task: Task;
-  /** Its needs that are not done. */
+  /** The ids of the tasks that it needs and that are not done. */
   blockedBy: string[];
-  /** The message that holds what was last handed in. */
+  /** The message whose attachment is the work last handed in. */
   attachmentSeq?: number;
-  /** When it last changed, unless that line is gone. */
+  /** When it last changed. Absent if the message that changed it has been deleted. */
   changedAt?: string;
 }
 
-/** A room's tasks in the order of their adding. */
+/** A room's tasks in the order in which they were added. */
 export interface Plan {
-  /** Up to 200 in each state: the last of those that have ended, and the first of the others. */
+  /** Up to 200 in each state: the last 200 in a state that ends a task, and the first 200 in any other. */
   tasks: PlannedTask[];
-  /** Of the whole room. */
+  /** How many tasks are in each state, including those that are not listed. */
   counts: TaskCounts;
 }
 
-/** What stands in a room beside its messages. */
+/** The state of a room, apart from its messages. */
 export interface RoomState {
-  /** While this stays the same, messages have only been added. */
+  /** An opaque value that changes when stored messages are erased or removed, but not when messages are added. */
   edition: string;
   /** Present while the room is paused: by whom, and why. */
   paused?: string;
-  /** The pinned messages, in the order of their pinning. */
+  /** The pinned messages, in the order in which they were pinned. */
   pinned: Excerpt[];
 }
 
-/** Where an agent stands in one room. Messages are newest first. */
+/** A summary of one room for an agent. Messages are newest first. */
 export interface RoomDigest {
   /** The room. */
   roomName: string;
@@ -679,7 +679,7 @@ export interface RoomDigest {
   requestsToYou: Excerpt[];
   /** Its own requests that lack a reply. */
   requestsFromYou: Excerpt[];
-  /** Live claims, its own first. */
+  /** The claims in force, its own first. */
   claims: HeldClaim[];
   /** Who is online. */
   online: string[];
@@ -691,7 +691,7 @@ export interface RoomDigest {
   paused?: string;
 }
 
-/** Where an agent stands, in up to 6000 bytes of JSON. */
+/** A summary of an agent's rooms, in up to 6000 bytes of JSON. */
 export interface Digest {
   /** The rooms where it was addressed most recently come first. */
   rooms: RoomDigest[];
@@ -713,25 +713,25 @@ export interface Exported {
   warning?: string;
 }
 
-/** What became of the lines of one import. */
+/** What happened to the lines of one `import-lines` call. */
 export interface Imported {
   /** How many were added. */
   added: number;
-  /** How many of those added name an attachment without holding its text, as the lines of a log do. */
+  /** How many of the added messages name an attachment but lack its text. Lines copied from a log, rather than exported, never have the text. */
   missingAttachments: number;
   /** How many have an id that the room holds already. */
   duplicates: number;
   /** How many are not messages. */
   damaged: number;
-  /** The first of those, counted from the start of this piece. */
+  /** The first line that is not a message. Its number counts from the start of this piece. */
   firstDamaged?: DamagedLine;
-  /** How many of the added messages had set tasks, approvals, pins or a pause, and here do not. */
+  /** How many of the added messages changed tasks, approvals, pins or a pause in their old room. They have no such effect in this one. */
   withoutFacts: number;
 }
 
 /** Whether some bytes are approved. */
 export interface Approval {
-  /** True if they have an approval and no standing rejection. */
+  /** True if they have an approval and no rejection that is still in force. */
   approved: boolean;
   /** Who said what, or what is missing. */
   reason: string;

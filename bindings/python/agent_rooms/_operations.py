@@ -17,7 +17,7 @@ class Operations:
         offset: int | None = None,
         limit: int | None = None,
     ) -> t.AttachmentPage:
-        """Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines."""
+        """Reads the attachment of a message (its `seq` or id). Skips `offset` lines, and returns up to `limit` lines."""
         result = self._instance.call(
             "attachments",
             "read-attachment",
@@ -56,7 +56,7 @@ class Operations:
         ttl: int | None = None,
         note: str | None = None,
     ) -> t.ClaimOutcome:
-        """Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed."""
+        """Tries a claim again, for a member that is waiting for keys. Unlike `claim` it does not join the room, so the wait fails if the member is removed."""
         result = self._instance.call(
             "claims",
             "poll-claim",
@@ -113,7 +113,7 @@ class Operations:
         max_bytes: int | None = None,
         waiting: bool = False,
     ) -> t.Unread:
-        """Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named."""
+        """Returns the next unread messages, and leaves them unread. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named."""
         result = self._instance.call(
             "delivery",
             "peek-unread",
@@ -126,7 +126,7 @@ class Operations:
         self,
         token: str,
     ) -> None:
-        """Moves read positions past the messages that came with `token`, unless earlier ones have been taken back since."""
+        """Moves read positions past the messages that came with `token`, unless `mark-unread` has since made earlier ones unread."""
         self._instance.call(
             "delivery",
             "mark-read",
@@ -137,7 +137,7 @@ class Operations:
         self,
         token: str,
     ) -> None:
-        """Takes `mark-read` back, when the messages turn out not to have arrived. Those delivered after them become unread too."""
+        """Undoes `mark-read`, for messages that turn out not to have arrived. Those delivered after them become unread too."""
         self._instance.call(
             "delivery",
             "mark-unread",
@@ -171,7 +171,7 @@ class Operations:
         max_bytes: int | None = None,
         is_last: bool = False,
     ) -> t.Look:
-        """Looks, and ends the wait if it finds messages or `is-last` says that the time is up. Consumes nothing."""
+        """Checks for unread messages, and leaves them unread. Ends the wait if there are some, or if `is-last` says that the time is up."""
         result = self._instance.call(
             "delivery",
             "poll-wait",
@@ -184,7 +184,7 @@ class Operations:
         self,
         timeout: float | None = None,
     ) -> int:
-        """A time-out in seconds as milliseconds: 30 seconds if absent, and an hour at most."""
+        """Converts a time-out from seconds to milliseconds. It is 30 seconds if absent, and an hour at most."""
         result = self._instance.call(
             "delivery",
             "timeout-ms",
@@ -211,7 +211,7 @@ class Operations:
         before: str,
         confirm: bool = False,
     ) -> int:
-        """Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay."""
+        """Deletes messages from the start of the log, stopping at the first that was sent at or after `before`, an ISO 8601 date or time. Returns how many were deleted. Tasks, approvals, pinned messages and open requests stay."""
         result = self._instance.call(
             "erasing",
             "prune-room",
@@ -240,7 +240,7 @@ class Operations:
         room_name: str,
         profile: t.Profile | None = None,
     ) -> str | None:
-        """Makes an agent a member. Its unread messages start with the newest 50. Repeating this, or coming back, keeps the read position, and the profile unless another is given. Returns a warning if the name cannot be @mentioned."""
+        """Makes an agent a member. The room's newest 50 messages count as unread for it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning if the name cannot be @mentioned."""
         result = self._instance.call(
             "members",
             "enter-room",
@@ -269,7 +269,7 @@ class Operations:
         limit: int | None = None,
         offset: int | None = None,
     ) -> t.UserList:
-        """Who is in a room. `limit` and `offset` are as in `list-rooms`."""
+        """Who is in a room. `limit` and `offset` are as in `rooms.list-rooms`."""
         result = self._instance.call(
             "members",
             "list-room-users",
@@ -323,7 +323,7 @@ class Operations:
         messages: list[t.BatchItem],
         person: bool = False,
     ) -> t.BatchReceipt:
-        """Stores 1 to 1000 messages with nothing between them: all, or none."""
+        """Stores 1 to 1000 messages, either all or none. No other message comes between them."""
         result = self._instance.call(
             "messages",
             "send-messages",
@@ -441,7 +441,7 @@ class Operations:
         self,
         room_name: str,
     ) -> list[t.Excerpt]:
-        """The pinned messages, in the order of their pinning."""
+        """The pinned messages, in the order in which they were pinned."""
         result = self._instance.call(
             "pins",
             "list-pins",
@@ -453,7 +453,7 @@ class Operations:
         self,
         agent_name: str,
     ) -> None:
-        """Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline."""
+        """Says that the agent's server is running. Call this before the agent's first call, and then every 5 seconds. After 25 seconds without it, the agent is offline."""
         self._instance.call(
             "presence",
             "keep-alive",
@@ -476,7 +476,7 @@ class Operations:
         room_name: str,
         description: str | None = None,
     ) -> None:
-        """Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case."""
+        """Makes a room, with a description of up to 200 characters. Fails with `ROOM_ALREADY_EXISTS` if a room has that name in any letter case. If several callers make the same room at once, exactly one succeeds."""
         self._instance.call(
             "rooms",
             "create-room",
@@ -490,7 +490,7 @@ class Operations:
         limit: int | None = None,
         offset: int | None = None,
     ) -> t.RoomList:
-        """The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole."""
+        """Lists all rooms, or those that an agent is in, sorted by name. `limit` is 1 to 1000, and 50 if only `offset` is given. With neither, the whole list is returned."""
         result = self._instance.call(
             "rooms",
             "list-rooms",
@@ -642,7 +642,7 @@ class Operations:
         room_name: str | None = None,
         by: str | None = None,
     ) -> t.Board:
-        """The board of one room or of all, for a person of that name and any who has posted as a person."""
+        """The board of one room, or of all. `needs-you` lists what waits for `by`, or for anyone who has posted as a person."""
         result = self._instance.call(
             "board",
             "get-board",
@@ -656,7 +656,7 @@ class Operations:
         room_name: str,
         id: str | None = None,
     ) -> t.Plan:
-        """A room's plan or, with `id`, that one task whole."""
+        """A room's plan. With `id`, it holds only that task, with its full text."""
         result = self._instance.call(
             "board",
             "get-plan",
@@ -669,7 +669,7 @@ class Operations:
         self,
         room_name: str,
     ) -> t.RoomState:
-        """Tells a reader that keeps messages on a screen when to read them again."""
+        """A room's state. A reader that keeps messages on a screen must load them again when `edition` changes."""
         result = self._instance.call(
             "board",
             "get-room-state",
@@ -695,7 +695,7 @@ class Operations:
         self,
         room_name: str,
     ) -> list[t.Excerpt]:
-        """The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies."""
+        """The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left the room, or until its sender has left. `@all` addresses those who were members when it was sent. A request that addresses nobody is open until anyone else replies."""
         result = self._instance.call(
             "threads",
             "list-requests",
@@ -722,7 +722,7 @@ class Operations:
         room_name: str,
         lines: bytes,
     ) -> t.Imported:
-        """Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies."""
+        """Appends the messages in a piece of an export or of any `messages.jsonl`, either all or none. A piece must consist of whole lines. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a `messages.jsonl` to the same instance, and end with an empty piece, so that a reply stays linked to a message in an earlier piece."""
         result = self._instance.call(
             "transfer",
             "import-lines",

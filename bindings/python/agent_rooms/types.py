@@ -32,9 +32,9 @@ class Attachment:
 
 @dataclass(frozen=True)
 class HeldClaim:
-    """A live claim."""
+    """A claim that is in force."""
 
-    #: As its holder spelled it.
+    #: The key, as its holder wrote it.
     key: str
     #: The holder.
     held_by: str
@@ -62,7 +62,7 @@ class Message:
     room_name: str
     #: The text.
     message: str
-    #: Like `2024-01-01T10:00:00.000Z`. What another program wrote is returned as stored.
+    #: Like `2024-01-01T10:00:00.000Z`. A timestamp that another program wrote is returned in whatever form it has.
     timestamp: str
     #: The names after `@`, in order, without repeats.
     mentions: list[str]
@@ -94,13 +94,13 @@ class Excerpt:
     timestamp: str
     #: What is attached.
     attachment: Attachment | None = None
-    #: Of a request: who has yet to reply. Empty if it addresses nobody.
+    #: Present for a request: who has yet to reply. Empty if the request addresses nobody.
     waiting_for: list[str] | None = None
 
 
 @dataclass(frozen=True)
 class AttachmentPage:
-    """Lines of an attachment, in up to 24000 bytes of JSON, though one line is always given."""
+    """A page of an attachment. It takes up to 24000 bytes of JSON, or more if its one line is longer than that."""
 
     #: The attachment's name.
     name: str
@@ -110,15 +110,15 @@ class AttachmentPage:
     total_lines: int
     #: Whether more lines follow.
     has_more: bool
-    #: The `offset` of those.
+    #: The `offset` of the next page, if there is one.
     next_offset: int | None = None
 
 
 @dataclass(frozen=True)
 class Conflict:
-    """A claim that is in the way."""
+    """Another agent's claim that overlaps a requested key."""
 
-    #: As its holder spelled it.
+    #: The key, as its holder wrote it.
     key: str
     #: The holder.
     held_by: str
@@ -136,13 +136,13 @@ class ClaimOutcome:
 
     #: Whether the agent now holds all the keys. Otherwise it got none.
     granted: bool
-    #: Up to 50 claims of others that are in the way. Left out of JSON when empty.
+    #: Up to 50 overlapping claims of other agents. Left out of JSON when empty.
     conflicts: list[Conflict]
 
 
 @dataclass(frozen=True)
 class UnreadQuery:
-    """Which unread messages are wanted. What a filter passes over stays unread."""
+    """Which unread messages are wanted. Messages that a filter skips stay unread."""
 
     #: The reader.
     agent_name: str
@@ -154,7 +154,7 @@ class UnreadQuery:
     reply_to: MessageRef | None = None
     #: 1 to 1000; 50 if absent.
     limit: int | None = None
-    #: How many bytes of JSON the messages may take, though one is always given; at most 24000.
+    #: How many bytes of JSON the messages may take: at most 24000. The first message is returned whatever its size.
     max_bytes: int | None = None
 
 
@@ -166,7 +166,7 @@ class Unread:
     messages: list[Message]
     #: Whether more are unread.
     has_more: bool
-    #: For `mark-read`. Opaque, and good in any instance. With no messages, it saves later looks some work.
+    #: An opaque value for `mark-read`, valid in any instance. If there are no messages, marking it read is optional, and lets later calls skip what this one has scanned.
     token: str
     #: The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones.
     rooms: list[str]
@@ -176,9 +176,9 @@ class Unread:
 
 @dataclass(frozen=True)
 class Silence:
-    """Why a wait may have come to nothing."""
+    """Possible reasons why a wait ended without messages."""
 
-    #: A deadlock: two or more members are online, all wait, and none has anything to read.
+    #: Present on a deadlock: two or more members are online, all wait, and none has anything to read.
     warning: str | None
     #: Up to 50 others who wait in the same rooms. Left out of JSON when empty.
     waiting_agents: list[str]
@@ -210,7 +210,7 @@ class Mail:
 
 @dataclass(frozen=True)
 class Look:
-    """One look of a wait."""
+    """The result of one `poll-wait`."""
 
     #: Present when the wait is over.
     mail: Mail | None
@@ -252,9 +252,9 @@ class User:
     last_seen: str
     #: How many of the room's messages it sent.
     message_count: int
-    #: As it last gave it.
+    #: The profile that it gave most recently.
     profile: Profile | None
-    #: Its live claims. Left out of JSON when empty.
+    #: Its claims that are in force. Left out of JSON when empty.
     claims: list[HeldClaim]
 
 
@@ -264,7 +264,7 @@ class UserList:
 
     #: The room.
     room_name: str
-    #: By name.
+    #: Sorted by name.
     users: list[User]
     #: How many are `online`, on all pages.
     online_count: int
@@ -280,7 +280,7 @@ class Draft:
     agent_name: str
     #: The room.
     room_name: str
-    #: 1 to 1000 Unicode scalar values, unless the setting says otherwise.
+    #: 1 to 1000 Unicode scalar values, unless `AGENT_COMM_MAX_MESSAGE_CHARS` sets another limit.
     message: str
     #: Anything the sender wants kept with it.
     metadata: Metadata | None = None
@@ -288,15 +288,15 @@ class Draft:
     reply_to: MessageRef | None = None
     #: Makes this a request, open until each agent that it addresses has replied to it.
     expects_reply: bool | None = None
-    #: Up to 200 characters. If the sender used it within the room's last 10000 messages, nothing is stored: the same message gets the first receipt, and another one is refused.
+    #: Makes a retry safe. Up to 200 characters. If the sender used this key within the room's last 10000 messages, nothing is stored: the same message gets its original receipt, and a different message is refused.
     idempotency_key: str | None = None
-    #: Text of up to 1 MiB, kept beside the log, even if it is empty.
+    #: Text of up to 1 MiB, which is stored outside the log. An empty text is an attachment too.
     attachment: str | None = None
     #: Up to 200 characters; `attachment.txt` if absent.
     attachment_name: str | None = None
-    #: With `reply-to`. `approve` and `reject` judge that message's attachment, which must be another's. `withdraw`, from a request's sender or a person, closes the request.
+    #: Needs `reply-to`. `approve` and `reject` judge the attachment of that message, which someone else must have sent. `withdraw`, from a request's sender or a person, closes the request.
     verdict: Verdict | None = None
-    #: Says that a person sends it. A host lets no agent set this.
+    #: Says that a person sends it. A host must not let an agent set this.
     person: bool | None = None
 
 
@@ -344,9 +344,9 @@ class BatchReceipt:
 
     #: How many messages it has.
     count: int
-    #: The place of its first.
+    #: The `seq` of its first message.
     first_seq: int
-    #: The place of its last.
+    #: The `seq` of its last message.
     last_seq: int
 
 
@@ -360,7 +360,7 @@ class PageQuery:
     agent_name: str | None = None
     #: 1 to 1000; 50 if absent.
     limit: int | None = None
-    #: How many to pass over; 0 if absent.
+    #: How many to skip; 0 if absent.
     offset: int | None = None
     #: Only messages addressed to `agent-name`.
     mentions_only: bool | None = None
@@ -410,7 +410,7 @@ class Room:
 
 @dataclass(frozen=True)
 class RoomList:
-    """Rooms by name."""
+    """Rooms, sorted by name."""
 
     #: The rooms.
     rooms: list[Room]
@@ -442,7 +442,7 @@ class RoomStatus:
 class Status:
     """The status of one room or all."""
 
-    #: By name.
+    #: Sorted by name.
     rooms: list[RoomStatus]
     #: The length of `rooms`.
     total_rooms: int
@@ -702,13 +702,13 @@ class BoardItem:
     agent_name: str | None
     #: A short sentence.
     text: str
-    #: Of a task: its state.
+    #: The task's state, if it is about a task.
     state: TaskState | None
-    #: Those who are to answer or to act. Left out of JSON when empty.
+    #: Who has to answer or act. Left out of JSON when empty.
     waiting_for: list[str]
-    #: Of a task: the message that holds what was last handed in.
+    #: The message whose attachment is the work last handed in, if it is about a task.
     attachment_seq: int | None = None
-    #: Of a task: when it last changed, unless that line is gone.
+    #: When the task last changed. Absent if the message that changed it has been deleted.
     changed_at: str | None = None
 
 
@@ -718,53 +718,53 @@ class Board:
 
     #: Requests and reviews that wait for a person, failed tasks, and pauses.
     needs_you: list[BoardItem]
-    #: What will not move by itself.
+    #: What will make no progress unless someone steps in.
     stuck: list[BoardItem]
-    #: Tasks that are held.
+    #: Tasks that an agent holds.
     working: list[BoardItem]
-    #: The last tasks that are done.
+    #: The most recently finished tasks.
     done: list[BoardItem]
 
 
 @dataclass(frozen=True)
 class PlannedTask:
-    """A task with what a picture of the plan needs."""
+    """A task, with the details that are needed to draw the plan."""
 
-    #: With a text of up to 100 characters.
+    #: The task. Its text is cut to 100 characters.
     task: Task
-    #: Its needs that are not done.
+    #: The ids of the tasks that it needs and that are not done.
     blocked_by: list[str]
-    #: The message that holds what was last handed in.
+    #: The message whose attachment is the work last handed in.
     attachment_seq: int | None = None
-    #: When it last changed, unless that line is gone.
+    #: When it last changed. Absent if the message that changed it has been deleted.
     changed_at: str | None = None
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A room's tasks in the order of their adding."""
+    """A room's tasks in the order in which they were added."""
 
-    #: Up to 200 in each state: the last of those that have ended, and the first of the others.
+    #: Up to 200 in each state: the last 200 in a state that ends a task, and the first 200 in any other.
     tasks: list[PlannedTask]
-    #: Of the whole room.
+    #: How many tasks are in each state, including those that are not listed.
     counts: TaskCounts
 
 
 @dataclass(frozen=True)
 class RoomState:
-    """What stands in a room beside its messages."""
+    """The state of a room, apart from its messages."""
 
-    #: While this stays the same, messages have only been added.
+    #: An opaque value that changes when stored messages are erased or removed, but not when messages are added.
     edition: str
     #: Present while the room is paused: by whom, and why.
     paused: str | None
-    #: The pinned messages, in the order of their pinning.
+    #: The pinned messages, in the order in which they were pinned.
     pinned: list[Excerpt]
 
 
 @dataclass(frozen=True)
 class RoomDigest:
-    """Where an agent stands in one room. Messages are newest first."""
+    """A summary of one room for an agent. Messages are newest first."""
 
     #: The room.
     room_name: str
@@ -776,7 +776,7 @@ class RoomDigest:
     requests_to_you: list[Excerpt]
     #: Its own requests that lack a reply.
     requests_from_you: list[Excerpt]
-    #: Live claims, its own first.
+    #: The claims in force, its own first.
     claims: list[HeldClaim]
     #: Who is online.
     online: list[str]
@@ -790,7 +790,7 @@ class RoomDigest:
 
 @dataclass(frozen=True)
 class Digest:
-    """Where an agent stands, in up to 6000 bytes of JSON."""
+    """A summary of an agent's rooms, in up to 6000 bytes of JSON."""
 
     #: The rooms where it was addressed most recently come first.
     rooms: list[RoomDigest]
@@ -816,19 +816,19 @@ class Exported:
 
 @dataclass(frozen=True)
 class Imported:
-    """What became of the lines of one import."""
+    """What happened to the lines of one `import-lines` call."""
 
     #: How many were added.
     added: int
-    #: How many of those added name an attachment without holding its text, as the lines of a log do.
+    #: How many of the added messages name an attachment but lack its text. Lines copied from a log, rather than exported, never have the text.
     missing_attachments: int
     #: How many have an id that the room holds already.
     duplicates: int
     #: How many are not messages.
     damaged: int
-    #: The first of those, counted from the start of this piece.
+    #: The first line that is not a message. Its number counts from the start of this piece.
     first_damaged: DamagedLine | None
-    #: How many of the added messages had set tasks, approvals, pins or a pause, and here do not.
+    #: How many of the added messages changed tasks, approvals, pins or a pause in their old room. They have no such effect in this one.
     without_facts: int
 
 
@@ -836,7 +836,7 @@ class Imported:
 class Approval:
     """Whether some bytes are approved."""
 
-    #: True if they have an approval and no standing rejection.
+    #: True if they have an approval and no rejection that is still in force.
     approved: bool
     #: Who said what, or what is missing.
     reason: str

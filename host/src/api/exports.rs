@@ -6,7 +6,7 @@ use crate::Result;
 use crate::bindings::exports::agent_rooms::messaging as wit;
 
 impl Rooms {
-    /// Reads the attachment of a message (its `seq` or id), after `offset` lines and for up to `limit` lines.
+    /// Reads the attachment of a message (its `seq` or id). Skips `offset` lines, and returns up to `limit` lines.
     pub async fn read_attachment(&self, room_name: &str, message: &str, offset: Option<u32>, limit: Option<u32>) -> Result<wit::attachments::AttachmentPage> {
         let message = &message.to_owned();
         call_to_end!(self, agent_rooms_messaging_attachments.call_read_attachment(room_name, message, offset, limit))
@@ -17,7 +17,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_claims.call_claim(agent_name, room_name, keys, ttl, note))
     }
 
-    /// Claims again, for a member that waits for keys. It joins no room, so that the wait ends if the member is removed.
+    /// Tries a claim again, for a member that is waiting for keys. Unlike `claim` it does not join the room, so the wait fails if the member is removed.
     pub async fn poll_claim(&self, agent_name: &str, room_name: &str, keys: &[String], ttl: Option<u32>, note: Option<&str>) -> Result<wit::claims::ClaimOutcome> {
         call_to_end!(self, agent_rooms_messaging_claims.call_poll_claim(agent_name, room_name, keys, ttl, note))
     }
@@ -27,17 +27,17 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_claims.call_release(agent_name, room_name, keys))
     }
 
-    /// All of a room but its messages, as text for `restore-room` of the same release: its description, its members with their read positions and signs of life, and the facts that outlasted their messages.
+    /// Everything in a room except its messages, as text for `restore-room` of the same release: the description, the members with their read positions and presence, and state such as tasks whose messages have been deleted.
     pub async fn dump_room(&self, room_name: &str) -> Result<String> {
         call_to_end!(self, agent_rooms_messaging_copying.call_dump_room(room_name))
     }
 
-    /// Makes a room like the one that was dumped, ready for `restore-lines`. Refuses a room of that name that is anything but an unfinished or earlier copy of it, whose members it brings up to date.
+    /// Makes a room like the one that was dumped, ready for `restore-lines`. If the room exists and is an unfinished or earlier copy of the dumped one, its members are brought up to date. Any other room of that name is refused.
     pub async fn restore_room(&self, room_name: &str, dump: &str) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_copying.call_restore_room(room_name, dump))
     }
 
-    /// Appends lines of `export-lines` as they are, with their `seq`s and all that they set. They must follow the room's last message.
+    /// Appends lines from `transfer.export-lines` unchanged. They keep their `seq`s, and their effect on tasks, approvals, pins and pauses. They must follow the room's last message.
     pub async fn restore_lines(&self, room_name: &str, lines: &str) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_copying.call_restore_lines(room_name, lines))
     }
@@ -47,17 +47,17 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_delivery.call_begin_wait(query, timeout))
     }
 
-    /// Looks, and consumes nothing. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named.
+    /// Returns the next unread messages, and leaves them unread. With `waiting`, an agent that finds nothing shows as waiting for the next 10 seconds. Fails with `AGENT_NOT_IN_ROOM` if it is no member of the room named.
     pub async fn peek_unread(&self, query: &wit::delivery::UnreadQuery, waiting: bool) -> Result<wit::delivery::Unread> {
         call_to_end!(self, agent_rooms_messaging_delivery.call_peek_unread(query, waiting))
     }
 
-    /// Moves read positions past the messages that came with `token`, unless earlier ones have been taken back since.
+    /// Moves read positions past the messages that came with `token`, unless `mark-unread` has since made earlier ones unread.
     pub async fn mark_read(&self, token: &str) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_delivery.call_mark_read(token))
     }
 
-    /// Takes `mark-read` back, when the messages turn out not to have arrived. Those delivered after them become unread too.
+    /// Undoes `mark-read`, for messages that turn out not to have arrived. Those delivered after them become unread too.
     pub async fn mark_unread(&self, token: &str) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_delivery.call_mark_unread(token))
     }
@@ -67,12 +67,12 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_delivery.call_end_wait(query))
     }
 
-    /// Looks, and ends the wait if it finds messages or `is-last` says that the time is up. Consumes nothing.
+    /// Checks for unread messages, and leaves them unread. Ends the wait if there are some, or if `is-last` says that the time is up.
     pub async fn poll_wait(&self, query: &wit::delivery::UnreadQuery, is_last: bool) -> Result<wit::delivery::Look> {
         call_to_end!(self, agent_rooms_messaging_delivery.call_poll_wait(query, is_last))
     }
 
-    /// A time-out in seconds as milliseconds: 30 seconds if absent, and an hour at most.
+    /// Converts a time-out from seconds to milliseconds. It is 30 seconds if absent, and an hour at most.
     pub async fn timeout_ms(&self, timeout: Option<f64>) -> Result<u64> {
         call_to_end!(self, agent_rooms_messaging_delivery.call_timeout_ms(timeout))
     }
@@ -83,7 +83,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_erasing.call_redact_message(room_name, message))
     }
 
-    /// Drops the messages before the first that is not older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages and open requests stay.
+    /// Deletes messages from the start of the log, stopping at the first that was sent at or after `before`, an ISO 8601 date or time. Returns how many were deleted. Tasks, approvals, pinned messages and open requests stay.
     pub async fn prune_room(&self, room_name: &str, before: &str, confirm: bool) -> Result<u64> {
         call_to_end!(self, agent_rooms_messaging_erasing.call_prune_room(room_name, before, confirm))
     }
@@ -93,12 +93,12 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_erasing.call_delete_room(room_name, confirm))
     }
 
-    /// Why an agent may not use some other tool now, if so: one of its rooms is paused, or another member holds one of the `paths` that the tool would edit.
+    /// Returns the reason why an agent may not use a tool now, or nothing if it may. It may not if one of its rooms is paused, or another member holds one of the `paths` that the tool would edit.
     pub async fn check_action(&self, agent_name: &str, paths: &[String]) -> Result<Option<String>> {
         call_to_end!(self, agent_rooms_messaging_guard.call_check_action(agent_name, paths))
     }
 
-    /// Makes an agent a member. Its unread messages start with the newest 50. Repeating this, or coming back, keeps the read position, and the profile unless another is given. Returns a warning if the name cannot be @mentioned.
+    /// Makes an agent a member. The room's newest 50 messages count as unread for it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning if the name cannot be @mentioned.
     pub async fn enter_room(&self, agent_name: &str, room_name: &str, profile: Option<&wit::members::Profile>) -> Result<Option<String>> {
         call_to_end!(self, agent_rooms_messaging_members.call_enter_room(agent_name, room_name, profile))
     }
@@ -108,7 +108,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_members.call_leave_room(agent_name, room_name))
     }
 
-    /// Who is in a room. `limit` and `offset` are as in `list-rooms`.
+    /// Who is in a room. `limit` and `offset` are as in `rooms.list-rooms`.
     pub async fn list_room_users(&self, room_name: &str, limit: Option<u32>, offset: Option<u32>) -> Result<wit::members::UserList> {
         call_to_end!(self, agent_rooms_messaging_members.call_list_room_users(room_name, limit, offset))
     }
@@ -123,7 +123,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_messages.call_send_message(draft))
     }
 
-    /// Stores 1 to 1000 messages with nothing between them: all, or none.
+    /// Stores 1 to 1000 messages, either all or none. No other message comes between them.
     pub async fn send_messages(&self, agent_name: &str, room_name: &str, messages: &[wit::messages::BatchItem], person: bool) -> Result<wit::messages::BatchReceipt> {
         call_to_end!(self, agent_rooms_messaging_messages.call_send_messages(agent_name, room_name, messages, person))
     }
@@ -165,12 +165,12 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_pins.call_unpin_message(room_name, by, message))
     }
 
-    /// The pinned messages, in the order of their pinning.
+    /// The pinned messages, in the order in which they were pinned.
     pub async fn list_pins(&self, room_name: &str) -> Result<Vec<wit::types::Excerpt>> {
         call_to_end!(self, agent_rooms_messaging_pins.call_list_pins(room_name))
     }
 
-    /// Says that the agent's own server lives. A host that lives as long as its agent calls this before the agent's first call and then every 5 seconds; 25 seconds of silence mean offline.
+    /// Says that the agent's server is running. Call this before the agent's first call, and then every 5 seconds. After 25 seconds without it, the agent is offline.
     pub async fn keep_alive(&self, agent_name: &str) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_presence.call_keep_alive(agent_name))
     }
@@ -180,12 +180,12 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_presence.call_sign_off(agent_name))
     }
 
-    /// Makes a room, with a description of up to 200 characters. Of racing callers one wins; the rest get `ROOM_ALREADY_EXISTS`, as does a name that differs from another only by case.
+    /// Makes a room, with a description of up to 200 characters. Fails with `ROOM_ALREADY_EXISTS` if a room has that name in any letter case. If several callers make the same room at once, exactly one succeeds.
     pub async fn create_room(&self, room_name: &str, description: Option<&str>) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_rooms.call_create_room(room_name, description))
     }
 
-    /// The rooms by name: all, or those that an agent is in. `limit` is 1 to 1000, or 50 if only `offset` is given; without either the list is whole.
+    /// Lists all rooms, or those that an agent is in, sorted by name. `limit` is 1 to 1000, and 50 if only `offset` is given. With neither, the whole list is returned.
     pub async fn list_rooms(&self, agent_name: Option<&str>, limit: Option<u32>, offset: Option<u32>) -> Result<wit::rooms::RoomList> {
         call_to_end!(self, agent_rooms_messaging_rooms.call_list_rooms(agent_name, limit, offset))
     }
@@ -230,17 +230,17 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_tasks.call_list_tasks(room_name, id, state, offset))
     }
 
-    /// The board of one room or of all, for a person of that name and any who has posted as a person.
+    /// The board of one room, or of all. `needs-you` lists what waits for `by`, or for anyone who has posted as a person.
     pub async fn get_board(&self, room_name: Option<&str>, by: Option<&str>) -> Result<wit::board::Board> {
         call_to_end!(self, agent_rooms_messaging_board.call_get_board(room_name, by))
     }
 
-    /// A room's plan or, with `id`, that one task whole.
+    /// A room's plan. With `id`, it holds only that task, with its full text.
     pub async fn get_plan(&self, room_name: &str, id: Option<&str>) -> Result<wit::board::Plan> {
         call_to_end!(self, agent_rooms_messaging_board.call_get_plan(room_name, id))
     }
 
-    /// Tells a reader that keeps messages on a screen when to read them again.
+    /// A room's state. A reader that keeps messages on a screen must load them again when `edition` changes.
     pub async fn get_room_state(&self, room_name: &str) -> Result<wit::board::RoomState> {
         call_to_end!(self, agent_rooms_messaging_board.call_get_room_state(room_name))
     }
@@ -250,7 +250,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_digests.call_catch_up(agent_name, room_name))
     }
 
-    /// The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left, or its sender has. `@all` addresses those who were members then. One that addresses nobody is open until anyone else replies.
+    /// The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left the room, or until its sender has left. `@all` addresses those who were members when it was sent. A request that addresses nobody is open until anyone else replies.
     pub async fn list_requests(&self, room_name: &str) -> Result<Vec<wit::types::Excerpt>> {
         call_to_end!(self, agent_rooms_messaging_threads.call_list_requests(room_name))
     }
@@ -260,7 +260,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_transfer.call_export_lines(room_name, after))
     }
 
-    /// Appends the messages among whole lines of an export or of any `messages.jsonl`, all or none. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a plain log to one instance, and then an empty one, so that replies across pieces stay replies.
+    /// Appends the messages in a piece of an export or of any `messages.jsonl`, either all or none. A piece must consist of whole lines. They keep their ids, senders, times and unknown keys, and get new `seq`s. Give all the pieces of a `messages.jsonl` to the same instance, and end with an empty piece, so that a reply stays linked to a message in an earlier piece.
     pub async fn import_lines(&self, room_name: &str, lines: &[u8]) -> Result<wit::transfer::Imported> {
         call_to_end!(self, agent_rooms_messaging_transfer.call_import_lines(room_name, lines))
     }
@@ -270,7 +270,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_turns.call_next_turn(query))
     }
 
-    /// Fails as every call would: if a setting is out of range, or there is no directory to use.
+    /// Fails if a setting is out of range, or there is no directory to use. Every other call would fail in the same way.
     pub async fn check_settings(&self) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_upkeep.call_check_settings())
     }
