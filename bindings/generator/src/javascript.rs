@@ -5,18 +5,20 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use crate::NOTICE;
 use crate::api::{Api, Field, Function, Shape, Type, each};
 
-/// To match the tools: the key around a bare result, the results that say `success`, and a bare argument.
+/// Functions whose tool wraps the result in an object, and the key under which it does so.
 const RESULT_KEYS: [(&str, &str); 4] = [
     ("clear-room-messages", "clearedCount"),
     ("enter-room", "warning"),
     ("list-requests", "requests"),
     ("release", "released"),
 ];
+/// Functions whose tool adds `success: true` to the result.
 const SAY_SUCCESS: [&str; 4] = ["clear-room-messages", "enter-room", "send-message", "send-messages"];
+/// Functions that take their one argument directly, and not in an object.
 const POSITIONAL: [&str; 2] = ["extract-mentions", "get-message-count"];
 
 /// `module` goes before the names that `types.ts` defines.
-fn spell(kind: &Type, module: &str) -> String {
+fn type_name(kind: &Type, module: &str) -> String {
     match kind {
         Type::Bool => "boolean".into(),
         Type::U32 | Type::U64 | Type::F64 => "number".into(),
@@ -24,17 +26,17 @@ fn spell(kind: &Type, module: &str) -> String {
         Type::Bytes => "Uint8Array".into(),
         Type::Json => format!("{module}Metadata"),
         Type::Reference => format!("{module}MessageRef"),
-        Type::List(item) => format!("{}[]", spell(item, module)),
-        Type::Option(some) => spell(some, module),
+        Type::List(item) => format!("{}[]", type_name(item, module)),
+        Type::Option(some) => type_name(some, module),
         Type::Named { name, .. } => format!("{module}{}", name.to_upper_camel_case()),
     }
 }
 
 fn property(name: &str, kind: &Type, is_optional: bool, module: &str) -> String {
-    format!("{}{}: {}", name.to_lower_camel_case(), if is_optional { "?" } else { "" }, spell(kind, module))
+    format!("{}{}: {}", name.to_lower_camel_case(), if is_optional { "?" } else { "" }, type_name(kind, module))
 }
 
-/// How `lower` is to convert a value.
+/// The function of `convert.ts` that converts an argument of this type.
 fn shape(api: &Api, kind: &Type) -> String {
     match kind {
         Type::Bool => "c.flag".into(),
@@ -135,8 +137,8 @@ fn outcome(api: &Api, name: &str, ok: Option<&Type>) -> (String, String) {
             format!("{{ {} }}", property(key, ok, is_optional, "t.")),
             format!("r.record({{ {key}: {} }})({{ {key}: result }})", lifter(api, ok)),
         ),
-        None if is_optional => (format!("{} | undefined", spell(ok, "t.")), format!("{}(result)", lifter(api, ok))),
-        None => (spell(ok, "t."), format!("{}(result)", lifter(api, ok))),
+        None if is_optional => (format!("{} | undefined", type_name(ok, "t.")), format!("{}(result)", lifter(api, ok))),
+        None => (type_name(ok, "t."), format!("{}(result)", lifter(api, ok))),
     };
     if SAY_SUCCESS.contains(&name) {
         return (format!("t.Success & {kind}"), format!("{{ success: true, ...({value} as {kind}) }}"));
@@ -146,18 +148,18 @@ fn outcome(api: &Api, name: &str, ok: Option<&Type>) -> (String, String) {
 }
 
 fn method(api: &Api, function: &Function) -> String {
-    let (name, interface) = (function.name.as_str(), &function.interface);
+    let name = function.name.as_str();
+    let interface = &function.interface;
     let fields: Vec<_> = function.params.iter().flat_map(|param| api.spread(param)).collect();
     let properties = each(&fields, ", ", |field| property(&field.name, &field.kind, field.is_optional(), "t."));
-    let (params, given) = match () {
-        () if fields.is_empty() => (String::new(), String::new()),
-        () if POSITIONAL.contains(&name) => {
-            (properties, format!("{{ {} }}", each(&fields, ", ", |field| field.name.to_lower_camel_case())))
-        }
-        () if fields.iter().all(|field| field.is_optional()) => {
-            (format!("params: {{ {properties} }} = {{}}"), "params".into())
-        }
-        () => (format!("params: {{ {properties} }}"), "params".into()),
+    let (params, given) = if fields.is_empty() {
+        (String::new(), String::new())
+    } else if POSITIONAL.contains(&name) {
+        (properties, format!("{{ {} }}", each(&fields, ", ", |field| field.name.to_lower_camel_case())))
+    } else if fields.iter().all(|field| field.is_optional()) {
+        (format!("params: {{ {properties} }} = {{}}"), "params".into())
+    } else {
+        (format!("params: {{ {properties} }}"), "params".into())
     };
     let lowering = if fields.is_empty() {
         given

@@ -15,7 +15,7 @@ fn identifier(name: &str) -> String {
 }
 
 /// `module` goes before the names that `types.py` defines.
-fn spell(kind: &Type, module: &str) -> String {
+fn type_name(kind: &Type, module: &str) -> String {
     match kind {
         Type::Bool => "bool".into(),
         Type::U32 | Type::U64 => "int".into(),
@@ -24,8 +24,8 @@ fn spell(kind: &Type, module: &str) -> String {
         Type::Bytes => "bytes".into(),
         Type::Json => format!("{module}Metadata"),
         Type::Reference => format!("{module}MessageRef"),
-        Type::List(item) => format!("list[{}]", spell(item, module)),
-        Type::Option(some) => format!("{} | None", spell(some, module)),
+        Type::List(item) => format!("list[{}]", type_name(item, module)),
+        Type::Option(some) => format!("{} | None", type_name(some, module)),
         Type::Named { name, .. } => format!("{module}{}", class(name)),
     }
 }
@@ -54,7 +54,7 @@ fn record_fields(fields: &[Field]) -> String {
     let last_required = fields.iter().rposition(|field| !matches!(field.kind, Type::Option(_)));
     each(fields.iter().enumerate(), "", |(at, Field { name, docs, kind })| {
         let default = if Some(at) > last_required { " = None" } else { "" };
-        format!("    #: {docs}\n    {}: {}{default}\n", identifier(name), spell(kind, ""))
+        format!("    #: {docs}\n    {}: {}{default}\n", identifier(name), type_name(kind, ""))
     })
 }
 
@@ -67,7 +67,7 @@ fn field_of_some_cases(Field { name, docs, kind }: &Field) -> String {
         Type::Option(_) => " = None",
         _ => " | None = None",
     };
-    format!("    #: {docs}\n    {}: {}{default}\n", identifier(name), spell(kind, ""))
+    format!("    #: {docs}\n    {}: {}{default}\n", identifier(name), type_name(kind, ""))
 }
 
 fn method(api: &Api, function: &Function) -> String {
@@ -79,7 +79,7 @@ fn method(api: &Api, function: &Function) -> String {
             Type::Bool => " = False",
             _ => "",
         };
-        format!("        {}: {}{default},\n", identifier(&param.name), spell(&param.kind, "t."))
+        format!("        {}: {}{default},\n", identifier(&param.name), type_name(&param.kind, "t."))
     });
     let arguments = each(&function.params, "", |param| {
         let name = identifier(&param.name);
@@ -100,10 +100,10 @@ fn method(api: &Api, function: &Function) -> String {
         };
         format!("            {lowered},\n")
     });
-    let ok = function.ok.as_ref().map_or("None".into(), |ok| spell(ok, "t."));
-    let [before, after] = match function.ok {
-        Some(_) => ["result = ".into(), format!("        return cast({ok:?}, lift({ok}, result))\n")],
-        None => [String::new(), String::new()],
+    let ok = function.ok.as_ref().map_or("None".into(), |ok| type_name(ok, "t."));
+    let (before, after) = match function.ok {
+        Some(_) => ("result = ", format!("        return cast({ok:?}, lift({ok}, result))\n")),
+        None => ("", String::new()),
     };
     format!(
         "    def {}(\n        self,\n{params}    ) -> {ok}:\n        \"\"\"{}\"\"\"\n        {before}self._instance.call(\n            \
@@ -119,10 +119,10 @@ fn method(api: &Api, function: &Function) -> String {
 fn checked(api: &Api, field: &Field) -> String {
     let name = identifier(&field.name);
     if let Type::Option(some) = &field.kind
-        && let Type::Named { name: type_name, .. } = &**some
-        && let Shape::Enum(_) = api.definition(type_name).shape
+        && let Type::Named { name: enum_name, .. } = &**some
+        && let Shape::Enum(_) = api.definition(enum_name).shape
     {
-        return format!("one_of({name:?}, {name}, t.{})", class(type_name));
+        return format!("one_of({name:?}, {name}, t.{})", class(enum_name));
     }
     name
 }

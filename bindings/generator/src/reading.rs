@@ -54,7 +54,7 @@ fn field(resolve: &Resolve, name: &str, comment: &Docs, kind: wit_parser::Type) 
 }
 
 fn case(resolve: &Resolve, case: &wit_parser::Case) -> Result<Case> {
-    let payload = match case.ty.map(|kind| convert(resolve, kind)).transpose()? {
+    let payload = match convert_optional(resolve, case.ty)? {
         None => None,
         Some(Type::Named { name, .. }) => Some(name),
         Some(_) => bail!("the case {} must hold a record or nothing, since its fields become JSON's keys", case.name),
@@ -75,7 +75,7 @@ fn function(resolve: &Resolve, interface: &str, function: &wit_parser::Function)
         name: function.name.clone(),
         docs: docs(&function.docs),
         params: params.collect::<Result<_>>()?,
-        ok: ok.map(|ok| convert(resolve, ok)).transpose()?,
+        ok: convert_optional(resolve, ok)?,
         can_fail,
     })
 }
@@ -84,6 +84,13 @@ fn function(resolve: &Resolve, interface: &str, function: &wit_parser::Function)
 fn docs(docs: &Docs) -> String {
     let lines = docs.contents.iter().flat_map(|text| text.lines()).map(str::trim);
     lines.take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+fn convert_optional(resolve: &Resolve, kind: Option<wit_parser::Type>) -> Result<Option<Type>> {
+    match kind {
+        Some(kind) => Ok(Some(convert(resolve, kind)?)),
+        None => Ok(None),
+    }
 }
 
 fn convert(resolve: &Resolve, kind: wit_parser::Type) -> Result<Type> {

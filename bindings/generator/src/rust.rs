@@ -30,11 +30,11 @@ fn borrowed(api: &Api, kind: &Type) -> String {
     }
 }
 
-/// Its name, parameters, arguments and successful result.
-fn parts(function: &Function, spell: impl Fn(&Type) -> String) -> [String; 4] {
+/// A function's name, parameters, arguments and successful result, as Rust source.
+fn signature(function: &Function, type_name: impl Fn(&Type) -> String) -> [String; 4] {
     [
         function.name.to_snake_case(),
-        each(&function.params, ", ", |param| format!("{}: {}", param.name.to_snake_case(), spell(&param.kind))),
+        each(&function.params, ", ", |param| format!("{}: {}", param.name.to_snake_case(), type_name(&param.kind))),
         each(&function.params, ", ", |param| param.name.to_snake_case()),
         function.ok.as_ref().map_or("()".into(), owned),
     ]
@@ -42,7 +42,8 @@ fn parts(function: &Function, spell: impl Fn(&Type) -> String) -> [String; 4] {
 
 pub fn guest(api: &Api) -> String {
     let forward = |function: &Function| {
-        let ([name, params, arguments, ok], rule) = (parts(function, owned), format!("rules::{}", function.interface));
+        let [name, params, arguments, ok] = signature(function, owned);
+        let rule = format!("rules::{}", function.interface);
         let in_context = format!("cx, {arguments}");
         let (result, body) = match function.can_fail {
             true if arguments.is_empty() => (format!("Result<{ok}, Error>"), format!("with_context({rule}::{name})")),
@@ -62,9 +63,9 @@ pub fn guest(api: &Api) -> String {
 pub fn host(api: &Api) -> String {
     let methods = each(&api.functions, "\n", |function| {
         let Function { interface, docs, .. } = function;
-        let [name, params, arguments, ok] = parts(function, |kind| borrowed(api, kind));
-        let (receiver, call) =
-            (format!("&self, {params}"), format!("agent_rooms_messaging_{interface}.call_{name}({arguments})"));
+        let [name, params, arguments, ok] = signature(function, |kind| borrowed(api, kind));
+        let receiver = format!("&self, {params}");
+        let call = format!("agent_rooms_messaging_{interface}.call_{name}({arguments})");
         // wasmtime takes an alias of `string` as a `&String`.
         let aliases = function.params.iter().filter(|param| param.kind == Type::Reference);
         let copies =

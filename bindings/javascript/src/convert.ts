@@ -13,7 +13,7 @@ export const plain: Shape = (value, name) => value ?? refuse(`${name} is require
 export const flag: Shape = (value, name) => (typeof (value ?? false) === 'boolean' ? value === true : refuse(`${name}: expected true or false`));
 export const reference: Shape = (value, name) => String(plain(value, name));
 
-/** The generated code would turn -1 or 1.5 into some other number without a word. */
+/** The generated code would silently turn -1 or 1.5 into some other number. */
 export const whole: Shape = (value, name) =>
   typeof value === 'number' && value >>> 0 === value ? value : refuse(`${name}: expected a whole number, 0 or more, not ${String(value)}`);
 

@@ -99,7 +99,7 @@ export class MessagingAPI extends Operations {
     return outcome;
   }
 
-  /** Like `receive`, for a caller to whom getting the messages is as good as having handled them. */
+  /** Like `receive`, but marks the messages read before it returns them. */
   waitForMessages(params: WaitParams): Promise<Mail> {
     return this.receive(params, (mail) => mail);
   }

@@ -1,4 +1,4 @@
-// The component, with one directory.
+// A running instance of the component, which can see one directory.
 
 import { mkdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -51,7 +51,7 @@ export class Instance {
     }
   }
 
-  /** Differs once a wait on these rooms should look again. */
+  /** A value that changes when these rooms get a message, or an agent joins any room. */
   fingerprint(rooms: string[]): string {
     const files = ['.joined', ...rooms.map((room) => join(room, 'messages.jsonl'))];
     const stats = files.map((file) => statSync(join(this.#roomsDir, file), { throwIfNoEntry: false }));

@@ -1,4 +1,4 @@
-"""Between wasmtime's values and ours."""
+"""Converts values: `lower` from Python's to wasmtime's, and `lift` back."""
 
 import dataclasses
 import json
@@ -32,7 +32,7 @@ def lower(name: str, value: object) -> object:
         except (TypeError, ValueError, RecursionError) as error:
             raise ValidationError("VALIDATION_ERROR", f"metadata: {error}") from error
     if isinstance(value, int) and not 0 <= value < 2**32:
-        # wasmtime would turn it into some other number without a word.
+        # wasmtime would silently turn it into some other number.
         raise ValidationError("VALIDATION_ERROR", f"{name} must be a whole number from 0 to {2**32 - 1}, not {value}")
     if isinstance(value, list):
         return [lower(name, item) for item in value]

@@ -1,4 +1,4 @@
-"""The component, with one directory."""
+"""A running instance of the component, which can see one directory."""
 
 import contextlib
 import functools
@@ -40,8 +40,9 @@ class Instance:
 
     def call(self, interface: str, name: str, *arguments: object) -> Any:
         with self.lock:
-            # An instance that stops in mid-call is never put back.
-            (store, instance), self._running = self._running or self._start(), None
+            store, instance = self._running or self._start()
+            # An instance that stops in mid-call is unusable, so it is kept only once the call has returned.
+            self._running = None
             exports = instance.get_export_index(store, f"agent-rooms:messaging/{interface}@0.2.0")
             index = instance.get_export_index(store, name, exports)
             function = instance.get_func(store, index) if index else None
@@ -64,7 +65,7 @@ class Instance:
         return value
 
     def fingerprint(self, rooms: list[str]) -> dict[str, tuple[int, int]]:
-        """Differs once a wait on these rooms should look again."""
+        """A value that changes when these rooms get a message, or an agent joins any room."""
         stats = {}
         for file in [".joined", *(f"{room}/messages.jsonl" for room in rooms)]:
             with contextlib.suppress(OSError):
@@ -74,9 +75,11 @@ class Instance:
 
     def _start(self) -> tuple[Store, component.Instance]:
         engine, compiled = _compiled()
-        wasi, store, linker = WasiConfig(), Store(engine), component.Linker(engine)
+        wasi = WasiConfig()
         wasi.env = self._settings.items()
         wasi.preopen_dir(str(self._rooms_dir), "/rooms")
+        store = Store(engine)
         store.set_wasi(wasi)
+        linker = component.Linker(engine)
         linker.add_wasip2()
         return store, linker.instantiate(store, compiled)

@@ -72,9 +72,11 @@ class MessagingAPI(Operations):
     ) -> t.Taken:
         """Takes a task, and waits up to `timeout` seconds (30) for one."""
         deadline = time.monotonic() + self.timeout_ms(timeout) / 1000
-        taken, is_last = super().take_task(agent_name, room_name, id), False
+        taken = super().take_task(agent_name, room_name, id)
+        is_last = False
         while taken.timed_out and not is_last:
-            before, is_last = self._instance.fingerprint([room_name]), time.monotonic() >= deadline
+            before = self._instance.fingerprint([room_name])
+            is_last = time.monotonic() >= deadline
             taken = self.poll_task(agent_name, room_name, id, is_last)
             if taken.timed_out:
                 self._await_change([room_name], before, deadline)
@@ -108,7 +110,7 @@ class MessagingAPI(Operations):
         reply_to: t.MessageRef | None = None,
         limit: int | None = None,
     ) -> t.Mail:
-        """Like `receive`, for a caller to whom getting the messages is as good as having handled them."""
+        """Like `receive`, but marks the messages read before it returns them."""
         with self.receive(
             agent_name, room_name, timeout=timeout, mentions_only=mentions_only, reply_to=reply_to, limit=limit
         ) as mail:
