@@ -5,7 +5,7 @@ use super::Rooms;
 /// One call of an export. It is a macro because each export is a method with its own signature.
 macro_rules! call {
     ($rooms:ident, $interface:ident.$export:ident($($argument:ident),*)) => {{
-        // The pieces of an import are the only calls that continue others.
+        // The pieces of an import must reach the same instance. Any other call can use any instance.
         let (lease, mut instance) = $rooms.sandbox.enter(stringify!($export).contains("import_lines")).await?;
         let outcome = instance.exports.$interface().$export(&mut instance.store, $($argument),*).await;
         lease.finish(instance, outcome)
@@ -18,8 +18,10 @@ macro_rules! call_to_end {
         loop {
             match call!($rooms, $($call)*)? {
                 Err(error) if error.kind == crate::ErrorKind::Busy => {
-                    $rooms.options().on_progress.inspect(|report| report(&error.message));
-                    $rooms.give_way().await;
+                    if let Some(report) = $rooms.options().on_progress {
+                        report(&error.message);
+                    }
+                    $rooms.yield_to_others().await;
                 }
                 result => break Ok(result?),
             }
@@ -30,9 +32,9 @@ macro_rules! call_to_end {
 pub(super) use {call, call_to_end};
 
 impl Rooms {
-    /// Lets all other work go first. Those who give way go on one at a time, so that a short call waits for one
-    /// step of one of them, however many searches run or waiters wake.
-    pub(super) async fn give_way(&self) {
+    /// Lets other calls run first. Calls that yield here resume one at a time, so a short call is delayed by at most
+    /// one step of one of them, however many searches are running or waits have woken.
+    pub(super) async fn yield_to_others(&self) {
         let _next_to_go = self.shared.slow_lane.lock().await;
         tokio::task::yield_now().await;
     }

@@ -6,18 +6,21 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use crate::backend::Serving;
+use crate::env::NamedDuration;
+use crate::minor_failures::tolerate;
 use crate::{ErrorKind, Result, Rooms};
 
-/// As the WIT asks of `keep-alive`.
-const BEAT: Duration = Duration::from_secs(5);
-/// A server that has missed two beats is no rival any more.
+/// How often the WIT asks a host to call `keep-alive`.
+const BEAT: NamedDuration = NamedDuration::new("heartbeat", Duration::from_secs(5));
+/// For how long a beat marks an agent's name as in use by this server. It is a little more than two beats.
 const SERVES_FOR: Duration = Duration::from_secs(12);
 
-/// Presence is only a hint, so its failures are left for the calls that matter to report.
+/// Calls `keep-alive` for a set of agents. Presence is only a hint, so a failure to record it fails no call.
 pub struct Heartbeat {
     rooms: Rooms,
     agents: watch::Sender<BTreeMap<String, Serving>>,
-    /// Then the other server of its name is no rival, but what started its client.
+    /// Whether `agent-rooms run` started this server's client. `run` keeps the same name online, so a second server
+    /// of that name is then expected.
     pub is_under_run: bool,
 }
 
@@ -26,20 +29,23 @@ impl Heartbeat {
         Self { rooms, agents: watch::Sender::default(), is_under_run: false }
     }
 
-    /// Fails only for a name that no agent can have.
+    /// Keeps `agent` online from now on. Fails only for a name that no agent can have.
     pub async fn include(&self, agent: &str) -> Result<()> {
-        if !self.agents.borrow().contains_key(agent) {
-            match self.beat(agent).await {
-                Err(error) if error.kind == ErrorKind::Validation => return Err(error),
-                _ => {
-                    self.agents.send_modify(|agents| _ = agents.insert(agent.into(), self.rooms.backend().serve(agent)))
-                }
-            }
+        if self.agents.borrow().contains_key(agent) {
+            return Ok(());
         }
+        match self.beat(agent).await {
+            Err(error) if error.kind == ErrorKind::Validation => return Err(error),
+            outcome => tolerate("keep an agent online", outcome),
+        };
+        let serving = self.rooms.backend().serve(agent);
+        self.agents.send_modify(|agents| {
+            agents.insert(agent.into(), serving);
+        });
         Ok(())
     }
 
-    /// Whether another server acts under a name that this one includes.
+    /// Whether another running server also acts as `agent`.
     pub async fn has_rival(&self, agent: &str) -> bool {
         let ours = self.agents.borrow().get(agent).cloned();
         self.rooms.backend().is_served(agent, ours).await
@@ -51,18 +57,19 @@ impl Heartbeat {
         Ok(())
     }
 
+    /// Whether it keeps nobody online yet.
     pub fn is_idle(&self) -> bool {
         self.agents.borrow().is_empty()
     }
 
-    /// Beats while `work` runs, then signs everyone off.
+    /// Beats while `work` runs, then signs off each agent that no other server keeps online.
     pub async fn during<T>(&self, work: impl Future<Output = T>) -> T {
         let beating = async {
             let _ = self.agents.subscribe().wait_for(|agents| !agents.is_empty()).await;
             loop {
-                tokio::time::sleep(BEAT).await;
+                tokio::time::sleep(BEAT.get()).await;
                 for agent in self.agents() {
-                    let _ = self.beat(&agent).await;
+                    tolerate("keep an agent online", self.beat(&agent).await);
                 }
             }
         };
@@ -70,7 +77,7 @@ impl Heartbeat {
         for agent in self.agents() {
             self.rooms.backend().serve_for(&agent, Duration::ZERO).await;
             if !self.has_rival(&agent).await {
-                let _ = self.rooms.sign_off(&agent).await;
+                tolerate("sign an agent off", self.rooms.sign_off(&agent).await);
             }
         }
         outcome

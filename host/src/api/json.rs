@@ -2,35 +2,35 @@
 
 /// A value that JSON may leave out, which saves a model's tokens.
 pub(super) trait MayBeEmpty {
-    fn is_nothing(&self) -> bool;
+    fn is_left_out(&self) -> bool;
 }
 
 impl<T> MayBeEmpty for Option<T> {
-    fn is_nothing(&self) -> bool {
+    fn is_left_out(&self) -> bool {
         self.is_none()
     }
 }
 
 impl<T> MayBeEmpty for Vec<T> {
-    fn is_nothing(&self) -> bool {
+    fn is_left_out(&self) -> bool {
         self.is_empty()
     }
 }
 
 impl MayBeEmpty for bool {
-    fn is_nothing(&self) -> bool {
+    fn is_left_out(&self) -> bool {
         !self
     }
 }
 
 impl MayBeEmpty for u32 {
-    fn is_nothing(&self) -> bool {
+    fn is_left_out(&self) -> bool {
         *self == 0
     }
 }
 
 impl MayBeEmpty for u64 {
-    fn is_nothing(&self) -> bool {
+    fn is_left_out(&self) -> bool {
         *self == 0
     }
 }
@@ -46,7 +46,7 @@ macro_rules! record {
         true
     };
     (@is_written unless_empty $value:expr) => {
-        !super::json::MayBeEmpty::is_nothing(&$value)
+        !super::json::MayBeEmpty::is_left_out(&$value)
     };
     ($name:ident { $($field:ident: $key:literal $when:ident),* }) => {
         impl super::json::Fields for $name {

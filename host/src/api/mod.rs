@@ -1,4 +1,4 @@
-//! A store, opened.
+//! [`Rooms`], the Rust API: a method for each function of the WIT, and the waiting that the component cannot do.
 
 mod calling;
 #[rustfmt::skip]
@@ -24,8 +24,9 @@ use crate::backend::postgres::Database;
 use crate::backend::queues::Queues;
 use crate::backend::tokens::Tokens;
 use crate::backend::{Backend, Reading};
+use crate::minor_failures::tolerate;
 use crate::sandbox::Sandbox;
-use crate::{Error, Options, Result};
+use crate::{Error, Options, Result, env};
 
 /// The rooms of one data directory or database. Clones share the component's instances, and any number of
 /// processes may have the same store open.
@@ -37,13 +38,16 @@ pub struct Rooms {
     shared: Arc<Shared>,
 }
 
+/// What all views of one store share, including those that [`Rooms::only`] limits to some rooms.
 struct Shared {
     options: Options,
     backend: Arc<Backend>,
+    /// A queue for each agent, so that only one of its calls reads or moves its read positions at a time.
     readers: Queues,
+    /// The queue of [`Rooms::yield_to_others`].
     slow_lane: Mutex<()>,
-    /// Says so, if the last read position could not be saved.
-    unsaved: watch::Sender<Option<String>>,
+    /// Set while the most recent attempt to save a read position has failed.
+    unsaved_warning: watch::Sender<Option<String>>,
 }
 
 impl Rooms {
@@ -55,9 +59,9 @@ impl Rooms {
     /// Like [`Rooms::open`], with other settings.
     pub async fn open_with(data_dir: impl AsRef<Path>, options: Options) -> Result<Self> {
         let directory = Directory::open(data_dir.as_ref(), options.file_events)?;
-        let rooms = Self::on(Backend::Files(directory.into()), options).await?;
+        let rooms = Self::with_backend(Backend::Files(directory.into()), options).await?;
         // A broken list must not keep anyone out of the rooms that exist; `doctor` reports it.
-        let _ = rooms.adopt_original().await;
+        tolerate("adopt the rooms in rooms.json", rooms.adopt_original().await);
         Ok(rooms)
     }
 
@@ -71,23 +75,26 @@ impl Rooms {
     /// Like [`Rooms::connect`], with other settings.
     #[cfg(feature = "postgres")]
     pub async fn connect_with(url: &str, options: Options) -> Result<Self> {
-        Self::on(Backend::Postgres(Database::connect(url, options.file_events).await?), options).await
+        Self::with_backend(Backend::Postgres(Database::connect(url, options.file_events).await?), options).await
     }
 
-    async fn on(backend: Backend, options: Options) -> Result<Self> {
-        let (sandbox, (readers, slow_lane, unsaved)) =
-            (Sandbox::new(backend.guest_storage(), &options)?, Default::default());
-        let rooms = Self {
-            sandbox: sandbox.into(),
-            shared: Shared { options, backend: backend.into(), readers, slow_lane, unsaved }.into(),
+    async fn with_backend(backend: Backend, options: Options) -> Result<Self> {
+        let sandbox = Sandbox::new(backend.guest_storage(), &options)?;
+        let shared = Shared {
+            options,
+            backend: backend.into(),
+            readers: Queues::default(),
+            slow_lane: Mutex::default(),
+            unsaved_warning: watch::Sender::default(),
         };
+        let rooms = Self { sandbox: sandbox.into(), shared: shared.into() };
         rooms.check_settings().await?;
         Ok(rooms)
     }
 
-    /// The same store, in which no other room exists.
+    /// A view of the same store in which only these rooms exist.
     pub(crate) fn only(&self, rooms: &[String]) -> Self {
-        let sandbox = self.sandbox.with("AGENT_COMM_ONLY_ROOMS", rooms.join(" "));
+        let sandbox = self.sandbox.with(env::ONLY_ROOMS, rooms.join(" "));
         Self { sandbox: sandbox.into(), shared: self.shared.clone() }
     }
 
@@ -103,16 +110,19 @@ impl Rooms {
         &self.shared.options
     }
 
-    /// Call this before the first look, or a change in between is missed.
+    /// Subscribes to changes. Call this before reading the store, or a change that comes in between is missed.
     pub(crate) fn changes(&self) -> Changes<'_> {
         self.backend().changes()
     }
 
+    /// Waits for the sole right to read the agent's mail, which lasts until the result is dropped.
     pub(crate) async fn read_as(&self, agent: &str) -> Reading {
-        self.backend().read_as(agent, self.shared.readers.reach_front(agent).await).await
+        let front = self.shared.readers.reach_front(agent).await;
+        self.backend().read_as(agent, front).await
     }
 
-    /// A database marks mail read a moment after the reply that carried it, and the agent's next call may be sooner.
+    /// Waits until the agent's last delivery is marked read. On a database that happens a moment after the reply
+    /// is sent, so the agent's next call could otherwise overtake it.
     pub(crate) async fn finish_reading_as(&self, agent: &str) {
         if !matches!(**self.backend(), Backend::Files(_)) {
             drop(self.shared.readers.reach_front(agent).await);
@@ -123,7 +133,8 @@ impl Rooms {
         Ok(self.list_rooms(None, None, None).await?.rooms)
     }
 
-    /// The original lists its rooms outside the sandbox.
+    /// Takes over the rooms of agent-communication-mcp. Its `rooms.json` lies outside the directory that the
+    /// component can see, so the host reads it.
     pub(crate) async fn adopt_original(&self) -> Result<()> {
         #[cfg_attr(not(feature = "postgres"), expect(irrefutable_let_patterns))]
         let Backend::Files(directory) = &**self.backend() else { return Ok(()) };

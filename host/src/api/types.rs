@@ -5,21 +5,18 @@ pub use super::records::*;
 impl Draft {
     /// A plain message. Set more with `Draft { verdict, ..Draft::new(…) }`.
     pub fn new(agent_name: &str, room_name: &str, message: &str) -> Self {
-        let (metadata, reply_to, expects_reply, idempotency_key, attachment, attachment_name, verdict, person) =
-            Default::default();
-        let (agent_name, room_name, message) = (agent_name.into(), room_name.into(), message.into());
         Self {
-            agent_name,
-            room_name,
-            message,
-            metadata,
-            reply_to,
-            expects_reply,
-            idempotency_key,
-            attachment,
-            attachment_name,
-            verdict,
-            person,
+            agent_name: agent_name.into(),
+            room_name: room_name.into(),
+            message: message.into(),
+            metadata: None,
+            reply_to: None,
+            expects_reply: None,
+            idempotency_key: None,
+            attachment: None,
+            attachment_name: None,
+            verdict: None,
+            person: None,
         }
     }
 }
@@ -34,9 +31,18 @@ impl NewTask {
 impl TaskUpdate {
     /// No change yet. Set one with `TaskUpdate { state, ..TaskUpdate::new(…) }`.
     pub fn new(agent_name: &str, room_name: &str, id: &str) -> Self {
-        let (state, note, attachment, for_, needs, next, person) = Default::default();
-        let (agent_name, room_name, id) = (agent_name.into(), room_name.into(), id.into());
-        Self { agent_name, room_name, id, state, note, attachment, for_, needs, next, person }
+        Self {
+            agent_name: agent_name.into(),
+            room_name: room_name.into(),
+            id: id.into(),
+            state: None,
+            note: None,
+            attachment: None,
+            for_: None,
+            needs: None,
+            next: None,
+            person: None,
+        }
     }
 }
 
@@ -59,15 +65,30 @@ impl PageQuery {
 impl UnreadQuery {
     /// Whatever is unread in one room, or else in all that the agent is in.
     pub fn new(agent_name: &str, room_name: Option<&str>) -> Self {
-        let (agent_name, room_name) = (agent_name.into(), room_name.map(Into::into));
-        Self { agent_name, room_name, mentions_only: None, reply_to: None, limit: None, max_bytes: None }
+        Self {
+            agent_name: agent_name.into(),
+            room_name: room_name.map(Into::into),
+            mentions_only: None,
+            reply_to: None,
+            limit: None,
+            max_bytes: None,
+        }
     }
 }
 
 impl SearchQuery {
     /// These words, in all rooms.
     pub fn new(words: &str) -> Self {
-        let (room_name, sender, since, until, regex, limit, cursor) = Default::default();
-        Self { query: words.into(), room_name, sender, since, until, regex, attachments: None, limit, cursor }
+        Self {
+            query: words.into(),
+            room_name: None,
+            sender: None,
+            since: None,
+            until: None,
+            regex: None,
+            attachments: None,
+            limit: None,
+            cursor: None,
+        }
     }
 }

@@ -11,16 +11,19 @@ use serde::de::DeserializeOwned;
 use serde::de::value::MapDeserializer;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::spelling;
+use super::coercion;
 use crate::{Error, Result};
 
-pub struct Arguments(spelling::Fields);
+/// serde quotes the offending value, which can be of any length.
+const MAX_REASON_CHARS: usize = 200;
+
+pub struct Arguments(coercion::Fields);
 
 impl Arguments {
     pub fn parse(json: &str, schema: &JsonObject) -> Result<Self> {
         let given: Option<BTreeMap<String, &RawValue>> = serde_json::from_str(json)
             .map_err(|error| Error::validation(format!("the arguments must be a JSON object: {}", reason(&error))))?;
-        spelling::fields(given.unwrap_or_default(), schema).map(Self)
+        coercion::fields(given.unwrap_or_default(), schema).map(Self)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -32,7 +35,8 @@ impl Arguments {
     }
 
     pub fn set(&mut self, name: &str, text: &str) {
-        self.0.extend(to_raw_value(text).map(|value| (name.into(), value)));
+        let value = to_raw_value(text).expect("any text can be JSON");
+        self.0.insert(name.into(), value);
     }
 
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
@@ -44,10 +48,11 @@ impl Arguments {
     }
 }
 
-/// serde's words, without Rust's type names or a position in text that the caller never saw.
+/// serde's message, without Rust's type names, and without the line and column, which refer to coerced text.
 fn reason(error: &serde_json::Error) -> String {
     let text = error.to_string();
-    let text: String = text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text).chars().take(200).collect();
+    let without_position = text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text);
+    let text: String = without_position.chars().take(MAX_REASON_CHARS).collect();
     let whole = "expected a whole number, 0 or more";
     text.replace("expected u32", whole)
         .replace("expected u64", whole)
@@ -71,13 +76,13 @@ impl From<Metadata> for String {
 pub struct MessageRef(pub String);
 
 impl MessageRef {
-    /// No message has the `seq` 0, so it is a blank wherever it is not a lower bound.
+    /// Treats 0 as absent. No message has that `seq`, and some models fill unused arguments with it.
     pub fn unless_zero(given: Option<Self>) -> Option<String> {
         given.map(|reference| reference.0).filter(|reference| reference != "0")
     }
 }
 
-/// Text for which a blank may have a meaning.
+/// Text that is passed on even if it is blank. Any other blank optional text counts as absent.
 #[derive(Deserialize)]
 pub struct Verbatim(pub String);
 
@@ -97,7 +102,7 @@ macro_rules! schemas {
 
 schemas! {
     Metadata: { "type": "object" },
-    // No type: a client that checks must pass numbers and strings, and some refuse a choice of types.
+    // It has no type, because both numbers and strings must pass, and some clients refuse a list of types.
     MessageRef: {},
     Verbatim: { "type": "string", "verbatim": true },
 }

@@ -1,4 +1,5 @@
-//! Values as models spell them: blank, quoted, or in another type. Each is understood or left to be refused.
+//! Converts arguments to the types that a schema asks for, since models often send them blank, quoted or in another
+//! type. A value that cannot be converted is left as it is, and decoding then refuses it.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +21,7 @@ pub fn fields(given: BTreeMap<String, &RawValue>, schema: &JsonObject) -> Result
     let mut known = Fields::new();
     for (name, value) in given {
         if let Some(property) = schema["properties"].get(&name)
-            && let Some(value) = respell(&name, value, property)?
+            && let Some(value) = coerce(&name, value, property)?
             && (schema::requires(schema, &name) || !is_blank(&value, property))
         {
             known.insert(name, value);
@@ -38,17 +39,22 @@ fn is_blank(value: &RawValue, schema: &Value) -> bool {
     }
 }
 
+/// The content of a JSON string, and `None` for any other value.
 fn text(json: &str) -> Option<String> {
-    json.starts_with('"').then(|| serde_json::from_str(json).ok())?
+    if json.starts_with('"') { serde_json::from_str(json).ok() } else { None }
 }
 
-/// `None` for a null.
-fn respell(name: &str, value: &RawValue, schema: &Value) -> Result<Option<Box<RawValue>>> {
-    let (json, wanted) = (value.get(), schema["type"].as_str().unwrap_or("reference"));
+/// Converts a value to the type of `schema` if it can. Returns `None` for a null, or for text that stands for one.
+fn coerce(name: &str, value: &RawValue, schema: &Value) -> Result<Option<Box<RawValue>>> {
+    let json = value.get();
+    if json == "null" {
+        return Ok(None);
+    }
+    // Only a reference to a message has no type.
+    let wanted = schema["type"].as_str().unwrap_or("reference");
     let whole = json.strip_suffix(".0").unwrap_or(json);
     let is_number = json.starts_with(|c: char| c.is_ascii_digit() || c == '-');
-    let respelled = match (wanted, text(json)) {
-        _ if json == "null" => return Ok(None),
+    let coerced = match (wanted, text(json)) {
         ("string", None) if is_number => to_raw_value(json).ok(),
         ("string", _) => None,
         ("reference", None) if is_number => to_raw_value(whole).ok(),
@@ -57,21 +63,27 @@ fn respell(name: &str, value: &RawValue, schema: &Value) -> Result<Option<Box<Ra
         ("boolean", text) => boolean(text.as_deref().unwrap_or(whole)).and_then(|flag| to_raw_value(&flag).ok()),
         ("array", Some(text)) if text.trim().is_empty() => to_raw_value(&[(); 0]).ok(),
         (_, Some(text)) => match serde_json::from_str::<&RawValue>(&text) {
-            Ok(inner) => return respell(name, inner, schema),
+            Ok(inner) => return coerce(name, inner, schema),
             Err(_) if wanted == "array" && is_one_item(&text) => list(name, value, schema)?,
             Err(_) => None,
         },
         ("integer", None) => RawValue::from_string(whole.into()).ok(),
         ("array", None) => list(name, value, schema)?,
-        ("object", None) => {
-            match (schema.as_object().filter(|schema| schema.contains_key("properties")), serde_json::from_str(json)) {
-                (Some(schema), Ok(given)) => to_raw_value(&fields(given, schema)?).ok(),
-                _ => None,
-            }
-        }
+        ("object", None) => object(json, schema)?,
         _ => None,
     };
-    Ok(Some(respelled.unwrap_or_else(|| value.to_owned())))
+    Ok(Some(coerced.unwrap_or_else(|| value.to_owned())))
+}
+
+/// Coerces the fields of an object. One whose schema lists no properties, such as metadata, is left alone.
+fn object(json: &str, schema: &Value) -> Result<Option<Box<RawValue>>> {
+    if let Some(schema) = schema.as_object()
+        && schema.contains_key("properties")
+        && let Ok(given) = serde_json::from_str(json)
+    {
+        return Ok(to_raw_value(&fields(given, schema)?).ok());
+    }
+    Ok(None)
 }
 
 fn boolean(word: &str) -> Option<bool> {
@@ -82,7 +94,7 @@ fn boolean(word: &str) -> Option<bool> {
     }
 }
 
-/// One item may stand for its list, and a list is sometimes quoted whole and then wrapped in another.
+/// Coerces each item of a list. Models also send `"a"` for `["a"]`, and a quoted list as the only item of another.
 fn list(name: &str, value: &RawValue, schema: &Value) -> Result<Option<Box<RawValue>>> {
     let count = serde_json::from_str::<Vec<IgnoredAny>>(value.get()).map_or(1, |items| items.len());
     if count > MAX_ITEMS {
@@ -95,11 +107,11 @@ fn list(name: &str, value: &RawValue, schema: &Value) -> Result<Option<Box<RawVa
     {
         return list(name, inner, schema);
     }
-    let items = items.into_iter().map(|item| Ok(respell(name, item, &schema["items"])?.unwrap_or_default()));
+    let items = items.into_iter().map(|item| Ok(coerce(name, item, &schema["items"])?.unwrap_or_default()));
     Ok(to_raw_value(&items.collect::<Result<Vec<_>>>()?).ok())
 }
 
-/// Whether text that was given for a list cannot be a list in some other notation.
+/// Whether text that was given for a list is surely a single item, and not a list such as `a, b` or `(a b)`.
 fn is_one_item(text: &str) -> bool {
     let text = text.trim();
     let is_wrapped = |[open, close]: [char; 2]| text.starts_with(open) && text.ends_with(close);

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::arguments::Metadata;
 use super::{Call, Effect, Tool};
+use crate::minor_failures::tolerate;
 use crate::tools::wire;
 use crate::{Result, types};
 
@@ -38,20 +39,23 @@ impl Tool for EnterRoom {
             capabilities,
             metadata: metadata.map(Into::into),
         });
-        let warning = call.rooms.enter_room(&self.agent_name, &self.room_name, profile.as_ref()).await?;
+        let mut warning = call.rooms.enter_room(&self.agent_name, &self.room_name, profile.as_ref()).await?;
         let is_taken = match &call.heartbeat {
             Some(heartbeat) => !heartbeat.is_under_run && heartbeat.has_rival(&self.agent_name).await,
             None => call.rooms.backend().is_served(&self.agent_name, None).await,
         };
-        let taken = is_taken.then(|| {
-            format!(
-                "Another live server is acting as {:?}, and may take its mail. Use a name of your own.",
-                self.agent_name
-            )
-        });
-        let warning = taken.into_iter().chain(warning).reduce(|a, b| a + " " + &b);
-        // The agent has entered, whatever becomes of this.
-        let pinned = call.rooms.list_pins(&self.room_name).await.ok().filter(|pins| !pins.is_empty());
+        if is_taken {
+            let name = &self.agent_name;
+            let taken =
+                format!("Another live server is acting as {name:?}, and may take its mail. Use a name of your own.");
+            warning = Some(match warning {
+                Some(other) => format!("{taken} {other}"),
+                None => taken,
+            });
+        }
+        // The agent has entered by now, so the call must succeed even if the pins cannot be read.
+        let pinned = tolerate("list the pinned messages", call.rooms.list_pins(&self.room_name).await);
+        let pinned = pinned.filter(|pins| !pins.is_empty());
         Ok(json!({ "success": true, "warning": warning, "pinned": pinned }))
     }
 }

@@ -39,10 +39,15 @@ impl Tool for SendMessage {
     const EFFECT: Effect = Effect::Adds;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        // An empty diff is worth telling, but a model that leaves both blank has attached nothing.
+        // An empty attachment counts, such as a diff with no changes. But a model that fills in both fields with
+        // empty text means to attach nothing.
         let (attachment, name) = match (self.attachment.map(|text| text.0), self.attachment_name.map(|name| name.0)) {
             (Some(text), Some(name)) if text.is_empty() && name.is_empty() => (None, None),
             (text, name) => (text, name.filter(|name| !name.trim().is_empty())),
+        };
+        let verdict = match &self.verdict {
+            Some(word) => Some(Verdict::parse("verdict", word)?),
+            None => None,
         };
         let draft = Draft {
             agent_name: self.agent_name,
@@ -54,7 +59,7 @@ impl Tool for SendMessage {
             idempotency_key: self.idempotency_key,
             attachment,
             attachment_name: name,
-            verdict: self.verdict.map(|word| Verdict::parse("verdict", &word)).transpose()?,
+            verdict,
             person: Some(call.caller.is_person),
         };
         call.rooms.send_message(&draft).await.map(success)
@@ -68,7 +73,7 @@ pub struct SendMessages {
     agent_name: String,
     room_name: String,
     messages: Vec<Item>,
-    /// Ignoring these, like other extra fields, would lose something.
+    // These three are not published. They are read only to be refused, since ignoring them would lose data.
     #[schemars(extend("hidden" = true))]
     reply_to: Option<MessageRef>,
     #[schemars(extend("hidden" = true))]
@@ -97,9 +102,11 @@ impl Tool for SendMessages {
     async fn run(self, call: &Call) -> Result<Value> {
         if MessageRef::unless_zero(self.reply_to).is_some() || self.expects_reply == Some(true) {
             return Err(Error::validation("replyTo and expectsReply belong in each of messages"));
-        } else if let Some(at) = self.messages.iter().position(|item| item.attachment.is_some()) {
+        }
+        if let Some(at) = self.messages.iter().position(|item| item.attachment.is_some()) {
             return Err(Error::validation(format!("messages[{at}]: an attachment needs send_message")));
-        } else if self.attachment.is_some() {
+        }
+        if self.attachment.is_some() {
             return Err(Error::validation("an attachment needs send_message"));
         }
         let item = |Item { message, metadata, reply_to, expects_reply, .. }| BatchItem {
@@ -166,6 +173,7 @@ impl Tool for GetMessageCount {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        Ok(json!({ "roomName": self.room_name, "count": call.rooms.get_message_count(&self.room_name).await? }))
+        let count = call.rooms.get_message_count(&self.room_name).await?;
+        Ok(json!({ "roomName": self.room_name, "count": count }))
     }
 }

@@ -15,7 +15,7 @@ pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; cha
 
 static METRICS: OnceLock<Metrics> = OnceLock::new();
 
-/// Only names from the tool table and error codes, so that none tells of a room or an agent.
+/// Labels hold only tool names and error codes, so that the metrics reveal no room or agent.
 type Labels = Vec<(&'static str, String)>;
 
 pub struct Metrics {
@@ -29,7 +29,9 @@ pub struct Metrics {
 /// Until this is called, nothing is counted.
 pub fn start() -> &'static Metrics {
     METRICS.get_or_init(|| {
-        let (calls, errors, open_waits): (Family<_, _>, Family<_, _>, Gauge) = Default::default();
+        let calls = Family::<Labels, Counter>::default();
+        let errors = Family::<Labels, Counter>::default();
+        let open_waits: Gauge = Gauge::default();
         let durations: Family<_, _> =
             Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.00025, 2.0, 18)));
         let mut registry = Registry::with_prefix("agent_rooms");
@@ -50,7 +52,7 @@ impl Metrics {
     }
 }
 
-/// One call, until it ends or is dropped.
+/// Counts one call, and records its duration when dropped.
 pub struct Timing {
     metrics: &'static Metrics,
     labels: Labels,
@@ -59,13 +61,16 @@ pub struct Timing {
 
 impl Timing {
     pub fn begin(tool: &str) -> Option<Self> {
-        let (metrics, labels) = (METRICS.get()?, vec![("tool", tool.into())]);
+        let metrics = METRICS.get()?;
+        let labels = vec![("tool", tool.into())];
         metrics.calls.get_or_create(&labels).inc();
         Some(Self { metrics, labels, started: Instant::now() })
     }
 
     pub fn fail(&self, error: &Error) {
-        self.metrics.errors.get_or_create(&[self.labels.clone(), vec![("code", error.code.clone())]].concat()).inc();
+        let mut labels = self.labels.clone();
+        labels.push(("code", error.code.clone()));
+        self.metrics.errors.get_or_create(&labels).inc();
     }
 }
 
@@ -75,9 +80,10 @@ impl Drop for Timing {
     }
 }
 
-pub struct OpenWait(&'static Gauge);
+/// Counts in the gauge of open waits until it is dropped.
+pub struct CountedWait(&'static Gauge);
 
-impl OpenWait {
+impl CountedWait {
     pub fn begin() -> Option<Self> {
         let open = &METRICS.get()?.open_waits;
         open.inc();
@@ -85,7 +91,7 @@ impl OpenWait {
     }
 }
 
-impl Drop for OpenWait {
+impl Drop for CountedWait {
     fn drop(&mut self) {
         self.0.dec();
     }

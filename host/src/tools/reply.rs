@@ -1,4 +1,4 @@
-//! The way back to a caller, shared by a tool and the transport that sends its result.
+//! The state of a reply, which a tool shares with the transport that sends its result.
 
 use std::sync::{Arc, Mutex};
 
@@ -8,7 +8,7 @@ use crate::api::wait::Delivery;
 
 #[derive(Clone, Default)]
 pub struct Reply {
-    /// Fires when nobody is listening any more.
+    /// Cancelled when nobody is listening any more.
     pub abandoned: CancellationToken,
     delivery: Arc<Mutex<Option<Delivery>>>,
 }
@@ -19,6 +19,7 @@ impl Reply {
         Self { abandoned: connection.child_token(), delivery: Arc::default() }
     }
 
+    /// Records the messages in the result, to be marked read once it is sent.
     pub fn carry(&self, delivery: Option<Delivery>) {
         *self.delivery.lock().expect("nothing panics under this lock") = delivery;
     }
@@ -27,8 +28,9 @@ impl Reply {
         self.delivery.lock().is_ok_and(|delivery| delivery.is_some())
     }
 
-    /// What to complete, now that the result has gone out.
+    /// Called once the result is sent. Returns the delivery to complete, unless the caller had stopped listening.
     pub fn sent(self) -> Option<Delivery> {
-        self.delivery.lock().ok()?.take().filter(|_| !self.abandoned.is_cancelled())
+        let delivery = self.delivery.lock().ok()?.take();
+        if self.abandoned.is_cancelled() { None } else { delivery }
     }
 }

@@ -18,7 +18,7 @@ pub fn of<T: JsonSchema>() -> JsonObject {
 }
 
 fn simplify(schema: &mut Schema) {
-    // Some clients take `true` for no schema.
+    // `true` is a valid schema that allows anything, but some clients accept only an object.
     let schema = schema.ensure_object();
     schema.retain(|key, _| !["title", "format", "default"].contains(&key.as_str()));
     if let Some(Value::Array(types)) = schema.get("type") {
@@ -29,7 +29,7 @@ fn simplify(schema: &mut Schema) {
     }
 }
 
-/// Without what only guides the reading of arguments.
+/// The schema for clients. It lacks the hidden properties, and the keywords that only guide `coercion`.
 pub fn published(schema: &JsonObject) -> JsonObject {
     let mut schema = Schema::from(schema.clone());
     RecursiveTransform(|schema: &mut Schema| {

@@ -68,10 +68,10 @@ impl Tool for TakeTask {
     const SLOW: bool = true;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let (id, timeout) = (self.id.as_deref(), call.patience(self.timeout));
+        let (id, timeout) = (self.id.as_deref(), call.clamp_timeout(self.timeout));
         let ended = call.reply.abandoned.child_token();
         let wait = call.rooms.await_task(&self.agent_name, &self.room_name, id, timeout, &ended);
-        call.attend(wait, &ended).await.0.map(wire::to_value)
+        call.wait_until_abandoned(wait, &ended).await.0.map(wire::to_value)
     }
 }
 

@@ -1,0 +1,117 @@
+//! Running a tool: checking the caller, keeping calls in order, and keeping the agent online.
+
+use std::sync::Arc;
+
+use super::arguments::Arguments;
+use super::call::Call;
+use super::caller::Caller;
+use super::client::CallingClient;
+use super::metrics::{CountedWait, Timing};
+use super::open_waits::OpenWaits;
+use super::reply::Reply;
+use super::table::{Entry, is_wait};
+use super::tool::Effect;
+use super::{schema, wire};
+use crate::api::heartbeat::Heartbeat;
+use crate::backend::queues::Queues;
+use crate::{Error, Result, Rooms};
+
+/// Runs the calls of one connection.
+pub struct Tools {
+    pub rooms: Rooms,
+    /// A queue for each room, so that calls keep their order and long work in one room holds up no other.
+    order: Queues,
+    waits: Arc<OpenWaits>,
+    heartbeat: Option<Arc<Heartbeat>>,
+}
+
+impl Tools {
+    pub fn new(rooms: Rooms, heartbeat: Option<Arc<Heartbeat>>) -> Self {
+        Self { rooms, order: Queues::default(), waits: Arc::default(), heartbeat }
+    }
+
+    /// A tool as this caller sees it in `tools/list`.
+    pub fn describe(&self, tool: &Entry, caller: &Caller) -> rmcp::model::Tool {
+        let mut schema = schema::published(tool.schema());
+        let description = schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
+        schema::show_settings(&mut schema, self.rooms.options().max_message_chars, caller.pinned.is_some());
+        rmcp::model::Tool::new(tool.name, description.unwrap_or_default(), Arc::new(schema))
+            .with_annotations(tool.annotations())
+    }
+
+    /// Runs a tool. The arguments and the result are JSON text.
+    pub async fn run(
+        &self,
+        tool: &Entry,
+        arguments: &str,
+        caller: Caller,
+        client: Option<Box<dyn CallingClient>>,
+        reply: Reply,
+    ) -> Result<String> {
+        let timing = Timing::begin(tool.name);
+        let call = Call {
+            rooms: self.rooms.clone(),
+            caller,
+            reply,
+            client,
+            waits: self.waits.clone(),
+            heartbeat: self.heartbeat.clone(),
+        };
+        let outcome = self.admit_and_run(tool, arguments, &call).await;
+        if let Some(timing) = &timing
+            && let Err(error) = &outcome
+        {
+            timing.fail(error);
+        }
+        outcome
+    }
+
+    async fn admit_and_run(&self, tool: &Entry, arguments: &str, call: &Call) -> Result<String> {
+        let mut arguments = Arguments::parse(arguments, tool.schema())?;
+        authorize(tool, &call.caller, &mut arguments)?;
+
+        // A call that names no room may read any of them, so it comes after all earlier calls.
+        let mut front = None;
+        match arguments.text("roomName") {
+            Some(room) => front = Some(self.order.reach_front(&room).await),
+            None => self.order.drain().await,
+        }
+        if tool.acts()
+            && let Some(agent) = arguments.text("agentName")
+        {
+            self.keep_online(tool, &agent).await?;
+            self.rooms.finish_reading_as(&agent).await;
+        }
+
+        let waits = is_wait(tool.name) || (tool.may_wait && arguments.has("timeout"));
+        if waits || tool.slow {
+            drop(front.take());
+        }
+        let _counted = if waits { CountedWait::begin() } else { None };
+        let result = (tool.run)(&arguments, call).await?;
+        Ok(wire::to_json(&result))
+    }
+
+    /// A call that only reads may be about another agent, so its name counts only if the connection has no other yet.
+    async fn keep_online(&self, tool: &Entry, agent: &str) -> Result<()> {
+        match &self.heartbeat {
+            Some(heartbeat) if !tool.only_reads() || heartbeat.is_idle() => heartbeat.include(agent).await,
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Fails unless the caller may make this call, and fills in the name of a pinned caller.
+fn authorize(tool: &Entry, caller: &Caller, arguments: &mut Arguments) -> Result<()> {
+    let named = arguments.text("agentName").filter(|name| !name.trim().is_empty());
+    caller.check_name(named.as_deref(), tool.acts())?;
+    if tool.effect == Effect::Deletes && !caller.may_delete {
+        return Err(Error::forbidden(format!("{} needs a token made with --admin", tool.name)));
+    }
+    if tool.acts()
+        && let Some(pinned) = &caller.pinned
+    {
+        arguments.set("agentName", pinned);
+    }
+    Ok(())
+}
