@@ -13,19 +13,17 @@ BARE_RESULTS = {
     "clear_room_messages": "clearedCount",
     "release": "released",
 }
-# The cases expect these to be absent, as in JSON, where a dataclass has False, 0 or an empty list.
-LEFT_OUT_WHEN_EMPTY = {"conflicts", "damaged_lines", "not_in_room", "offline", "person", "replayed"}
+
+
+def camel_case(name):
+    return re.sub("_(.)", lambda match: match[1].upper(), name.rstrip("_"))
 
 
 def as_json(value):
     if isinstance(value, list):
         return [as_json(item) for item in value]
     if dataclasses.is_dataclass(value):
-        return {
-            re.sub("_(.)", lambda m: m[1].upper(), name.rstrip("_")): as_json(field)
-            for name, field in vars(value).items()
-            if not (name in LEFT_OUT_WHEN_EMPTY and not field)
-        }
+        return {camel_case(name): as_json(field) for name, field in vars(value).items()}
     return value
 
 

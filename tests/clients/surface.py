@@ -6,17 +6,17 @@ from wasmtime import Engine
 from wasmtime import component as c
 
 
-def spell(kind):
+def type_name(kind):
     if isinstance(kind, c.RecordType):
-        return "{" + ", ".join(f"{name}: {spell(field)}" for name, field in kind.fields) + "}"
+        return "{" + ", ".join(f"{name}: {type_name(field)}" for name, field in kind.fields) + "}"
     if isinstance(kind, c.ListType):
-        return f"list<{spell(kind.element)}>"
+        return f"list<{type_name(kind.element)}>"
     if isinstance(kind, c.OptionType):
-        return f"option<{spell(kind.payload)}>"
+        return f"option<{type_name(kind.payload)}>"
     if isinstance(kind, c.ResultType):
-        return f"result<{spell(kind.ok)}, {spell(kind.err)}>"
+        return f"result<{type_name(kind.ok)}, {type_name(kind.err)}>"
     if isinstance(kind, c.VariantType):
-        return " | ".join(f"{name}({spell(payload)})" for name, payload in kind.cases)
+        return " | ".join(f"{name}({type_name(payload)})" for name, payload in kind.cases)
     if isinstance(kind, c.EnumType):
         return " | ".join(kind.names)
     return "_" if kind is None else type(kind).__name__.lower()
@@ -34,5 +34,5 @@ for name, _ in items(surface.imports(engine)):
 for interface, instance in items(surface.exports(engine)):
     for name, function in items(instance.exports(engine)):
         if isinstance(function, c.FuncType):
-            parameters = ", ".join(f"{parameter}: {spell(kind)}" for parameter, kind in function.params)
-            print(f"export {interface}#{name}({parameters}) -> {spell(function.result)}")
+            parameters = ", ".join(f"{parameter}: {type_name(kind)}" for parameter, kind in function.params)
+            print(f"export {interface}#{name}({parameters}) -> {type_name(function.result)}")

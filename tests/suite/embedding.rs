@@ -8,7 +8,18 @@ use agent_rooms_tests::*;
 
 /// Whether `actual` has all that `expected` names. `null` stands for absent.
 pub fn covers(actual: &Value, expected: &Value) -> bool {
+    covers_with(actual, expected, Value::is_null)
+}
+
+/// A Python dataclass has every field, so what JSON leaves out is there `None`, `False`, 0 or an empty list.
+fn is_empty(value: &Value) -> bool {
+    [Value::Null, json!(false), json!(0), json!([])].contains(value)
+}
+
+fn covers_with(actual: &Value, expected: &Value, is_absent: fn(&Value) -> bool) -> bool {
+    let covers = |actual, expected| covers_with(actual, expected, is_absent);
     match (expected, actual) {
+        (Value::Null, _) => is_absent(actual),
         (Value::Object(fields), _) => fields.iter().all(|(name, field)| covers(&actual[name], field)),
         (Value::Array(expected), Value::Array(actual)) => {
             expected.len() == actual.len()
@@ -19,13 +30,17 @@ pub fn covers(actual: &Value, expected: &Value) -> bool {
 }
 
 /// A case is a tool, its arguments, and part of its result or else `CODE: some words of the error`.
-pub fn assert_passes_the_cases(mut call: impl FnMut(&str, &Value) -> Outcome) {
+pub fn assert_passes_the_cases(call: impl FnMut(&str, &Value) -> Outcome) {
+    assert_passes_the_cases_with(Value::is_null, call);
+}
+
+fn assert_passes_the_cases_with(is_absent: fn(&Value) -> bool, mut call: impl FnMut(&str, &Value) -> Outcome) {
     let cases: Vec<(String, Value, Value)> = serde_json::from_str(include_str!("../cases.json")).unwrap();
     for (tool, arguments, expected) in cases {
         let outcome = call(&tool, &arguments);
         let passed = match (&outcome, expected.as_str().and_then(|error| error.split_once(": "))) {
             (Err(error), Some((code, words))) => error.starts_with(code) && error.contains(words),
-            (Ok(result), None) => covers(result, &expected),
+            (Ok(result), None) => covers_with(result, &expected, is_absent),
             _ => false,
         };
         assert!(passed, "{tool} {arguments} gave {outcome:?}, not {expected}");
@@ -45,7 +60,8 @@ fn on_files_the_cases_pass_through_the_installed_packages() {
     for script in ["embedded.js", "embedded.py"] {
         let data = Data::empty();
         let mut embedded = packages.embed(script, &data);
-        assert_passes_the_cases(|tool, arguments| embedded.call(tool, arguments));
+        let is_absent = if script == "embedded.py" { is_empty } else { Value::is_null };
+        assert_passes_the_cases_with(is_absent, |tool, arguments| embedded.call(tool, arguments));
         assert_contains(
             embedded.call("get_messages", &json!({ "roomName": "r", "offset": -1 })).unwrap_err(),
             &["offset"],
