@@ -33,15 +33,15 @@ impl Recipient {
 impl Hook {
     /// Finds the session's name, and takes that name for it if it is free.
     pub(super) fn recipient(&self) -> Recipient {
-        let doubt = self.identity.doubt.as_ref();
-        let name_of_another = doubt.and_then(|doubt| doubt.others.as_ref());
+        let uncertain_name = self.identity.uncertain_name.as_ref();
+        let name_of_another = uncertain_name.and_then(|uncertain_name| uncertain_name.barred.as_ref());
         let name = self.own_pinned_name().or_else(|| self.learn_name()).filter(|name| Some(name) != name_of_another);
         if self.subagent.is_some() {
             return self.subagent_recipient(name);
         }
-        match (name, doubt) {
+        match (name, uncertain_name) {
             (Some(name), _) => self.take_name(name),
-            (None, Some(doubt)) => Recipient::Refused(doubt.why.clone()),
+            (None, Some(uncertain_name)) => Recipient::Refused(uncertain_name.why.clone()),
             (None, None) if self.event.is_clear() && self.client.has_threads => {
                 Recipient::Refused(NAMELESS_SINCE_CLEAR.into())
             }

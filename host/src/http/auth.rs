@@ -59,7 +59,7 @@ fn caller_of(grant: Option<&Grant>, is_mcp: bool) -> Caller {
         // Without tokens, the route is all there is to go by: agents use `/mcp`, and people use the page.
         is_person: grant.map_or(!is_mcp, |grant| grant.person || grant.sign_in),
         pinned: grant.map(|grant| grant.name.clone()),
-        doubt: None,
+        uncertain_name: None,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::clients::{self, Client};
 use crate::platform::Process;
 use crate::sessions::evidence::DeliveryTracker;
 use crate::sessions::{ConfiguredName, Conversation, Identity, PromptMail, Record, SessionStore};
-use crate::tools::{Caller, Handover, Peer};
+use crate::tools::{Caller, CallingClient, WaitObserver};
 
 /// A connection on stdio, whose client is the process that started us.
 pub struct LocalConnection {
@@ -63,7 +63,12 @@ impl LocalConnection {
     /// Works out who makes a request, and through which client.
     ///
     /// A program that is not a known client keeps the configured name: a script that an agent runs acts for it.
-    pub fn identify(&self, client_name: &str, meta: &JsonObject, caller: Caller) -> (Caller, Option<Box<dyn Peer>>) {
+    pub fn identify(
+        &self,
+        client_name: &str,
+        meta: &JsonObject,
+        caller: Caller,
+    ) -> (Caller, Option<Box<dyn CallingClient>>) {
         let Some(client) = clients::by_mcp_name(client_name) else { return (caller, None) };
         let thread = client.hooks.thread(meta);
         let session = thread.as_ref().map(|thread| thread.session.as_str());
@@ -74,14 +79,14 @@ impl LocalConnection {
             Some(_) => identify(),
             None => self.identity.get_or_init(identify).clone(),
         };
-        let caller = Caller { pinned: identity.pinned, doubt: identity.doubt, ..caller };
+        let caller = Caller { pinned: identity.pinned, uncertain_name: identity.uncertain_name, ..caller };
         (caller, Some(Box::new(KnownClient { client, conversation: Some(conversation) })))
     }
 
     fn identify_and_hold_name(&self, client: Client, conversation: &Record<Conversation>) -> Identity {
         let identity = self.store.identify(client, self.client_process(), conversation, &self.configured);
         if let Some(name) = &identity.pinned
-            && identity.doubt.is_none()
+            && identity.uncertain_name.is_none()
         {
             self.store.hold_name(name, identity.process, None);
         }
@@ -94,7 +99,7 @@ impl LocalConnection {
 }
 
 /// A client that connects over HTTP. We share no files with its hooks, so we know only its kind.
-pub fn remote_client(client_name: &str) -> Option<Box<dyn Peer>> {
+pub fn remote_client(client_name: &str) -> Option<Box<dyn CallingClient>> {
     Some(Box::new(KnownClient { client: clients::by_mcp_name(client_name)?, conversation: None }))
 }
 
@@ -104,12 +109,12 @@ struct KnownClient {
     conversation: Option<Record<Conversation>>,
 }
 
-impl Peer for KnownClient {
+impl CallingClient for KnownClient {
     fn longest_wait(&self) -> Option<f64> {
         self.client.calls.longest_wait
     }
 
-    fn begin_handover<'a>(&'a self, rooms: &'a Rooms) -> BoxFuture<'a, Box<dyn Handover>> {
+    fn observe_wait<'a>(&'a self, rooms: &'a Rooms) -> BoxFuture<'a, Box<dyn WaitObserver>> {
         Box::pin(async { Box::new(DeliveryTracker::begin(rooms, self.client, self.conversation.clone()).await) as _ })
     }
 }

@@ -75,7 +75,7 @@ impl Ledger {
         if delivery.counts_when_written {
             self.entries().recently_sent.push_back(SentReply {
                 request: id.clone(),
-                cancellable_until: Instant::now() + delivery.crossing,
+                cancellable_until: Instant::now() + delivery.cancel_window,
                 token: delivery.token.clone(),
                 mail: MailKey { agent: delivery.agent.clone(), first_message_id: delivery.first_id.clone() },
             });

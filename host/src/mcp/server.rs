@@ -14,7 +14,7 @@ use super::connection::{self, LocalConnection};
 use super::envelope::Envelope;
 use super::{legacy, resources};
 use crate::env::NamedDuration;
-use crate::tools::{self, Caller, Entry, Peer, Tools};
+use crate::tools::{self, Caller, CallingClient, Entry, Tools};
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
 const PROGRESS_EVERY: NamedDuration = NamedDuration::new("progress-every", Duration::from_secs(5));
@@ -48,7 +48,7 @@ impl Server {
     }
 
     /// Who makes a request, and through which client if we know it.
-    fn identify(&self, cx: &Context) -> Answer<(Caller, Option<Box<dyn Peer>>)> {
+    fn identify(&self, cx: &Context) -> Answer<(Caller, Option<Box<dyn CallingClient>>)> {
         let caller = Envelope::of(cx)?.caller.clone();
         let client_name = cx.client_info().map(|client| client.name).unwrap_or_default();
         Ok(match &self.local {

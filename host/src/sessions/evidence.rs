@@ -20,7 +20,7 @@ use crate::Rooms;
 use crate::api::wait::Delivery;
 use crate::clients::{Client, HookEvent, transcript};
 use crate::minor_failures::tolerate;
-use crate::tools::Handover;
+use crate::tools::WaitObserver;
 
 /// How often the same messages go out at most.
 pub const MAX_SHOWINGS: u32 = 3;
@@ -85,7 +85,7 @@ impl DeliveryTracker {
     }
 }
 
-impl Handover for DeliveryTracker {
+impl WaitObserver for DeliveryTracker {
     /// Some clients never cancel a wait that has outlived its turn, so we watch for the end of the turn.
     fn abandoned(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {
@@ -102,7 +102,7 @@ impl Handover for DeliveryTracker {
 
     fn offer(&self, mut delivery: Delivery) -> Delivery {
         if let Some(window) = self.client.calls.cancellation_window {
-            delivery.crossing = window;
+            delivery.cancel_window = window;
         }
         if let Some(turn) = &self.turn {
             let is_left_to_hooks =

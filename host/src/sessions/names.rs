@@ -10,7 +10,7 @@ use super::store::{Record, SessionStore};
 use crate::clients::{Client, Terminal, is_daemon};
 use crate::env;
 use crate::platform::Process;
-use crate::tools::Doubt;
+use crate::tools::UncertainName;
 
 /// The agent name in this process's settings.
 #[derive(Clone, Default)]
@@ -32,7 +32,7 @@ pub struct Identity {
     /// The name that its calls get when they give none.
     pub pinned: Option<String>,
     /// Why it may not use the configured name.
-    pub doubt: Option<Doubt>,
+    pub uncertain_name: Option<UncertainName>,
     /// It holds its name for as long as this process lives.
     pub process: Option<Process>,
 }
@@ -42,8 +42,8 @@ impl Identity {
     pub fn for_child(self, configured: &ConfiguredName, parent: &str) -> Self {
         let Some(name) = self.pinned else { return self };
         let why = format!("The name {name:?} belongs to {parent}. To use the rooms, give an agentName of your own.");
-        let doubt = Doubt { others: Some(name), why };
-        Self { pinned: configured.unless_inherited(), doubt: Some(doubt), process: self.process }
+        let uncertain_name = UncertainName { barred: Some(name), why };
+        Self { pinned: configured.unless_inherited(), uncertain_name: Some(uncertain_name), process: self.process }
     }
 }
 
@@ -77,7 +77,7 @@ impl SessionStore {
         if let Some(terminal) = find_terminal(client, process, conversation) {
             return identify_in_daemon(terminal, configured);
         }
-        let identity = Identity { pinned: configured.name.clone(), doubt: None, process };
+        let identity = Identity { pinned: configured.name.clone(), uncertain_name: None, process };
         match &configured.name {
             Some(name) if self.is_held_by_ancestor(name, process) => {
                 identity.for_child(configured, "the session that started this one")
@@ -145,16 +145,18 @@ fn identify_in_daemon(terminal: TerminalMatch, configured: &ConfiguredName) -> I
     let from_flag = configured.unless_inherited();
     match terminal {
         TerminalMatch::Known(process, name) => {
-            Identity { pinned: from_flag.or(name), doubt: None, process: Some(process) }
+            Identity { pinned: from_flag.or(name), uncertain_name: None, process: Some(process) }
         }
-        TerminalMatch::Unclear if from_flag.is_some() => Identity { pinned: from_flag, doubt: None, process: None },
+        TerminalMatch::Unclear if from_flag.is_some() => {
+            Identity { pinned: from_flag, uncertain_name: None, process: None }
+        }
         TerminalMatch::Unclear => {
             let why = format!(
                 "Codex runs all its terminals in one daemon, which cannot tell whose {} this session has. \
                  Give agentName in each call, or start each terminal with codex --no-daemon.",
                 env::AGENT_NAME
             );
-            Identity { pinned: None, doubt: Some(Doubt { others: None, why }), process: None }
+            Identity { pinned: None, uncertain_name: Some(UncertainName { barred: None, why }), process: None }
         }
     }
 }

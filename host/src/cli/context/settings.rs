@@ -76,7 +76,7 @@ impl Settings {
     }
 
     pub fn caller(&self) -> Caller {
-        Caller { pinned: self.agent(), may_delete: true, is_person: false, doubt: None }
+        Caller { pinned: self.agent(), may_delete: true, is_person: false, uncertain_name: None }
     }
 
     pub fn configured_name(&self) -> ConfiguredName {
