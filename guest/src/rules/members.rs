@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::budget::Slice;
 use super::claims;
 use super::delivery::rebasing;
+use super::list_window::Slice;
 use super::tasks::holding;
 use super::{Context, presence};
 use crate::model::error::{Error, Result};

@@ -25,6 +25,7 @@ pub mod verdicts;
 mod budget;
 mod context;
 mod facts;
+mod list_window;
 mod lookup;
 
 pub use context::Context;

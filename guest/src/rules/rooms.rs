@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::budget::Slice;
 use super::context::Seen;
+use super::list_window::Slice;
 use super::{Context, facts, presence};
 use crate::model::error::{Error, Result};
 use crate::model::facts::{PAUSE, TASK};

@@ -1,0 +1,54 @@
+//! Sending several messages in one write, so that either all are stored or none is.
+
+use super::composing::{address, check_text, compose, parent, post};
+use crate::model::error::{Error, Result};
+use crate::model::names::{AgentName, RoomName};
+use crate::model::record::Record;
+use crate::model::{metadata, time, validate};
+use crate::rules::{Context, members, pauses};
+use crate::store::Room;
+use crate::wit::messages::{BatchItem, BatchReceipt};
+
+const MAX_BATCH: usize = 1000;
+
+pub fn send_messages(
+    cx: &Context,
+    agent_name: String,
+    room_name: String,
+    items: Vec<BatchItem>,
+    person: bool,
+) -> Result<BatchReceipt> {
+    let (agent, room) = (AgentName::parse(&agent_name)?, RoomName::parse(&room_name)?);
+    let count = validate::within("the number of messages", items.len(), 1..=MAX_BATCH)?;
+    let check = |(at, item): (usize, &BatchItem)| {
+        let metadata = || item.metadata.as_ref().map(|json| metadata::parse("metadata", json)).transpose();
+        let checked = check_text(cx, &item.message).and_then(|()| metadata());
+        checked.map_err(|error| Error::validation(format!("messages[{at}].{}", error.message)))
+    };
+    let metadata = items.iter().enumerate().map(check).collect::<Result<Vec<_>>>()?;
+    let mut records: Vec<_> = items
+        .iter()
+        .zip(&metadata)
+        .map(|(item, metadata)| compose(cx, &agent, &item.message, metadata.as_deref(), item.expects_reply))
+        .map(|record| Record { person, ..record })
+        .collect();
+    let place = |room: &dyn Room, records: &mut Vec<Record>| {
+        records.truncate(count);
+        let (members, now) = (room.members()?, time::format(cx.now_ms()));
+        for (at, (record, item)) in records.iter_mut().zip(&items).enumerate() {
+            address(record, members, &now);
+            if let Some(reply_to) = &item.reply_to {
+                (record.reply_to, record.reply_to_agent) =
+                    parent(room, &format!("messages[{at}].replyTo"), Some(reply_to))?.unzip();
+            }
+        }
+        pauses::admit(cx, room, records).map(|pause| records.extend(pause))
+    };
+    cx.write(&room, |room| {
+        members::act_in(cx, room, &agent, |room| place(room, &mut records))?;
+        place(room, &mut records)?;
+        post(room, &mut records)
+    })?;
+    let first_seq = records[0].seq.unwrap_or_default();
+    Ok(BatchReceipt { count: count as u32, first_seq, last_seq: first_seq + count as u64 - 1 })
+}
