@@ -1,4 +1,5 @@
-//! The WIT exports, on the directory that the host has preopened or, with `hosted`, on its database.
+//! The WIT exports. They store rooms in the directory that the host has preopened or, with the `hosted` feature, in the
+//! host's database.
 
 #[rustfmt::skip]
 mod exports;
@@ -26,14 +27,17 @@ thread_local! {
 }
 
 fn open() -> Result<Context> {
-    let runtime = Rc::new(Runtime::new(Box::new(Wasi), Settings::from_environment(std::env::vars())?));
-    let store: Box<dyn Store> = match cfg!(feature = "hosted") {
-        true => Box::new(Hosted::new(Box::new(Imported), runtime.clone())),
-        false => Box::new(Files::new(Box::new(Directory::preopened()?), runtime.clone())),
+    let settings = Settings::from_environment(std::env::vars())?;
+    let runtime = Rc::new(Runtime::new(Box::new(Wasi), settings));
+    let store: Box<dyn Store> = if cfg!(feature = "hosted") {
+        Box::new(Hosted::new(Box::new(Imported), runtime.clone()))
+    } else {
+        Box::new(Files::new(Box::new(Directory::preopened()?), runtime.clone()))
     };
     Ok(Context::new(runtime, store))
 }
 
+/// Runs one exported call. The first call opens the store. If that fails, every call gives the same error.
 fn with_context<T>(call: impl FnOnce(&Context) -> Result<T>) -> std::result::Result<T, types::Error> {
     CONTEXT.with(|cell| {
         let cx = cell.get_or_init(open).as_ref().map_err(Clone::clone)?;

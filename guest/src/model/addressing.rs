@@ -14,7 +14,8 @@ fn named<'m>(members: &'m Members, name: &str) -> impl Iterator<Item = &'m Membe
     members.iter().filter(move |(member, _)| member.eq_ignore_ascii_case(name)).map(|(_, member)| member)
 }
 
-/// The matches of the pattern, then the names that only `members` or a wide `＠` reveal.
+/// The mentions to store with a message: the matches of the ASCII pattern, then the members who are addressed in
+/// another script or with a wide `＠`.
 pub fn mentioned<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
     let mut seen = HashSet::new();
     mentions::extract(text).into_iter().chain(deliberate(text, members)).filter(|name| seen.insert(*name)).collect()
@@ -38,8 +39,9 @@ fn means_everyone(deliberate: &[&str]) -> bool {
     deliberate.iter().any(|name| mentions::is_everyone(name))
 }
 
-/// Who has yet to reply to a request: `None` once it is closed, and nobody if anyone's reply will do.
-/// `repliers` are in lower case. It gives up to `limit` names, and looks at `only` that one if given.
+/// Who has yet to reply to a request. It is `None` once the request is closed, and an empty list if anyone's reply will
+/// do. `repliers` are those who have replied, in lower case. At most `limit` names are given. With `only`, no other
+/// agent is considered.
 pub fn awaited(
     request: &Record,
     repliers: &HashSet<String>,
@@ -49,7 +51,8 @@ pub fn awaited(
 ) -> Option<Vec<String>> {
     let sent_ms = time::parse(&request.timestamp).unwrap_or(i64::MAX);
     let was_there = |member: &Member| time::parse(&member.joined_at).is_none_or(|joined_ms| joined_ms <= sent_ms);
-    // Whoever was a member then, and has joined since, has left in between.
+    // Leaving the room ends the duty to reply. Someone who was a member when the request was sent, but whose latest
+    // join is later, must have left in between.
     let is_awaited = |name: &str, member: &Member| {
         let was_absent = |absent: &Vec<String>| absent.iter().any(|other| other.eq_ignore_ascii_case(name));
         !member.left && (was_there(member) || request.not_in_room.as_ref().is_none_or(was_absent))
@@ -66,20 +69,26 @@ pub fn awaited(
             && mentions::extract(&request.message).contains(&name);
         let known: Vec<_> = named(members, name).filter(|member| !is_incidental || was_there(member)).collect();
         if !is_incidental || !known.is_empty() {
-            asked.push((name, known.is_empty() || known.iter().any(|member| is_awaited(name, member))));
+            let owes_reply = known.is_empty() || known.iter().any(|member| is_awaited(name, member));
+            asked.push((name, owes_reply));
         }
     }
     let is_wanted = |name: &str| {
         only.is_none_or(|only| name.eq_ignore_ascii_case(only)) && !name.eq_ignore_ascii_case(&request.agent_name)
     };
-    let everyone = means_everyone(&meant).then_some(members).into_iter().flatten();
-    let everyone = everyone.filter(|(name, member)| is_wanted(name) && was_there(member));
-    let asked = asked.into_iter().filter(|(name, _)| is_wanted(name));
-    let mut asked = asked.chain(everyone.map(|(name, member)| (name.as_str(), !member.left))).peekable();
+    let asked_by_name = asked.into_iter().filter(|(name, _)| is_wanted(name));
+    let everyone = if means_everyone(&meant) { members.iter() } else { Default::default() };
+    let asked_as_everyone = everyone
+        .filter(|(name, member)| is_wanted(name) && was_there(member))
+        .map(|(name, member)| (name.as_str(), !member.left));
+    let mut asked = asked_by_name.chain(asked_as_everyone).peekable();
     if asked.peek().is_none() {
-        return repliers.iter().all(|name| name.eq_ignore_ascii_case(&request.agent_name)).then(Vec::new);
+        // The request names nobody, so the first reply from anyone but its sender closes it.
+        let is_answered = repliers.iter().any(|name| !name.eq_ignore_ascii_case(&request.agent_name));
+        return if is_answered { None } else { Some(Vec::new()) };
     }
-    let mut excused = repliers.clone();
-    let awaited = asked.filter(|(name, is_awaited)| *is_awaited && excused.insert(name.to_ascii_lowercase()));
-    Some(awaited.take(limit).map(|(name, _)| name.into()).collect()).filter(|names: &Vec<_>| !names.is_empty())
+    let mut replied_or_listed = repliers.clone();
+    let awaited = asked.filter(|(name, owes_reply)| *owes_reply && replied_or_listed.insert(name.to_ascii_lowercase()));
+    let names: Vec<String> = awaited.take(limit).map(|(name, _)| name.into()).collect();
+    if names.is_empty() { None } else { Some(names) }
 }

@@ -12,14 +12,15 @@ pub enum Kind {
     Validation,
     RoomNotFound,
     Storage,
-    /// A write has failed in such a way that it may yet take effect.
+    /// A write reported a failure, but may have taken effect or may still do so.
     OutcomeOpen,
     Busy,
-    /// With its code.
+    /// Any other failure, with the code that callers see.
     Other(&'static str),
     /// The room has changed since it was opened. The store runs the rule again.
     Overtaken,
-    /// What the store has derived from a room is wrong. It derives that anew, and runs the rule once more.
+    /// Something that the store derived from the log, such as an index, is wrong. The store rebuilds it and runs the
+    /// rule once more.
     Stale,
 }
 
@@ -39,8 +40,10 @@ impl Error {
     }
 
     pub fn room_not_found(room: impl Display, in_other_case: Option<&str>) -> Self {
-        let advice = in_other_case
-            .map_or("Check the list of rooms, or create it.".into(), |twin| format!("Did you mean '{twin}'?"));
+        let advice = match in_other_case {
+            Some(similar) => format!("Did you mean '{similar}'?"),
+            None => "Check the list of rooms, or create it.".into(),
+        };
         Self::new(Kind::RoomNotFound, format!("Room '{room}' not found. {advice}"))
     }
 
@@ -83,7 +86,7 @@ impl Error {
         Self::new(Kind::Stale, "the log changed while it was being read; try again")
     }
 
-    /// For a call that had written something by then.
+    /// Adapts the error for a call that has already written something, and so is not safe to simply repeat.
     pub fn after_a_commit(self) -> Self {
         if self.kind == Kind::Storage { Self::outcome_open(self.message) } else { self }
     }

@@ -1,14 +1,15 @@
-//! State that messages set, so that a change, its announcement and its wake-up are one write.
+//! Facts are a room's state, such as its tasks and pins. A message sets them, so that one write makes a change,
+//! announces it and wakes those who wait for it.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-/// By key. The last line that sets a key gives its value.
+/// JSON values by key. The last line that sets a key gives its value.
 pub type Facts = BTreeMap<String, Box<RawValue>>;
 
-/// The families of keys.
+// A key's family is the part before its first `/`. These are the families.
 pub const TASK: &str = "task";
 pub const APPROVAL: &str = "approval";
 pub const PAUSE: &str = "pause";
@@ -16,7 +17,7 @@ pub const PINS: &str = "pins";
 /// The `seq` below which messages may be missing because they were pruned.
 pub const PRUNED: &str = "pruned";
 pub const WITHDRAWN: &str = "withdrawn";
-/// Those that a rewrite keeps.
+/// The families whose facts are kept when a rewrite of the log removes the lines that set them.
 pub const LASTING: [&str; 5] = [TASK, APPROVAL, PAUSE, PINS, PRUNED];
 
 pub fn family(key: &str) -> &str {

@@ -1,8 +1,8 @@
-//! JSON as it lies in files.
+//! Reading and writing JSON in files.
 
 use serde::Serialize;
 
-/// Drops what editors add around a JSON text.
+/// Drops the byte order mark and the white space that editors add around a JSON text.
 pub fn trim(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii()
 }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::position::Position;
 
-/// By name, including those who have left.
+/// A room's members by name, including those who have left.
 pub type Members = std::collections::BTreeMap<String, Member>;
 
 #[derive(Clone, Default)]
@@ -14,9 +14,9 @@ pub struct Member {
     pub joined_at: String,
     pub left: bool,
     pub profile: Option<Profile>,
-    /// Absent for a member of the original that never read anything.
+    /// What it has read. A member taken over from agent-communication-mcp has none until it reads something.
     pub position: Option<Position>,
-    /// Some may have ended.
+    /// Its claims, some of which may have expired.
     pub claims: Vec<Claim>,
 }
 
@@ -63,6 +63,7 @@ impl Change {
         Self { name: name.into(), ..Self::default() }
     }
 
+    /// The change that sets every part of a member.
     pub fn whole(name: &str, member: &Member) -> Self {
         let Member { joined_at, left, profile, position, claims } = member.clone();
         Self {

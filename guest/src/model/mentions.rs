@@ -1,4 +1,4 @@
-//! `@name` in a message.
+//! Finding the `@name` mentions in a message's text.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -18,31 +18,39 @@ fn ascii_name(text: &str) -> &str {
     &text[..text.bytes().take_while(|byte| is_name_byte(*byte)).count()]
 }
 
-/// The names that the writer means to address: unlike those in `dev@example.com`, `@types/node` or code.
-/// Only `members` can tell where a name ends in a script without spaces.
+/// The names that the writer means to address, which leaves out `dev@example.com`, `@types/node` and anything in code.
+/// It needs the names of the `members` to tell where a name ends in a script without spaces.
 pub fn deliberate<'a>(text: &'a str, members: impl Iterator<Item = &'a str> + Clone) -> Vec<&'a str> {
     let code = code_spans(text);
-    let meant = text.match_indices(['@', WIDE_AT]).filter_map(|(at, sign)| {
+    let mut seen = HashSet::new();
+    let mut names = Vec::new();
+    for (at, sign) in text.match_indices(['@', WIDE_AT]) {
         let rest = &text[at + sign.len()..];
         let (name, len) = name_at(rest, members.clone());
         let is_incidental = text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
             || rest[len..].starts_with('/')
             || code.iter().any(|span| span.contains(&at));
-        (len > 0 && !is_incidental).then_some(name)
-    });
-    let mut seen = HashSet::new();
-    meant.filter(|name| seen.insert(*name)).collect()
+        if len > 0 && !is_incidental && seen.insert(name) {
+            names.push(name);
+        }
+    }
+    names
 }
 
 /// The name that `text` starts with, and how many of its bytes spell it.
 fn name_at<'a>(text: &'a str, members: impl Iterator<Item = &'a str>) -> (&'a str, usize) {
     let plain = ascii_name(text);
-    let longer = || {
+    let may_continue = text[plain.len()..].starts_with(|c: char| !c.is_ascii());
+    if may_continue {
         let names = members.filter(|name| can_name(name)).chain([EVERYONE]);
-        names.filter_map(|name| Some((name, spelled_len(text, name)?))).max_by_key(|(_, len)| *len)
-    };
-    let may_go_on = text[plain.len()..].starts_with(|c: char| !c.is_ascii());
-    may_go_on.then(longer).flatten().filter(|(_, len)| *len > plain.len()).unwrap_or((plain, plain.len()))
+        let longest = names.filter_map(|name| Some((name, spelled_len(text, name)?))).max_by_key(|(_, len)| *len);
+        if let Some((name, len)) = longest
+            && len > plain.len()
+        {
+            return (name, len);
+        }
+    }
+    (plain, plain.len())
 }
 
 /// How many bytes at the start of `text` spell `name` as a word, in any case and width.
@@ -54,10 +62,11 @@ fn spelled_len(text: &str, name: &str) -> Option<usize> {
     }
     let is_in_word = |c: char| c.is_lowercase() || c.is_uppercase() || u8::try_from(narrow(c)).is_ok_and(is_name_byte);
     let goes_on = name.ends_with(is_in_word) && rest.as_str().starts_with(is_in_word);
-    (!goes_on).then(|| text.len() - rest.as_str().len())
+    if goes_on { None } else { Some(text.len() - rest.as_str().len()) }
 }
 
-/// From a run of backticks or a fence of tildes to the next one like it. Only a fence needs no end.
+/// The parts of a text that Markdown shows as code. Each reaches from a run of backticks, or a fence of tildes, to the
+/// next identical run. A fence that is never closed reaches to the end of the text.
 fn code_spans(text: &str) -> Vec<Range<usize>> {
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (at, mark) in text.match_indices(['`', '~']) {
@@ -66,26 +75,29 @@ fn code_spans(text: &str) -> Vec<Range<usize>> {
             _ => runs.push(at..at + 1),
         }
     }
-    let (mut spans, mut runs) = (Vec::new(), runs.iter().cloned());
+    let mut spans = Vec::new();
+    let mut runs = runs.iter().cloned();
     while let Some(open) = runs.next() {
-        let (mark, before) = (&text[open.clone()], text[..open.start].trim_end_matches([' ', '\t']));
+        let mark = &text[open.clone()];
+        let before = text[..open.start].trim_end_matches([' ', '\t']);
         let is_fence = mark.len() >= 3 && (before.is_empty() || before.ends_with('\n'));
         if is_fence || mark.starts_with('`') {
             match runs.clone().position(|close| &text[close] == mark) {
                 Some(later) => spans.extend(runs.nth(later).map(|close| open.start..close.end)),
-                None => spans.extend(is_fence.then_some(open.start..text.len())),
+                None if is_fence => spans.push(open.start..text.len()),
+                None => {}
             }
         }
     }
     spans
 }
 
-/// A line lists members addressed as `@田中` or `＠bob` among its mentions, so that every release delivers
-/// it to them. Callers are shown only the matches of the pattern.
+/// The stored mentions that callers are shown. Delivery goes by a line's stored `mentions`, and who was a member cannot
+/// be worked out later, so the line also lists those addressed as `@田中` or `＠bob`. The API promises only the matches of
+/// the pattern (see [`extract`]), so such names are left out here.
 pub fn shown<'a>(text: &str, mut stored: Vec<&'a str>) -> Vec<&'a str> {
-    if text.contains(WIDE_AT)
-        || text.split('@').skip(1).any(|rest| rest[ascii_name(rest).len()..].starts_with(|c: char| !c.is_ascii()))
-    {
+    let continues_beyond_ascii = |rest: &str| rest[ascii_name(rest).len()..].starts_with(|c: char| !c.is_ascii());
+    if text.contains(WIDE_AT) || text.split('@').skip(1).any(continues_beyond_ascii) {
         let matches = extract(text);
         stored.retain(|name| matches.contains(name));
     }

@@ -23,7 +23,10 @@ pub fn parse(field: &str, json: &str) -> Result<Box<RawValue>> {
 /// Removes the white space that would break a line of a log. Also gives the depth of nesting.
 pub fn compact(value: &RawValue) -> (Box<RawValue>, usize) {
     let mut compact = String::new();
-    let (mut depth, mut deepest, mut in_string, mut escaped) = (0, 0, false, false);
+    let mut depth = 0;
+    let mut deepest = 0;
+    let mut in_string = false;
+    let mut escaped = false;
     for c in value.get().chars() {
         match c {
             _ if escaped => escaped = false,
@@ -32,7 +35,10 @@ pub fn compact(value: &RawValue) -> (Box<RawValue>, usize) {
             _ if in_string => {}
             ' ' | '\t' | '\r' | '\n' => continue,
             '{' | '[' => depth += 1,
-            '}' | ']' => (deepest, depth) = (depth.max(deepest), depth - 1),
+            '}' | ']' => {
+                deepest = deepest.max(depth);
+                depth -= 1;
+            }
             _ => {}
         }
         compact.push(c);

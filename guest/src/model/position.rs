@@ -19,12 +19,12 @@ pub struct Position {
     /// Everything addressed to the member up to here is read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub addressed: Option<Mark>,
-    /// Messages read out of order: `seq`, and part of the hash of the id.
+    /// Messages that were read out of order. Each `seq` maps to the low bits of the hash of the message's id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub singles: BTreeMap<u64, u32>,
 }
 
-/// A message. Another program may renumber or delete it, so its id and time are kept too.
+/// Points at a message. Another program may renumber or delete that, so its id and time are kept too.
 #[derive(Clone, Deserialize, PartialEq, Serialize)]
 pub struct Mark {
     pub seq: u64,
@@ -49,7 +49,7 @@ impl Position {
         self.singles.get(&seq) == Some(&(id_hash as u32))
     }
 
-    /// What either has read.
+    /// The position at which a message is read if it is read at either of the two.
     pub fn merged(&self, other: &Self) -> Self {
         let later = |a: &Option<Mark>, b: &Option<Mark>| a.iter().chain(b).max_by_key(|mark| mark.seq).cloned();
         let all = later(&self.all, &other.all);
@@ -64,10 +64,12 @@ impl Position {
         Self { all, addressed, singles }
     }
 
-    /// What both have read.
+    /// The position at which a message is read only if it is read at both.
     pub fn common(&self, other: &Self) -> Self {
         let earlier = |a: &Option<Mark>, b: &Option<Mark>| {
-            a.iter().zip(b).map(|(a, b)| if a.seq <= b.seq { a } else { b }).next().cloned()
+            let a = a.as_ref()?;
+            let b = b.as_ref()?;
+            Some(if a.seq <= b.seq { a.clone() } else { b.clone() })
         };
         let addressed = |position: &Self| position.addressed.clone().or(position.all.clone());
         let mut singles = self.singles.clone();

@@ -1,11 +1,14 @@
-//! What an agent's signs of life mean.
+//! Whether an agent is online, judged by its last action and by the heartbeats of its server.
 
+/// How often an agent's server sends a heartbeat.
 pub const BEAT_MS: u64 = 5000;
 pub const BEAT_OVERDUE_MS: u64 = 2 * BEAT_MS;
+/// How long an agent with a server stays online after the last heartbeat.
 const SERVED_ONLINE_MS: u64 = 25_000;
+/// How long an agent without a server stays online after its last action.
 pub const SERVERLESS_ONLINE_MS: u64 = 300_000;
 
-/// Times, each 0 for never.
+/// When each [`Sign`] last happened, in milliseconds since 1970, or 0 if it never did.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Presence {
     pub acted_ms: u64,
@@ -13,7 +16,7 @@ pub struct Presence {
     pub signed_off_ms: u64,
 }
 
-/// What an agent last said about its waiting in a room. The default is that it does not.
+/// An agent's wait in a room, as it last reported it. The default means that it is not waiting.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Waiting {
     pub since_ms: u64,
@@ -23,9 +26,11 @@ pub struct Waiting {
 
 #[derive(Clone, Copy)]
 pub enum Sign {
+    /// The agent made a call.
     Acted,
-    /// Also takes back a signing off.
+    /// The agent's server is running. This also cancels an earlier `SignedOff`.
     Beat,
+    /// The agent's server has shut down.
     SignedOff,
 }
 
@@ -36,19 +41,22 @@ impl Presence {
         self.beat_ms != 0 && self.acted_ms <= served_until
     }
 
-    /// Until when the agent's server is known to have run, to within half a beat. `None` if it has none.
+    /// When the agent's server last ran, to within half a heartbeat. `None` if the agent has no server.
     pub fn server_last_lived_ms(&self) -> Option<u64> {
-        self.is_served().then_some(if self.signed_off_ms == 0 {
-            self.beat_ms + BEAT_MS / 2
+        if !self.is_served() {
+            None
+        } else if self.signed_off_ms == 0 {
+            Some(self.beat_ms + BEAT_MS / 2)
         } else {
-            self.signed_off_ms
-        })
+            Some(self.signed_off_ms)
+        }
     }
 
     pub fn is_online(&self, now_ms: u64) -> bool {
-        match self.is_served() {
-            true => self.signed_off_ms == 0 && now_ms < self.beat_ms + SERVED_ONLINE_MS,
-            false => now_ms < self.acted_ms + SERVERLESS_ONLINE_MS,
+        if self.is_served() {
+            self.signed_off_ms == 0 && now_ms < self.beat_ms + SERVED_ONLINE_MS
+        } else {
+            now_ms < self.acted_ms + SERVERLESS_ONLINE_MS
         }
     }
 }

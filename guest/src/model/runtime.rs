@@ -44,14 +44,14 @@ impl Runtime {
         self.step_started_ms.set(None);
     }
 
-    /// Long work asks this after making some progress. The step starts with the first asking, so that what a
-    /// call must repeat on its way there cannot use it up.
+    /// Whether long work should stop for now and fail as busy. Ask after making some progress. The time is counted from
+    /// the first question in a call, so that the work a call repeats to get back to where it stopped cannot use up the
+    /// step.
     pub fn step_is_over(&self) -> bool {
-        self.settings.step_ms.is_some_and(|step| {
-            let now_ms = self.now_ms();
-            let started_ms = self.step_started_ms.get().unwrap_or(now_ms);
-            self.step_started_ms.set(Some(started_ms));
-            now_ms.abs_diff(started_ms) >= step
-        })
+        let Some(step_ms) = self.settings.step_ms else { return false };
+        let now_ms = self.now_ms();
+        let started_ms = self.step_started_ms.get().unwrap_or(now_ms);
+        self.step_started_ms.set(Some(started_ms));
+        now_ms.abs_diff(started_ms) >= step_ms
     }
 }

@@ -12,7 +12,7 @@ pub fn format(ms: u64) -> String {
     format!("{:.3}", Timestamp::from_millisecond(ms as i64).unwrap_or(Timestamp::MAX))
 }
 
-/// Milliseconds since 1970, from a date or time in UTC unless it has an offset.
+/// Like [`parse_iso`], but also accepts a Unix time, which other programs may have stored.
 pub fn parse_iso(text: &str) -> Option<i64> {
     let time = text.parse::<Timestamp>().or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?));
     time.ok().map(Timestamp::as_millisecond)
@@ -20,6 +20,10 @@ pub fn parse_iso(text: &str) -> Option<i64> {
 
 /// Also takes a Unix time, as other programs may have stored.
 pub fn parse(text: &str) -> Option<i64> {
-    let unix = || text.parse::<f64>().ok().map(|n| if n < FIRST_MILLISECOND_TIME { n * 1000.0 } else { n } as i64);
-    parse_iso(text).or_else(unix)
+    if let Some(ms) = parse_iso(text) {
+        return Some(ms);
+    }
+    let number: f64 = text.parse().ok()?;
+    let ms = if number < FIRST_MILLISECOND_TIME { number * 1000.0 } else { number };
+    Some(ms as i64)
 }

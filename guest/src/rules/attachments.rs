@@ -1,4 +1,4 @@
-//! Long texts, kept beside the log so that only those who ask for them pay for them.
+//! Long texts, which are kept beside the log so that they take up no reader's context until it asks for them.
 
 use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
@@ -35,8 +35,8 @@ pub fn read_attachment(
     offset: Option<u32>,
     limit: Option<u32>,
 ) -> Result<AttachmentPage> {
-    let (offset, limit) =
-        (offset.unwrap_or(0) as usize, validate::within("limit", limit.unwrap_or(u32::MAX), 1..=u32::MAX)?);
+    let offset = offset.unwrap_or(0) as usize;
+    let limit = validate::within("limit", limit.unwrap_or(u32::MAX), 1..=u32::MAX)?;
     cx.read(&RoomName::parse(&room_name)?, |room| {
         let attachment = room.with_record(&lookup::find(room, "message", &message)?, |record| record.attachment)?;
         let attachment = attachment.ok_or_else(|| Error::validation(format!("message {message} has no attachment")))?;
@@ -46,7 +46,8 @@ pub fn read_attachment(
         })?;
         let mut budget = Budget::new(limit as usize, MAX_REPLY_BYTES - 2 * attachment.name.len());
         let lines: Vec<_> = text.split_inclusive('\n').skip(offset).take_while(|line| budget.admits(line)).collect();
-        let (total, next) = (text.lines().count(), offset.saturating_add(lines.len()));
+        let total = text.lines().count();
+        let next = offset.saturating_add(lines.len());
         Ok(AttachmentPage {
             name: attachment.name,
             text: lines.concat(),

@@ -21,9 +21,9 @@ pub struct Context {
     pub(super) vitals: Vitals,
     pub(super) tallies: Tallies,
     pub(super) plans: Plans,
-    /// Those that a step ended.
+    /// Searches that ran out of time in one call, and that a later call may continue.
     pub(super) searches: RefCell<Vec<Search>>,
-    /// Of the import under way.
+    /// How the import that is under way has renumbered its messages so far.
     pub(super) renumbering: RefCell<Renumbering>,
 }
 
@@ -33,8 +33,15 @@ impl Context {
             Some(rooms) => Box::new(Limited { whole: store, rooms }),
             None => store,
         };
-        let (vitals, tallies, plans, searches, renumbering) = Default::default();
-        Self { runtime, store, vitals, tallies, plans, searches, renumbering }
+        Self {
+            runtime,
+            store,
+            vitals: Vitals::default(),
+            tallies: Tallies::default(),
+            plans: Default::default(),
+            searches: RefCell::default(),
+            renumbering: RefCell::default(),
+        }
     }
 
     pub(super) fn settings(&self) -> &Settings {
@@ -50,7 +57,7 @@ impl Context {
         self.open(name, Intent::Read, |room| work(room))
     }
 
-    /// `work` runs again whenever its commit is overtaken.
+    /// `work` runs again whenever another writer gets in before its commit.
     pub(super) fn write<T>(&self, name: &RoomName, work: impl FnMut(&mut dyn Room) -> Result<T>) -> Result<T> {
         self.open(name, Intent::Write, work)
     }
@@ -68,7 +75,10 @@ impl Context {
 
     /// The name given, or else every room that `member` may be in.
     pub(super) fn one_or_all_rooms(&self, only: Option<&str>, member: Option<&str>) -> Result<Vec<RoomName>> {
-        only.map_or_else(|| self.store.list(member), |name| Ok(vec![RoomName::parse(name)?]))
+        match only {
+            Some(name) => Ok(vec![RoomName::parse(name)?]),
+            None => self.store.list(member),
+        }
     }
 
     /// Runs `work` in the named room, of which the agent must be a member, or else in all of its rooms, and hands
@@ -82,7 +92,8 @@ impl Context {
     ) -> Result<Option<String>> {
         let mut warning = None;
         for name in self.one_or_all_rooms(only, Some(agent))? {
-            let outcome = self.read(&name, |room| room.has_member(agent)?.then(|| work(room)).transpose());
+            let outcome =
+                self.read(&name, |room| if room.has_member(agent)? { work(room).map(Some) } else { Ok(None) });
             match Seen::among(only, outcome)? {
                 Seen::Read(Some(value)) => gather(name, value),
                 Seen::Read(None) if only.is_some() => return Err(Error::not_in_room(agent, name)),
@@ -94,7 +105,7 @@ impl Context {
     }
 }
 
-/// What became of one room in a call on many, where an unreadable one must not hide the others.
+/// The result of reading one room in a call that covers many. One unreadable room must not hide the others.
 pub(super) enum Seen<T> {
     Read(T),
     Gone,
@@ -102,7 +113,7 @@ pub(super) enum Seen<T> {
 }
 
 impl<T> Seen<T> {
-    /// A call on `only` one room fails with it.
+    /// Classifies the result of a read. If the call is about `only` one room, any error fails the call.
     pub fn among(only: Option<&str>, outcome: Result<T>) -> Result<Self> {
         match outcome {
             Err(error) if only.is_none() && error.kind == Kind::RoomNotFound => Ok(Self::Gone),

@@ -18,11 +18,12 @@ struct Dump {
     last_seq: u64,
     start: Start,
     members: Vec<Change>,
-    /// Without these, whoever holds a task would seem long gone.
+    /// For each member, the times of its last action, heartbeat and sign-off. Without them, the holder of a task would
+    /// seem long gone.
     signs: Vec<[u64; 3]>,
 }
 
-/// What the last clear or rewrite left.
+/// The state that the room's log starts from, which the last clear or rewrite left behind.
 #[derive(Deserialize, Serialize)]
 struct Start {
     cleared_seq: u64,
@@ -47,7 +48,9 @@ pub fn dump_room(cx: &Context, room_name: String) -> Result<String> {
         let members = members(room)?;
         let signs = members.iter().map(|member| cx.store.presence(&member.name));
         let signs = signs.map(|Presence { acted_ms, beat_ms, signed_off_ms }| [acted_ms, beat_ms, signed_off_ms]);
-        let (info, last_seq, signs) = (room.info()?, room.head()?.last_seq, signs.collect());
+        let info = room.info()?;
+        let last_seq = room.head()?.last_seq;
+        let signs = signs.collect();
         let dump = Dump { info, last_seq, start: start(room)?, members, signs };
         Ok(serde_json::to_string(&dump).expect("stored types have string keys"))
     })
@@ -68,7 +71,8 @@ pub fn restore_room(cx: &Context, room_name: String, dump: String) -> Result<()>
     }
     cx.write(&name, |room| {
         let is_known = |name: &String| dump.members.binary_search_by(|member| member.name.cmp(name)).is_ok();
-        let (are_known, last_seq) = (room.members()?.keys().all(is_known), room.head()?.last_seq);
+        let are_known = room.members()?.keys().all(is_known);
+        let last_seq = room.head()?.last_seq;
         let has_start = is_same(&start(room)?, &dump.start);
         if room.info()? != dump.info || !are_known || last_seq > dump.last_seq || (last_seq > 0 && !has_start) {
             return Err(in_the_way(&name));
@@ -86,7 +90,10 @@ pub fn restore_room(cx: &Context, room_name: String, dump: String) -> Result<()>
     }
     cx.read(&name, |room| {
         let is_whole = is_same(&members(room)?, &dump.members) && is_same(&start(room)?, &dump.start);
-        is_whole.then_some(()).ok_or_else(|| Error::storage(format!("room '{name}' does not read back as written")))
+        if !is_whole {
+            return Err(Error::storage(format!("room '{name}' does not read back as written")));
+        }
+        Ok(())
     })
 }
 

@@ -6,39 +6,62 @@ use crate::model::names::{AgentName, RoomName};
 use crate::model::time;
 use crate::rules::budget::json_bytes;
 use crate::rules::delivery::{Inbox, rebasing};
-
-use crate::rules::{Context, presence, tasks};
-use crate::rules::{pauses, pins};
+use crate::rules::{Context, pauses, pins, presence, tasks};
 use crate::store::{Room, Select, Tag};
 use crate::types::Excerpt;
 use crate::wit::digests::{Digest, RoomDigest};
 
 const MAX_BYTES: usize = 6000;
-/// Ever briefer digests: the messages in each list, the characters of all but the newest, and of the newest.
-const BREVITIES: [(usize, usize, usize); 6] =
-    [(10, 1000, 1000), (8, 300, 1000), (5, 150, 1000), (3, 100, 500), (2, 80, 250), (1, 80, 120)];
-/// The search for the latest addressed messages passes no more than this many of the agent's own.
+
+/// How much of each room a digest shows.
+#[derive(Clone, Copy)]
+struct TruncationLevel {
+    /// The messages or tasks in each list.
+    items: usize,
+    /// The characters of most texts.
+    chars: usize,
+    /// The characters of the newest message in a list, and of a task.
+    newest_chars: usize,
+}
+
+/// These are tried in order, until the digest fits in [`MAX_BYTES`].
+const BREVITIES: [TruncationLevel; 6] = [
+    TruncationLevel { items: 10, chars: 1000, newest_chars: 1000 },
+    TruncationLevel { items: 8, chars: 300, newest_chars: 1000 },
+    TruncationLevel { items: 5, chars: 150, newest_chars: 1000 },
+    TruncationLevel { items: 3, chars: 100, newest_chars: 500 },
+    TruncationLevel { items: 2, chars: 80, newest_chars: 250 },
+    TruncationLevel { items: 1, chars: 80, newest_chars: 120 },
+];
+/// The search for the latest addressed messages skips the agent's own, and gives up after this many.
 const MAX_PASSED: usize = 1000;
 
 pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> Result<Digest> {
     let agent = AgentName::parse(&agent_name)?;
-    let (digest_of, mut rooms) = (|room: &dyn Room| room_digest(cx, room, &agent), Vec::new());
+    let digest_of = |room: &dyn Room| room_digest(cx, room, &agent);
+    let mut rooms = Vec::new();
     let warning = match room_name {
-        Some(name) => cx.read(&RoomName::parse(&name)?, digest_of).map(|digest| rooms.push(digest)).and(Ok(None))?,
+        Some(name) => {
+            rooms.push(cx.read(&RoomName::parse(&name)?, digest_of)?);
+            None
+        }
         None => cx.read_rooms_of(&agent, None, digest_of, |_, digest| rooms.push(digest))?,
     };
     let last_addressed = |room: &RoomDigest| room.addressed.first().and_then(|newest| time::parse(&newest.timestamp));
     rooms.sort_unstable_by_key(|room| std::cmp::Reverse((!room.tasks.is_empty(), last_addressed(room))));
 
     let mut digest = Digest { rooms, truncated: false, warning };
-    for brevity in BREVITIES {
+    for level in BREVITIES {
         let before = json_bytes(&digest);
-        digest.rooms.iter_mut().for_each(|room| abridge(room, brevity));
+        for room in &mut digest.rooms {
+            truncate(room, level);
+        }
         digest.truncated |= json_bytes(&digest) < before;
         if json_bytes(&digest) <= MAX_BYTES {
             return Ok(digest);
         }
     }
+    // Even the shortest form is too long, so the least urgent rooms are left out.
     let mut bytes = json_bytes(&Digest { rooms: Vec::new(), truncated: true, warning: digest.warning.clone() });
     digest.rooms.retain(|room| {
         bytes += json_bytes(room) + ",".len();
@@ -47,10 +70,12 @@ pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> 
     Ok(Digest { truncated: true, ..digest })
 }
 
-/// Each list has one more than is ever shown, if there is one, so that the digest knows when it leaves some out.
+/// Each list is read with one item more than is ever shown, so that cutting it marks the digest as truncated.
 fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest> {
-    let ((shown, _, max_chars), members) = (BREVITIES[0], room.members()?);
-    let (most, names) = (shown + 1, shown * shown + 1);
+    let TruncationLevel { items, newest_chars: max_chars, .. } = BREVITIES[0];
+    let most = items + 1;
+    let names = items * items + 1;
+    let members = room.members()?;
     let mut addressed = Vec::new();
     for row in room.select(Select::newest(Select::EVERY_SEQ).with([Tag::For(agent)]))?.take(MAX_PASSED) {
         let row = row?;
@@ -61,7 +86,8 @@ fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest>
             break;
         }
     }
-    let (mut requests_to_you, mut requests_from_you) = (Vec::new(), Vec::new());
+    let mut requests_to_you = Vec::new();
+    let mut requests_from_you = Vec::new();
     for request in threads::requests(room)? {
         let request = request?;
         let is_own = room.has(&request.row, Tag::From(agent))?;
@@ -76,9 +102,10 @@ fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest>
     let claims = own.into_iter().chain(others).take(names).collect();
     Ok(RoomDigest {
         room_name: room.name().to_string(),
-        unread: match members.contains_key(agent) {
-            true => Inbox::open(room, agent)?.count_all()?,
-            false => room.head()?.count.min(rebasing::BACKLOG),
+        unread: if members.contains_key(agent) {
+            Inbox::open(room, agent)?.count_all()?
+        } else {
+            room.head()?.count.min(rebasing::BACKLOG)
         },
         addressed,
         requests_to_you,
@@ -91,7 +118,8 @@ fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest>
     })
 }
 
-fn abridge(room: &mut RoomDigest, (count, chars, newest_chars): (usize, usize, usize)) {
+fn truncate(room: &mut RoomDigest, level: TruncationLevel) {
+    let TruncationLevel { items: count, chars, newest_chars } = level;
     // Claims and names are usually short, so more of them are kept.
     let name_count = count * count;
     for list in [&mut room.addressed, &mut room.requests_to_you, &mut room.requests_from_you] {

@@ -14,9 +14,8 @@ pub fn all(room: &dyn Room, families: &[&str]) -> Result<Facts> {
     for wanted in families {
         facts.extend(room.kept(wanted)?);
         for row in room.select(Select::oldest(Select::EVERY_SEQ).with([Tag::Sets(wanted)]))? {
-            facts.extend(
-                room.with_record(&row?, |record| record.sets)?.into_iter().filter(|(key, _)| family(key) == *wanted),
-            );
+            let sets = room.with_record(&row?, |record| record.sets)?;
+            facts.extend(sets.into_iter().filter(|(key, _)| family(key) == *wanted));
         }
     }
     Ok(facts)
@@ -27,7 +26,7 @@ pub fn last_line(room: &dyn Room, family: &str) -> Result<Option<Row>> {
     room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(family)]))
 }
 
-/// The value of a key that is a family of its own.
+/// The value of a fact that is the only one in its family, such as the pause or the pins.
 pub fn single<T: DeserializeOwned + Default>(room: &dyn Room, key: &str) -> Result<T> {
     let facts = match last_line(room, key)? {
         Some(row) => room.with_record(&row, |record| record.sets)?,
@@ -40,7 +39,8 @@ pub fn value<T: DeserializeOwned + Default>(facts: Facts, key: &str) -> T {
     facts.get(key).and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
 }
 
-/// A line that says what `agent` did, for those who look and for those whom it `concerns`.
+/// A line that says what `agent` did and sets the resulting facts. It is in the history for everyone, but is delivered
+/// only to the agents in `concerns`.
 pub fn announcement<'a>(cx: &Context, agent: &str, did: String, concerns: Vec<String>, sets: Facts) -> Record<'a> {
     let mut concerns = Vec::from_iter(concerns.into_iter().filter(|name| name != agent));
     concerns.sort();

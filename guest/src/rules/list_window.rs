@@ -13,14 +13,18 @@ pub struct Slice {
 
 impl Slice {
     pub fn new(limit: Option<u32>, offset: Option<u32>) -> Result<Self> {
-        let (start, len) = (offset.unwrap_or(0) as usize, validate::page_limit(limit)?);
-        Ok(Self { wanted: limit.or(offset).map(|_| start..start.saturating_add(len)), seen: 0 })
+        let start = offset.unwrap_or(0) as usize;
+        let end = start.saturating_add(validate::page_limit(limit)?);
+        let wanted = if limit.is_some() || offset.is_some() { Some(start..end) } else { None };
+        Ok(Self { wanted, seen: 0 })
     }
 
+    /// Whether the next item of the list is in the window.
     pub fn wants_next(&self) -> bool {
         self.wanted.as_ref().is_none_or(|wanted| wanted.contains(&self.seen))
     }
 
+    /// Moves past the next item, and says whether it was in the window.
     pub fn takes_next(&mut self) -> bool {
         let is_wanted = self.wants_next();
         self.seen += 1;

@@ -2,8 +2,8 @@
 
 use crate::model::error::{Error, Result};
 use crate::model::record::Record;
-use crate::store::{Room, Row, Select, Tag};
-use crate::types::{Attachment, Message};
+use crate::store::{Damage, Room, Row, Select, Tag};
+use crate::types::{Attachment, DamagedLine, Message};
 
 /// The message that an argument refers to.
 pub fn find(room: &dyn Room, field: &str, reference: &str) -> Result<Row> {
@@ -21,9 +21,13 @@ pub fn by_id(room: &dyn Room, id: &str) -> Result<Option<Row>> {
     room.first(Select::newest(Select::EVERY_SEQ).with([Tag::Id(id)]))
 }
 
-/// The `seq` that an argument refers to. As a bound, it need not be in the room.
+/// The `seq` that an argument refers to. Unlike [`find`], it accepts a number that no message has, since that can still
+/// be the bound of a range.
 pub fn bound(room: &dyn Room, field: &str, reference: &str) -> Result<u64> {
-    parse_seq(reference).map_or_else(|| Ok(find(room, field, reference)?.seq), Ok)
+    match parse_seq(reference) {
+        Some(seq) => Ok(seq),
+        None => Ok(find(room, field, reference)?.seq),
+    }
 }
 
 /// People see a `seq` as `#12`.
@@ -58,8 +62,7 @@ pub fn to_message(room_name: &str, row: &Row, record: Record) -> Message {
 }
 
 pub fn damage_warning(room: &dyn Room) -> Result<Option<String>> {
-    Ok(room.damage()?.map(|damage| {
-        let (count, source, line, reason) = (damage.count, damage.source, damage.first.line, damage.first.reason);
-        format!("Skipped {count} damaged line(s) of {source}. The first is line {line}: {reason}.")
-    }))
+    let Some(Damage { count, source, first }) = room.damage()? else { return Ok(None) };
+    let DamagedLine { line, reason } = first;
+    Ok(Some(format!("Skipped {count} damaged line(s) of {source}. The first is line {line}: {reason}.")))
 }

@@ -11,7 +11,7 @@ use crate::model::error::{Error, Result};
 use crate::model::member::{Change, Profile};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::{mentions, metadata, time, validate};
-use crate::store::{Room, Select, Write};
+use crate::store::{Room, Write};
 use crate::wit::members::{self as wit, User, UserList, UserStatus};
 
 const MAX_PHRASE_CHARS: usize = 200;
@@ -28,9 +28,12 @@ pub fn enter_room(
     let profile = profile.map(parse_profile).transpose()?;
     cx.write(&RoomName::parse(&room_name)?, |room| join(cx, room, &agent, profile.as_ref()))?;
     presence::note_activity(cx, &agent);
-    Ok((!mentions::can_name(&agent)).then(|| {
-        format!("{agent_name:?} cannot be @mentioned on its own: use only letters, digits, _ and -, and not \"all\".")
-    }))
+    if mentions::can_name(&agent) {
+        return Ok(None);
+    }
+    Ok(Some(format!(
+        "{agent_name:?} cannot be @mentioned on its own: use only letters, digits, _ and -, and not \"all\"."
+    )))
 }
 
 fn parse_profile(wit::Profile { role, description, capabilities, metadata }: wit::Profile) -> Result<Profile> {
@@ -43,7 +46,8 @@ fn parse_profile(wit::Profile { role, description, capabilities, metadata }: wit
     Ok(Profile { role, description, capabilities, metadata })
 }
 
-/// Notes that an agent acts in a room, which makes it a member unless `check` finds that its call will fail.
+/// Makes an agent that acts in a room a member of it, and records the activity. Before a join, `check` tests whether
+/// the agent's call would fail, so that a failed call does not leave it in the room.
 pub(super) fn act_in(
     cx: &Context,
     room: &mut dyn Room,
@@ -53,7 +57,10 @@ pub(super) fn act_in(
     match room.members()?.get(&**agent).map(|member| member.left) {
         None if cx.settings().require_entry => return Err(Error::not_in_room(agent, room.name())),
         Some(false) => {}
-        _ => check(room).and_then(|()| join(cx, room, agent, None))?,
+        _ => {
+            check(room)?;
+            join(cx, room, agent, None)?;
+        }
     }
     presence::note_activity(cx, agent);
     Ok(())
@@ -64,11 +71,12 @@ fn join(cx: &Context, room: &mut dyn Room, agent: &str, profile: Option<&Profile
     let mut change = Change { left: Some(false), profile: profile.cloned(), ..Change::to(agent) };
     if member.is_none_or(|member| member.left) {
         let is_new = member.is_none_or(|member| member.position.is_none());
-        change.position = is_new.then(|| rebasing::on_joining(room, u64::MAX)).transpose()?;
-        // Times tell who was a member when a message was sent, so a join must not share the newest one's.
-        let newest =
-            room.first(Select::newest(Select::EVERY_SEQ))?.map(|row| rebasing::mark(room, &row)).transpose()?;
-        let newest_ms = newest.and_then(|newest| time::parse(&newest.at));
+        if is_new {
+            change.position = Some(rebasing::on_joining(room, u64::MAX)?);
+        }
+        // Who was a member when a message was sent is decided by comparing times. So a join must not fall in the
+        // same millisecond as the newest message.
+        let newest_ms = rebasing::newest_mark(room)?.and_then(|newest| time::parse(&newest.at));
         while newest_ms == Some(cx.now_ms() as i64) {
             cx.runtime.pause();
         }
@@ -93,17 +101,22 @@ fn leave(room: &mut dyn Room, agent: &str) -> Result<()> {
     room.commit(Write::Members(vec![Change { left: Some(true), claims: Some(Vec::new()), ..Change::to(agent) }]))
 }
 
-/// They are free already, so this only wakes those who wait for one.
+/// Announces that the tasks of a member who has left are free. They are free whether or not this succeeds: it only
+/// wakes the agents that wait for a task.
 fn hand_over_tasks(cx: &Context, room_name: &str, by: &str) {
     let _ = RoomName::parse(room_name).and_then(|name| cx.write(&name, |room| holding::hand_over_lapsed(cx, room, by)));
 }
 
 pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offset: Option<u32>) -> Result<UserList> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
-        let (members, now_ms, mut slice) = (room.members()?, cx.now_ms(), Slice::new(limit, offset)?);
+        let members = room.members()?;
+        let now_ms = cx.now_ms();
+        let mut slice = Slice::new(limit, offset)?;
         let counts = room.sent_by(&members.keys().map(String::as_str).collect::<Vec<_>>())?;
         let mut held = BTreeMap::<_, Vec<_>>::new();
-        claims::all(cx, room)?.into_iter().for_each(|claim| held.entry(claim.held_by.clone()).or_default().push(claim));
+        for claim in claims::all(cx, room)? {
+            held.entry(claim.held_by.clone()).or_default().push(claim);
+        }
         let mut list = UserList { room_name: room_name.clone(), users: Vec::new(), online_count: 0, has_more: false };
         for ((name, member), count) in members.iter().zip(counts) {
             let presence = cx.store.presence(name);
@@ -133,10 +146,13 @@ pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offs
 }
 
 pub fn kick_member(cx: &Context, room_name: String, by: String, agent_name: String) -> Result<()> {
-    let (by, agent) = (AgentName::parse(&by)?, AgentName::parse(&agent_name)?);
-    cx.write(&RoomName::parse(&room_name)?, |room| match room.members()?.contains_key(&*agent) {
-        true => leave(room, &agent),
-        false => Err(Error::other("AGENT_NOT_IN_ROOM", format!("Room '{room_name}' has no member '{agent}'."))),
+    let by = AgentName::parse(&by)?;
+    let agent = AgentName::parse(&agent_name)?;
+    cx.write(&RoomName::parse(&room_name)?, |room| {
+        if !room.members()?.contains_key(&*agent) {
+            return Err(Error::other("AGENT_NOT_IN_ROOM", format!("Room '{room_name}' has no member '{agent}'.")));
+        }
+        leave(room, &agent)
     })?;
     hand_over_tasks(cx, &room_name, &by);
     Ok(())

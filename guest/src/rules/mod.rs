@@ -1,4 +1,5 @@
-//! Each WIT interface is the public module of the same name.
+//! The rules. Each public module implements the WIT interface of the same name, and the private ones are shared
+//! helpers.
 
 pub mod attachments;
 pub mod board;

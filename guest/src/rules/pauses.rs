@@ -1,4 +1,4 @@
-//! Stopping a room's agents, at a word or after too much talk.
+//! Pausing a room, when a person asks for it or when agents have sent too many messages without progress.
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -14,29 +14,31 @@ use crate::store::{Room, Select, Tag, Write};
 
 const MAX_NOTE_CHARS: usize = 200;
 const MAX_AFTER: u32 = 10_000;
-/// The sender of a line that nobody asked for just then.
+/// The sender of the lines that the room writes by itself, such as an automatic pause.
 pub const ROOM_ITSELF: &str = "agent-rooms";
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 struct Pause {
-    /// Present while the room is paused.
+    /// Who paused the room. It is `None` while the room is not paused.
     #[serde(skip_serializing_if = "Option::is_none")]
     by: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
-    /// The note is that of an earlier line. A copy of it would outlast that line's redaction.
+    /// The note is to be found in an earlier line. It is not copied, since a copy would survive that line's redaction.
     #[serde(rename = "sameNote", skip_serializing_if = "std::ops::Not::not")]
     same_note: bool,
-    /// 0 for never.
+    /// The room pauses itself after this many messages in a row from agents. 0 means never.
     after: u32,
 }
 
 impl Pause {
     fn of(room: &dyn Room) -> Result<Self> {
         let mut pause: Self = facts::single(room, PAUSE)?;
-        let lines = pause.same_note.then(|| room.select(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(PAUSE)])));
-        for row in lines.transpose()?.into_iter().flatten() {
+        if !pause.same_note {
+            return Ok(pause);
+        }
+        for row in room.select(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(PAUSE)]))? {
             let earlier: Self = facts::value(room.with_record(&row?, |line| line.sets)?, PAUSE);
             if !earlier.same_note {
                 pause.note = earlier.note;
@@ -51,12 +53,17 @@ impl Pause {
         self.by.as_ref().map(|by| format!("Room '{}' is paused by {by}{note}.", room.name()))
     }
 
+    /// The line that stores this state. If it `wakes` the members, it addresses everyone and carries the note.
     fn line<'a>(&self, cx: &Context, by: &str, did: &str, wakes: bool) -> Record<'a> {
-        let note = self.note.as_ref().filter(|_| wakes).map(|note| format!(": {note}")).unwrap_or_default();
-        let stored =
-            if wakes { self.clone() } else { Self { note: None, same_note: self.note.is_some(), ..self.clone() } };
-        let everyone = Vec::from_iter(wakes.then(|| EVERYONE.into()));
-        facts::announcement(cx, by, format!("{did}{note}"), everyone, [fact(PAUSE, &stored)].into())
+        if !wakes {
+            let stored = Self { note: None, same_note: self.note.is_some(), ..self.clone() };
+            return facts::announcement(cx, by, did.into(), Vec::new(), [fact(PAUSE, &stored)].into());
+        }
+        let text = match &self.note {
+            Some(note) => format!("{did}: {note}"),
+            None => did.into(),
+        };
+        facts::announcement(cx, by, text, vec![EVERYONE.into()], [fact(PAUSE, self)].into())
     }
 }
 
@@ -67,41 +74,54 @@ fn paused(notice: String) -> Error {
     )
 }
 
-/// The fact without the note that a redacted message gave it.
+/// A pause fact with its note removed, for when the message that set it is redacted.
 pub fn without_note(json: &str) -> Option<Box<RawValue>> {
     Some(fact(PAUSE, &Pause { note: None, ..serde_json::from_str(json).ok()? }).1)
 }
 
-/// Present while the room is paused.
+/// A sentence that says who paused the room and why, or `None` if it is not paused.
 pub fn notice(room: &dyn Room) -> Result<Option<String>> {
     Ok(Pause::of(room)?.notice(room))
 }
 
 pub fn refuse(room: &dyn Room) -> Result<()> {
-    notice(room)?.map_or(Ok(()), |notice| Err(paused(notice)))
+    match notice(room)? {
+        Some(notice) => Err(paused(notice)),
+        None => Ok(()),
+    }
 }
 
-/// Refuses messages that a pause forbids. Gives the pause that they bring about, if any.
+/// Checks messages against the pause: in a paused room, agents may only reply to a person. If the messages reach the
+/// limit for an automatic pause, this gives the line to store after them.
 pub fn admit<'a>(cx: &Context, room: &dyn Room, records: &[Record]) -> Result<Option<Record<'a>>> {
     let pause = Pause::of(room)?;
     if records.iter().all(|record| record.person) {
         return Ok(None);
     } else if let Some(notice) = pause.notice(room) {
         for record in records {
-            let parent = record.reply_to.map(|seq| room.row(seq)).transpose()?.flatten();
-            if !parent.map_or(Ok(false), |parent| room.has(&parent, Tag::Person))? {
+            if !replies_to_a_person(room, record)? {
                 return Err(paused(notice));
             }
         }
         return Ok(None);
     }
     let after = pause.after as usize;
-    Ok((after > 0 && talk_in_a_row(room, after)? + records.len() >= after).then(|| {
-        let note = Some(format!("agents sent {after} messages in a row with no word from a person and no progress"));
-        Pause { by: Some(ROOM_ITSELF.into()), note, ..pause }.line(cx, ROOM_ITSELF, "paused the room", true)
-    }))
+    if after == 0 || talk_in_a_row(room, after)? + records.len() < after {
+        return Ok(None);
+    }
+    let note = format!("agents sent {after} messages in a row with no word from a person and no progress");
+    let automatic = Pause { by: Some(ROOM_ITSELF.into()), note: Some(note), ..pause };
+    Ok(Some(automatic.line(cx, ROOM_ITSELF, "paused the room", true)))
 }
 
+fn replies_to_a_person(room: &dyn Room, record: &Record) -> Result<bool> {
+    let Some(seq) = record.reply_to else { return Ok(false) };
+    let Some(parent) = room.row(seq)? else { return Ok(false) };
+    room.has(&parent, Tag::Person)
+}
+
+/// How many messages agents have sent since a person last wrote or a task last changed, up to `most`. A note on a task
+/// counts neither as a message nor as a change.
 fn talk_in_a_row(room: &dyn Room, most: usize) -> Result<usize> {
     let mut count = 0;
     for row in room.select(Select::newest(Select::EVERY_SEQ))? {
@@ -121,13 +141,14 @@ fn change(cx: &Context, room_name: &str, by: &str, did: &str, change: impl Fn(&P
     let by = AgentName::parse(by)?;
     cx.write(&RoomName::parse(room_name)?, |room| {
         let before = Pause::of(room)?;
-        match change(&before) {
-            same if same == before => Ok(()),
-            pause => room.commit(Write::Append(&mut [Record {
-                person: true,
-                ..pause.line(cx, &by, did, pause.after == before.after)
-            }])),
+        let pause = change(&before);
+        if pause == before {
+            return Ok(());
         }
+        // A new limit for automatic pauses is no reason to wake anyone.
+        let wakes = pause.after == before.after;
+        let line = pause.line(cx, &by, did, wakes);
+        room.commit(Write::Append(&mut [Record { person: true, ..line }]))
     })
 }
 

@@ -35,15 +35,17 @@ pub fn unpin_message(cx: &Context, room_name: String, by: String, message: Strin
 fn set(cx: &Context, room_name: &str, by: &str, message: &str, is_pinned: bool) -> Result<()> {
     let by = AgentName::parse(by)?;
     cx.write(&RoomName::parse(room_name)?, |room| {
-        let (seq, mut pins) =
-            (lookup::find(room, "message", message)?.seq, Vec::from_iter(rows(room)?.iter().map(|row| row.seq)));
+        let seq = lookup::find(room, "message", message)?.seq;
+        let mut pins = Vec::from_iter(rows(room)?.iter().map(|row| row.seq));
         if pins.contains(&seq) == is_pinned {
             return Ok(());
         } else if is_pinned && pins.len() >= MAX_PINS {
             return Err(Error::validation(format!("a room has at most {MAX_PINS} pins; unpin one first")));
         }
         pins.retain(|other| *other != seq);
-        pins.extend(is_pinned.then_some(seq));
+        if is_pinned {
+            pins.push(seq);
+        }
         let did = format!("{} #{seq}", if is_pinned { "pinned" } else { "unpinned" });
         let line = facts::announcement(cx, &by, did, Vec::new(), [fact(PINS, &pins)].into());
         room.commit(Write::Append(&mut [Record { person: true, ..line }]))

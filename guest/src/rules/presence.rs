@@ -1,4 +1,4 @@
-//! Who is there. Signs of life are only hints, so failing to give one fails no call.
+//! Who is online and who is waiting. Activity is only a hint, so a failure to record it fails no call.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
@@ -12,22 +12,23 @@ use crate::store::Room;
 
 const WAITING_MS: u64 = 10_000;
 const NOTE_ACTIVITY_EVERY_MS: u64 = 1000;
-/// A census of at least this many members is used again for a while, or calls by all of them would take
-/// quadratic time.
+/// In a room of at least this many members, the list of those online is cached. Otherwise one call by each member would
+/// take quadratic time in all.
 const CROWD: usize = 128;
-/// It then lasts a millisecond for this many members, some twenty times as long as it took.
+/// The list is cached a millisecond for every this many members, some twenty times as long as it takes to make.
 const MEMBERS_PER_CENSUS_MS: u64 = 4;
 const LONGEST_CENSUS_MS: u64 = 1000;
 
-/// What an instance remembers of signs of life.
+/// What an instance of the component remembers about presence between calls.
 #[derive(Default)]
 pub struct Vitals {
     /// Whose activity was last noted, and when.
     last_activity: RefCell<(String, u64)>,
-    /// When its host last said that it lives, unless it has signed off.
+    /// When this instance last sent a heartbeat, unless it has signed off since.
     last_beat_ms: Cell<Option<u64>>,
-    /// The last time that it was itself stopped, as by a laptop's sleep.
+    /// The last period in which this instance was suspended, for example by a laptop's sleep.
     last_sleep: RefCell<Range<u64>>,
+    /// For each room, the time at which the entry expires, and who is online.
     censuses: RefCell<HashMap<RoomName, (u64, Census)>>,
 }
 
@@ -42,8 +43,10 @@ pub struct Census {
 }
 
 pub fn note_activity(cx: &Context, agent: &str) {
-    let (now_ms, mut last) = (cx.now_ms(), cx.vitals.last_activity.borrow_mut());
-    if last.0 != agent || now_ms.abs_diff(last.1) >= NOTE_ACTIVITY_EVERY_MS {
+    let now_ms = cx.now_ms();
+    let mut last = cx.vitals.last_activity.borrow_mut();
+    let (last_agent, last_ms) = &*last;
+    if last_agent != agent || now_ms.abs_diff(*last_ms) >= NOTE_ACTIVITY_EVERY_MS {
         *last = (agent.into(), now_ms);
         let _ = cx.store.sign(agent, Sign::Acted, now_ms);
     }
@@ -62,7 +65,7 @@ pub fn sign_off(cx: &Context, agent_name: String) -> Result<()> {
     cx.store.sign(agent, Sign::SignedOff, cx.now_ms())
 }
 
-/// The last time in which no server could give a sign.
+/// The last period in which no server could record a heartbeat, because the machine slept or the store was down.
 fn last_sleep(cx: &Context) -> Range<u64> {
     if let Some(up_since_ms) = cx.store.up_since_ms() {
         return 0..up_since_ms;
@@ -73,13 +76,16 @@ fn last_sleep(cx: &Context) -> Range<u64> {
     }
 }
 
-/// For how long an agent's server has been silent while this one was there to notice. `None` if it has none.
+/// How long an agent's server has sent no heartbeat, not counting the time in which no server could. `None` if the
+/// agent has no server.
 pub fn server_silence_ms(cx: &Context, agent: &str) -> Option<u64> {
-    let (since_ms, sleep) = (cx.store.presence(agent).server_last_lived_ms()?, last_sleep(cx));
-    Some(cx.now_ms().saturating_sub(since_ms).saturating_sub(sleep.end.saturating_sub(sleep.start.max(since_ms))))
+    let since_ms = cx.store.presence(agent).server_last_lived_ms()?;
+    let sleep = last_sleep(cx);
+    let asleep_ms = sleep.end.saturating_sub(sleep.start.max(since_ms));
+    Some(cx.now_ms().saturating_sub(since_ms).saturating_sub(asleep_ms))
 }
 
-/// How long what an agent holds outlasts its server, so that a restart loses nothing.
+/// How long an agent keeps its claims and tasks after its server stops, so that a restart loses nothing.
 const GRACE_MS: u64 = 60_000;
 
 pub fn has_died(cx: &Context, agent: &str) -> bool {
@@ -95,14 +101,16 @@ pub fn is_waiting(cx: &Context, room: &dyn Room, agent: &str) -> bool {
 }
 
 pub fn with_census<T>(cx: &Context, room: &dyn Room, read: impl FnOnce(&mut Census) -> Result<T>) -> Result<T> {
-    let (members, now_ms) = (room.members()?, cx.now_ms());
+    let members = room.members()?;
+    let now_ms = cx.now_ms();
     let mut censuses = cx.vitals.censuses.borrow_mut();
     censuses.retain(|_, (until_ms, _)| (now_ms + 1..=now_ms + LONGEST_CENSUS_MS).contains(until_ms));
     let (_, census) = censuses.entry(room.name().clone()).or_insert_with(|| {
         let online = members.iter().filter(|(name, member)| !member.left && is_online(cx, name));
         let census = Census { online: online.map(|(name, _)| name.clone()).collect(), ..Census::default() };
         let lasts_ms = (members.len() as u64 / MEMBERS_PER_CENSUS_MS).min(LONGEST_CENSUS_MS);
-        (if members.len() < CROWD { 0 } else { cx.now_ms() + lasts_ms }, census)
+        let until_ms = if members.len() < CROWD { 0 } else { cx.now_ms() + lasts_ms };
+        (until_ms, census)
     });
     read(census)
 }

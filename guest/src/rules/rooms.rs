@@ -29,24 +29,31 @@ pub fn list_rooms(
     limit: Option<u32>,
     offset: Option<u32>,
 ) -> Result<RoomList> {
-    let (agent, mut slice) = (agent_name.as_deref().map(AgentName::parse).transpose()?, Slice::new(limit, offset)?);
+    let agent = agent_name.as_deref().map(AgentName::parse).transpose()?;
+    let mut slice = Slice::new(limit, offset)?;
     let mut rooms = Vec::new();
     for name in cx.store.list(agent.as_deref())? {
-        let describe = |room: &dyn Room| {
-            let is_listed = agent.as_ref().map_or(Ok(true), |agent| room.has_member(agent))?;
-            is_listed.then(|| slice.wants_next().then(|| listing_of(room)).transpose()).transpose()
-        };
-        let listing = match Seen::among(None, cx.read(&name, describe))? {
-            Seen::Read(Some(listing)) => listing,
-            Seen::Read(None) | Seen::Gone => continue,
-            Seen::Unreadable(why) => {
-                let (description, created_at, message_count, user_count, last_seq) = Default::default();
-                let (name, warning) = (name.to_string(), Some(why));
-                Some(wit::Room { name, description, created_at, message_count, user_count, last_seq, warning })
+        // A room outside the window is counted, but not described.
+        let mut listing = None;
+        let outcome = cx.read(&name, |room| {
+            if let Some(agent) = &agent
+                && !room.has_member(agent)?
+            {
+                return Ok(false);
             }
-        };
-        let is_wanted = slice.takes_next();
-        rooms.extend(listing.filter(|_| is_wanted));
+            if slice.wants_next() {
+                listing = Some(listing_of(room)?);
+            }
+            Ok(true)
+        });
+        match Seen::among(None, outcome)? {
+            Seen::Read(true) => {}
+            Seen::Read(false) | Seen::Gone => continue,
+            Seen::Unreadable(why) => listing = Some(unreadable_listing(&name, why)),
+        }
+        if slice.takes_next() {
+            rooms.extend(listing);
+        }
         if slice.has_more() {
             break;
         }
@@ -54,9 +61,22 @@ pub fn list_rooms(
     Ok(RoomList { rooms, has_more: slice.has_more() })
 }
 
+fn unreadable_listing(name: &RoomName, why: String) -> wit::Room {
+    wit::Room {
+        name: name.to_string(),
+        description: None,
+        created_at: String::new(),
+        message_count: 0,
+        user_count: 0,
+        last_seq: 0,
+        warning: Some(why),
+    }
+}
+
 fn listing_of(room: &dyn Room) -> Result<wit::Room> {
     let user_count = room.members()?.values().filter(|member| !member.left).count() as u32;
-    let (Info { description, created_at }, head) = (room.info()?, room.head()?);
+    let Info { description, created_at } = room.info()?;
+    let head = room.head()?;
     Ok(wit::Room {
         name: room.name().to_string(),
         description,
@@ -69,9 +89,11 @@ fn listing_of(room: &dyn Room) -> Result<wit::Room> {
 }
 
 pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
-    let (mut rooms, mut online) = (Vec::new(), BTreeSet::new());
+    let mut rooms = Vec::new();
+    let mut online = BTreeSet::new();
     for name in cx.one_or_all_rooms(room_name.as_deref(), None)? {
-        match Seen::among(room_name.as_deref(), cx.read(&name, |room| status_of(cx, room, &mut online)))? {
+        let outcome = cx.read(&name, |room| status_of(cx, room, &mut online));
+        match Seen::among(room_name.as_deref(), outcome)? {
             Seen::Read(status) => rooms.push(status),
             Seen::Gone => {}
             Seen::Unreadable(why) => rooms.push(RoomStatus {
@@ -95,7 +117,9 @@ pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
 
 fn status_of(cx: &Context, room: &dyn Room, online: &mut BTreeSet<String>) -> Result<RoomStatus> {
     let here = presence::with_census(cx, room, |census| Ok(census.online.clone()))?;
-    let (head, damage, online_users) = (room.head()?, room.damage()?, here.len() as u32);
+    let head = room.head()?;
+    let damage = room.damage()?;
+    let online_users = here.len() as u32;
     online.extend(here);
     Ok(RoomStatus {
         name: room.name().to_string(),
@@ -115,6 +139,7 @@ pub fn clear_room_messages(cx: &Context, room_name: String, confirm: bool) -> Re
         }
         let Head { count, last_seq, .. } = room.head()?;
         let keep = facts::all(room, &[TASK, PAUSE])?;
-        room.commit(Write::Clear { keep: &keep, last_seq }).map(|()| count.into())
+        room.commit(Write::Clear { keep: &keep, last_seq })?;
+        Ok(count.into())
     })
 }

@@ -13,10 +13,12 @@ const MAX_CHAIN_FOR_REQUESTS: usize = 10_000;
 const MAX_OPEN_REQUESTS: usize = 1000;
 const LISTED_CHARS: usize = 300;
 
-/// The message that began the thread of `any`, and all that follows from it; oldest first.
+/// The whole thread that the message `any` belongs to, oldest first.
 pub fn thread(room: &dyn Room, any: Row) -> Result<Vec<Row>> {
     let mut root = any;
-    while let Some(parent) = root.reply_to.map(|seq| room.row(seq)).transpose()?.flatten() {
+    while let Some(seq) = root.reply_to
+        && let Some(parent) = room.row(seq)?
+    {
         root = parent;
     }
     let mut thread = vec![root];
@@ -35,12 +37,14 @@ pub struct Request {
     pub replies: Vec<Row>,
 }
 
-/// Newest first.
+/// The room's recent requests, newest first.
 pub fn requests(room: &dyn Room) -> Result<impl Iterator<Item = Result<Request>>> {
     let mut replies = BTreeMap::<u64, Vec<Row>>::new();
     let rows = room.select(Select::newest(Select::EVERY_SEQ).with([Tag::Threaded]))?.take(MAX_CHAIN_FOR_REQUESTS);
     let mut gather = move |row: Row| {
-        row.reply_to.into_iter().for_each(|parent| replies.entry(parent).or_default().push(row));
+        if let Some(parent) = row.reply_to {
+            replies.entry(parent).or_default().push(row);
+        }
         let replies = replies.remove(&row.seq).unwrap_or_default();
         row.expects_reply.then_some(Request { row, replies })
     };
@@ -48,7 +52,8 @@ pub fn requests(room: &dyn Room) -> Result<impl Iterator<Item = Result<Request>>
 }
 
 impl Request {
-    /// With up to `names` of those whom it awaits, or with `only` that one. `None` once it is closed.
+    /// An excerpt of the request that lists up to `names` of the agents it awaits, or `None` if it is closed. With
+    /// `only`, it is also `None` unless that agent is awaited.
     pub fn if_open(
         &self,
         room: &dyn Room,
@@ -56,7 +61,8 @@ impl Request {
         names: usize,
         max_chars: usize,
     ) -> Result<Option<Excerpt>> {
-        let (members, mut repliers) = (room.members()?, HashSet::new());
+        let members = room.members()?;
+        let mut repliers = HashSet::new();
         for reply in &self.replies {
             let (sender, verdict) =
                 room.with_record(reply, |reply| (reply.agent_name.to_ascii_lowercase(), reply.known_verdict()))?;
@@ -67,8 +73,11 @@ impl Request {
         }
         let awaited =
             room.with_record(&self.row, |request| addressing::awaited(&request, &repliers, members, only, names))?;
-        let open = |names| Ok(Excerpt { waiting_for: Some(names), ..excerpt(room, &self.row, max_chars)? });
-        awaited.filter(|names| only.is_none() || !names.is_empty()).map(open).transpose()
+        let Some(awaited) = awaited else { return Ok(None) };
+        if only.is_some() && awaited.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Excerpt { waiting_for: Some(awaited), ..excerpt(room, &self.row, max_chars)? }))
     }
 }
 

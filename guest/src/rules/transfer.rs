@@ -19,8 +19,9 @@ const FACTS_LEFT_OUT: &str =
 
 pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Exported> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
-        let (mut rows, mut lines, mut last_seq) =
-            (room.select(Select::oldest(after.saturating_add(1)..u64::MAX))?, Vec::new(), after);
+        let mut rows = room.select(Select::oldest(after.saturating_add(1)..u64::MAX))?;
+        let mut lines = Vec::new();
+        let mut last_seq = after;
         while lines.len() < PIECE_BYTES
             && let Some(row) = rows.next().transpose()?
         {
@@ -39,11 +40,14 @@ pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Expor
     })
 }
 
-/// A line that needs nothing else of its room.
+/// A message as a self-contained line, with its attachment's text and the id of the message that it answers.
 fn export(room: &dyn Room, row: &Row, mut record: Record) -> Result<Vec<u8>> {
-    (record.seq, record.reply_to) = (Some(row.seq), row.reply_to);
+    record.seq = Some(row.seq);
+    record.reply_to = row.reply_to;
     record.keep_unknown_keys();
-    if let Some(parent) = row.reply_to.map(|seq| room.row(seq)).transpose()?.flatten() {
+    if let Some(seq) = row.reply_to
+        && let Some(parent) = room.row(seq)?
+    {
         record.reply_to_id = Some(room.with_record(&parent, |parent| parent.id.into())?);
     }
     if let Some(attachment) = &mut record.attachment {
@@ -53,11 +57,12 @@ fn export(room: &dyn Room, row: &Row, mut record: Record) -> Result<Vec<u8>> {
     Ok(json::line(&record))
 }
 
-/// A plain log names the message answered only by its `seq`, which may lie in an earlier piece. So this keeps
-/// runs of the source's `seq`s, each with the `seq` that its first one has here.
+/// Maps the `seq`s of an imported file to those in this room. A reply in a plain log names its parent only by `seq`,
+/// and the parent may have come in an earlier piece of the import, so the map is kept between calls.
 #[derive(Clone, Default)]
 pub struct Renumbering {
     room: Option<RoomName>,
+    /// Ranges of consecutive `seq`s in the file, each with the `seq` that its first message has here.
     runs: Vec<(Range<u64>, u64)>,
 }
 
@@ -78,7 +83,9 @@ impl Renumbering {
 }
 
 pub fn import_lines(cx: &Context, room_name: String, lines: Vec<u8>) -> Result<Imported> {
-    let (mut records, mut damaged, mut first_damaged) = (Vec::new(), 0, None);
+    let mut records = Vec::new();
+    let mut damaged = 0;
+    let mut first_damaged = None;
     for (line, number) in lines.split(|byte| *byte == b'\n').zip(1..) {
         match Record::parse((line.len() < MAX_LINE_BYTES).then_some(line)) {
             Ok(record) => records.extend(record),
@@ -114,18 +121,21 @@ fn adapt<'a>(room: &dyn Room, records: &[Record<'a>], renumbering: &mut Renumber
     let ids: Vec<_> =
         records.iter().flat_map(|record| [Some(&*record.id), record.reply_to_id.as_deref()]).flatten().collect();
     let known = ids.iter().zip(room.seqs_of(&ids)?).filter_map(|(id, seq)| Some((*id, seq?)));
-    let (mut seqs, mut new, first_seq): (HashMap<_, _>, _, _) =
-        (known.collect(), Vec::new(), room.head()?.last_seq + 1);
+    let mut seqs: HashMap<_, _> = known.collect();
+    let mut new = Vec::new();
+    let first_seq = room.head()?.last_seq + 1;
     for record in records {
         let next_seq = first_seq + new.len() as u64;
         let here = *seqs.entry(&record.id).or_insert(next_seq);
-        record.seq.into_iter().for_each(|source| renumbering.note(source, here));
+        if let Some(source) = record.seq {
+            renumbering.note(source, here);
+        }
         if here == next_seq {
             let parent = match &record.reply_to_id {
                 Some(id) => seqs.get(&**id).copied(),
                 None => record.reply_to.and_then(|source| renumbering.get(source)),
             };
-            // `not_in_room` tells of the members of another room.
+            // `not_in_room` is dropped, because it describes the members of the room that the line came from.
             let mut copy = Record { reply_to: parent, reply_to_id: None, not_in_room: None, ..record.clone() };
             copy.take_in_attachment();
             new.push(copy);

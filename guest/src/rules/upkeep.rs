@@ -10,7 +10,7 @@ pub fn adopt_rooms(cx: &Context, json: Vec<u8>) -> Result<()> {
     cx.store.adopt(&json)
 }
 
-/// There would be no context if they were wrong.
+/// There is nothing left to do here: invalid settings fail the call while its context is being made.
 pub fn check_settings(_: &Context) -> Result<()> {
     Ok(())
 }

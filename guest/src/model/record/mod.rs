@@ -14,13 +14,13 @@ use super::facts::Facts;
 use super::{json, mentions};
 use crate::types::Verdict;
 
-/// Longer lines are passed over without being held in memory.
+/// Longer lines are skipped without being held in memory.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
-/// Enough for what a store adds to a line.
+/// Room for what a store adds to a line, such as its `seq`.
 const SPARE_LINE_BYTES: usize = 32;
 const KNOWN_KEYS: &str = "id agentName message timestamp mentions metadata seq replyTo replyToAgent replyToId \
     expectsReply notInRoom idempotencyKey attachment attachmentText batchBytes person verdict quiet sets";
-/// In place of a text that was erased.
+/// What stands in place of a text that was erased.
 pub const REDACTED: &str = "[redacted]";
 
 #[derive(Clone, Default, Serialize)]
@@ -37,29 +37,29 @@ pub struct Record<'a> {
     pub seq: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<u64>,
-    /// Kept here so that a line alone says whom it addresses.
+    /// The sender of the message that this one answers. It is stored so that a line alone says whom it addresses.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reply_to_agent: Option<String>,
-    /// Only in exports, because an import gives new `seq`s.
+    /// The id of the message that this one answers. Only exports have it, because an import gives new `seq`s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reply_to_id: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub expects_reply: bool,
-    /// On a request: those it names who were no members then.
+    /// On a request, the agents it names who were not members when it was sent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_in_room: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub idempotency_key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attachment: Option<Attachment>,
-    /// Only in exports.
+    /// The attachment's content. Only exports have it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attachment_text: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub person: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<String>,
-    /// It is delivered only to those whom it addresses.
+    /// A quiet message is delivered only to those whom it addresses.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub quiet: bool,
     #[serde(skip_serializing_if = "Facts::is_empty")]
@@ -80,16 +80,19 @@ pub struct Attachment {
     /// Its name in the room's `attachments/`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    /// Only on its way to that file.
+    /// The content, which is held here only until it has been written to that file.
     #[serde(skip)]
     pub text: Option<String>,
 }
 
 impl<'a> Record<'a> {
-    /// As it is stored.
+    /// The record as a line of the log.
     pub fn line(&self) -> error::Result<Vec<u8>> {
-        let line = Some(json::line(self)).filter(|line| line.len() <= MAX_LINE_BYTES - SPARE_LINE_BYTES);
-        line.ok_or_else(|| Error::validation("this would be stored as a line of over 16 MiB; send it in parts"))
+        let line = json::line(self);
+        if line.len() > MAX_LINE_BYTES - SPARE_LINE_BYTES {
+            return Err(Error::validation("this would be stored as a line of over 16 MiB; send it in parts"));
+        }
+        Ok(line)
     }
 
     pub fn keep_unknown_keys(&mut self) {
@@ -97,15 +100,16 @@ impl<'a> Record<'a> {
         self.unknown.retain(|key, _| !KNOWN_KEYS.split(' ').any(|known| known == key));
     }
 
-    /// Makes the attachment of an exported line one that has yet to be stored.
+    /// Moves the text that an exported line carries into its attachment, so that the store writes it anew.
     pub fn take_in_attachment(&mut self) {
         let text = self.attachment_text.take();
         if let Some(attachment) = &mut self.attachment {
-            (attachment.file, attachment.text) = (None, text);
+            attachment.file = None;
+            attachment.text = text;
         }
     }
 
-    /// The original logged the start and the end of every wait.
+    /// Whether this is one of the lines that agent-communication-mcp logged at the start and end of every wait.
     pub fn is_wait_notice(&self) -> bool {
         #[derive(Deserialize)]
         struct Metadata {
@@ -120,7 +124,7 @@ impl<'a> Record<'a> {
         self.mentions.iter().map(AsRef::as_ref).chain(self.reply_to_agent.as_deref())
     }
 
-    /// `None` also for a word that is no verdict, since another program may use the same key.
+    /// The message's verdict. An unknown word counts as none, since another program may use the same key.
     pub fn known_verdict(&self) -> Option<Verdict> {
         let word = self.verdict.as_deref()?;
         [Verdict::Approve, Verdict::Reject, Verdict::Withdraw].into_iter().find(|known| verdict_word(*known) == word)
@@ -142,7 +146,9 @@ pub fn verdict_word(verdict: Verdict) -> &'static str {
 }
 
 pub fn number(records: &mut [Record], first_seq: u64) {
-    records.iter_mut().zip(first_seq..).for_each(|(record, seq)| record.seq = Some(seq));
+    for (record, seq) in records.iter_mut().zip(first_seq..) {
+        record.seq = Some(seq);
+    }
 }
 
 pub fn id_hash(id: &str) -> u64 {

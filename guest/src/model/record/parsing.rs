@@ -11,13 +11,14 @@ use serde_json::value::RawValue;
 use super::Record;
 use crate::model::{json, mentions};
 
-/// JavaScript cannot count further, and a larger `seq` can only be someone else's key of that name.
+/// JavaScript cannot count beyond this. A larger `seq` must be another program's key of the same name.
 const MAX_SEQ: u64 = 1 << 53;
 
-/// A parser's complaint may quote the line.
+/// The JSON parser's error may quote the line, so it is cut to this length.
 const MAX_REASON_CHARS: usize = 120;
 
-/// A line as found. Optional keys are decoded apart, so that an odd value does not hide the message.
+/// A line before its optional keys are decoded. Each is decoded separately, so that one odd value does not hide the
+/// whole message.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Found<'a> {
@@ -44,10 +45,11 @@ struct Found<'a> {
 }
 
 impl<'a> Record<'a> {
-    /// `Ok(None)` for a blank line, and the reason for a line that is not a message.
+    /// Gives `Ok(None)` for a blank line, and the reason as the error for a line that is not a message. Pass `None` for
+    /// a line that was too long to read.
     pub fn parse(line: Option<&'a [u8]>) -> Result<Option<Self>, String> {
-        let line =
-            str::from_utf8(json::trim(line.ok_or("it is longer than 16 MiB")?)).map_err(|_| "it is not UTF-8")?;
+        let bytes = line.ok_or("it is longer than 16 MiB")?;
+        let line = str::from_utf8(json::trim(bytes)).map_err(|_| "it is not UTF-8")?;
         if line.is_empty() {
             return Ok(None);
         } else if !line.starts_with('{') {
@@ -91,7 +93,7 @@ impl<'a> Record<'a> {
     }
 }
 
-/// Tools for tables save a whole number as `1.0` or `"1"`.
+/// Also accepts `1.0` and `"1"`, which is how tools for tabular data may save a whole number.
 fn decode_seq(value: Option<&RawValue>) -> Option<u64> {
     let number = value?.get().trim_matches('"');
     number.strip_suffix(".0").unwrap_or(number).parse().ok().filter(|seq| *seq < MAX_SEQ)

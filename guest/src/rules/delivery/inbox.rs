@@ -12,7 +12,7 @@ use crate::rules::lookup;
 use crate::store::{Room, Row, Select, Tag};
 use crate::types::Message;
 
-/// Counting looks at no more messages than this, so that a long neglect slows nothing down.
+/// Counting looks at no more messages than this, so that it stays quick for a member who is far behind.
 const MAX_COUNTED: usize = 10_000;
 const TALLIES_KEPT: usize = 4096;
 
@@ -23,7 +23,8 @@ pub enum Filter {
     RepliesTo(u64),
 }
 
-/// The last counts of unread addressed messages, by epoch and agent, from which the next ones continue.
+/// The last count of unread addressed messages for each epoch of a room and each agent. The next count then only has to
+/// look at newer messages.
 #[derive(Default)]
 pub struct Tallies(RefCell<HashMap<(u64, String), Tally>>);
 
@@ -45,18 +46,20 @@ pub struct Senders {
 pub struct Inbox<'r> {
     room: &'r dyn Room,
     agent: &'r str,
-    /// As the room has it, and as it applies to the messages of now.
+    /// The member's position as it is stored.
     pub stored: Option<Position>,
+    /// The same position, corrected for any edits that another program has made to the log since.
     pub position: Position,
 }
 
 impl<'r> Inbox<'r> {
     pub fn open(room: &'r dyn Room, agent: &'r str) -> Result<Self> {
         let member = room.members()?.get(agent).ok_or_else(|| Error::not_in_room(agent, room.name()))?;
-        Ok(Self { room, agent, stored: member.position.clone(), position: rebasing::position_of(room, member)? })
+        let position = rebasing::position_of(room, member)?;
+        Ok(Self { room, agent, stored: member.position.clone(), position })
     }
 
-    /// Up to which `seq` everything under a filter is read.
+    /// The `seq` up to which every message that matches the filter is read.
     pub fn read_seq(&self, filter: Filter) -> u64 {
         match filter {
             Filter::All => self.position.all_seq(),
@@ -65,7 +68,7 @@ impl<'r> Inbox<'r> {
         }
     }
 
-    /// Oldest first, from `after_seq` on.
+    /// The unread messages after `after_seq` that match the filter, oldest first.
     fn unread(&self, filter: Filter, after_seq: u64) -> Result<impl Iterator<Item = Result<Row>>> {
         let wanted = match filter {
             Filter::All => None,
@@ -80,10 +83,14 @@ impl<'r> Inbox<'r> {
             ])
         };
         let start = after_seq.max(self.read_seq(filter)).saturating_add(1);
+        // Before `middle`, the addressed messages have been read and only the others can be unread.
         let middle = start.max(self.position.addressed_seq().saturating_add(1));
-        let passed_over =
-            (start < middle).then(|| self.room.select(select(start..middle).without([Tag::For(self.agent)])));
-        let rows = passed_over.transpose()?.into_iter().flatten().chain(self.room.select(select(middle..u64::MAX))?);
+        let mut earlier = None;
+        if start < middle {
+            earlier = Some(self.room.select(select(start..middle).without([Tag::For(self.agent)]))?);
+        }
+        let later = self.room.select(select(middle..u64::MAX))?;
+        let rows = earlier.into_iter().flatten().chain(later);
         Ok(rows.filter(|row| !row.as_ref().is_ok_and(|row| self.position.has_single(row.seq, row.id_hash))))
     }
 
@@ -106,31 +113,36 @@ impl<'r> Inbox<'r> {
         Ok(senders)
     }
 
-    /// The oldest unread messages: those that fit the budget, and one more if there is one.
+    /// The oldest unread messages that fit the reply, and one more if there is one, to show that more follow.
     pub fn next(&self, filter: Filter, mut budget: Budget) -> Result<Vec<Message>> {
         let mut messages = Vec::new();
         for row in self.unread(filter, 0)? {
-            messages.push(lookup::message(self.room, &row?)?);
-            if !budget.admits(&messages[messages.len() - 1]) {
+            let message = lookup::message(self.room, &row?)?;
+            let fits = budget.admits(&message);
+            messages.push(message);
+            if !fits {
                 break;
             }
         }
         Ok(messages)
     }
 
-    /// How many messages are unread. All before the newest 10,000 are taken to be.
+    /// How many messages are unread. Only the newest [`MAX_COUNTED`] are looked at. Any older message that lies after
+    /// the member's position is assumed to be unread.
     pub fn count_all(&self) -> Result<u32> {
         let head = self.room.head()?;
         let counted_after = head.last_seq.saturating_sub(MAX_COUNTED as u64);
-        let taken = counted_after.saturating_sub(self.position.all_seq().max(head.cleared_seq));
-        let taken = taken.min(head.count.saturating_sub(MAX_COUNTED as u32).into()) as u32;
-        self.unread(Filter::All, if taken == 0 { 0 } else { counted_after })?
-            .try_fold(taken, |count, row| row.map(|_| count + 1))
+        let skipped_seqs = counted_after.saturating_sub(self.position.all_seq().max(head.cleared_seq));
+        let older_messages = head.count.saturating_sub(MAX_COUNTED as u32);
+        let assumed_unread = skipped_seqs.min(older_messages.into()) as u32;
+        let after_seq = if assumed_unread == 0 { 0 } else { counted_after };
+        self.unread(Filter::All, after_seq)?.try_fold(assumed_unread, |count, row| row.map(|_| count + 1))
     }
 
     /// How many unread messages are addressed to the member.
     pub fn count_addressed(&self, tallies: &Tallies) -> Result<u32> {
-        let (head, mut tallies) = (self.room.head()?, tallies.0.borrow_mut());
+        let head = self.room.head()?;
+        let mut tallies = tallies.0.borrow_mut();
         let key = (head.epoch, self.agent.to_owned());
         let known =
             tallies.get(&key).filter(|tally| tally.position == self.position && tally.up_to_seq <= head.last_seq);

@@ -24,15 +24,16 @@ use crate::store::{Room, Select};
 use crate::types::Message;
 use crate::wit::delivery::{Unread, UnreadQuery};
 
-/// After this many messages that hold nothing for the member, a token moves its position past them.
+/// Once this many messages in a row are not for the member, a token moves its position past them, so that they are not
+/// examined again.
 const WORTH_PASSING: u64 = 64;
 
 /// What one room holds for a reader.
 struct Peek {
     messages: Vec<Message>,
-    /// The filter under which they are the oldest unread.
+    /// The filter under which `messages` are the oldest unread ones.
     filter: Filter,
-    /// So far it passes only what holds nothing.
+    /// How to move the position. At this stage it only skips messages that are not for the reader.
     advance: Advance,
     damage: Option<String>,
 }
@@ -57,15 +58,19 @@ fn filter_of(room: &dyn Room, query: &UnreadQuery) -> Result<Filter> {
 
 pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Unread> {
     let (agent, mut budget) = parse(&query)?;
-    let (mut messages, mut found, mut damage) = (Vec::new(), Vec::new(), None);
+    let mut messages = Vec::new();
+    let mut found = Vec::new();
+    let mut damage = None;
     let look = |room: &dyn Room| {
         let peek = peek_room(room, &agent, &query, budget)?;
         if waiting {
             let reply_to = if let Filter::RepliesTo(seq) = peek.filter { Some(seq) } else { None };
-            let still_waiting = peek.messages.is_empty().then(|| Waiting { since_ms: cx.now_ms(), reply_to });
-            room.set_waiting(&agent, still_waiting.unwrap_or_default());
+            let wait =
+                if peek.messages.is_empty() { Waiting { since_ms: cx.now_ms(), reply_to } } else { Waiting::default() };
+            room.set_waiting(&agent, wait);
         } else if facts::last_line(room, TASK)?.is_some() {
-            // This is how a hook looks, and a holder without a server keeps its task by that.
+            // Hooks look for messages without waiting. That counts as activity in a room with tasks, so that an agent
+            // without a server does not lose the task that it holds.
             presence::note_activity(cx, &agent);
         }
         Ok(peek)
@@ -81,17 +86,21 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     if waiting && messages.is_empty() {
         presence::note_activity(cx, &agent);
     }
-    let (mut token, mut rooms) = (Token { agent: query.agent_name, rooms: Vec::new() }, Vec::new());
+    let mut token = Token { agent: query.agent_name, rooms: Vec::new() };
+    let mut rooms = Vec::new();
     for (room, filter, mut advance, was_empty) in found {
         if !was_empty {
             advance.by = handed_over(filter, messages.iter().filter(|message| message.room_name == *room));
         } else if waiting && !messages.is_empty() {
+            // Another room has ended the wait. The record of a wait is only a hint, so a failure is ignored.
             let _ = cx.read(&room, |room| {
                 room.set_waiting(&agent, Waiting::default());
                 Ok(())
             });
         }
-        token.rooms.extend((advance.by != Position::default()).then(|| (room.to_string(), advance)));
+        if advance.by != Position::default() {
+            token.rooms.push((room.to_string(), advance));
+        }
         rooms.push(room.to_string());
     }
     let token = serde_json::to_string(&token).unwrap_or_default();
@@ -99,9 +108,11 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
 }
 
 fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, budget: Budget) -> Result<Peek> {
-    let (inbox, mut filter) = (Inbox::open(room, agent)?, filter_of(room, query)?);
+    let inbox = Inbox::open(room, agent)?;
+    let mut filter = filter_of(room, query)?;
     let messages = inbox.next(filter, budget)?;
-    // Usually the awaited replies are simply the next addressed messages, which a position says in less.
+    // Usually the awaited replies are simply the next addressed messages. One mark then records them as read, where
+    // each would otherwise need an entry in `singles`.
     if matches!(filter, Filter::RepliesTo(_))
         && !messages.is_empty()
         && inbox.next(Filter::Addressed, budget)?.starts_with(&messages)
@@ -113,8 +124,11 @@ fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, budget: Budget) 
     let is_worth_passing = messages.is_empty()
         && stored.is_none()
         && room.head()?.last_seq >= inbox.read_seq(filter).saturating_add(WORTH_PASSING);
-    let newest = is_worth_passing.then(|| room.first(Select::newest(Select::EVERY_SEQ))).transpose()?.flatten();
-    let by = up_to(filter, newest.map(|row| rebasing::mark(room, &row)).transpose()?);
+    let mut newest = None;
+    if is_worth_passing {
+        newest = rebasing::newest_mark(room)?;
+    }
+    let by = up_to(filter, newest);
     Ok(Peek {
         messages,
         filter,
@@ -123,7 +137,8 @@ fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, budget: Budget) 
     })
 }
 
-/// That all under a filter is read up to a mark, if a position can say so.
+/// The position which says that all that matches the filter is read up to `mark`. A position cannot say that of the
+/// replies to one message, so for those it is empty.
 fn up_to(filter: Filter, mark: Option<Mark>) -> Position {
     match filter {
         Filter::All => Position { all: mark, ..Position::default() },
@@ -132,6 +147,7 @@ fn up_to(filter: Filter, mark: Option<Mark>) -> Position {
     }
 }
 
+/// The position that records these messages as read.
 fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a Message>) -> Position {
     match filter {
         Filter::RepliesTo(_) => Position { singles: messages.map(Position::single).collect(), ..Position::default() },

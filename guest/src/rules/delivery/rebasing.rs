@@ -1,4 +1,4 @@
-//! Where a member's position is in the log as it now is, which another program may have edited.
+//! Finding a member's read position in a log that another program may have edited since the position was stored.
 
 use crate::model::error::Result;
 use crate::model::facts::PRUNED;
@@ -24,7 +24,15 @@ pub fn position_of(room: &dyn Room, member: &Member) -> Result<Position> {
     Ok(Position { all: rebase(&stored.all)?, addressed: rebase(&stored.addressed)?, singles: stored.singles.clone() })
 }
 
-pub fn mark(room: &dyn Room, row: &Row) -> Result<Mark> {
+/// A mark on the newest message, if the room has any.
+pub fn newest_mark(room: &dyn Room) -> Result<Option<Mark>> {
+    match room.first(Select::newest(Select::EVERY_SEQ))? {
+        Some(row) => Ok(Some(mark(room, &row)?)),
+        None => Ok(None),
+    }
+}
+
+fn mark(room: &dyn Room, row: &Row) -> Result<Mark> {
     room.with_record(row, |record| Mark { seq: row.seq, id: record.id.into(), at: record.timestamp.into() })
 }
 
@@ -42,8 +50,8 @@ fn rebased(room: &dyn Room, stored: &Mark) -> Result<Option<Mark>> {
     }
 }
 
-/// For a mark whose message is gone. An older message that we did not number may be new to the log,
-/// so as many of those count as unread as would for a new member.
+/// The message to use for a mark whose own message is gone. An older line without a `seq` of ours may have been added
+/// by the edit, so up to [`BACKLOG`] such lines count as unread, as they would for a new member.
 fn last_surely_read(room: &dyn Room, gone: &Mark) -> Result<Option<Row>> {
     let end = seq_since(room, &gone.at)?.min(if gone.seq == 0 { u64::MAX } else { gone.seq });
     for (row, passed) in room.select(Select::newest(0..end))?.zip(0..) {
@@ -55,7 +63,7 @@ fn last_surely_read(room: &dyn Room, gone: &Mark) -> Result<Option<Row>> {
     Ok(None)
 }
 
-/// Where the last run of messages starts that are not known to be older than `timestamp`.
+/// The `seq` after the newest message that is known to be older than `timestamp`, or 0 if there is none.
 fn seq_since(room: &dyn Room, timestamp: &str) -> Result<u64> {
     let Some(limit) = time::parse(timestamp) else { return Ok(0) };
     for row in room.select(Select::newest(Select::EVERY_SEQ))? {

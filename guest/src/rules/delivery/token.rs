@@ -1,4 +1,4 @@
-//! Moving read positions by the token that came with some messages.
+//! Marking messages as read or unread, by the token that was delivered with them.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,16 +16,17 @@ pub(super) struct Token {
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Advance {
+    /// The reader's position when the messages were fetched.
     pub from: Position,
-    /// What was handed over, or found to hold nothing.
+    /// The messages that were delivered, or skipped because they are not for the reader.
     pub by: Position,
-    /// What the room had in place of `from`, if its log had been edited since that was stored.
+    /// The stored position, if it differs from `from` because the log was edited after it was stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stored: Option<Position>,
 }
 
 pub fn mark_read(cx: &Context, token: String) -> Result<()> {
-    // If earlier messages were taken back meanwhile, moving on would jump over them.
+    // If earlier messages were marked unread in the meantime, the position stays, or it would skip them.
     move_positions(
         cx,
         &token,
@@ -47,7 +48,12 @@ fn move_positions(cx: &Context, token: &str, moved: impl Fn(&Position, &Advance)
             let position = moved(now.unwrap_or(&advance.from), advance);
             room.commit(Write::Position(&agent, position))
         });
-        result.or_else(|error| if error.kind == Kind::RoomNotFound { Ok(()) } else { Err(error) })?;
+        // A room that has been deleted has no position to move.
+        if let Err(error) = result
+            && error.kind != Kind::RoomNotFound
+        {
+            return Err(error);
+        }
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The course of a wait. A host only sleeps between its looks.
+//! Beginning, polling and ending a wait for messages. All that the host does is sleep between polls.
 
 use std::collections::BTreeSet;
 
@@ -37,13 +37,16 @@ pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look
     let Unread { messages, has_more, token, rooms, warning: storage_warning } = peek_unread(cx, query.clone(), true)?;
     let has_new_messages = !messages.is_empty();
     if !has_new_messages {
-        // This consumes nothing, and saves the next look from passing the same messages.
+        // No message is consumed. This only saves the next poll from examining the same ones, so it may fail.
         let _ = mark_read(cx, token.clone());
     }
-    let ring = match query.room_name.as_deref().filter(|_| !has_new_messages && query.reply_to.is_some()) {
-        Some(room) => cx.read(&RoomName::parse(room)?, |room| rings::warning_for(cx, room, &query.agent_name))?,
-        None => None,
-    };
+    let mut ring = None;
+    if !has_new_messages
+        && query.reply_to.is_some()
+        && let Some(room) = &query.room_name
+    {
+        ring = cx.read(&RoomName::parse(room)?, |room| rings::warning_for(cx, room, &query.agent_name))?;
+    }
     let timed_out = !has_new_messages && ring.is_none();
     let Silence { warning, waiting_agents, hint } = match ring {
         _ if has_new_messages => Silence { warning: None, waiting_agents: Vec::new(), hint: None },
@@ -58,10 +61,13 @@ pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look
 
 pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
     let (agent, _) = parse(&query)?;
-    let (mut waiting, mut is_stuck, mut is_in_a_room) = (BTreeSet::new(), true, false);
+    let mut waiting = BTreeSet::new();
+    let mut is_stuck = true;
+    let mut is_in_a_room = false;
     let gather = |_, (others, is_stuck_here): (Vec<String>, bool)| {
         waiting.extend(others);
-        (is_stuck, is_in_a_room) = (is_stuck && is_stuck_here, true);
+        is_stuck &= is_stuck_here;
+        is_in_a_room = true;
     };
     let unreadable =
         cx.read_rooms_of(&agent, query.room_name.as_deref(), |room| stop_waiting(cx, room, &agent), gather)?;
@@ -74,7 +80,8 @@ pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
     })
 }
 
-/// The first of the others who wait in the room, and whether all do, with nothing to read.
+/// Ends the agent's wait in a room. Gives up to [`MAX_WAITING_AGENTS`] others who wait there, and whether the room is
+/// stuck: every other online member is waiting, and nobody has anything to read.
 fn stop_waiting(cx: &Context, room: &dyn Room, agent: &str) -> Result<(Vec<String>, bool)> {
     room.set_waiting(agent, Waiting::default());
     presence::with_census(cx, room, |census| {
@@ -85,9 +92,17 @@ fn stop_waiting(cx: &Context, room: &dyn Room, agent: &str) -> Result<(Vec<Strin
         waiting.remove(agent);
         let do_all_wait = waiting.len() == online.len() - usize::from(online.contains(agent));
         if do_all_wait && census.has_mail.is_none() {
-            let mut are_empty = online.iter().map(|name| Inbox::open(room, name)?.is_empty());
-            census.has_mail = Some(are_empty.find(|is_empty| *is_empty != Ok(true)).transpose()?.is_some());
+            let mut has_mail = false;
+            for name in online {
+                if !Inbox::open(room, name)?.is_empty()? {
+                    has_mail = true;
+                    break;
+                }
+            }
+            census.has_mail = Some(has_mail);
         }
-        Ok((waiting.iter().take(MAX_WAITING_AGENTS).cloned().collect(), do_all_wait && census.has_mail == Some(false)))
+        let others = waiting.iter().take(MAX_WAITING_AGENTS).cloned().collect();
+        let is_stuck = do_all_wait && census.has_mail == Some(false);
+        Ok((others, is_stuck))
     })
 }

@@ -18,7 +18,8 @@ pub fn send_messages(
     items: Vec<BatchItem>,
     person: bool,
 ) -> Result<BatchReceipt> {
-    let (agent, room) = (AgentName::parse(&agent_name)?, RoomName::parse(&room_name)?);
+    let agent = AgentName::parse(&agent_name)?;
+    let room = RoomName::parse(&room_name)?;
     let count = validate::within("the number of messages", items.len(), 1..=MAX_BATCH)?;
     let check = |(at, item): (usize, &BatchItem)| {
         let metadata = || item.metadata.as_ref().map(|json| metadata::parse("metadata", json)).transpose();
@@ -42,7 +43,9 @@ pub fn send_messages(
                     parent(room, &format!("messages[{at}].replyTo"), Some(reply_to))?.unzip();
             }
         }
-        pauses::admit(cx, room, records).map(|pause| records.extend(pause))
+        let pause = pauses::admit(cx, room, records)?;
+        records.extend(pause);
+        Ok(())
     };
     cx.write(&room, |room| {
         members::act_in(cx, room, &agent, |room| place(room, &mut records))?;

@@ -40,7 +40,7 @@ pub(super) fn compose<'a>(
     }
 }
 
-/// Fills in what depends on who is a member `now`.
+/// Fills in the timestamp, and the fields that depend on who is a member at that time.
 pub(super) fn address(record: &mut Record, members: &Members, now: &str) {
     let mentioned = addressing::mentioned(&record.message, members);
     record.mentions = mentioned.into_iter().map(|name| Cow::Owned(name.into())).collect();
@@ -55,12 +55,14 @@ pub(super) fn parent(room: &dyn Room, field: &str, reply_to: Option<&str>) -> Re
     room.with_record(&row, |parent| Some((row.seq, parent.agent_name.into())))
 }
 
-/// Messages that set nothing depend only on the pause and on their key being unused, so others may pass them.
+/// Stores messages. Those that set no facts stay valid when other messages get in first, unless one of these changes
+/// the pause or uses the same idempotency key. So concurrent senders seldom have to retry.
 pub(super) fn post(room: &mut dyn Room, records: &mut [Record]) -> Result<()> {
     if records.iter().any(|record| !record.sets.is_empty()) {
         return room.commit(Write::Append(records));
     }
-    let (sender, key) = (records[0].agent_name.clone(), records[0].idempotency_key.clone());
+    let sender = records[0].agent_name.clone();
+    let key = records[0].idempotency_key.clone();
     let unless = Vec::from_iter(key.iter().map(|key| Tag::Key(&sender, key)).chain([Tag::Sets(PAUSE)]));
     room.commit(Write::Post { records, unless: &unless })
 }

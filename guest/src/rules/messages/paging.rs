@@ -21,7 +21,9 @@ pub fn get_messages(cx: &Context, query: PageQuery) -> Result<Page> {
         _ => None,
     };
     cx.read(&room, |room| {
-        let (mut messages, mut bytes, mut has_more) = (Vec::new(), 0, false);
+        let mut messages = Vec::new();
+        let mut bytes = 0;
+        let mut has_more = false;
         for row in select(room, &query, addressed, limit as u32 + 1)? {
             let row = row?;
             bytes += u64::from(row.bytes);
@@ -31,7 +33,8 @@ pub fn get_messages(cx: &Context, query: PageQuery) -> Result<Page> {
             }
             messages.push(lookup::message(room, &row)?);
         }
-        let (room_name, count) = (room.name().to_string(), messages.len() as u32);
+        let room_name = room.name().to_string();
+        let count = messages.len() as u32;
         Ok(Page { room_name, count, messages, has_more, warning: lookup::damage_warning(room)? })
     })
 }
@@ -40,9 +43,11 @@ pub fn get_messages(cx: &Context, query: PageQuery) -> Result<Page> {
 fn select<'r>(room: &'r dyn Room, query: &PageQuery, addressed: Option<Tag<'r>>, expected: u32) -> Result<Rows<'r>> {
     let bound =
         |field, reference: &Option<String>| reference.as_ref().map(|text| lookup::bound(room, field, text)).transpose();
-    let (after, before) = (bound("after", &query.after)?, bound("before", &query.before)?);
+    let after = bound("after", &query.after)?;
+    let before = bound("before", &query.before)?;
     let seqs = after.map_or(0, |seq| seq.saturating_add(1))..before.unwrap_or(u64::MAX);
-    let (newest_first, skip) = (after.is_none(), query.offset.unwrap_or(0));
+    let newest_first = after.is_none();
+    let skip = query.offset.unwrap_or(0);
     let Some(any) = &query.thread else {
         return room.select(Select { newest_first, skip, expected, ..Select::oldest(seqs).with(addressed) });
     };

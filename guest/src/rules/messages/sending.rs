@@ -17,10 +17,13 @@ const MAX_OFFLINE_LISTED: usize = 50;
 const MAX_ADDRESSEES_CHECKED: usize = 100;
 
 pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
-    let (agent, room) = (AgentName::parse(&draft.agent_name)?, RoomName::parse(&draft.room_name)?);
+    let agent = AgentName::parse(&draft.agent_name)?;
+    let room = RoomName::parse(&draft.room_name)?;
     check_text(cx, &draft.message)?;
     let metadata = draft.metadata.map(|json| metadata::parse("metadata", &json)).transpose()?;
-    draft.idempotency_key.iter().try_for_each(|key| validate::length("idempotencyKey", key, 1..=MAX_KEY_CHARS))?;
+    if let Some(key) = &draft.idempotency_key {
+        validate::length("idempotencyKey", key, 1..=MAX_KEY_CHARS)?;
+    }
     if draft.verdict.is_some() && draft.reply_to.is_none() {
         return Err(Error::validation("verdict needs replyTo, the message that it is about"));
     }
@@ -40,30 +43,35 @@ pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
         members::act_in(cx, room, &agent, check)?;
         address(&mut record, room.members()?, &time::format(cx.now_ms()));
         if let Some(first) = replay(cx, room, &record, reply_to)? {
-            // Its sender may have died before it was flushed.
-            return room.flush().map(|()| first);
+            // The first sender may have died between writing the message and flushing it.
+            room.flush()?;
+            return Ok(first);
         }
         let pause = place(cx, room, &mut record, reply_to)?;
         // This is worked out first, so that nothing can fail once the message is stored.
         let (receipt, addressees) = outcome(cx, room, &record, 0)?;
         let mut records = Vec::from_iter([std::mem::take(&mut record)].into_iter().chain(pause));
         let committed = post(room, &mut records);
+        // The record is put back even after a failure, because the store may run this closure again.
         record = records.swap_remove(0);
-        committed.map(|()| (Receipt { seq: record.seq.unwrap_or_default(), ..receipt }, addressees))
+        committed?;
+        Ok((Receipt { seq: record.seq.unwrap_or_default(), ..receipt }, addressees))
     })?;
     let offline: Vec<_> =
         addressees.into_iter().filter(|name| !presence::is_online(cx, name)).take(MAX_OFFLINE_LISTED).collect();
     Ok(Receipt { offline, ..receipt })
 }
 
-/// Fills in what a message answers and what it sets, unless the room refuses it. Gives a pause that is to follow.
+/// Fills in the message's parent and the facts that it sets, and checks that the room accepts it. Gives the line of an
+/// automatic pause, if one must follow the message.
 fn place<'a>(cx: &Context, room: &dyn Room, record: &mut Record, reply_to: Option<&str>) -> Result<Option<Record<'a>>> {
     (record.reply_to, record.reply_to_agent) = parent(room, "replyTo", reply_to)?.unzip();
     record.sets = verdicts::facts_of(room, record)?;
     pauses::admit(cx, room, std::slice::from_ref(record))
 }
 
-/// The outcome of an earlier send under the same key. Giving it to another message would lose that.
+/// The outcome of an earlier send with the same idempotency key, if there was one. Reusing a key for a different
+/// message is an error, because that message would otherwise be dropped silently.
 fn replay(cx: &Context, room: &dyn Room, again: &Record, reply_to: Option<&str>) -> Result<Option<Outcome>> {
     let Some(key) = &again.idempotency_key else { return Ok(None) };
     let recent = room.head()?.last_seq.saturating_sub(KEYS_REMEMBERED - 1)..u64::MAX;
@@ -83,23 +91,29 @@ fn replay(cx: &Context, room: &dyn Room, again: &Record, reply_to: Option<&str>)
     })?
 }
 
-/// What a repeat leaves out is not compared.
+/// Whether a send repeats the stored message. A verdict, attachment or parent that it omits is not compared.
 fn is_same(room: &dyn Room, again: &Record, parent: Option<u64>, stored: &Record, row: &Row) -> Result<bool> {
     let attached = again.attachment.as_ref().and_then(|attachment| attachment.text.as_ref());
-    let kept = stored.attachment.as_ref().filter(|_| attached.is_some());
-    let kept = kept.map(|attachment| room.attachment(attachment)).transpose()?.flatten();
+    let kept = match &stored.attachment {
+        Some(attachment) if attached.is_some() => room.attachment(attachment)?,
+        _ => None,
+    };
     Ok(again.message == stored.message
         && (again.verdict.is_none() || again.verdict == stored.verdict)
         && attached == kept.as_ref()
         && parent.is_none_or(|seq| row.reply_to == Some(seq)))
 }
 
-/// A receipt, and the addressees who may yet have to be listed in it as offline.
+/// A receipt, and the message's addressees. Those who are offline have yet to be added to the receipt.
 type Outcome = (Receipt, Vec<String>);
 
 fn outcome(cx: &Context, room: &dyn Room, record: &Record, seq: u64) -> Result<Outcome> {
-    let (members, sender) = (room.members()?, &*record.agent_name);
-    let unread = members.contains_key(sender).then(|| Inbox::open(room, sender)?.count_addressed(&cx.tallies));
+    let members = room.members()?;
+    let sender = &*record.agent_name;
+    let mut unread = 0;
+    if members.contains_key(sender) {
+        unread = Inbox::open(room, sender)?.count_addressed(&cx.tallies)?;
+    }
     let receipt = Receipt {
         message_id: record.id.to_string(),
         seq,
@@ -107,7 +121,7 @@ fn outcome(cx: &Context, room: &dyn Room, record: &Record, seq: u64) -> Result<O
         timestamp: record.timestamp.to_string(),
         mentions: record.shown_mentions(),
         not_in_room: addressing::not_in_room(&record.message, members),
-        unread: unread.transpose()?.unwrap_or(0),
+        unread,
         replayed: false,
         offline: Vec::new(),
     };

@@ -14,7 +14,7 @@ use crate::wit::search::SearchQuery;
 
 const MAX_QUERY_CHARS: usize = 1000;
 const MAX_WORDS: usize = 32;
-/// Matching takes time in proportion to this at worst.
+/// Limits the size of a compiled pattern, and with it the worst time that matching can take.
 const MAX_COMPILED_BYTES: usize = 1 << 20;
 const DAY_MS: i64 = 86_400_000;
 
@@ -23,7 +23,7 @@ pub struct Matcher {
     patterns: Vec<Regex>,
     sender: Option<String>,
     period: Option<RangeInclusive<i64>>,
-    /// What the line of every match holds.
+    /// Texts that the stored line of every match contains, so that a store can skip other lines unparsed.
     pub needles: Vec<String>,
 }
 
@@ -35,7 +35,10 @@ impl Matcher {
         let until = query.until.as_ref().map(|time| validate::instant("until", time)).transpose()?;
         let whole_day = query.until.as_ref().is_some_and(|time| time.len() == "2024-01-01".len() && time.contains('-'));
         let until = until.map(|ms| if whole_day { ms + DAY_MS - 1 } else { ms });
-        let period = since.or(until).map(|_| since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX));
+        let mut period = None;
+        if since.is_some() || until.is_some() {
+            period = Some(since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX));
+        }
         let filtered = sender.is_some() || period.is_some();
         validate::length("query", query.query.trim(), usize::from(!filtered)..=MAX_QUERY_CHARS)?;
 
@@ -46,8 +49,9 @@ impl Matcher {
             validate::within("the number of words in query", words.len(), 0..=MAX_WORDS)?;
             (words.iter().map(|word| compile(&regex::escape(word))).collect::<Result<_>>()?, words)
         };
-        let in_the_line = literals.into_iter().filter(|_| !searches_attachments);
-        let needles = in_the_line.chain(query.sender.as_deref()).map(Into::into).collect();
+        // A word that may be in an attachment need not be in the line.
+        let in_the_line = if searches_attachments { Vec::new() } else { literals };
+        let needles = in_the_line.into_iter().chain(query.sender.as_deref()).map(Into::into).collect();
         Ok(Self { searches_attachments, patterns, sender: query.sender.clone(), period, needles })
     }
 

@@ -1,4 +1,4 @@
-//! Searching rooms, in steps if need be.
+//! Searching rooms. A long search fails as busy after each step, and the same query then continues it.
 
 mod matcher;
 
@@ -20,24 +20,25 @@ use crate::wit::search::{SearchPage, SearchQuery};
 /// A search that is not continued within this time was abandoned, and what it found is out of date.
 const RESUME_WITHIN_MS: u64 = 5000;
 
-/// A search between two steps.
+/// The state of a search, which is kept between its steps.
 pub struct Search {
     query: SearchQuery,
     matcher: Matcher,
     budget: Budget,
-    /// For each room of earlier pages, the `seq` of the oldest match that they showed.
+    /// For each room, the `seq` of the oldest match that earlier pages have shown.
     cursor: BTreeMap<String, u64>,
-    /// The last one is being searched.
+    /// The rooms still to search. The last one is the current room.
     rooms_left: Vec<RoomName>,
-    /// For each room that it has begun, the `seq` from which it has not looked.
+    /// For each room that the search has entered, the first `seq` that did not yet exist at that time.
     unseen_from: BTreeMap<RoomName, u64>,
-    /// In the last room, what is left to search, and what was found.
+    /// What is left to search in the current room.
     seqs: Option<Range<u64>>,
+    /// The matches in the current room.
     found_here: Vec<Message>,
     room_budget: Budget,
     found: Vec<Message>,
     warning: Option<String>,
-    /// 0 while it has not been paused.
+    /// When the search was last paused, or 0 if it never was.
     paused_ms: u64,
 }
 
@@ -51,7 +52,9 @@ pub fn search_messages(cx: &Context, query: SearchQuery) -> Result<SearchPage> {
     match search.run(cx) {
         Ok(()) => Ok(search.into_page()),
         Err(error) => {
-            paused.extend((error.kind == Kind::Busy).then(|| Search { paused_ms: cx.now_ms(), ..search }));
+            if error.kind == Kind::Busy {
+                paused.push(Search { paused_ms: cx.now_ms(), ..search });
+            }
             Err(error)
         }
     }
@@ -88,7 +91,8 @@ impl Search {
                 return Err(Error::busy(format!("searching: {} rooms left", self.rooms_left.len())));
             }
         }
-        // Another call may have begun it, and this one must see all that was acknowledged before itself.
+        // A paused search may have been started by another caller. This caller must see every message that was
+        // acknowledged before its own call, so search what has been added since.
         if self.paused_ms != 0 {
             for name in cx.one_or_all_rooms(self.query.room_name.as_deref(), None)? {
                 self.finish_room(cx, &name).inspect_err(|_| self.rooms_left.push(name.clone()))?;
@@ -97,24 +101,27 @@ impl Search {
         Ok(())
     }
 
-    /// Searches what it has not yet of a room.
+    /// Searches the part of a room that has not been searched yet, and merges its matches into `found`.
     fn finish_room(&mut self, cx: &Context, name: &RoomName) -> Result<()> {
         let outcome = cx.read(name, |room| self.search_room(room));
         if let Seen::Unreadable(why) = Seen::among(self.query.room_name.as_deref(), outcome)? {
             self.warning = Some(why);
         }
-        let (found, found_here) = (std::mem::take(&mut self.found), std::mem::take(&mut self.found_here));
+        let found = std::mem::take(&mut self.found);
+        let found_here = std::mem::take(&mut self.found_here);
         let is_newer = |a: &Message, b: &Message| {
             a.room_name == b.room_name || time::parse(&a.timestamp) > time::parse(&b.timestamp)
         };
         self.found = self.budget.merge(found, found_here, is_newer);
-        (self.seqs, self.room_budget) = (None, self.budget);
+        self.seqs = None;
+        self.room_budget = self.budget;
         Ok(())
     }
 
     fn search_room(&mut self, room: &dyn Room) -> Result<()> {
         self.warning = self.warning.take().or(lookup::damage_warning(room)?);
-        let (name, end) = (room.name(), room.head()?.last_seq + 1);
+        let name = room.name();
+        let end = room.head()?.last_seq + 1;
         let seqs = self.seqs.get_or_insert_with(|| {
             let start = self.unseen_from.insert(name.clone(), end).unwrap_or(0);
             start..self.cursor.get(&**name).map_or(end, |shown| end.min(*shown))
@@ -134,11 +141,12 @@ impl Search {
             self.found_here.push(message);
             if fits { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
-        // If the rule is run again, it must look at that message again.
-        failure.map_or(Ok(()), |(seq, error)| {
+        if let Some((seq, error)) = failure {
+            // If the store runs this again, the search must resume at the message that failed.
             seqs.end = seq + 1;
-            Err(error)
-        })
+            return Err(error);
+        }
+        Ok(())
     }
 
     fn into_page(self) -> SearchPage {
