@@ -6,8 +6,8 @@ use super::member::{Member, Members};
 use super::record::Record;
 use super::{mentions, time};
 
-fn deliberate<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
-    mentions::deliberate(text, members.keys().map(String::as_str))
+fn intended<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
+    mentions::intended(text, members.keys().map(String::as_str))
 }
 
 fn named<'m>(members: &'m Members, name: &str) -> impl Iterator<Item = &'m Member> {
@@ -18,25 +18,25 @@ fn named<'m>(members: &'m Members, name: &str) -> impl Iterator<Item = &'m Membe
 /// another script or with a wide `＠`.
 pub fn mentioned<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
     let mut seen = HashSet::new();
-    mentions::extract(text).into_iter().chain(deliberate(text, members)).filter(|name| seen.insert(*name)).collect()
+    mentions::extract(text).into_iter().chain(intended(text, members)).filter(|name| seen.insert(*name)).collect()
 }
 
 /// The names that a text means to address, and that no member has.
 pub fn not_in_room(text: &str, members: &Members) -> Vec<String> {
     let is_here = |name: &str| mentions::is_everyone(name) || named(members, name).any(|member| !member.left);
-    deliberate(text, members).into_iter().filter(|name| !is_here(name)).map(Into::into).collect()
+    intended(text, members).into_iter().filter(|name| !is_here(name)).map(Into::into).collect()
 }
 
 /// The members whom a message addresses, other than its sender.
 pub fn addressees<'m>(record: &Record, members: &'m Members) -> impl Iterator<Item = &'m String> {
-    let is_meant = |name: &&str| !mentions::is_everyone(name) || means_everyone(&deliberate(&record.message, members));
+    let is_meant = |name: &&str| !mentions::is_everyone(name) || means_everyone(&intended(&record.message, members));
     let names: Vec<_> = record.addressees().filter(is_meant).collect();
     let others = members.iter().filter(|(name, member)| !member.left && **name != record.agent_name);
     others.map(|(name, _)| name).filter(move |member| names.iter().any(|name| mentions::reaches(name, member)))
 }
 
-fn means_everyone(deliberate: &[&str]) -> bool {
-    deliberate.iter().any(|name| mentions::is_everyone(name))
+fn means_everyone(intended: &[&str]) -> bool {
+    intended.iter().any(|name| mentions::is_everyone(name))
 }
 
 /// Who has yet to reply to a request. It is `None` once the request is closed, and an empty list if anyone's reply will
@@ -61,7 +61,7 @@ pub fn awaited(
         return None;
     }
 
-    let meant = deliberate(&request.message, members);
+    let meant = intended(&request.message, members);
     let mut asked = Vec::new();
     for name in request.addressees().filter(|name| !mentions::is_everyone(name)) {
         let is_incidental = !meant.iter().any(|meant| meant.eq_ignore_ascii_case(name))

@@ -13,7 +13,7 @@ pub enum Kind {
     RoomNotFound,
     Storage,
     /// A write reported a failure, but may have taken effect or may still do so.
-    OutcomeOpen,
+    OutcomeUnknown,
     Busy,
     /// Any other failure, with the code that callers see.
     Other(&'static str),
@@ -65,9 +65,9 @@ impl Error {
         Self::new(Kind::Storage, message)
     }
 
-    pub fn outcome_open(cause: impl Display) -> Self {
+    pub fn outcome_unknown(cause: impl Display) -> Self {
         let advice = "This write may still take effect, or have done so; check before repeating it.";
-        Self::new(Kind::OutcomeOpen, format!("{cause}. {advice}"))
+        Self::new(Kind::OutcomeUnknown, format!("{cause}. {advice}"))
     }
 
     pub fn busy(progress: impl Display) -> Self {
@@ -88,12 +88,12 @@ impl Error {
 
     /// Adapts the error for a call that has already written something, and so is not safe to simply repeat.
     pub fn after_a_commit(self) -> Self {
-        if self.kind == Kind::Storage { Self::outcome_open(self.message) } else { self }
+        if self.kind == Kind::Storage { Self::outcome_unknown(self.message) } else { self }
     }
 
     /// Whether the room could not be read or written, as opposed to the call being wrong.
-    pub fn is_trouble(&self) -> bool {
-        matches!(self.kind, Kind::Storage | Kind::OutcomeOpen | Kind::Overtaken | Kind::Stale)
+    pub fn is_storage_failure(&self) -> bool {
+        matches!(self.kind, Kind::Storage | Kind::OutcomeUnknown | Kind::Overtaken | Kind::Stale)
     }
 }
 
@@ -109,7 +109,7 @@ impl From<Error> for types::Error {
         let (kind, code) = match kind {
             Kind::Validation => (Class::Validation, "VALIDATION_ERROR"),
             Kind::RoomNotFound => (Class::RoomNotFound, "ROOM_NOT_FOUND"),
-            Kind::Storage | Kind::OutcomeOpen | Kind::Overtaken | Kind::Stale => (Class::Storage, "STORAGE_ERROR"),
+            Kind::Storage | Kind::OutcomeUnknown | Kind::Overtaken | Kind::Stale => (Class::Storage, "STORAGE_ERROR"),
             Kind::Busy => (Class::Busy, "BUSY"),
             Kind::Other(code) => (Class::Other, code),
         };

@@ -20,7 +20,7 @@ fn ascii_name(text: &str) -> &str {
 
 /// The names that the writer means to address, which leaves out `dev@example.com`, `@types/node` and anything in code.
 /// It needs the names of the `members` to tell where a name ends in a script without spaces.
-pub fn deliberate<'a>(text: &'a str, members: impl Iterator<Item = &'a str> + Clone) -> Vec<&'a str> {
+pub fn intended<'a>(text: &'a str, members: impl Iterator<Item = &'a str> + Clone) -> Vec<&'a str> {
     let code = code_spans(text);
     let mut seen = HashSet::new();
     let mut names = Vec::new();

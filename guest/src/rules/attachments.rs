@@ -4,7 +4,7 @@ use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
 use crate::model::record::Attachment;
 use crate::model::validate;
-use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
+use crate::rules::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
 use crate::rules::{Context, lookup};
 use crate::wit::attachments::AttachmentPage;
 
@@ -44,8 +44,9 @@ pub fn read_attachment(
         let text = text.ok_or_else(|| {
             Error::storage(format!("the attachment of message {message} is missing from room '{}'", room.name()))
         })?;
-        let mut budget = Budget::new(limit as usize, MAX_REPLY_BYTES - 2 * attachment.name.len());
-        let lines: Vec<_> = text.split_inclusive('\n').skip(offset).take_while(|line| budget.admits(line)).collect();
+        let mut reply_limit = ReplyLimit::new(limit as usize, MAX_REPLY_BYTES - 2 * attachment.name.len());
+        let lines: Vec<_> =
+            text.split_inclusive('\n').skip(offset).take_while(|line| reply_limit.admits(line)).collect();
         let total = text.lines().count();
         let next = offset.saturating_add(lines.len());
         Ok(AttachmentPage {

@@ -7,8 +7,8 @@ use super::{pauses, pins};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::task::{State, Task};
-use crate::rules::context::Seen;
-use crate::rules::delivery::rings;
+use crate::rules::context::RoomOutcome;
+use crate::rules::delivery::deadlocks;
 use crate::rules::facts::some_of;
 use crate::rules::tasks::{self, holding};
 use crate::rules::threads;
@@ -38,13 +38,13 @@ fn item(kind: BoardItemKind, room_name: &str, text: String) -> BoardItem {
 pub fn get_board(cx: &Context, room_name: Option<String>, by: Option<String>) -> Result<Board> {
     let mut board = empty();
     for name in cx.one_or_all_rooms(room_name.as_deref(), None)? {
-        match Seen::among(room_name.as_deref(), cx.read(&name, |room| of_room(cx, room, by.as_deref())))? {
-            Seen::Read(mut one) => lists(&mut board)
+        match RoomOutcome::classify(room_name.as_deref(), cx.read(&name, |room| of_room(cx, room, by.as_deref())))? {
+            RoomOutcome::Read(mut one) => lists(&mut board)
                 .into_iter()
                 .zip(lists(&mut one))
                 .for_each(|(all, own)| all.extend(own.drain(..).take(MAX_ITEMS))),
-            Seen::Gone => {}
-            Seen::Unreadable(why) => board.needs_you.push(item(BoardItemKind::Damage, &name, why)),
+            RoomOutcome::Gone => {}
+            RoomOutcome::Unreadable(why) => board.needs_you.push(item(BoardItemKind::Damage, &name, why)),
         }
     }
     Ok(board)
@@ -69,7 +69,7 @@ fn of_room(cx: &Context, room: &dyn Room, by: Option<&str>) -> Result<Board> {
     add_tasks(cx, room, &mut board, &is_person, &is_away)?;
     add_requests(room, &mut board, &is_person, &is_away)?;
     for name in members.keys() {
-        let ring = rings::warning_for(cx, room, name)?;
+        let ring = deadlocks::warning_for(cx, room, name)?;
         board.stuck.extend(
             ring.map(|text| BoardItem {
                 agent_name: Some(name.clone()),
@@ -145,7 +145,7 @@ fn add_tasks(cx: &Context, room: &dyn Room, board: &mut Board, is_person: Test, 
 }
 
 fn add_requests(room: &dyn Room, board: &mut Board, is_person: Test, is_away: Test) -> Result<()> {
-    let requests = threads::requests(room)?.map(|request| request?.if_open(room, None, MAX_ITEMS, SHOWN_CHARS));
+    let requests = threads::requests(room)?.map(|request| request?.excerpt_if_open(room, None, MAX_ITEMS, SHOWN_CHARS));
     for request in requests.filter_map(Result::transpose).take(2 * MAX_ITEMS) {
         let request = request?;
         let awaited = request.waiting_for.unwrap_or_default();

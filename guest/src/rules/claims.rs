@@ -117,7 +117,7 @@ fn attempt(
     let mut before_grant: Option<Vec<Claim>> = None;
     let outcome = cx.write(&RoomName::parse(&room_name)?, |room| {
         loop {
-            room.members()?;
+            room.read_members_first()?;
             if let Some(before) = &before_grant {
                 let Some(raced) = refusal(holding::paths(cx, room)?) else {
                     return Ok(ClaimOutcome { granted: true, conflicts: Vec::new() });
@@ -125,8 +125,8 @@ fn attempt(
                 let undo = Change { claims: Some(before.clone()), ..Change::to(&agent) };
                 return room.commit(Write::Members(vec![undo])).map(|()| raced);
             }
-            pauses::refuse(room)?;
-            members::act_in(cx, room, &agent, &may_join)?;
+            pauses::refuse_if_paused(room)?;
+            members::join_if_needed(cx, room, &agent, &may_join)?;
             holding::hand_over_lapsed(cx, room, &agent)?;
             if let Some(refused) = refusal(all(cx, room)?) {
                 return Ok(refused);

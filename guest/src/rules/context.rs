@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::delivery::Tallies;
-use super::presence::Vitals;
+use super::delivery::UnreadCountCache;
+use super::presence::PresenceCache;
 use super::search::Search;
 use super::tasks::Plans;
 use super::transfer::Renumbering;
@@ -18,8 +18,8 @@ use crate::store::{Intent, Room, Store};
 pub struct Context {
     pub runtime: Rc<Runtime>,
     pub store: Box<dyn Store>,
-    pub(super) vitals: Vitals,
-    pub(super) tallies: Tallies,
+    pub(super) presence_cache: PresenceCache,
+    pub(super) unread_counts: UnreadCountCache,
     pub(super) plans: Plans,
     /// Searches that ran out of time in one call, and that a later call may continue.
     pub(super) searches: RefCell<Vec<Search>>,
@@ -36,8 +36,8 @@ impl Context {
         Self {
             runtime,
             store,
-            vitals: Vitals::default(),
-            tallies: Tallies::default(),
+            presence_cache: PresenceCache::default(),
+            unread_counts: UnreadCountCache::default(),
             plans: Default::default(),
             searches: RefCell::default(),
             renumbering: RefCell::default(),
@@ -94,11 +94,11 @@ impl Context {
         for name in self.one_or_all_rooms(only, Some(agent))? {
             let outcome =
                 self.read(&name, |room| if room.has_member(agent)? { work(room).map(Some) } else { Ok(None) });
-            match Seen::among(only, outcome)? {
-                Seen::Read(Some(value)) => gather(name, value),
-                Seen::Read(None) if only.is_some() => return Err(Error::not_in_room(agent, name)),
-                Seen::Read(None) | Seen::Gone => {}
-                Seen::Unreadable(why) => warning = Some(format!("Passed over room '{name}': {why}")),
+            match RoomOutcome::classify(only, outcome)? {
+                RoomOutcome::Read(Some(value)) => gather(name, value),
+                RoomOutcome::Read(None) if only.is_some() => return Err(Error::not_in_room(agent, name)),
+                RoomOutcome::Read(None) | RoomOutcome::Gone => {}
+                RoomOutcome::Unreadable(why) => warning = Some(format!("Passed over room '{name}': {why}")),
             }
         }
         Ok(warning)
@@ -106,18 +106,18 @@ impl Context {
 }
 
 /// The result of reading one room in a call that covers many. One unreadable room must not hide the others.
-pub(super) enum Seen<T> {
+pub(super) enum RoomOutcome<T> {
     Read(T),
     Gone,
     Unreadable(String),
 }
 
-impl<T> Seen<T> {
+impl<T> RoomOutcome<T> {
     /// Classifies the result of a read. If the call is about `only` one room, any error fails the call.
-    pub fn among(only: Option<&str>, outcome: Result<T>) -> Result<Self> {
+    pub fn classify(only: Option<&str>, outcome: Result<T>) -> Result<Self> {
         match outcome {
             Err(error) if only.is_none() && error.kind == Kind::RoomNotFound => Ok(Self::Gone),
-            Err(error) if only.is_none() && error.is_trouble() => Ok(Self::Unreadable(error.message)),
+            Err(error) if only.is_none() && error.is_storage_failure() => Ok(Self::Unreadable(error.message)),
             outcome => outcome.map(Self::Read),
         }
     }

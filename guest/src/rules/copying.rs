@@ -7,7 +7,7 @@ use crate::model::facts::{Facts, LASTING};
 use crate::model::json;
 use crate::model::member::Change;
 use crate::model::names::RoomName;
-use crate::model::presence::{Presence, Sign};
+use crate::model::presence::{Presence, PresenceEvent};
 use crate::model::record::Record;
 use crate::rules::Context;
 use crate::store::{Creation, Info, Room, Write};
@@ -85,8 +85,10 @@ pub fn restore_room(cx: &Context, room_name: String, dump: String) -> Result<()>
         Ok(())
     })?;
     for (member, times) in dump.members.iter().zip(dump.signs) {
-        let signs = [Sign::Acted, Sign::Beat, Sign::SignedOff].into_iter().zip(times);
-        signs.filter(|(_, ms)| *ms != 0).try_for_each(|(sign, ms)| cx.store.sign(&member.name, sign, ms))?;
+        let signs = [PresenceEvent::Acted, PresenceEvent::Heartbeat, PresenceEvent::SignedOff].into_iter().zip(times);
+        signs
+            .filter(|(_, ms)| *ms != 0)
+            .try_for_each(|(event, ms)| cx.store.record_presence(&member.name, event, ms))?;
     }
     cx.read(&name, |room| {
         let is_whole = is_same(&members(room)?, &dump.members) && is_same(&start(room)?, &dump.start);
@@ -106,7 +108,7 @@ pub fn restore_lines(cx: &Context, room_name: String, lines: String) -> Result<(
     for record in &mut records {
         record.keep_unknown_keys();
         record.reply_to_id = None;
-        record.take_in_attachment();
+        record.restore_attachment_text();
     }
     cx.write(&RoomName::parse(&room_name)?, |room| {
         let last_seq = room.head()?.last_seq;

@@ -4,8 +4,8 @@ use super::{claims, threads};
 use crate::model::error::Result;
 use crate::model::names::{AgentName, RoomName};
 use crate::model::time;
-use crate::rules::budget::json_bytes;
 use crate::rules::delivery::{Inbox, rebasing};
+use crate::rules::reply_limit::json_bytes;
 use crate::rules::{Context, pauses, pins, presence, tasks};
 use crate::store::{Room, Select, Tag};
 use crate::types::Excerpt;
@@ -25,7 +25,7 @@ struct TruncationLevel {
 }
 
 /// These are tried in order, until the digest fits in [`MAX_BYTES`].
-const BREVITIES: [TruncationLevel; 6] = [
+const TRUNCATION_LEVELS: [TruncationLevel; 6] = [
     TruncationLevel { items: 10, chars: 1000, newest_chars: 1000 },
     TruncationLevel { items: 8, chars: 300, newest_chars: 1000 },
     TruncationLevel { items: 5, chars: 150, newest_chars: 1000 },
@@ -51,7 +51,7 @@ pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> 
     rooms.sort_unstable_by_key(|room| std::cmp::Reverse((!room.tasks.is_empty(), last_addressed(room))));
 
     let mut digest = Digest { rooms, truncated: false, warning };
-    for level in BREVITIES {
+    for level in TRUNCATION_LEVELS {
         let before = json_bytes(&digest);
         for room in &mut digest.rooms {
             truncate(room, level);
@@ -72,7 +72,7 @@ pub fn catch_up(cx: &Context, agent_name: String, room_name: Option<String>) -> 
 
 /// Each list is read with one item more than is ever shown, so that cutting it marks the digest as truncated.
 fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest> {
-    let TruncationLevel { items, newest_chars: max_chars, .. } = BREVITIES[0];
+    let TruncationLevel { items, newest_chars: max_chars, .. } = TRUNCATION_LEVELS[0];
     let most = items + 1;
     let names = items * items + 1;
     let members = room.members()?;
@@ -92,9 +92,9 @@ fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest>
         let request = request?;
         let is_own = room.has(&request.row, Tag::From(agent))?;
         if is_own && requests_from_you.len() < most {
-            requests_from_you.extend(request.if_open(room, None, names, max_chars)?);
+            requests_from_you.extend(request.excerpt_if_open(room, None, names, max_chars)?);
         } else if !is_own && requests_to_you.len() < most && room.has(&request.row, Tag::For(agent))? {
-            let open = request.if_open(room, Some(agent), 1, max_chars)?;
+            let open = request.excerpt_if_open(room, Some(agent), 1, max_chars)?;
             requests_to_you.extend(open.map(|request| Excerpt { waiting_for: None, ..request }));
         }
     }
@@ -114,7 +114,9 @@ fn room_digest(cx: &Context, room: &dyn Room, agent: &str) -> Result<RoomDigest>
         tasks: tasks::of_agent(cx, room, agent, most)?,
         pinned: pins::excerpts(room)?,
         paused: pauses::notice(room)?,
-        online: presence::with_census(cx, room, |census| Ok(census.online.iter().take(names).cloned().collect()))?,
+        online: presence::with_online_members(cx, room, |cached| {
+            Ok(cached.online.iter().take(names).cloned().collect())
+        })?,
     })
 }
 

@@ -26,7 +26,7 @@ fn restored((row, line): &(Row, String)) -> Result<Record<'_>> {
 
 pub fn redact_message(cx: &Context, room_name: String, message: String) -> Result<()> {
     cx.write(&RoomName::parse(&room_name)?, |room| {
-        room.members()?;
+        room.read_members_first()?;
         let found = source(room, &lookup::find(room, "message", &message)?)?;
         let (mut record, mut keep) = (restored(&found)?, facts::all(room, &LASTING)?);
         for (key, json) in &mut record.sets {
@@ -56,7 +56,7 @@ pub fn prune_room(cx: &Context, room_name: String, before: String, confirm: bool
         if !confirm {
             return Err(Error::unconfirmed("pruning a room"));
         }
-        room.members()?;
+        room.read_members_first()?;
         let epoch = room.head()?.epoch;
         // A run that was overtaken has already found the old ones.
         let (_, mut end, mut count) = if passed.0 == epoch { passed } else { (epoch, 0, 0) };
@@ -100,7 +100,7 @@ fn survivors(cx: &Context, room: &dyn Room, end: u64) -> Result<Vec<(Row, String
     let mut rows = pins::rows(room)?;
     for request in threads::requests(room)? {
         let request = request?;
-        if request.row.seq < end && request.if_open(room, None, 1, 0)?.is_some() {
+        if request.row.seq < end && request.excerpt_if_open(room, None, 1, 0)?.is_some() {
             rows.extend(request.replies.into_iter().chain([request.row]));
         }
     }

@@ -6,12 +6,12 @@ use crate::model::error::Result;
 use crate::model::validate;
 
 /// The part of a list that `limit` and `offset` ask for. Without either it is the whole list.
-pub struct Slice {
+pub struct ListWindow {
     wanted: Option<Range<usize>>,
     seen: usize,
 }
 
-impl Slice {
+impl ListWindow {
     pub fn new(limit: Option<u32>, offset: Option<u32>) -> Result<Self> {
         let start = offset.unwrap_or(0) as usize;
         let end = start.saturating_add(validate::page_limit(limit)?);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::claims;
 use super::delivery::rebasing;
-use super::list_window::Slice;
+use super::list_window::ListWindow;
 use super::tasks::holding;
 use super::{Context, presence};
 use crate::model::error::{Error, Result};
@@ -48,7 +48,7 @@ fn parse_profile(wit::Profile { role, description, capabilities, metadata }: wit
 
 /// Makes an agent that acts in a room a member of it, and records the activity. Before a join, `check` tests whether
 /// the agent's call would fail, so that a failed call does not leave it in the room.
-pub(super) fn act_in(
+pub(super) fn join_if_needed(
     cx: &Context,
     room: &mut dyn Room,
     agent: &AgentName,
@@ -111,7 +111,7 @@ pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offs
     cx.read(&RoomName::parse(&room_name)?, |room| {
         let members = room.members()?;
         let now_ms = cx.now_ms();
-        let mut slice = Slice::new(limit, offset)?;
+        let mut window = ListWindow::new(limit, offset)?;
         let counts = room.sent_by(&members.keys().map(String::as_str).collect::<Vec<_>>())?;
         let mut held = BTreeMap::<_, Vec<_>>::new();
         for claim in claims::all(cx, room)? {
@@ -122,7 +122,7 @@ pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offs
             let presence = cx.store.presence(name);
             let online = !member.left && presence.is_online(now_ms);
             list.online_count += u32::from(online);
-            if !slice.takes_next() {
+            if !window.takes_next() {
                 continue;
             }
             list.users.push(User {
@@ -141,7 +141,7 @@ pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offs
                 }),
             });
         }
-        Ok(UserList { has_more: slice.has_more(), ..list })
+        Ok(UserList { has_more: window.has_more(), ..list })
     })
 }
 

@@ -23,10 +23,10 @@ pub mod turns;
 pub mod upkeep;
 pub mod verdicts;
 
-mod budget;
 mod context;
 mod facts;
 mod list_window;
 mod lookup;
+mod reply_limit;
 
 pub use context::Context;

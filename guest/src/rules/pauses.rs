@@ -84,7 +84,7 @@ pub fn notice(room: &dyn Room) -> Result<Option<String>> {
     Ok(Pause::of(room)?.notice(room))
 }
 
-pub fn refuse(room: &dyn Room) -> Result<()> {
+pub fn refuse_if_paused(room: &dyn Room) -> Result<()> {
     match notice(room)? {
         Some(notice) => Err(paused(notice)),
         None => Ok(()),
@@ -106,7 +106,7 @@ pub fn admit<'a>(cx: &Context, room: &dyn Room, records: &[Record]) -> Result<Op
         return Ok(None);
     }
     let after = pause.after as usize;
-    if after == 0 || talk_in_a_row(room, after)? + records.len() < after {
+    if after == 0 || messages_without_progress(room, after)? + records.len() < after {
         return Ok(None);
     }
     let note = format!("agents sent {after} messages in a row with no word from a person and no progress");
@@ -122,7 +122,7 @@ fn replies_to_a_person(room: &dyn Room, record: &Record) -> Result<bool> {
 
 /// How many messages agents have sent since a person last wrote or a task last changed, up to `most`. A note on a task
 /// counts neither as a message nor as a change.
-fn talk_in_a_row(room: &dyn Room, most: usize) -> Result<usize> {
+fn messages_without_progress(room: &dyn Room, most: usize) -> Result<usize> {
     let mut count = 0;
     for row in room.select(Select::newest(Select::EVERY_SEQ))? {
         let row = row?;

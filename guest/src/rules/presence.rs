@@ -7,21 +7,21 @@ use std::ops::Range;
 use super::Context;
 use crate::model::error::Result;
 use crate::model::names::{AgentName, RoomName};
-use crate::model::presence::{BEAT_MS, BEAT_OVERDUE_MS, Sign};
+use crate::model::presence::{HEARTBEAT_MS, HEARTBEAT_OVERDUE_MS, PresenceEvent};
 use crate::store::Room;
 
 const WAITING_MS: u64 = 10_000;
 const NOTE_ACTIVITY_EVERY_MS: u64 = 1000;
 /// In a room of at least this many members, the list of those online is cached. Otherwise one call by each member would
 /// take quadratic time in all.
-const CROWD: usize = 128;
+const MIN_MEMBERS_TO_CACHE: usize = 128;
 /// The list is cached a millisecond for every this many members, some twenty times as long as it takes to make.
-const MEMBERS_PER_CENSUS_MS: u64 = 4;
-const LONGEST_CENSUS_MS: u64 = 1000;
+const MEMBERS_PER_CACHED_MS: u64 = 4;
+const MAX_CACHED_MS: u64 = 1000;
 
 /// What an instance of the component remembers about presence between calls.
 #[derive(Default)]
-pub struct Vitals {
+pub struct PresenceCache {
     /// Whose activity was last noted, and when.
     last_activity: RefCell<(String, u64)>,
     /// When this instance last sent a heartbeat, unless it has signed off since.
@@ -29,12 +29,12 @@ pub struct Vitals {
     /// The last period in which this instance was suspended, for example by a laptop's sleep.
     last_sleep: RefCell<Range<u64>>,
     /// For each room, the time at which the entry expires, and who is online.
-    censuses: RefCell<HashMap<RoomName, (u64, Census)>>,
+    online_by_room: RefCell<HashMap<RoomName, (u64, OnlineMembers)>>,
 }
 
 /// The members of a room who are online.
 #[derive(Default)]
-pub struct Census {
+pub struct OnlineMembers {
     pub online: BTreeSet<String>,
     /// Those of them who wait there, once that has been looked up.
     pub waiting: Option<BTreeSet<String>>,
@@ -44,25 +44,25 @@ pub struct Census {
 
 pub fn note_activity(cx: &Context, agent: &str) {
     let now_ms = cx.now_ms();
-    let mut last = cx.vitals.last_activity.borrow_mut();
+    let mut last = cx.presence_cache.last_activity.borrow_mut();
     let (last_agent, last_ms) = &*last;
     if last_agent != agent || now_ms.abs_diff(*last_ms) >= NOTE_ACTIVITY_EVERY_MS {
         *last = (agent.into(), now_ms);
-        let _ = cx.store.sign(agent, Sign::Acted, now_ms);
+        let _ = cx.store.record_presence(agent, PresenceEvent::Acted, now_ms);
     }
 }
 
 pub fn keep_alive(cx: &Context, agent_name: String) -> Result<()> {
     let agent = &AgentName::parse(&agent_name)?;
-    cx.vitals.last_sleep.replace(last_sleep(cx));
-    cx.vitals.last_beat_ms.set(Some(cx.now_ms()));
-    cx.store.sign(agent, Sign::Beat, cx.now_ms())
+    cx.presence_cache.last_sleep.replace(last_sleep(cx));
+    cx.presence_cache.last_beat_ms.set(Some(cx.now_ms()));
+    cx.store.record_presence(agent, PresenceEvent::Heartbeat, cx.now_ms())
 }
 
 pub fn sign_off(cx: &Context, agent_name: String) -> Result<()> {
     let agent = &AgentName::parse(&agent_name)?;
-    cx.vitals.last_beat_ms.set(None);
-    cx.store.sign(agent, Sign::SignedOff, cx.now_ms())
+    cx.presence_cache.last_beat_ms.set(None);
+    cx.store.record_presence(agent, PresenceEvent::SignedOff, cx.now_ms())
 }
 
 /// The last period in which no server could record a heartbeat, because the machine slept or the store was down.
@@ -70,9 +70,9 @@ fn last_sleep(cx: &Context) -> Range<u64> {
     if let Some(up_since_ms) = cx.store.up_since_ms() {
         return 0..up_since_ms;
     }
-    match cx.vitals.last_beat_ms.get() {
-        Some(beat_ms) if cx.now_ms() > beat_ms + BEAT_OVERDUE_MS => beat_ms + BEAT_MS..cx.now_ms(),
-        _ => cx.vitals.last_sleep.borrow().clone(),
+    match cx.presence_cache.last_beat_ms.get() {
+        Some(beat_ms) if cx.now_ms() > beat_ms + HEARTBEAT_OVERDUE_MS => beat_ms + HEARTBEAT_MS..cx.now_ms(),
+        _ => cx.presence_cache.last_sleep.borrow().clone(),
     }
 }
 
@@ -100,17 +100,22 @@ pub fn is_waiting(cx: &Context, room: &dyn Room, agent: &str) -> bool {
     cx.now_ms() < room.waiting(agent).since_ms + WAITING_MS
 }
 
-pub fn with_census<T>(cx: &Context, room: &dyn Room, read: impl FnOnce(&mut Census) -> Result<T>) -> Result<T> {
+pub fn with_online_members<T>(
+    cx: &Context,
+    room: &dyn Room,
+    read: impl FnOnce(&mut OnlineMembers) -> Result<T>,
+) -> Result<T> {
     let members = room.members()?;
     let now_ms = cx.now_ms();
-    let mut censuses = cx.vitals.censuses.borrow_mut();
-    censuses.retain(|_, (until_ms, _)| (now_ms + 1..=now_ms + LONGEST_CENSUS_MS).contains(until_ms));
-    let (_, census) = censuses.entry(room.name().clone()).or_insert_with(|| {
+    let mut online_by_room = cx.presence_cache.online_by_room.borrow_mut();
+    online_by_room.retain(|_, (until_ms, _)| (now_ms + 1..=now_ms + MAX_CACHED_MS).contains(until_ms));
+    let (_, cached) = online_by_room.entry(room.name().clone()).or_insert_with(|| {
         let online = members.iter().filter(|(name, member)| !member.left && is_online(cx, name));
-        let census = Census { online: online.map(|(name, _)| name.clone()).collect(), ..Census::default() };
-        let lasts_ms = (members.len() as u64 / MEMBERS_PER_CENSUS_MS).min(LONGEST_CENSUS_MS);
-        let until_ms = if members.len() < CROWD { 0 } else { cx.now_ms() + lasts_ms };
-        (until_ms, census)
+        let cached =
+            OnlineMembers { online: online.map(|(name, _)| name.clone()).collect(), ..OnlineMembers::default() };
+        let lasts_ms = (members.len() as u64 / MEMBERS_PER_CACHED_MS).min(MAX_CACHED_MS);
+        let until_ms = if members.len() < MIN_MEMBERS_TO_CACHE { 0 } else { cx.now_ms() + lasts_ms };
+        (until_ms, cached)
     });
-    read(census)
+    read(cached)
 }

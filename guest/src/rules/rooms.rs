@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::context::Seen;
-use super::list_window::Slice;
+use super::context::RoomOutcome;
+use super::list_window::ListWindow;
 use super::{Context, facts, presence};
 use crate::model::error::{Error, Result};
 use crate::model::facts::{PAUSE, TASK};
@@ -30,7 +30,7 @@ pub fn list_rooms(
     offset: Option<u32>,
 ) -> Result<RoomList> {
     let agent = agent_name.as_deref().map(AgentName::parse).transpose()?;
-    let mut slice = Slice::new(limit, offset)?;
+    let mut window = ListWindow::new(limit, offset)?;
     let mut rooms = Vec::new();
     for name in cx.store.list(agent.as_deref())? {
         // A room outside the window is counted, but not described.
@@ -41,24 +41,24 @@ pub fn list_rooms(
             {
                 return Ok(false);
             }
-            if slice.wants_next() {
+            if window.wants_next() {
                 listing = Some(listing_of(room)?);
             }
             Ok(true)
         });
-        match Seen::among(None, outcome)? {
-            Seen::Read(true) => {}
-            Seen::Read(false) | Seen::Gone => continue,
-            Seen::Unreadable(why) => listing = Some(unreadable_listing(&name, why)),
+        match RoomOutcome::classify(None, outcome)? {
+            RoomOutcome::Read(true) => {}
+            RoomOutcome::Read(false) | RoomOutcome::Gone => continue,
+            RoomOutcome::Unreadable(why) => listing = Some(unreadable_listing(&name, why)),
         }
-        if slice.takes_next() {
+        if window.takes_next() {
             rooms.extend(listing);
         }
-        if slice.has_more() {
+        if window.has_more() {
             break;
         }
     }
-    Ok(RoomList { rooms, has_more: slice.has_more() })
+    Ok(RoomList { rooms, has_more: window.has_more() })
 }
 
 fn unreadable_listing(name: &RoomName, why: String) -> wit::Room {
@@ -93,10 +93,10 @@ pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
     let mut online = BTreeSet::new();
     for name in cx.one_or_all_rooms(room_name.as_deref(), None)? {
         let outcome = cx.read(&name, |room| status_of(cx, room, &mut online));
-        match Seen::among(room_name.as_deref(), outcome)? {
-            Seen::Read(status) => rooms.push(status),
-            Seen::Gone => {}
-            Seen::Unreadable(why) => rooms.push(RoomStatus {
+        match RoomOutcome::classify(room_name.as_deref(), outcome)? {
+            RoomOutcome::Read(status) => rooms.push(status),
+            RoomOutcome::Gone => {}
+            RoomOutcome::Unreadable(why) => rooms.push(RoomStatus {
                 name: name.to_string(),
                 online_users: 0,
                 total_messages: 0,
@@ -116,7 +116,7 @@ pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
 }
 
 fn status_of(cx: &Context, room: &dyn Room, online: &mut BTreeSet<String>) -> Result<RoomStatus> {
-    let here = presence::with_census(cx, room, |census| Ok(census.online.clone()))?;
+    let here = presence::with_online_members(cx, room, |cached| Ok(cached.online.clone()))?;
     let head = room.head()?;
     let damage = room.damage()?;
     let online_users = here.len() as u32;

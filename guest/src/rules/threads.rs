@@ -54,7 +54,7 @@ pub fn requests(room: &dyn Room) -> Result<impl Iterator<Item = Result<Request>>
 impl Request {
     /// An excerpt of the request that lists up to `names` of the agents it awaits, or `None` if it is closed. With
     /// `only`, it is also `None` unless that agent is awaited.
-    pub fn if_open(
+    pub fn excerpt_if_open(
         &self,
         room: &dyn Room,
         only: Option<&str>,
@@ -83,8 +83,8 @@ impl Request {
 
 pub fn list_requests(cx: &Context, room_name: String) -> Result<Vec<Excerpt>> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
-        room.members()?;
-        let open = requests(room)?.map(|request| request?.if_open(room, None, usize::MAX, LISTED_CHARS));
+        room.read_members_first()?;
+        let open = requests(room)?.map(|request| request?.excerpt_if_open(room, None, usize::MAX, LISTED_CHARS));
         open.filter_map(Result::transpose).take(MAX_OPEN_REQUESTS).collect()
     })
 }

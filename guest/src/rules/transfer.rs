@@ -137,7 +137,7 @@ fn adapt<'a>(room: &dyn Room, records: &[Record<'a>], renumbering: &mut Renumber
             };
             // `not_in_room` is dropped, because it describes the members of the room that the line came from.
             let mut copy = Record { reply_to: parent, reply_to_id: None, not_in_room: None, ..record.clone() };
-            copy.take_in_attachment();
+            copy.restore_attachment_text();
             new.push(copy);
         }
     }

@@ -5,7 +5,7 @@
 use super::{Creation, Info, Intent, Room, Store};
 use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
-use crate::model::presence::{Presence, Sign};
+use crate::model::presence::{Presence, PresenceEvent};
 
 pub struct Limited {
     pub whole: Box<dyn Store>,
@@ -55,8 +55,8 @@ impl Store for Limited {
         self.whole.presence(agent)
     }
 
-    fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()> {
-        self.whole.sign(agent, sign, now_ms)
+    fn record_presence(&self, agent: &str, event: PresenceEvent, now_ms: u64) -> Result<()> {
+        self.whole.record_presence(agent, event, now_ms)
     }
 
     fn up_since_ms(&self) -> Option<u64> {

@@ -19,7 +19,7 @@ use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
 use crate::model::names::RoomName;
 use crate::model::position::Position;
-use crate::model::presence::{Presence, Sign, Waiting};
+use crate::model::presence::{Presence, PresenceEvent, Waiting};
 use crate::model::record::{Attachment, Record};
 use crate::types::DamagedLine;
 use crate::wit::upkeep::Checkup;
@@ -44,7 +44,7 @@ pub trait Store {
 
     fn presence(&self, agent: &str) -> Presence;
 
-    fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()>;
+    fn record_presence(&self, agent: &str, event: PresenceEvent, now_ms: u64) -> Result<()>;
 
     /// When the store last started, if it is a separate server. No agent could record its presence while it was down.
     fn up_since_ms(&self) -> Option<u64>;
@@ -246,6 +246,13 @@ pub enum Write<'w, 'a> {
 }
 
 impl dyn Room + '_ {
+    /// Reads the members before any message is read. A rule that needs them only later calls this at its start.
+    /// The members must never be newer than the messages (see [`Room`]), so reading them second can force the store
+    /// to run the whole rule again.
+    pub fn read_members_first(&self) -> Result<()> {
+        self.members()?;
+        Ok(())
+    }
     pub fn first<'r>(&'r self, select: Select<'r>) -> Result<Option<Row>> {
         self.select(Select { expected: 1, ..select })?.next().transpose()
     }

@@ -7,7 +7,7 @@ use agent_rooms_guest::model::facts::{Facts, fact, family};
 use agent_rooms_guest::model::member::Change;
 use agent_rooms_guest::model::names::RoomName;
 use agent_rooms_guest::model::position::Position;
-use agent_rooms_guest::model::presence::{Presence, Sign, Waiting};
+use agent_rooms_guest::model::presence::{Presence, PresenceEvent, Waiting};
 use agent_rooms_guest::model::record::{Attachment, Record};
 use agent_rooms_guest::store::{Creation, Info, Intent, Room, Select, Store, Tag, Write};
 use fastrand::Rng;
@@ -27,7 +27,9 @@ pub fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
     a_write_is_refused_when_its_premises_have_changed(ours, theirs);
     a_clear_takes_attachments_and_leaves_seqs_used(ours, theirs);
 
-    [Sign::Acted, Sign::SignedOff, Sign::Beat].into_iter().for_each(|sign| ours.sign("田中", sign, now_ms).unwrap());
+    [PresenceEvent::Acted, PresenceEvent::SignedOff, PresenceEvent::Heartbeat]
+        .into_iter()
+        .for_each(|event| ours.record_presence("田中", event, now_ms).unwrap());
     assert_eq!(theirs.presence("田中"), Presence { acted_ms: now_ms, beat_ms: now_ms, signed_off_ms: 0 });
     let waiting = Waiting { since_ms: now_ms, reply_to: Some(7) };
     within(ours, "tags", |room| room.head().map(|_| room.set_waiting("a", waiting)));

@@ -71,7 +71,7 @@ fn run(seed: u64, faults: Faults) -> (Vec<String>, bool) {
                 _ => {
                     let (was_dead, result) = (is_dead(), clear(cx));
                     let mut witness = witness.lock().unwrap();
-                    let is_open = is_dead() || result.as_ref().is_err_and(|error| error.kind == Kind::OutcomeOpen);
+                    let is_open = is_dead() || result.as_ref().is_err_and(|error| error.kind == Kind::OutcomeUnknown);
                     witness.open_clears += usize::from(is_open && !was_dead);
                     result.map(|count| witness.cleared.extend((!is_open).then_some(count as usize)))
                 }

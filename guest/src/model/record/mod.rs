@@ -101,7 +101,7 @@ impl<'a> Record<'a> {
     }
 
     /// Moves the text that an exported line carries into its attachment, so that the store writes it anew.
-    pub fn take_in_attachment(&mut self) {
+    pub fn restore_attachment_text(&mut self) {
         let text = self.attachment_text.take();
         if let Some(attachment) = &mut self.attachment {
             attachment.file = None;

@@ -21,11 +21,11 @@ const MAX_REASON_CHARS: usize = 120;
 /// whole message.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Found<'a> {
+struct RawLine<'a> {
     #[serde(borrow)]
-    id: Text<'a>,
-    agent_name: Text<'a>,
-    message: Text<'a>,
+    id: LossyText<'a>,
+    agent_name: LossyText<'a>,
+    message: LossyText<'a>,
     timestamp: &'a RawValue,
     mentions: Option<&'a RawValue>,
     metadata: Option<&'a RawValue>,
@@ -55,15 +55,15 @@ impl<'a> Record<'a> {
         } else if !line.starts_with('{') {
             return Err("it is not a JSON object".into());
         }
-        let found: Found = serde_json::from_str(line).map_err(|error| {
+        let found: RawLine = serde_json::from_str(line).map_err(|error| {
             error.to_string().replace(" line 1", "").chars().take(MAX_REASON_CHARS).collect::<String>()
         })?;
-        let timestamp = match decode::<Text>(Some(found.timestamp)) {
+        let timestamp = match decode::<LossyText>(Some(found.timestamp)) {
             Some(text) => text.0,
             None if decode::<f64>(Some(found.timestamp)).is_some() => found.timestamp.get().into(),
             None => return Err("its timestamp is neither text nor a number".into()),
         };
-        let mentions = match decode::<Vec<Text>>(found.mentions) {
+        let mentions = match decode::<Vec<LossyText>>(found.mentions) {
             Some(stored) => stored.into_iter().map(|name| name.0).collect(),
             None => mentions::extract(&found.message.0).into_iter().map(|name| name.to_owned().into()).collect(),
         };
@@ -104,9 +104,9 @@ fn decode<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> {
 }
 
 /// A JSON string in which half a surrogate pair, as JavaScript writes it, reads as U+FFFD.
-struct Text<'a>(Cow<'a, str>);
+struct LossyText<'a>(Cow<'a, str>);
 
-impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
+impl<'de: 'a, 'a> Deserialize<'de> for LossyText<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_bytes(TextVisitor)
     }
@@ -115,19 +115,19 @@ impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
 struct TextVisitor;
 
 impl<'de> Visitor<'de> for TextVisitor {
-    type Value = Text<'de>;
+    type Value = LossyText<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a string")
     }
 
     fn visit_borrowed_bytes<E: de::Error>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
-        str::from_utf8(bytes).map(|text| Text(text.into())).map_err(E::custom)
+        str::from_utf8(bytes).map(|text| LossyText(text.into())).map_err(E::custom)
     }
 
     fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
         // A surrogate arrives as three invalid bytes, which are replaced one by one.
-        Ok(Text(match String::from_utf8_lossy(bytes) {
+        Ok(LossyText(match String::from_utf8_lossy(bytes) {
             Cow::Borrowed(valid) => valid.to_owned().into(),
             Cow::Owned(_) => bytes
                 .utf8_chunks()

@@ -7,14 +7,14 @@ use super::rebasing;
 use crate::model::error::{Error, Result};
 use crate::model::mentions;
 use crate::model::position::Position;
-use crate::rules::budget::Budget;
 use crate::rules::lookup;
+use crate::rules::reply_limit::ReplyLimit;
 use crate::store::{Room, Row, Select, Tag};
 use crate::types::Message;
 
 /// Counting looks at no more messages than this, so that it stays quick for a member who is far behind.
 const MAX_COUNTED: usize = 10_000;
-const TALLIES_KEPT: usize = 4096;
+const MAX_CACHED_COUNTS: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Filter {
@@ -26,9 +26,9 @@ pub enum Filter {
 /// The last count of unread addressed messages for each epoch of a room and each agent. The next count then only has to
 /// look at newer messages.
 #[derive(Default)]
-pub struct Tallies(RefCell<HashMap<(u64, String), Tally>>);
+pub struct UnreadCountCache(RefCell<HashMap<(u64, String), CachedCount>>);
 
-struct Tally {
+struct CachedCount {
     position: Position,
     up_to_seq: u64,
     count: u32,
@@ -114,11 +114,11 @@ impl<'r> Inbox<'r> {
     }
 
     /// The oldest unread messages that fit the reply, and one more if there is one, to show that more follow.
-    pub fn next(&self, filter: Filter, mut budget: Budget) -> Result<Vec<Message>> {
+    pub fn next(&self, filter: Filter, mut reply_limit: ReplyLimit) -> Result<Vec<Message>> {
         let mut messages = Vec::new();
         for row in self.unread(filter, 0)? {
             let message = lookup::message(self.room, &row?)?;
-            let fits = budget.admits(&message);
+            let fits = reply_limit.admits(&message);
             messages.push(message);
             if !fits {
                 break;
@@ -140,23 +140,25 @@ impl<'r> Inbox<'r> {
     }
 
     /// How many unread messages are addressed to the member.
-    pub fn count_addressed(&self, tallies: &Tallies) -> Result<u32> {
+    pub fn count_addressed(&self, unread_counts: &UnreadCountCache) -> Result<u32> {
         let head = self.room.head()?;
-        let mut tallies = tallies.0.borrow_mut();
+        let mut unread_counts = unread_counts.0.borrow_mut();
         let key = (head.epoch, self.agent.to_owned());
-        let known =
-            tallies.get(&key).filter(|tally| tally.position == self.position && tally.up_to_seq <= head.last_seq);
-        let (after_seq, mut count) = known.map_or((0, 0), |tally| (tally.up_to_seq, tally.count));
+        let known = unread_counts
+            .get(&key)
+            .filter(|cached| cached.position == self.position && cached.up_to_seq <= head.last_seq);
+        let after_seq = known.map_or(0, |cached| cached.up_to_seq);
+        let mut count = known.map_or(0, |cached| cached.count);
         let seqs = after_seq.max(self.position.addressed_seq()).saturating_add(1)..u64::MAX;
         for row in self.room.select(Select::newest(seqs).with([Tag::For(self.agent)]))?.take(MAX_COUNTED) {
             let row = row?;
             let is_read = self.position.has_single(row.seq, row.id_hash) || self.room.has(&row, Tag::WaitNotice)?;
             count += u32::from(!is_read && !self.room.has(&row, Tag::From(self.agent))?);
         }
-        if tallies.len() >= TALLIES_KEPT {
-            tallies.clear();
+        if unread_counts.len() >= MAX_CACHED_COUNTS {
+            unread_counts.clear();
         }
-        tallies.insert(key, Tally { position: self.position.clone(), up_to_seq: head.last_seq, count });
+        unread_counts.insert(key, CachedCount { position: self.position.clone(), up_to_seq: head.last_seq, count });
         Ok(count)
     }
 }

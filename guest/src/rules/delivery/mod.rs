@@ -1,18 +1,18 @@
 //! Handing members their unread messages.
 
+pub(super) mod deadlocks;
 mod inbox;
 pub(super) mod rebasing;
-pub(super) mod rings;
 mod token;
 mod waiting;
 
 use inbox::Filter;
-pub(super) use inbox::{Inbox, Senders, Tallies};
+pub(super) use inbox::{Inbox, Senders, UnreadCountCache};
 use token::{Advance, Token};
 pub use token::{mark_read, mark_unread};
 pub use waiting::{begin_wait, end_wait, poll_wait, timeout_ms};
 
-use super::budget::{Budget, MAX_REPLY_BYTES};
+use super::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
 use super::{Context, facts, lookup, presence};
 use crate::model::error::{Error, Result};
 use crate::model::facts::TASK;
@@ -20,16 +20,16 @@ use crate::model::names::AgentName;
 use crate::model::position::{Mark, Position};
 use crate::model::presence::Waiting;
 use crate::model::{time, validate};
-use crate::store::{Room, Select};
+use crate::store::Room;
 use crate::types::Message;
 use crate::wit::delivery::{Unread, UnreadQuery};
 
 /// Once this many messages in a row are not for the member, a token moves its position past them, so that they are not
 /// examined again.
-const WORTH_PASSING: u64 = 64;
+const MIN_MESSAGES_TO_SKIP: u64 = 64;
 
 /// What one room holds for a reader.
-struct Peek {
+struct RoomUnread {
     messages: Vec<Message>,
     /// The filter under which `messages` are the oldest unread ones.
     filter: Filter,
@@ -38,14 +38,14 @@ struct Peek {
     damage: Option<String>,
 }
 
-fn parse(query: &UnreadQuery) -> Result<(AgentName, Budget)> {
+fn parse(query: &UnreadQuery) -> Result<(AgentName, ReplyLimit)> {
     let agent = AgentName::parse(&query.agent_name)?;
     if query.reply_to.is_some() && query.room_name.is_none() {
         return Err(Error::validation("replyTo needs roomName, the room of that message"));
     }
     let bytes = query.max_bytes.map_or(MAX_REPLY_BYTES, |bytes| bytes as usize);
     let bytes = validate::within("maxBytes", bytes, 1..=MAX_REPLY_BYTES)?;
-    Ok((agent, Budget::new(validate::page_limit(query.limit)?, bytes)))
+    Ok((agent, ReplyLimit::new(validate::page_limit(query.limit)?, bytes)))
 }
 
 fn filter_of(room: &dyn Room, query: &UnreadQuery) -> Result<Filter> {
@@ -57,12 +57,12 @@ fn filter_of(room: &dyn Room, query: &UnreadQuery) -> Result<Filter> {
 }
 
 pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Unread> {
-    let (agent, mut budget) = parse(&query)?;
+    let (agent, mut reply_limit) = parse(&query)?;
     let mut messages = Vec::new();
     let mut found = Vec::new();
     let mut damage = None;
     let look = |room: &dyn Room| {
-        let peek = peek_room(room, &agent, &query, budget)?;
+        let peek = peek_room(room, &agent, &query, reply_limit)?;
         if waiting {
             let reply_to = if let Filter::RepliesTo(seq) = peek.filter { Some(seq) } else { None };
             let wait =
@@ -78,10 +78,10 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     let unreadable = cx.read_rooms_of(&agent, query.room_name.as_deref(), look, |room, peek| {
         let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
         found.push((room, peek.filter, peek.advance, peek.messages.is_empty()));
-        messages = budget.merge(std::mem::take(&mut messages), peek.messages, older);
+        messages = reply_limit.merge(std::mem::take(&mut messages), peek.messages, older);
         damage = damage.take().or(peek.damage);
     })?;
-    let fitting = messages.iter().take_while(|message| budget.admits(message)).count();
+    let fitting = messages.iter().take_while(|message| reply_limit.admits(message)).count();
     let has_more = !messages.split_off(fitting).is_empty();
     if waiting && messages.is_empty() {
         presence::note_activity(cx, &agent);
@@ -107,29 +107,29 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     Ok(Unread { token, messages, has_more, rooms, warning: unreadable.or(damage) })
 }
 
-fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, budget: Budget) -> Result<Peek> {
+fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, reply_limit: ReplyLimit) -> Result<RoomUnread> {
     let inbox = Inbox::open(room, agent)?;
     let mut filter = filter_of(room, query)?;
-    let messages = inbox.next(filter, budget)?;
+    let messages = inbox.next(filter, reply_limit)?;
     // Usually the awaited replies are simply the next addressed messages. One mark then records them as read, where
     // each would otherwise need an entry in `singles`.
     if matches!(filter, Filter::RepliesTo(_))
         && !messages.is_empty()
-        && inbox.next(Filter::Addressed, budget)?.starts_with(&messages)
+        && inbox.next(Filter::Addressed, reply_limit)?.starts_with(&messages)
     {
         filter = Filter::Addressed;
     }
     let stored = inbox.stored.clone().filter(|stored| *stored != inbox.position);
     // A position that had to be rebased is kept as it is: the log may be in the middle of being saved or restored.
-    let is_worth_passing = messages.is_empty()
+    let should_skip = messages.is_empty()
         && stored.is_none()
-        && room.head()?.last_seq >= inbox.read_seq(filter).saturating_add(WORTH_PASSING);
+        && room.head()?.last_seq >= inbox.read_seq(filter).saturating_add(MIN_MESSAGES_TO_SKIP);
     let mut newest = None;
-    if is_worth_passing {
+    if should_skip {
         newest = rebasing::newest_mark(room)?;
     }
     let by = up_to(filter, newest);
-    Ok(Peek {
+    Ok(RoomUnread {
         messages,
         filter,
         advance: Advance { from: inbox.position, by, stored },

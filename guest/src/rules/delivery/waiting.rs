@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::inbox::Inbox;
-use super::{filter_of, mark_read, parse, peek_unread, rings};
+use super::{deadlocks, filter_of, mark_read, parse, peek_unread};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
@@ -26,7 +26,7 @@ pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Res
     let ms = timeout_ms(cx, timeout)?;
     if let Some(room) = &query.room_name {
         cx.write(&RoomName::parse(room)?, |room| {
-            members::act_in(cx, room, &agent, |room| filter_of(room, &query).map(drop))
+            members::join_if_needed(cx, room, &agent, |room| filter_of(room, &query).map(drop))
         })?;
     }
     presence::note_activity(cx, &agent);
@@ -37,20 +37,20 @@ pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look
     let Unread { messages, has_more, token, rooms, warning: storage_warning } = peek_unread(cx, query.clone(), true)?;
     let has_new_messages = !messages.is_empty();
     if !has_new_messages {
-        // No message is consumed. This only saves the next poll from examining the same ones, so it may fail.
+        // No message is consumed. This only saves the next poll from examining the same ones, so a failure is ignored.
         let _ = mark_read(cx, token.clone());
     }
-    let mut ring = None;
+    let mut deadlock = None;
     if !has_new_messages
         && query.reply_to.is_some()
         && let Some(room) = &query.room_name
     {
-        ring = cx.read(&RoomName::parse(room)?, |room| rings::warning_for(cx, room, &query.agent_name))?;
+        deadlock = cx.read(&RoomName::parse(room)?, |room| deadlocks::warning_for(cx, room, &query.agent_name))?;
     }
-    let timed_out = !has_new_messages && ring.is_none();
-    let Silence { warning, waiting_agents, hint } = match ring {
+    let timed_out = !has_new_messages && deadlock.is_none();
+    let Silence { warning, waiting_agents, hint } = match deadlock {
         _ if has_new_messages => Silence { warning: None, waiting_agents: Vec::new(), hint: None },
-        Some(_) => Silence { warning: ring, ..end_wait(cx, query)? },
+        Some(_) => Silence { warning: deadlock, ..end_wait(cx, query)? },
         None if is_last => end_wait(cx, query)?,
         None => return Ok(Look { mail: None, token: None, rooms }),
     };
@@ -84,14 +84,14 @@ pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
 /// stuck: every other online member is waiting, and nobody has anything to read.
 fn stop_waiting(cx: &Context, room: &dyn Room, agent: &str) -> Result<(Vec<String>, bool)> {
     room.set_waiting(agent, Waiting::default());
-    presence::with_census(cx, room, |census| {
-        let online = &census.online;
-        let waiting = census.waiting.get_or_insert_with(|| {
+    presence::with_online_members(cx, room, |cached| {
+        let online = &cached.online;
+        let waiting = cached.waiting.get_or_insert_with(|| {
             online.iter().filter(|name| presence::is_waiting(cx, room, name)).cloned().collect()
         });
         waiting.remove(agent);
         let do_all_wait = waiting.len() == online.len() - usize::from(online.contains(agent));
-        if do_all_wait && census.has_mail.is_none() {
+        if do_all_wait && cached.has_mail.is_none() {
             let mut has_mail = false;
             for name in online {
                 if !Inbox::open(room, name)?.is_empty()? {
@@ -99,10 +99,10 @@ fn stop_waiting(cx: &Context, room: &dyn Room, agent: &str) -> Result<(Vec<Strin
                     break;
                 }
             }
-            census.has_mail = Some(has_mail);
+            cached.has_mail = Some(has_mail);
         }
         let others = waiting.iter().take(MAX_WAITING_AGENTS).cloned().collect();
-        let is_stuck = do_all_wait && census.has_mail == Some(false);
+        let is_stuck = do_all_wait && cached.has_mail == Some(false);
         Ok((others, is_stuck))
     })
 }

@@ -1,6 +1,6 @@
 //! Sending several messages in one write, so that either all are stored or none is.
 
-use super::composing::{address, check_text, compose, parent, post};
+use super::composing::{address, check_text, compose, find_parent, post};
 use crate::model::error::{Error, Result};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::record::Record;
@@ -33,14 +33,16 @@ pub fn send_messages(
         .map(|(item, metadata)| compose(cx, &agent, &item.message, metadata.as_deref(), item.expects_reply))
         .map(|record| Record { person, ..record })
         .collect();
-    let place = |room: &dyn Room, records: &mut Vec<Record>| {
+    let prepare = |room: &dyn Room, records: &mut Vec<Record>| {
+        // An earlier run of this closure may have added the line of a pause.
         records.truncate(count);
-        let (members, now) = (room.members()?, time::format(cx.now_ms()));
+        let members = room.members()?;
+        let now = time::format(cx.now_ms());
         for (at, (record, item)) in records.iter_mut().zip(&items).enumerate() {
             address(record, members, &now);
             if let Some(reply_to) = &item.reply_to {
                 (record.reply_to, record.reply_to_agent) =
-                    parent(room, &format!("messages[{at}].replyTo"), Some(reply_to))?.unzip();
+                    find_parent(room, &format!("messages[{at}].replyTo"), Some(reply_to))?.unzip();
             }
         }
         let pause = pauses::admit(cx, room, records)?;
@@ -48,8 +50,8 @@ pub fn send_messages(
         Ok(())
     };
     cx.write(&room, |room| {
-        members::act_in(cx, room, &agent, |room| place(room, &mut records))?;
-        place(room, &mut records)?;
+        members::join_if_needed(cx, room, &agent, |room| prepare(room, &mut records))?;
+        prepare(room, &mut records)?;
         post(room, &mut records)
     })?;
     let first_seq = records[0].seq.unwrap_or_default();

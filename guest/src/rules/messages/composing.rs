@@ -49,7 +49,7 @@ pub(super) fn address(record: &mut Record, members: &Members, now: &str) {
 }
 
 /// The `seq` and the sender of the message that is answered.
-pub(super) fn parent(room: &dyn Room, field: &str, reply_to: Option<&str>) -> Result<Option<(u64, String)>> {
+pub(super) fn find_parent(room: &dyn Room, field: &str, reply_to: Option<&str>) -> Result<Option<(u64, String)>> {
     let Some(reference) = reply_to else { return Ok(None) };
     let row = lookup::find(room, field, reference)?;
     room.with_record(&row, |parent| Some((row.seq, parent.agent_name.into())))

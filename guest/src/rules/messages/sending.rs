@@ -1,6 +1,6 @@
 //! Sending one message, at most once for each idempotency key.
 
-use super::composing::{address, check_text, compose, parent, post};
+use super::composing::{address, check_text, compose, find_parent, post};
 use crate::model::error::{Error, Result};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::record::{Record, verdict_word};
@@ -38,16 +38,16 @@ pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
     let (receipt, addressees) = cx.write(&room, |room| {
         let check = |room: &dyn Room| match replay(cx, room, &record, reply_to)? {
             Some(_) => Ok(()),
-            None => place(cx, room, &mut record.clone(), reply_to).map(drop),
+            None => prepare(cx, room, &mut record.clone(), reply_to).map(drop),
         };
-        members::act_in(cx, room, &agent, check)?;
+        members::join_if_needed(cx, room, &agent, check)?;
         address(&mut record, room.members()?, &time::format(cx.now_ms()));
         if let Some(first) = replay(cx, room, &record, reply_to)? {
             // The first sender may have died between writing the message and flushing it.
             room.flush()?;
             return Ok(first);
         }
-        let pause = place(cx, room, &mut record, reply_to)?;
+        let pause = prepare(cx, room, &mut record, reply_to)?;
         // This is worked out first, so that nothing can fail once the message is stored.
         let (receipt, addressees) = outcome(cx, room, &record, 0)?;
         let mut records = Vec::from_iter([std::mem::take(&mut record)].into_iter().chain(pause));
@@ -64,8 +64,13 @@ pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
 
 /// Fills in the message's parent and the facts that it sets, and checks that the room accepts it. Gives the line of an
 /// automatic pause, if one must follow the message.
-fn place<'a>(cx: &Context, room: &dyn Room, record: &mut Record, reply_to: Option<&str>) -> Result<Option<Record<'a>>> {
-    (record.reply_to, record.reply_to_agent) = parent(room, "replyTo", reply_to)?.unzip();
+fn prepare<'a>(
+    cx: &Context,
+    room: &dyn Room,
+    record: &mut Record,
+    reply_to: Option<&str>,
+) -> Result<Option<Record<'a>>> {
+    (record.reply_to, record.reply_to_agent) = find_parent(room, "replyTo", reply_to)?.unzip();
     record.sets = verdicts::facts_of(room, record)?;
     pauses::admit(cx, room, std::slice::from_ref(record))
 }
@@ -112,7 +117,7 @@ fn outcome(cx: &Context, room: &dyn Room, record: &Record, seq: u64) -> Result<O
     let sender = &*record.agent_name;
     let mut unread = 0;
     if members.contains_key(sender) {
-        unread = Inbox::open(room, sender)?.count_addressed(&cx.tallies)?;
+        unread = Inbox::open(room, sender)?.count_addressed(&cx.unread_counts)?;
     }
     let receipt = Receipt {
         message_id: record.id.to_string(),

@@ -7,8 +7,8 @@ use std::ops::{ControlFlow, Range};
 
 use matcher::Matcher;
 
-use super::budget::{Budget, MAX_REPLY_BYTES};
-use super::context::Seen;
+use super::context::RoomOutcome;
+use super::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
 use super::{Context, lookup};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::names::RoomName;
@@ -24,7 +24,7 @@ const RESUME_WITHIN_MS: u64 = 5000;
 pub struct Search {
     query: SearchQuery,
     matcher: Matcher,
-    budget: Budget,
+    reply_limit: ReplyLimit,
     /// For each room, the `seq` of the oldest match that earlier pages have shown.
     cursor: BTreeMap<String, u64>,
     /// The rooms still to search. The last one is the current room.
@@ -35,7 +35,7 @@ pub struct Search {
     seqs: Option<Range<u64>>,
     /// The matches in the current room.
     found_here: Vec<Message>,
-    room_budget: Budget,
+    room_limit: ReplyLimit,
     found: Vec<Message>,
     warning: Option<String>,
     /// When the search was last paused, or 0 if it never was.
@@ -63,19 +63,20 @@ pub fn search_messages(cx: &Context, query: SearchQuery) -> Result<SearchPage> {
 impl Search {
     fn start(cx: &Context, query: SearchQuery) -> Result<Self> {
         let cursor = query.cursor.as_deref().unwrap_or_default();
-        let budget = Budget::new(validate::page_limit(query.limit)?, MAX_REPLY_BYTES.saturating_sub(cursor.len()));
+        let reply_limit =
+            ReplyLimit::new(validate::page_limit(query.limit)?, MAX_REPLY_BYTES.saturating_sub(cursor.len()));
         let bound =
             |part: &str| part.split_once(':').and_then(|(room, seq)| Some((room.to_owned(), seq.parse().ok()?)));
         let cursor = cursor.split_terminator(',').map(bound).collect::<Option<_>>();
         Ok(Self {
             matcher: Matcher::new(&query)?,
-            budget,
+            reply_limit,
             cursor: cursor.ok_or_else(|| Error::validation("cursor is not one that a search gave"))?,
             rooms_left: cx.one_or_all_rooms(query.room_name.as_deref(), None)?,
             unseen_from: BTreeMap::new(),
             seqs: None,
             found_here: Vec::new(),
-            room_budget: budget,
+            room_limit: reply_limit,
             found: Vec::new(),
             warning: None,
             paused_ms: 0,
@@ -104,7 +105,7 @@ impl Search {
     /// Searches the part of a room that has not been searched yet, and merges its matches into `found`.
     fn finish_room(&mut self, cx: &Context, name: &RoomName) -> Result<()> {
         let outcome = cx.read(name, |room| self.search_room(room));
-        if let Seen::Unreadable(why) = Seen::among(self.query.room_name.as_deref(), outcome)? {
+        if let RoomOutcome::Unreadable(why) = RoomOutcome::classify(self.query.room_name.as_deref(), outcome)? {
             self.warning = Some(why);
         }
         let found = std::mem::take(&mut self.found);
@@ -112,9 +113,9 @@ impl Search {
         let is_newer = |a: &Message, b: &Message| {
             a.room_name == b.room_name || time::parse(&a.timestamp) > time::parse(&b.timestamp)
         };
-        self.found = self.budget.merge(found, found_here, is_newer);
+        self.found = self.reply_limit.merge(found, found_here, is_newer);
         self.seqs = None;
-        self.room_budget = self.budget;
+        self.room_limit = self.reply_limit;
         Ok(())
     }
 
@@ -137,7 +138,7 @@ impl Search {
                 }
             }
             let message = lookup::to_message(name, row, record);
-            let fits = self.room_budget.admits(&message);
+            let fits = self.room_limit.admits(&message);
             self.found_here.push(message);
             if fits { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
@@ -150,10 +151,12 @@ impl Search {
     }
 
     fn into_page(self) -> SearchPage {
-        let Self { found: mut messages, mut budget, mut cursor, warning, .. } = self;
+        let Self { found: mut messages, mut reply_limit, mut cursor, warning, .. } = self;
         // Each message may add its room and `seq` to the cursor.
-        let fitting =
-            messages.iter().take_while(|message| budget.admits(&(message, &message.room_name, message.seq))).count();
+        let fitting = messages
+            .iter()
+            .take_while(|message| reply_limit.admits(&(message, &message.room_name, message.seq)))
+            .count();
         let has_more = !messages.split_off(fitting).is_empty();
         cursor.extend(messages.iter().map(|message| (message.room_name.clone(), message.seq)));
         let cursor = cursor.iter().map(|(room, seq)| format!("{room}:{seq}")).collect::<Vec<_>>().join(",");

@@ -34,7 +34,7 @@ pub fn add_tasks(
         |(at, task)| parse(&agent, task).map_err(|error| Error::validation(format!("tasks[{at}]: {}", error.message)));
     let given = tasks.into_iter().enumerate().map(parse).collect::<Result<Vec<_>>>()?;
     let decide = |room: &dyn Room| {
-        (!person).then(|| pauses::refuse(room)).transpose()?;
+        (!person).then(|| pauses::refuse_if_paused(room)).transpose()?;
         let plan = plan(cx, room)?;
         let new = new_among(&plan, &given)?;
         let ids = |is_wanted: &dyn Fn(&Definition) -> bool| {
@@ -50,8 +50,8 @@ pub fn add_tasks(
         ))
     };
     cx.write(&RoomName::parse(&room_name)?, |room| {
-        members::act_in(cx, room, &agent, |room| decide(room).map(drop))?;
-        room.members()?;
+        members::join_if_needed(cx, room, &agent, |room| decide(room).map(drop))?;
+        room.read_members_first()?;
         let (line, added) = decide(room)?;
         if !added.added.is_empty() {
             room.commit(Write::Append(&mut [line]))?;

@@ -47,7 +47,7 @@ pub fn hand_over_lapsed(cx: &Context, room: &mut dyn Room, agent: &str) -> Resul
     drop(plan);
     if !lines.is_empty() {
         room.commit(Write::Append(&mut lines))?;
-        room.members()?;
+        room.read_members_first()?;
     }
     Ok(())
 }

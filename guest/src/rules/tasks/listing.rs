@@ -4,7 +4,7 @@ use super::{find, holding, plan};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::task::{Note, Plan, State, Task};
-use crate::rules::budget::{Budget, MAX_REPLY_BYTES};
+use crate::rules::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
 
 use crate::rules::threads::shorten;
 use crate::rules::{Context, lookup};
@@ -37,7 +37,7 @@ pub fn describe_note((seq, note): (&u64, &Note)) -> wit::Note {
 
 /// The last that fit, in their order.
 pub fn latest(notes: impl DoubleEndedIterator<Item = wit::Note>, bytes: usize) -> Vec<wit::Note> {
-    let mut budget = Budget::new(usize::MAX, bytes);
+    let mut budget = ReplyLimit::new(usize::MAX, bytes);
     let mut fitting = Vec::from_iter(notes.rev().take_while(|note| budget.admits(note)));
     fitting.reverse();
     fitting
@@ -88,7 +88,7 @@ pub fn list_tasks(
         if let Some(id) = &id {
             return list(vec![whole(cx, room, find(&plan, room, id)?)?], false);
         }
-        let (mut budget, mut tasks) = (Budget::new(usize::MAX, MAX_REPLY_BYTES), Vec::new());
+        let (mut budget, mut tasks) = (ReplyLimit::new(usize::MAX, MAX_REPLY_BYTES), Vec::new());
         let chosen = all.into_iter().filter(|(_, state)| wanted.is_none_or(|wanted| wanted == *state));
         for (task, state) in chosen.skip(offset.unwrap_or(0) as usize) {
             let brief = brief(task, state);

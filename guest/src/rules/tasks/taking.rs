@@ -30,7 +30,9 @@ enum Choice<'p> {
 pub fn take_task(cx: &Context, agent_name: String, room_name: String, id: Option<String>) -> Result<Taken> {
     let (agent, mut taking) = (AgentName::parse(&agent_name)?, Taking::default());
     cx.write(&RoomName::parse(&room_name)?, |room| {
-        members::act_in(cx, room, &agent, |room| choose(cx, room, &*plan(cx, room)?, &agent, id.as_deref()).map(drop))?;
+        members::join_if_needed(cx, room, &agent, |room| {
+            choose(cx, room, &*plan(cx, room)?, &agent, id.as_deref()).map(drop)
+        })?;
         taking.run(cx, room, &agent, id.as_deref())
     })
 }
@@ -113,7 +115,7 @@ impl Taking {
                 Vec::new(),
                 [task.status_fact(before)].into(),
             )]))?;
-            room.members()?;
+            room.read_members_first()?;
         }
         self.unconfirmed = None;
         Ok(None)
@@ -126,7 +128,7 @@ fn is_raced(cx: &Context, room: &dyn Room, agent: &str, taken: &Briefing) -> Res
 }
 
 fn unread(cx: &Context, room: &dyn Room, agent: &str) -> Result<u32> {
-    Inbox::open(room, agent)?.count_addressed(&cx.tallies)
+    Inbox::open(room, agent)?.count_addressed(&cx.unread_counts)
 }
 
 fn keys(task: &Task) -> Vec<Key> {

@@ -48,7 +48,7 @@ pub fn update_task(cx: &Context, given: TaskUpdate) -> Result<Updated> {
     let (mut stored, mut taking) = (None, Taking::default());
     let outcome = cx.write(&RoomName::parse(&given.room_name)?, |room| {
         if stored.is_none() {
-            members::act_in(cx, room, &update.agent, |room| update.decide(cx, room).map(drop))?;
+            members::join_if_needed(cx, room, &update.agent, |room| update.decide(cx, room).map(drop))?;
             let (line, updated) = update.decide(cx, room)?;
             line.map(|line| room.commit(Write::Append(&mut [line]))).transpose()?;
             stored = Some(updated);

@@ -32,7 +32,7 @@ use room::Snapshot;
 use super::{Creation, Info, Intent, Room, Store};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::names::RoomName;
-use crate::model::presence::{Presence, Sign};
+use crate::model::presence::{Presence, PresenceEvent};
 use crate::model::runtime::Runtime;
 
 const CACHED_ROOMS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
@@ -168,7 +168,7 @@ impl Store for Files {
                     cache.history.index.replace(IndexCache::ignoring_file());
                     has_rebuilt = true;
                 }
-                Err(Kind::Storage | Kind::OutcomeOpen) if call.room_is_gone() => {
+                Err(Kind::Storage | Kind::OutcomeUnknown) if call.room_is_gone() => {
                     break Err(Error::room_not_found(name, None));
                 }
                 _ => break outcome,
@@ -186,8 +186,8 @@ impl Store for Files {
         presence::presence(self.root(), agent)
     }
 
-    fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()> {
-        Ok(presence::sign(self.root(), agent, sign, now_ms)?)
+    fn record_presence(&self, agent: &str, event: PresenceEvent, now_ms: u64) -> Result<()> {
+        Ok(presence::record(self.root(), agent, event, now_ms)?)
     }
 
     fn up_since_ms(&self) -> Option<u64> {

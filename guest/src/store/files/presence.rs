@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::log::Folder;
 use super::log::disk::{Access, File};
-use crate::model::presence::{Presence, SERVERLESS_ONLINE_MS, Sign, Waiting};
+use crate::model::presence::{Presence, PresenceEvent, SERVERLESS_ONLINE_MS, Waiting};
 
 /// Holds three times for each agent: its last action, its server's last heartbeat, and its server's sign-off.
 const PRESENCE_DIR: &str = ".presence";
@@ -21,12 +21,12 @@ pub fn presence(root: Folder, agent: &str) -> Presence {
     Presence { acted_ms, beat_ms, signed_off_ms }
 }
 
-pub fn sign(root: Folder, agent: &str, sign: Sign, now_ms: u64) -> io::Result<()> {
+pub fn record(root: Folder, agent: &str, event: PresenceEvent, now_ms: u64) -> io::Result<()> {
     let file = root.disk.open_in_dir(&agent_file(PRESENCE_DIR, agent), Access::Write)?;
-    match sign {
-        Sign::Acted => write_numbers(&*file, 0, &[now_ms]),
-        Sign::Beat => write_numbers(&*file, 1, &[now_ms, 0]),
-        Sign::SignedOff => write_numbers(&*file, 2, &[now_ms]),
+    match event {
+        PresenceEvent::Acted => write_numbers(&*file, 0, &[now_ms]),
+        PresenceEvent::Heartbeat => write_numbers(&*file, 1, &[now_ms, 0]),
+        PresenceEvent::SignedOff => write_numbers(&*file, 2, &[now_ms]),
     }
 }
 

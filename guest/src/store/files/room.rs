@@ -109,7 +109,7 @@ impl<'v> Snapshot<'v> {
     fn append(&mut self, records: &mut [Record]) -> Result<()> {
         let call = self.call;
         let outcome = self.commit_messages(|history| history.append(records, &call.staged));
-        let may_be_stored = outcome.as_ref().err().is_none_or(|error| error.kind == Kind::OutcomeOpen);
+        let may_be_stored = outcome.as_ref().err().is_none_or(|error| error.kind == Kind::OutcomeUnknown);
         if may_be_stored {
             call.staged.keep(records.iter().filter_map(|record| record.attachment.as_ref()));
         }

@@ -23,7 +23,7 @@ use super::{Creation, Info, Intent, Room, Store};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::json;
 use crate::model::names::RoomName;
-use crate::model::presence::{Presence, Sign};
+use crate::model::presence::{Presence, PresenceEvent};
 use crate::model::runtime::Runtime;
 
 const CACHED_ROOMS: usize = 256;
@@ -153,12 +153,12 @@ impl Store for Hosted {
         }
     }
 
-    fn sign(&self, agent: &str, sign: Sign, now_ms: u64) -> Result<()> {
+    fn record_presence(&self, agent: &str, event: PresenceEvent, now_ms: u64) -> Result<()> {
         self.presence.forget();
-        let numbers = match sign {
-            Sign::Acted => (Some(now_ms), None, None),
-            Sign::Beat => (None, Some(now_ms), Some(0)),
-            Sign::SignedOff => (None, None, Some(now_ms)),
+        let numbers = match event {
+            PresenceEvent::Acted => (Some(now_ms), None, None),
+            PresenceEvent::Heartbeat => (None, Some(now_ms), Some(0)),
+            PresenceEvent::SignedOff => (None, None, Some(now_ms)),
         };
         Ok(self.remote.set_signs(NO_ROOM, agent, numbers)?)
     }

@@ -53,7 +53,7 @@ impl From<Failure> for Error {
         match failure {
             Failure::Overtaken => Self::overtaken(),
             Failure::Failed(cause) => Self::storage(cause),
-            Failure::OutcomeOpen(cause) => Self::outcome_open(cause),
+            Failure::OutcomeOpen(cause) => Self::outcome_unknown(cause),
         }
     }
 }

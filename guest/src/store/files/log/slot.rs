@@ -84,9 +84,9 @@ impl Log<'_> {
         if outcome.as_ref().is_err_and(|error| error.kind == Kind::Overtaken) {
             // Our replacement is not among the remembered ones. That proves that it lost only if those reach back to
             // the generation that we started from.
-            let now = Generation::read(disk, self.paths).map_err(|error| Error::outcome_open(error.message))?;
+            let now = Generation::read(disk, self.paths).map_err(|error| Error::outcome_unknown(error.message))?;
             if now.number.saturating_sub(self.generation.number) > now.replacements.len() as u64 {
-                return Err(Error::outcome_open(format!("{} was replaced many times meanwhile", self.path())));
+                return Err(Error::outcome_unknown(format!("{} was replaced many times meanwhile", self.path())));
             }
         }
         outcome
@@ -186,7 +186,7 @@ impl Log<'_> {
                 (free, None) => slot = free,
             }
         }
-        self.apply_slot(end, &slot, payload).map_err(|error| Error::outcome_open(error.message))
+        self.apply_slot(end, &slot, payload).map_err(|error| Error::outcome_unknown(error.message))
     }
 
     /// Returns the path of the slot for `end`, and its content if it is taken.

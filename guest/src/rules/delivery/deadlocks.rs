@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::inbox::{Filter, Inbox};
 use crate::model::error::Result;
-use crate::rules::budget::Budget;
+use crate::rules::reply_limit::ReplyLimit;
 use crate::rules::threads::Request;
 use crate::rules::{Context, presence};
 use crate::store::{Room, Select, Tag};
@@ -21,13 +21,13 @@ fn awaited_by(cx: &Context, room: &dyn Room, agent: &str) -> Result<Option<(u64,
         return Ok(None);
     }
     let Some(row) = room.row(seq)? else { return Ok(None) };
-    if !Inbox::open(room, agent)?.next(Filter::RepliesTo(row.seq), Budget::new(0, 0))?.is_empty() {
+    if !Inbox::open(room, agent)?.next(Filter::RepliesTo(row.seq), ReplyLimit::new(0, 0))?.is_empty() {
         return Ok(None);
     }
     let replies =
         room.select(Select::oldest(row.seq..u64::MAX).with([Tag::ReplyTo(row.seq)]))?.collect::<Result<_>>()?;
     let request = Request { row, replies };
-    let names = request.if_open(room, None, MAX_FOLLOWED + 1, 0)?.and_then(|open| open.waiting_for);
+    let names = request.excerpt_if_open(room, None, MAX_FOLLOWED + 1, 0)?.and_then(|open| open.waiting_for);
     let member = |name: &String| members.keys().find(|member| member.eq_ignore_ascii_case(name)).cloned();
     let awaited = names.and_then(|names| names.iter().map(member).collect::<Option<Vec<_>>>());
     Ok(awaited.filter(|names| !names.is_empty()).map(|names| (row.seq, names)))

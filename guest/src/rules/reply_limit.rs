@@ -8,13 +8,13 @@ const ENVELOPE_BYTES: usize = 600;
 
 /// How many items a reply may hold, and how many bytes are left for them.
 #[derive(Clone, Copy)]
-pub struct Budget {
+pub struct ReplyLimit {
     items: usize,
     bytes: usize,
     taken: usize,
 }
 
-impl Budget {
+impl ReplyLimit {
     pub fn new(items: usize, reply_bytes: usize) -> Self {
         Self { items, bytes: reply_bytes.saturating_sub(ENVELOPE_BYTES), taken: 0 }
     }
