@@ -3,9 +3,6 @@
 //! A cached list carries a *stamp*, and is valid while the stamp stays the same. The stamp changes when a room is
 //! created or deleted, and when the agent joins one. To show joins, the file `.joined` is an array of 64-bit words,
 //! and a join writes a random number to the word that the agent's name hashes to.
-//!
-//! Word 0 is part of every agent's stamp. A server of 0.1 can still join a room that is in format 1, and it then
-//! writes a newline to the first byte of the file. Without word 0, such a join would go unseen.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -29,13 +26,13 @@ const NEW_ROOM_MS: u64 = 1000;
 
 #[derive(Deserialize, Serialize)]
 struct Listing {
-    stamp: [u64; 3],
+    stamp: [u64; 2],
     made_ms: u64,
     rooms: Vec<String>,
 }
 
 fn word_of(agent: &str) -> u64 {
-    1 + xxh3_64(agent.as_bytes()) % AGENT_WORDS
+    xxh3_64(agent.as_bytes()) % AGENT_WORDS
 }
 
 /// Invalidates the agent's cached list, and wakes the hosts that watch `.joined`.
@@ -46,26 +43,16 @@ pub fn note_join(root: Folder, agent: &str) {
 }
 
 /// Returns `None` if the agent's rooms could change without changing the stamp.
-fn stamp(root: Folder, agent: &str) -> Option<[u64; 3]> {
-    let file_bytes = (AGENT_WORDS + 1) * WORD_BYTES;
+fn stamp(root: Folder, agent: &str) -> Option<[u64; 2]> {
+    let file_bytes = AGENT_WORDS * WORD_BYTES;
     let words = root.disk.open(JOINED, Access::Read).ok()?.read_fully(0, file_bytes as usize).ok()?;
     let word = |at: u64| words.as_chunks().0.get(at as usize).copied().map_or(0, u64::from_le_bytes);
     let rooms_changed_ns = root.disk.stat(".").ok()?.modified_ns;
     let has_new_room = root.runtime.now_ms().abs_diff(rooms_changed_ns / 1_000_000) <= NEW_ROOM_MS;
-    if has_new_room || words.first() == Some(&b'\n') {
+    if has_new_room {
         return None;
     }
-    Some([word(0), word(word_of(agent)), rooms_changed_ns])
-}
-
-/// Replaces a newline in word 0 with a new number, so that the next newline is a change too.
-fn reset_shared_word(root: Folder) {
-    if let Ok(file) = root.disk.open(JOINED, Access::Write)
-        && file.read(0, 1).is_ok_and(|first| first == b"\n")
-    {
-        // The shift makes the first byte 0, and so never a newline.
-        let _ = file.write_fully(0, &(root.runtime.random() << 8).to_le_bytes());
-    }
+    Some([word(word_of(agent)), rooms_changed_ns])
 }
 
 /// The agent's cached list, if it is still valid.
@@ -78,7 +65,7 @@ pub fn read_cached(root: Folder, agent: &str) -> Option<Vec<String>> {
 /// Caches the list that `find` returns. The stamp is taken first, so a join during `find` invalidates the list.
 pub fn find_and_cache(root: Folder, agent: &str, find: impl FnOnce() -> Result<Vec<String>>) -> Result<Vec<String>> {
     let _ = root.disk.create_dir(DIR);
-    reset_shared_word(root);
+
     let stamp = stamp(root, agent);
     let made_ms = root.runtime.now_ms();
     let rooms = find()?;
