@@ -189,7 +189,7 @@ fn on_files_odd_edits_skip_nothing_and_trouble_is_reported() {
     server.call("clear_room_messages", json!({ "roomName": "r", "confirm": true }));
     data.append(&read);
     assert_eq!(server.unread("bob"), ["one", "two"]);
-    data.write("rooms/r/room.json", r#"{"format":3}"#);
+    data.write("rooms/r/room.json", r#"{"format":4}"#);
     for tool in ["wait_for_messages", "catch_up"] {
         assert_contains(server.call(tool, json!({ "agentName": "bob", "timeout": 0 })).to_string(), &["upgrade"]);
     }

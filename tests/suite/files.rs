@@ -143,13 +143,13 @@ fn empty_broken_or_bom_prefixed_state_leaves_the_room_usable() {
 #[test]
 fn a_newer_format_is_refused_untouched() {
     let data = Data::empty();
-    data.write("rooms/r/room.json", r#"{"format":3}"#);
+    data.write("rooms/r/room.json", r#"{"format":4}"#);
     let refusal = data.server().refusal("send_message", json!({ "agentName": "a", "roomName": "r", "message": "m" }));
-    assert_contains(refusal, &["STORAGE_ERROR", "format 3", "upgrade"]);
+    assert_contains(refusal, &["STORAGE_ERROR", "format 4", "upgrade"]);
     data.cli(&["create", "s"]);
     let rooms = data.server().call("list_rooms", "{}")["rooms"].take();
     assert_eq!(pluck(&rooms, "name"), json!(["r", "s"]));
-    assert_contains(rooms[0]["warning"].to_string(), &["format 3"]);
+    assert_contains(rooms[0]["warning"].to_string(), &["format 4"]);
     assert_eq!(fs::read_dir(data.path("rooms/r")).unwrap().count(), 1);
 }
 

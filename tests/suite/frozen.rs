@@ -92,7 +92,7 @@ fn format_of(data: &Data, room: &str) -> Value {
     info["format"].take()
 }
 
-/// A server of 0.1 reads `room.json` in every call, and refuses any format above 1.
+/// A server of any release reads `room.json` in every call, and refuses a format above its own.
 #[test]
 fn every_write_raises_a_room_to_a_format_that_older_servers_refuse() {
     let writes = [
@@ -109,7 +109,7 @@ fn every_write_raises_a_room_to_a_format_that_older_servers_refuse() {
         assert_eq!(format_of(&data, "r"), 1, "a read leaves the format alone");
 
         server.call(tool, &arguments);
-        eventually("the format is raised", || format_of(&data, "r") == 2);
+        eventually("the format is raised", || format_of(&data, "r") == 3);
         assert_eq!(format_of(&data, "adopted"), 1, "{tool} wrote to another room");
         let after = server.call("list_rooms", "{}");
         for key in ["description", "createdAt"] {
@@ -122,7 +122,7 @@ fn every_write_raises_a_room_to_a_format_that_older_servers_refuse() {
 fn a_new_room_is_in_a_format_that_older_servers_refuse() {
     let data = Data::on_files();
     data.cli(&["create", "new"]);
-    assert_eq!(format_of(&data, "new"), 2);
+    assert_eq!(format_of(&data, "new"), 3);
 }
 
 /// Among many rooms, a server caches the list of those that an agent is in.

@@ -9,7 +9,7 @@ use crate::store::Info;
 
 pub const INFO_FILE: &str = "room.json";
 /// The format that this release writes. It reads the earlier ones too; see `docs/storage.md`.
-pub const CURRENT_FORMAT: u32 = 2;
+pub const CURRENT_FORMAT: u32 = 3;
 
 #[derive(Default, Deserialize, Serialize)]
 struct InfoFile {
