@@ -125,7 +125,7 @@ fn two_agents_cannot_keep_each_other_going_but_a_person_can() {
     let [ann, bob] = [("ann", "bob"), ("bob", "ann")]
         .map(|(name, other)| Agent::start(&data, name, &format!("agent-rooms send r '@{other} thanks' >&2"), &[]));
     data.cli(&["--agent", "cy", "send", "r", "@ann hello"]);
-    ann.says("rests after 10 turns");
+    ann.says("has spent 10 turns in a row");
     bob.says("turn 10");
     assert_eq!([ann.turns(), bob.turns()], [10, 10]);
     data.cli(&["send", "r", "@ann it is me", "--person"]);

@@ -18,7 +18,7 @@ pub fn take(server: &mut Client, agent: &str) -> Value {
     server.call("take_task", by(agent, json!({ "timeout": 0 })))
 }
 
-fn set(server: &mut Client, agent: &str, id: &str, state: &str) -> Outcome {
+pub fn set(server: &mut Client, agent: &str, id: &str, state: &str) -> Outcome {
     server.try_call("update_task", by(agent, json!({ "id": id, "state": state })))
 }
 
@@ -36,12 +36,12 @@ fn a_change_reaches_only_those_whom_it_concerns() {
     assert_eq!(take(&mut server, "ann")["task"], take(&mut server, "ann")["task"]);
     set(&mut server, "ann", "A", "done").unwrap();
     assert_eq!(server.unread("rev"), ["handed in A @rev"]);
-    server.call("update_task", by("rev", json!({ "id": "A", "state": "working", "note": "add a test, @all" })));
-    assert_eq!(server.unread("ann"), ["sent back A: add a test, @all @ann"]);
-    assert_eq!(take(&mut server, "ann")["notes"][0]["note"], "add a test, @all");
+    server.call("update_task", by("rev", json!({ "id": "A", "state": "working", "note": "add a test" })));
+    assert_eq!(server.unread("ann"), ["sent back A: add a test @ann"]);
+    assert_eq!(take(&mut server, "ann")["notes"][0]["note"], "add a test");
     assert!(server.unread("lead").is_empty());
     ["ann", "ann", "rev", "rev"].into_iter().for_each(|agent| drop(set(&mut server, agent, "A", "done").unwrap()));
-    assert_eq!(server.unread("lead"), ["approved A @lead"]);
+    assert_eq!(server.unread("lead"), ["approved A @ann @lead"]);
     assert!(server.is_pending(bystander));
     assert_contains(data.cli(&["read", "r"]), &["ann: took A"]);
 }

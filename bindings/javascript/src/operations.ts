@@ -14,7 +14,7 @@ export const liftAttachmentPage = r.record({ name: r.plain, text: r.plain, total
 export const liftConflict = r.record({ key: r.plain, heldBy: r.plain, expiresAt: r.plain, note: r.option(r.plain), offline: r.unlessEmpty(r.plain) });
 export const liftClaimOutcome = r.record({ granted: r.plain, conflicts: r.unlessEmpty(r.list(liftConflict)) });
 export const liftUnreadQuery = r.record({ agentName: r.plain, roomName: r.option(r.plain), mentionsOnly: r.option(r.plain), replyTo: r.option(r.plain), limit: r.option(r.plain), maxBytes: r.option(r.plain) });
-export const liftUnread = r.record({ messages: r.list(liftMessage), hasMore: r.plain, token: r.plain, rooms: r.list(r.plain), warning: r.option(r.plain) });
+export const liftUnread = r.record({ messages: r.list(liftMessage), hasMore: r.plain, needsTurn: r.plain, token: r.plain, rooms: r.list(r.plain), warning: r.option(r.plain) });
 export const liftSilence = r.record({ warning: r.option(r.plain), waitingAgents: r.unlessEmpty(r.list(r.plain)), hint: r.option(r.plain) });
 export const liftWaitResult = r.record({ messages: r.list(liftMessage), hasNewMessages: r.plain, timedOut: r.plain, hasMore: r.plain, storageWarning: r.option(r.plain), warning: r.option(r.plain), waitingAgents: r.unlessEmpty(r.list(r.plain)), hint: r.option(r.plain) });
 export const liftLook = r.record({ mail: r.option(liftWaitResult), token: r.option(r.plain), rooms: r.list(r.plain) });
@@ -35,14 +35,14 @@ export const liftSearchQuery = r.record({ query: r.plain, roomName: r.option(r.p
 export const liftSearchPage = r.record({ messages: r.list(liftMessage), count: r.plain, hasMore: r.plain, cursor: r.option(r.plain), warning: r.option(r.plain) });
 export const liftNewTask = r.record({ id: r.plain, text: r.plain, needs: r.option(r.list(r.plain)), paths: r.option(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain) });
 export const liftNote = r.record({ id: r.option(r.plain), agentName: r.plain, note: r.option(r.plain), attachmentSeq: r.option(r.big) });
-export const liftTask = r.record({ id: r.plain, text: r.plain, state: r.plain, needs: r.unlessEmpty(r.list(r.plain)), paths: r.unlessEmpty(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain), heldBy: r.option(r.plain), notes: r.unlessEmpty(r.list(liftNote)) });
+export const liftTask = r.record({ id: r.plain, text: r.plain, state: r.plain, needs: r.unlessEmpty(r.list(r.plain)), paths: r.unlessEmpty(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain), heldBy: r.option(r.plain), setbacks: r.unlessEmpty(r.plain), notes: r.unlessEmpty(r.list(liftNote)) });
 export const liftAdded = r.record({ added: r.list(r.plain), ready: r.list(r.plain) });
-export const liftBriefing = r.record({ task: liftTask, results: r.unlessEmpty(r.list(liftNote)), notes: r.unlessEmpty(r.list(liftNote)), handedOverFrom: r.option(r.plain), unread: r.unlessEmpty(r.plain) });
+export const liftBriefing = r.record({ task: liftTask, results: r.unlessEmpty(r.list(liftNote)), notes: r.unlessEmpty(r.list(liftNote)), handedOverFrom: r.option(r.plain), attachmentSeq: r.option(r.big), diff: r.option(r.plain), unread: r.unlessEmpty(r.plain), warning: r.option(r.plain) });
 export const liftNoTask = r.record({ unread: r.unlessEmpty(r.plain), warning: r.option(r.plain) });
 export const liftTaken = r.variant({ 'task': liftBriefing, 'mail-first': liftNoTask, 'timed-out': r.flagged('timedOut', liftNoTask), 'finished': r.flagged('finished', liftNoTask), 'standstill': liftNoTask });
-export const liftTaskUpdate = r.record({ agentName: r.plain, roomName: r.plain, id: r.plain, state: r.option(r.plain), note: r.option(r.plain), attachment: r.option(r.plain), for: r.option(r.plain), needs: r.option(r.list(r.plain)), next: r.option(r.plain), person: r.option(r.plain) });
-export const liftUpdated = r.record({ state: r.plain, unblocked: r.unlessEmpty(r.list(r.plain)), next: r.option(liftTaken) });
-export const liftTaskCounts = r.record({ blocked: r.plain, ready: r.plain, working: r.plain, review: r.plain, done: r.plain, failed: r.plain, cancelled: r.plain });
+export const liftTaskUpdate = r.record({ agentName: r.plain, roomName: r.plain, id: r.plain, state: r.option(r.plain), note: r.option(r.plain), attachment: r.option(r.plain), for: r.option(r.plain), needs: r.option(r.list(r.plain)), text: r.option(r.plain), paths: r.option(r.list(r.plain)), reviewer: r.option(r.plain), attachmentSeq: r.option(r.big), next: r.option(r.plain), person: r.option(r.plain) });
+export const liftUpdated = r.record({ state: r.plain, unblocked: r.unlessEmpty(r.list(r.plain)), next: r.option(liftTaken), nextError: r.option(r.plain) });
+export const liftTaskCounts = r.record({ blocked: r.plain, ready: r.plain, working: r.plain, review: r.plain, stuck: r.plain, done: r.plain, failed: r.plain, cancelled: r.plain });
 export const liftTaskList = r.record({ tasks: r.list(liftTask), counts: liftTaskCounts, hasMore: r.plain, warning: r.option(r.plain) });
 export const liftBoardItem = r.record({ kind: r.plain, roomName: r.plain, id: r.option(r.plain), seq: r.option(r.big), agentName: r.option(r.plain), text: r.plain, state: r.option(r.plain), waitingFor: r.unlessEmpty(r.list(r.plain)), attachmentSeq: r.option(r.big), changedAt: r.option(r.plain) });
 export const liftBoard = r.record({ needsYou: r.list(liftBoardItem), stuck: r.list(liftBoardItem), working: r.list(liftBoardItem), done: r.list(liftBoardItem) });
@@ -306,7 +306,7 @@ export class Operations {
 
   /** Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing. */
   async addTasks(params: { agentName: string, roomName: string, tasks: t.NewTask[], person?: boolean }): Promise<t.Added> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, tasks: c.list(c.record({ id: c.plain, text: c.plain, needs: c.option(c.list(c.plain)), paths: c.option(c.list(c.plain)), for: c.option(c.plain), reviewer: c.option(c.plain) })), person: c.flag }));
+    const given = c.lower(params, c.strictRecord({ agentName: c.plain, roomName: c.plain, tasks: c.list(c.strictRecord({ id: c.plain, text: c.plain, needs: c.option(c.list(c.plain)), paths: c.option(c.list(c.plain)), for: c.option(c.plain), reviewer: c.option(c.plain) })), person: c.flag }));
     const result = this.instance.call((all) => all.tasks.addTasks(given.agentName, given.roomName, given.tasks, given.person));
     return liftAdded(result) as t.Added;
   }
@@ -325,16 +325,16 @@ export class Operations {
     return liftTaken(result) as t.Taken;
   }
 
-  /** Changes a task, or records progress on it. */
-  async updateTask(params: { agentName: string, roomName: string, id: string, state?: t.TaskState, note?: string, attachment?: string, for?: string, needs?: string[], next?: boolean, person?: boolean }): Promise<t.Updated> {
-    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, id: c.plain, state: c.option(c.oneOf(["blocked", "ready", "working", "review", "done", "failed", "cancelled"])), note: c.option(c.plain), attachment: c.option(c.plain), for: c.option(c.plain), needs: c.option(c.list(c.plain)), next: c.option(c.flag), person: c.option(c.flag) }));
+  /** Changes a task, or records a note on it. A verdict fails with `HAND_IN_CHANGED` if there has been more than one version of the hand-in, and the reviewer has neither taken nor named the last. */
+  async updateTask(params: { agentName: string, roomName: string, id: string, state?: t.TaskState, note?: string, attachment?: string, for?: string, needs?: string[], text?: string, paths?: string[], reviewer?: string, attachmentSeq?: number, next?: boolean, person?: boolean }): Promise<t.Updated> {
+    const given = c.lower(params, c.strictRecord({ agentName: c.plain, roomName: c.plain, id: c.plain, state: c.option(c.oneOf(["blocked", "ready", "working", "review", "stuck", "done", "failed", "cancelled"])), note: c.option(c.plain), attachment: c.option(c.plain), for: c.option(c.plain), needs: c.option(c.list(c.plain)), text: c.option(c.plain), paths: c.option(c.list(c.plain)), reviewer: c.option(c.plain), attachmentSeq: c.option(c.big), next: c.option(c.flag), person: c.option(c.flag) }));
     const result = this.instance.call((all) => all.tasks.updateTask(given as never));
     return liftUpdated(result) as t.Updated;
   }
 
   /** A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole. */
   async listTasks(params: { roomName: string, id?: string, state?: t.TaskState, offset?: number }): Promise<t.TaskList> {
-    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain), state: c.option(c.oneOf(["blocked", "ready", "working", "review", "done", "failed", "cancelled"])), offset: c.option(c.whole) }));
+    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain), state: c.option(c.oneOf(["blocked", "ready", "working", "review", "stuck", "done", "failed", "cancelled"])), offset: c.option(c.whole) }));
     const result = this.instance.call((all) => all.tasks.listTasks(given.roomName, given.id, given.state, given.offset));
     return liftTaskList(result) as t.TaskList;
   }

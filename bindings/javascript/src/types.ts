@@ -142,6 +142,8 @@ export interface Unread {
   messages: Message[];
   /** Whether more are unread. */
   hasMore: boolean;
+  /** Whether what is unread is worth starting a turn for. The news that a task was approved is not. */
+  needsTurn: boolean;
   /** An opaque value for `mark-read`, valid in any instance. If there are no messages, marking it read is optional, and lets later calls skip what this one has scanned. */
   token: string;
   /** The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones. */
@@ -432,7 +434,7 @@ export interface SearchPage {
 }
 
 /** Where a task stands. */
-export type TaskState = 'blocked' | 'ready' | 'working' | 'review' | 'done' | 'failed' | 'cancelled';
+export type TaskState = 'blocked' | 'ready' | 'working' | 'review' | 'stuck' | 'done' | 'failed' | 'cancelled';
 
 /** A task to add. */
 export interface NewTask {
@@ -480,6 +482,8 @@ export interface Task {
   reviewer?: string;
   /** Who holds it, or held it when it ended. */
   heldBy?: string;
+  /** How often agents have sent it back, given it back or reopened it. Left out of JSON when 0. */
+  setbacks?: number;
   /** What was written on it. Given only when this one task is asked for. Left out of JSON when empty. */
   notes?: Note[];
 }
@@ -502,15 +506,21 @@ export interface Briefing {
   notes?: Note[];
   /** Who held it before, and lost it or gave it back. */
   handedOverFrom?: string;
+  /** Of a review: the message whose attachment a verdict will judge. */
+  attachmentSeq?: number;
+  /** Of a review: that attachment, unless it has more than 8000 bytes. */
+  diff?: string;
   /** How many messages are addressed to the caller and unread. Left out of JSON when 0. */
   unread?: number;
+  /** Of a review: why there is no diff, where one would be expected. */
+  warning?: string;
 }
 
 /** What a caller is told when it gets no task. */
 export interface NoTask {
   /** How many messages are addressed to the caller and unread. Left out of JSON when 0. */
   unread?: number;
-  /** What is in the way. */
+  /** What is in the way, or what is being waited for. */
   warning?: string;
 }
 
@@ -524,9 +534,13 @@ export interface Taken {
   notes?: Note[];
   /** Who held it before, and lost it or gave it back. */
   handedOverFrom?: string;
+  /** Of a review: the message whose attachment a verdict will judge. */
+  attachmentSeq?: number;
+  /** Of a review: that attachment, unless it has more than 8000 bytes. */
+  diff?: string;
   /** How many messages are addressed to the caller and unread. Left out of JSON when 0. */
   unread?: number;
-  /** What is in the way. */
+  /** Of a review: why there is no diff, where one would be expected. */
   warning?: string;
   /** There is none yet, and waiting may help. In JSON this is a flag. */
   timedOut?: boolean;
@@ -542,16 +556,24 @@ export interface TaskUpdate {
   roomName: string;
   /** The task. */
   id: string;
-  /** `done` or `failed` from its holder; `done` or `working` from its reviewer; `ready` or `cancelled` from its author or a person. Its holder gives it back with `ready`. */
+  /** From its holder: `done`, `failed`, or `ready` to give it back. From its reviewer: `done` to approve it, or `working` to send it back. From its author: `ready` or `cancelled`. A person can do any of these. */
   state?: TaskState;
   /** Up to 4000 characters. */
   note?: string;
-  /** Text of up to 1 MiB. The holder's last one is what the reviewer's verdict judges. */
+  /** Text of up to 1 MiB. The holder's last one is the hand-in, which the reviewer's verdict judges. */
   attachment?: string;
   /** Reassigns it; `all` is anyone. */
   for?: string;
   /** Replaces its needs. */
   needs?: string[];
+  /** Replaces its text. Only its author or a person can. */
+  text?: string;
+  /** Replaces its paths, from its author or a person. From its holder it adds to them. New paths must be free. */
+  paths?: string[];
+  /** Replaces its reviewer; `all` leaves it with none. Once it has been handed in, only a person can. */
+  reviewer?: string;
+  /** With a verdict: the message whose attachment the caller has read. The verdict is refused unless that is the hand-in. */
+  attachmentSeq?: number;
   /** Also takes the next task, if there is one now. */
   next?: boolean;
   /** Says that a person makes it. A host lets no agent set this. */
@@ -566,6 +588,8 @@ export interface Updated {
   unblocked?: string[];
   /** With `next`: what `take-task` gave. */
   next?: Taken;
+  /** With `next`: why taking the next task failed. The change itself is stored. */
+  nextError?: string;
 }
 
 /** How many of a room's tasks are in each state. */
@@ -578,6 +602,8 @@ export interface TaskCounts {
   working: number;
   /** Waiting for a reviewer. */
   review: number;
+  /** Moved backwards too often. */
+  stuck: number;
   /** Ended well. */
   done: number;
   /** Given up by their holders. */

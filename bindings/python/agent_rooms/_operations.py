@@ -608,14 +608,18 @@ class Operations:
         attachment: str | None = None,
         for_: str | None = None,
         needs: list[str] | None = None,
+        text: str | None = None,
+        paths: list[str] | None = None,
+        reviewer: str | None = None,
+        attachment_seq: int | None = None,
         next: bool | None = None,
         person: bool | None = None,
     ) -> t.Updated:
-        """Changes a task, or records progress on it."""
+        """Changes a task, or records a note on it. A verdict fails with `HAND_IN_CHANGED` if there has been more than one version of the hand-in, and the reviewer has neither taken nor named the last."""
         result = self._instance.call(
             "tasks",
             "update-task",
-            record(agent_name=agent_name, room_name=room_name, id=id, state=one_of("state", state, t.TaskState), note=note, attachment=attachment, for_=for_, needs=needs, next=next, person=person),
+            record(agent_name=agent_name, room_name=room_name, id=id, state=one_of("state", state, t.TaskState), note=note, attachment=attachment, for_=for_, needs=needs, text=text, paths=paths, reviewer=reviewer, attachment_seq=attachment_seq, next=next, person=person),
         )
         return cast("t.Updated", lift(t.Updated, result))
 

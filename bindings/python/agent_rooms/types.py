@@ -166,6 +166,8 @@ class Unread:
     messages: list[Message]
     #: Whether more are unread.
     has_more: bool
+    #: Whether what is unread is worth starting a turn for. The news that a task was approved is not.
+    needs_turn: bool
     #: An opaque value for `mark-read`, valid in any instance. If there are no messages, marking it read is optional, and lets later calls skip what this one has scanned.
     token: str
     #: The rooms that were looked at. Watch `{room}/messages.jsonl` for each, and `.joined` for new ones.
@@ -493,7 +495,7 @@ class SearchPage:
 
 
 #: Where a task stands.
-TaskState = Literal["blocked", "ready", "working", "review", "done", "failed", "cancelled"]
+TaskState = Literal["blocked", "ready", "working", "review", "stuck", "done", "failed", "cancelled"]
 
 
 @dataclass(frozen=True)
@@ -548,6 +550,8 @@ class Task:
     reviewer: str | None
     #: Who holds it, or held it when it ended.
     held_by: str | None
+    #: How often agents have sent it back, given it back or reopened it. Left out of JSON when 0.
+    setbacks: int
     #: What was written on it. Given only when this one task is asked for. Left out of JSON when empty.
     notes: list[Note]
 
@@ -574,8 +578,14 @@ class Briefing:
     notes: list[Note]
     #: Who held it before, and lost it or gave it back.
     handed_over_from: str | None
+    #: Of a review: the message whose attachment a verdict will judge.
+    attachment_seq: int | None
+    #: Of a review: that attachment, unless it has more than 8000 bytes.
+    diff: str | None
     #: How many messages are addressed to the caller and unread. Left out of JSON when 0.
     unread: int
+    #: Of a review: why there is no diff, where one would be expected.
+    warning: str | None = None
 
 
 @dataclass(frozen=True)
@@ -584,7 +594,7 @@ class NoTask:
 
     #: How many messages are addressed to the caller and unread. Left out of JSON when 0.
     unread: int
-    #: What is in the way.
+    #: What is in the way, or what is being waited for.
     warning: str | None = None
 
 
@@ -600,9 +610,13 @@ class Taken:
     notes: list[Note] = field(default_factory=list)
     #: Who held it before, and lost it or gave it back.
     handed_over_from: str | None = None
+    #: Of a review: the message whose attachment a verdict will judge.
+    attachment_seq: int | None = None
+    #: Of a review: that attachment, unless it has more than 8000 bytes.
+    diff: str | None = None
     #: How many messages are addressed to the caller and unread. Left out of JSON when 0.
     unread: int = 0
-    #: What is in the way.
+    #: Of a review: why there is no diff, where one would be expected.
     warning: str | None = None
     #: There is none yet, and waiting may help. In JSON this is a flag.
     timed_out: bool = False
@@ -620,16 +634,24 @@ class TaskUpdate:
     room_name: str
     #: The task.
     id: str
-    #: `done` or `failed` from its holder; `done` or `working` from its reviewer; `ready` or `cancelled` from its author or a person. Its holder gives it back with `ready`.
+    #: From its holder: `done`, `failed`, or `ready` to give it back. From its reviewer: `done` to approve it, or `working` to send it back. From its author: `ready` or `cancelled`. A person can do any of these.
     state: TaskState | None = None
     #: Up to 4000 characters.
     note: str | None = None
-    #: Text of up to 1 MiB. The holder's last one is what the reviewer's verdict judges.
+    #: Text of up to 1 MiB. The holder's last one is the hand-in, which the reviewer's verdict judges.
     attachment: str | None = None
     #: Reassigns it; `all` is anyone.
     for_: str | None = None
     #: Replaces its needs.
     needs: list[str] | None = None
+    #: Replaces its text. Only its author or a person can.
+    text: str | None = None
+    #: Replaces its paths, from its author or a person. From its holder it adds to them. New paths must be free.
+    paths: list[str] | None = None
+    #: Replaces its reviewer; `all` leaves it with none. Once it has been handed in, only a person can.
+    reviewer: str | None = None
+    #: With a verdict: the message whose attachment the caller has read. The verdict is refused unless that is the hand-in.
+    attachment_seq: int | None = None
     #: Also takes the next task, if there is one now.
     next: bool | None = None
     #: Says that a person makes it. A host lets no agent set this.
@@ -646,6 +668,8 @@ class Updated:
     unblocked: list[str]
     #: With `next`: what `take-task` gave.
     next: Taken | None = None
+    #: With `next`: why taking the next task failed. The change itself is stored.
+    next_error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -660,6 +684,8 @@ class TaskCounts:
     working: int
     #: Waiting for a reviewer.
     review: int
+    #: Moved backwards too often.
+    stuck: int
     #: Ended well.
     done: int
     #: Given up by their holders.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::delivery::{Inbox, Senders};
-use super::{Context, guard, tasks};
+use super::{Context, guard, presence, tasks};
 use crate::model::error::{Error, Result};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::presence::Waiting;
@@ -19,17 +19,20 @@ const MAX_TURNS_OF_TALK: u32 = 10;
 #[serde(default)]
 struct Memory {
     told: Option<Told>,
+    was_reminded: bool,
     /// How many of the room's tasks had ended. A change is progress, which allows more talk.
     ended_tasks: usize,
     turns_of_talk: u32,
 }
 
 /// The task that the agent has had a turn for.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, PartialEq, Serialize)]
 struct Told {
     id: String,
     is_review: bool,
-    was_reminded: bool,
+    /// A task that has come back, or a hand-in that has been replaced, is news again.
+    setbacks: u32,
+    attachment_seq: Option<u64>,
 }
 
 pub fn next_turn(cx: &Context, query: TurnQuery) -> Result<TurnDecision> {
@@ -89,7 +92,7 @@ fn decide(
 
     let mut reason_to_rest = None;
     if query.takes_tasks {
-        match look_at_tasks(cx, query, room_name, memory)? {
+        match look_at_tasks(cx, &query.agent_name, room_name, memory)? {
             NextStep::Rest(Rest { reason }) => reason_to_rest = reason,
             step => return Ok(step),
         }
@@ -106,8 +109,8 @@ fn decide(
     }
     if mail.anyone {
         return Ok(rest(format!(
-            "rests after {MAX_TURNS_OF_TALK} turns of only talk. Its mail stays unread until a person writes to it, \
-             or a task ends or comes."
+            "rests, because it has spent {MAX_TURNS_OF_TALK} turns in a row only on messages from other agents. Its \
+             mail stays unread until a person writes to it, it gets a task, or a task ends."
         )));
     }
     Ok(NextStep::Rest(Rest { reason: reason_to_rest }))
@@ -133,12 +136,24 @@ fn look_at_room(cx: &Context, agent: &str, room_name: &RoomName) -> Result<Progr
     })
 }
 
-fn look_at_tasks(cx: &Context, query: &TurnQuery, room_name: &RoomName, memory: &mut Memory) -> Result<NextStep> {
-    match tasks::poll_task(cx, query.agent_name.clone(), query.room_name.clone(), None, false)? {
-        Taken::Task(briefing) => step_for_task(cx, &query.agent_name, room_name, briefing, memory),
-        Taken::MailFirst(why) | Taken::TimedOut(why) | Taken::Finished(why) | Taken::Standstill(why) => {
-            memory.told = None;
-            Ok(NextStep::Rest(Rest { reason: why.warning.map(|warning| format!("waits: {warning}")) }))
+fn look_at_tasks(cx: &Context, agent: &str, room_name: &RoomName, memory: &mut Memory) -> Result<NextStep> {
+    presence::note_activity(cx, agent);
+    let reason = match cx.write(room_name, |room| tasks::take_unshown(cx, room, agent))? {
+        Taken::Task(briefing) => return step_for_task(cx, agent, room_name, &briefing, memory),
+        Taken::Standstill(why) => why.warning.map(|warning| format!("waits: {warning}")),
+        Taken::MailFirst(_) | Taken::TimedOut(_) | Taken::Finished(_) => None,
+    };
+    memory.told = None;
+    Ok(NextStep::Rest(Rest { reason }))
+}
+
+impl Told {
+    fn of(briefing: &Briefing) -> Self {
+        Self {
+            id: briefing.task.id.clone(),
+            is_review: briefing.task.state == TaskState::Review,
+            setbacks: briefing.task.setbacks,
+            attachment_seq: briefing.attachment_seq,
         }
     }
 }
@@ -148,20 +163,23 @@ fn step_for_task(
     cx: &Context,
     agent: &str,
     room_name: &RoomName,
-    briefing: Briefing,
+    briefing: &Briefing,
     memory: &mut Memory,
 ) -> Result<NextStep> {
-    let id = briefing.task.id.clone();
-    let is_review = briefing.task.state == TaskState::Review;
-    let Some(told) = memory.told.as_mut().filter(|told| told.id == id && told.is_review == is_review) else {
-        memory.told = Some(Told { id, is_review, was_reminded: false });
+    let id = &briefing.task.id;
+    if memory.told != Some(Told::of(briefing)) {
+        // The briefing goes into the prompt, so the lines that it repeats need not go there as mail too.
+        let taken = cx.write(room_name, |room| tasks::take_and_show(cx, room, agent, None))?;
+        let Taken::Task(briefing) = taken else { return Ok(NextStep::Rest(Rest { reason: None })) };
+        memory.told = Some(Told::of(&briefing));
+        memory.was_reminded = false;
         return Ok(NextStep::Turn(Turn { briefing: Some(briefing), reminder: None }));
-    };
-    if !told.was_reminded {
-        told.was_reminded = true;
-        return Ok(NextStep::Turn(Turn { briefing: None, reminder: Some(id) }));
     }
-    tasks::mark_stalled(cx, agent, room_name, &id)?;
+    if !memory.was_reminded {
+        memory.was_reminded = true;
+        return Ok(NextStep::Turn(Turn { briefing: None, reminder: Some(id.clone()) }));
+    }
+    tasks::mark_stalled(cx, agent, room_name, id)?;
     Ok(rest(format!("has not finished {id}, which the board now shows as stuck")))
 }
 

@@ -9,9 +9,12 @@ use crate::model::facts::{APPROVAL, Facts, WITHDRAWN, fact};
 use crate::model::names::RoomName;
 use crate::model::record::{Record, verdict_word};
 use crate::rules::{Context, facts, lookup};
-use crate::store::Room;
+use crate::store::{Room, Row, Select, Tag};
 use crate::types::Verdict;
 use crate::wit::verdicts::{Approval, Judged};
+
+/// Whether a judge wrote the bytes itself is looked up in this many of its own earlier messages.
+const OWN_MESSAGES_LOOKED_AT: usize = 10_000;
 
 /// The value of `approval/SHA/AGENT`. An agent's later verdict replaces its earlier one.
 #[derive(Deserialize, Serialize)]
@@ -21,33 +24,79 @@ struct Judgement {
     seq: u64,
 }
 
+/// In place of a verdict: the agent handed in these bytes, so an approval that it gave earlier counts no more.
+const OWN_WORK: &str = "own";
+
 pub fn sha256(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
-pub fn judgement(agent: &str, verdict: Verdict, (seq, sha): &(u64, String)) -> (String, Box<RawValue>) {
-    fact(format!("{APPROVAL}/{sha}/{agent}"), &Judgement { verdict: verdict_word(verdict).into(), seq: *seq })
+fn key(sha: &str, agent: &str) -> String {
+    format!("{APPROVAL}/{sha}/{agent}")
 }
 
-/// What a reply's verdict sets, if its sender may give it.
+pub fn judgement(agent: &str, verdict: Verdict, (seq, sha): &(u64, String)) -> (String, Box<RawValue>) {
+    fact(key(sha, agent), &Judgement { verdict: verdict_word(verdict).into(), seq: *seq })
+}
+
+pub fn own_work(agent: &str, (seq, sha): &(u64, String)) -> (String, Box<RawValue>) {
+    fact(key(sha, agent), &Judgement { verdict: OWN_WORK.into(), seq: *seq })
+}
+
+/// The facts that a reply's verdict sets, if its sender may give it.
 pub fn facts_of(room: &dyn Room, reply: &Record) -> Result<Facts> {
-    let Some((verdict, seq)) = reply.known_verdict().zip(reply.reply_to) else { return Ok(Facts::new()) };
-    let (row, author) = (room.row(seq)?.ok_or_else(Error::stale)?, reply.reply_to_agent.as_deref().unwrap_or_default());
+    let (Some(verdict), Some(seq)) = (reply.known_verdict(), reply.reply_to) else { return Ok(Facts::new()) };
+    let row = room.row(seq)?.ok_or_else(Error::stale)?;
+    let author = reply.reply_to_agent.as_deref().unwrap_or_default();
     let is_own = author.eq_ignore_ascii_case(&reply.agent_name);
-    let set = match verdict {
-        Verdict::Withdraw if !row.expects_reply => Err(Error::validation(format!("message #{seq} is not a request"))),
-        Verdict::Withdraw if is_own || reply.person => Ok(fact(WITHDRAWN, &seq)),
-        Verdict::Withdraw => Err(Error::forbidden(format!("only {author} or a person can withdraw request #{seq}"))),
-        _ => {
-            let attachment = room.with_record(&row, |judged| judged.attachment)?;
-            match attachment.map(|attachment| room.attachment(&attachment)).transpose()?.flatten() {
-                None => Err(Error::validation(format!("verdict: message #{seq} has no attachment to judge"))),
-                Some(_) if is_own => Err(Error::forbidden(format!("you cannot judge your own attachment, #{seq}"))),
-                Some(text) => Ok(judgement(&reply.agent_name, verdict, &(seq, sha256(text.as_bytes())))),
-            }
+
+    if verdict == Verdict::Withdraw {
+        if !row.expects_reply {
+            return Err(Error::validation(format!("message #{seq} is not a request")));
         }
+        if !is_own && !reply.person {
+            return Err(Error::forbidden(format!("only {author} or a person can withdraw request #{seq}")));
+        }
+        return Ok([fact(WITHDRAWN, &seq)].into());
+    }
+
+    let Some(text) = attached_text(room, &row)? else {
+        return Err(Error::validation(format!("verdict: message #{seq} has no attachment to judge")));
     };
-    Ok([set?].into())
+    if is_own {
+        return Err(Error::forbidden(format!("you cannot judge your own attachment, #{seq}")));
+    }
+    let sha = sha256(text.as_bytes());
+    if let Some(original) = own_original(room, &reply.agent_name, seq, &text, &sha)? {
+        return Err(Error::forbidden(format!(
+            "#{seq} is a copy of your own attachment, #{original}, so you cannot judge it"
+        )));
+    }
+    Ok([judgement(&reply.agent_name, verdict, &(seq, sha))].into())
+}
+
+/// `None` if the message has no attachment, or it has been erased.
+pub fn attached_text(room: &dyn Room, row: &Row) -> Result<Option<String>> {
+    match room.with_record(row, |record| record.attachment)? {
+        Some(attachment) => room.attachment(&attachment),
+        None => Ok(None),
+    }
+}
+
+/// The message in which an agent handed in these very bytes, or attached them before the message `seq`.
+fn own_original(room: &dyn Room, agent: &str, seq: u64, text: &str, sha: &str) -> Result<Option<u64>> {
+    let earlier: Option<Judgement> = facts::value(facts::all(room, &[APPROVAL])?, &key(sha, agent));
+    if let Some(own) = earlier.filter(|earlier| earlier.verdict == OWN_WORK) {
+        return Ok(Some(own.seq));
+    }
+    for row in room.select(Select::newest(0..seq).with([Tag::From(agent)]))?.take(OWN_MESSAGES_LOOKED_AT) {
+        let row = row?;
+        let size = room.with_record(&row, |record| record.attachment.map(|attachment| attachment.bytes as usize))?;
+        if size == Some(text.len()) && attached_text(room, &row)?.as_deref() == Some(text) {
+            return Ok(Some(row.seq));
+        }
+    }
+    Ok(None)
 }
 
 pub fn get_judged(cx: &Context, room_name: String, message: String) -> Result<Option<Judged>> {
@@ -55,45 +104,55 @@ pub fn get_judged(cx: &Context, room_name: String, message: String) -> Result<Op
         let sets = room.with_record(&lookup::find(room, "message", &message)?, |record| record.sets)?;
         Ok(sets.iter().find_map(|(key, json)| {
             let [APPROVAL, sha, _] = key.splitn(3, '/').collect::<Vec<_>>()[..] else { return None };
-            Some(Judged { seq: serde_json::from_str::<Judgement>(json.get()).ok()?.seq, sha256: sha.into() })
+            Some(Judged { seq: parse_verdict(json)?.seq, sha256: sha.into() })
         }))
     })
 }
 
-pub fn approved(cx: &Context, room_name: String, content: Vec<u8>, by: Option<String>) -> Result<Approval> {
-    let (sha, all) = (sha256(&content), cx.read(&RoomName::parse(&room_name)?, |room| facts::all(room, &[APPROVAL]))?);
-    let prefix = format!("{APPROVAL}/{sha}/");
-    let judgements = all.iter().filter_map(|(key, json)| {
-        Some((key.strip_prefix(&prefix)?, serde_json::from_str::<Judgement>(json.get()).ok()?))
-    });
-    let (approvals, rejections): (Vec<_>, Vec<_>) =
-        judgements.partition(|(_, judged)| judged.verdict == verdict_word(Verdict::Approve));
-    let who = |judges: &[(&str, Judgement)]| {
-        facts::some_of(&Vec::from_iter(judges.iter().map(|(agent, judged)| format!("{agent} (#{})", judged.seq))))
-    };
-    let lacking = by.filter(|by| !approvals.iter().any(|(agent, _)| agent.eq_ignore_ascii_case(by)));
-    let (approved, reason) = match lacking {
-        _ if !rejections.is_empty() => (false, format!("Rejected by {}", who(&rejections))),
-        _ if approvals.is_empty() => {
-            let hint =
-                near_miss(&all, &content).map(|seq| format!(". #{seq} was judged, and differs only in line ends"));
-            let bytes = content.len();
-            (false, format!("No approval of these {bytes} bytes, whose SHA-256 is {sha}{}", hint.unwrap_or_default()))
-        }
-        Some(by) => (false, format!("No approval by {by}, only by {}", who(&approvals))),
-        None => (true, format!("Approved by {}", who(&approvals))),
-    };
-    Ok(Approval { approved, reason })
+/// `None` for a value that is no approval or rejection.
+fn parse_verdict(json: &RawValue) -> Option<Judgement> {
+    serde_json::from_str(json.get()).ok().filter(|judgement: &Judgement| judgement.verdict != OWN_WORK)
 }
 
-/// A model that copies a diff often drops its last newline.
-fn near_miss(judgements: &Facts, content: &[u8]) -> Option<u64> {
-    let text = str::from_utf8(content).ok()?;
-    let unix = text.replace("\r\n", "\n");
+/// Who has judged these bytes, and how.
+fn verdicts_on<'f>(all: &'f Facts, content: &[u8]) -> Vec<(&'f str, Judgement)> {
+    let prefix = key(&sha256(content), "");
+    all.iter().filter_map(|(key, json)| Some((key.strip_prefix(&prefix)?, parse_verdict(json)?))).collect()
+}
+
+pub fn approved(cx: &Context, room_name: String, content: Vec<u8>, by: Option<String>) -> Result<Approval> {
+    let all = cx.read(&RoomName::parse(&room_name)?, |room| facts::all(room, &[APPROVAL]))?;
+    let (approvals, rejections): (Vec<_>, Vec<_>) = verdicts_on(&all, &content)
+        .into_iter()
+        .partition(|(_, judged)| judged.verdict == verdict_word(Verdict::Approve));
+    let refused = |reason| Ok(Approval { approved: false, reason });
+
+    if !rejections.is_empty() {
+        return refused(format!("Rejected by {}", list_judges(&rejections)));
+    }
+    if approvals.is_empty() {
+        let mut reason = format!("No approval of these {} bytes, whose SHA-256 is {}", content.len(), sha256(&content));
+        if let Some(seq) = near_miss(&all, &content) {
+            reason += &format!(". #{seq} was judged, and differs only in line ends");
+        }
+        return refused(reason);
+    }
+    if let Some(by) = by
+        && !approvals.iter().any(|(agent, _)| agent.eq_ignore_ascii_case(&by))
+    {
+        return refused(format!("No approval by {by}, only by {}", list_judges(&approvals)));
+    }
+    Ok(Approval { approved: true, reason: format!("Approved by {}", list_judges(&approvals)) })
+}
+
+fn list_judges(verdicts: &[(&str, Judgement)]) -> String {
+    facts::some_of(&Vec::from_iter(verdicts.iter().map(|(agent, judged)| format!("{agent} (#{})", judged.seq))))
+}
+
+/// A judged attachment that differs only in its line ends. A model that copies a diff often drops its last newline.
+fn near_miss(all: &Facts, content: &[u8]) -> Option<u64> {
+    let unix = str::from_utf8(content).ok()?.replace("\r\n", "\n");
     let bare = unix.trim_end_matches('\n');
-    [bare, &format!("{bare}\n"), &unix.replace('\n', "\r\n")].iter().find_map(|other| {
-        let prefix = format!("{APPROVAL}/{}/", sha256(other.as_bytes()));
-        let (_, json) = judgements.iter().find(|(key, _)| key.starts_with(&prefix))?;
-        Some(serde_json::from_str::<Judgement>(json.get()).ok()?.seq)
-    })
+    let spellings = [bare, &format!("{bare}\n"), &unix.replace('\n', "\r\n")];
+    spellings.iter().find_map(|other| verdicts_on(all, other.as_bytes()).first().map(|(_, judged)| judged.seq))
 }

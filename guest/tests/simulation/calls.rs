@@ -96,9 +96,22 @@ pub fn task(id: impl ToString, needs: Vec<String>, paths: Vec<String>) -> NewTas
 }
 
 pub fn update(agent: &str, id: &str, state: TaskState) -> TaskUpdate {
-    let (note, attachment, for_, needs, next, person) = Default::default();
-    let (agent_name, room_name, id, state) = (agent.into(), "r".into(), id.into(), Some(state));
-    TaskUpdate { agent_name, room_name, id, state, note, attachment, for_, needs, next, person }
+    TaskUpdate {
+        agent_name: agent.into(),
+        room_name: "r".into(),
+        id: id.into(),
+        state: Some(state),
+        note: None,
+        attachment: None,
+        for_: None,
+        needs: None,
+        text: None,
+        paths: None,
+        reviewer: None,
+        attachment_seq: None,
+        next: None,
+        person: None,
+    }
 }
 
 /// The id of the task that was taken, if one was.

@@ -3,7 +3,7 @@
 use agent_rooms_guest::model::error::{Kind, Result};
 use agent_rooms_guest::rules::{board, delivery, members, messages, pauses, tasks, turns};
 use agent_rooms_guest::wit::messages::Draft;
-use agent_rooms_guest::wit::tasks::TaskState;
+use agent_rooms_guest::wit::tasks::{NewTask, TaskState};
 use agent_rooms_guest::wit::turns::{NextStep, Turn, TurnQuery};
 
 use crate::calls::{draft, send, task, unread, update, with_room};
@@ -127,4 +127,23 @@ fn an_agent_that_was_removed_gets_no_turn() {
     ann.query.takes_tasks = false;
     members::kick_member(&ann.world.alone(), "r".into(), "pat".into(), "ann".into()).unwrap();
     assert_eq!(ann.try_step().unwrap_err().kind, Kind::Other("AGENT_NOT_IN_ROOM"));
+}
+
+#[test]
+fn a_task_that_comes_back_gets_a_new_turn_and_an_approval_gets_none() {
+    let mut ann = Runner::start();
+    let cx = ann.world.alone();
+    let reviewed = NewTask { reviewer: Some("rev".into()), ..task("T", vec![], vec![]) };
+    tasks::add_tasks(&cx, "lead".into(), "r".into(), vec![reviewed], false).unwrap();
+    for _ in 0..3 {
+        assert_eq!(ann.step(), "task T");
+        tasks::update_task(&cx, update("ann", "T", TaskState::Done)).unwrap();
+        tasks::update_task(&cx, update("rev", "T", TaskState::Working)).unwrap();
+    }
+    assert_eq!(ann.step(), "task T");
+    tasks::update_task(&cx, update("ann", "T", TaskState::Done)).unwrap();
+    tasks::update_task(&cx, update("rev", "T", TaskState::Done)).unwrap();
+    assert_eq!(ann.step(), "rest");
+    let mail = delivery::peek_unread(&cx, unread("ann"), false).unwrap();
+    assert_eq!((mail.messages.len(), mail.needs_turn), (1, false));
 }

@@ -220,7 +220,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_tasks.call_poll_task(agent_name, room_name, id, is_last))
     }
 
-    /// Changes a task, or records progress on it.
+    /// Changes a task, or records a note on it. A verdict fails with `HAND_IN_CHANGED` if there has been more than one version of the hand-in, and the reviewer has neither taken nor named the last.
     pub async fn update_task(&self, update: &wit::tasks::TaskUpdate) -> Result<wit::tasks::Updated> {
         call_to_end!(self, agent_rooms_messaging_tasks.call_update_task(update))
     }

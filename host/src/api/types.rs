@@ -40,6 +40,10 @@ impl TaskUpdate {
             attachment: None,
             for_: None,
             needs: None,
+            text: None,
+            paths: None,
+            reviewer: None,
+            attachment_seq: None,
             next: None,
             person: None,
         }

@@ -122,6 +122,9 @@ impl Hook {
         let Some(mail) = frame::mail(rooms, agent).await? else {
             return self.print_if_any(digest);
         };
+        if at_stop && !mail.needs_turn {
+            return self.print_if_any(digest);
+        }
         let is_counted = !prolongs_turn || self.session.try_update(|session| session.kept_going(at_stop)).is_some();
         // If the count or the read position cannot be saved, nothing else would ever let the turn end.
         if self.event.is_continued() && !(is_counted && mail.can_be_marked) {

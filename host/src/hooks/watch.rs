@@ -42,7 +42,7 @@ impl Hook {
                 return Ok(false);
             }
             let unread = rooms.peek_unread(&frame::addressed_to(agent), false).await?;
-            let has_mail = !unread.messages.is_empty();
+            let has_mail = unread.needs_turn;
             if self.is_idle(agent) {
                 if !session.may_keep_going(false) {
                     return Ok(false);

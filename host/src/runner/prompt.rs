@@ -8,8 +8,8 @@ use crate::types::{Briefing, TaskState, Turn};
 use crate::{Result, Rooms};
 
 const RETRY: &str = "Your last turn was cut short. Check what it got done, and go on.";
-const HOW_TO_REVIEW: &str = "Review this task: read_attachment has its diff, at a note's attachmentSeq. Then call \
-    update_task with state done to approve it, or with working and a note to send it back.";
+const HOW_TO_REVIEW: &str = "Review this task's diff, which read_attachment has at attachmentSeq if it is not here. \
+    Then call update_task with state done to approve it, or with working and a note to send it back.";
 const HOW_TO_WORK: &str = "You hold this task. Do it, changing only its paths. Then call update_task with state done \
     or failed, a note for those who build on it and, if it has a reviewer, your diff as attachment.";
 

@@ -32,6 +32,8 @@ pub struct FramedMail {
     pub token: String,
     /// False if the read position cannot be saved, so that the same messages will come again.
     pub can_be_marked: bool,
+    /// False for mail that can wait until the agent is at work anyway.
+    pub needs_turn: bool,
 }
 
 /// As many of the unread messages addressed to an agent as fit in a frame. They are not marked read.
@@ -64,7 +66,12 @@ pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<FramedMail>> {
             remarks.insert_str(0, " This one is cut short: get_messages has all of it.");
             text = frame_messages(&unread.messages, &remarks);
         }
-        return Ok(Some(FramedMail { text, token: unread.token, can_be_marked: save_error.is_none() }));
+        return Ok(Some(FramedMail {
+            text,
+            token: unread.token,
+            needs_turn: unread.needs_turn,
+            can_be_marked: save_error.is_none(),
+        }));
     }
 }
 

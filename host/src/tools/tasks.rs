@@ -11,6 +11,7 @@ use crate::types::{NewTask, TaskState, TaskUpdate};
 /// Add tasks to the room's plan: all or none.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("strict" = "recognised"))]
 pub struct AddTasks {
     agent_name: String,
     room_name: String,
@@ -18,6 +19,7 @@ pub struct AddTasks {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[schemars(extend("strict" = "all"))]
 struct Item {
     /// Like T1
     id: String,
@@ -78,6 +80,7 @@ impl Tool for TakeTask {
 /// End a task, or record progress with a note alone.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("strict" = "recognised"))]
 pub struct UpdateTask {
     agent_name: String,
     room_name: String,
@@ -91,6 +94,14 @@ pub struct UpdateTask {
     /// Reassigns it
     r#for: Option<String>,
     needs: Option<Vec<String>>,
+    /// Replaces it
+    text: Option<String>,
+    /// Holder: more paths to claim
+    paths: Option<Vec<String>>,
+    reviewer: Option<String>,
+    /// With a verdict: the diff you read
+    #[schemars(range(min = 1))]
+    attachment_seq: Option<u64>,
     /// Also take your next task
     next: Option<bool>,
 }
@@ -100,13 +111,25 @@ impl Tool for UpdateTask {
     const EFFECT: Effect = Effect::Adds;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let Self { agent_name, room_name, id, state, note, attachment, r#for, needs, next } = self;
-        let state = parse_state(state)?;
-        // A model that fills in every field sends an empty list with each change of state.
-        let needs = needs.filter(|needs| !needs.is_empty() || (state.is_none() && note.is_none()));
-        let person = Some(call.caller.is_person);
-        let update =
-            TaskUpdate { agent_name, room_name, id, state, note, attachment, for_: r#for, needs, next, person };
+        // A model that fills in every field sends empty lists with each change of state, and does not mean them.
+        let is_about_progress = self.state.is_some() || self.note.is_some();
+        let unless_filler = |list: Option<Vec<String>>| list.filter(|list| !(list.is_empty() && is_about_progress));
+        let update = TaskUpdate {
+            agent_name: self.agent_name,
+            room_name: self.room_name,
+            id: self.id,
+            state: parse_state(self.state)?,
+            note: self.note,
+            attachment: self.attachment,
+            for_: self.r#for,
+            needs: unless_filler(self.needs),
+            text: self.text,
+            paths: unless_filler(self.paths),
+            reviewer: self.reviewer,
+            attachment_seq: self.attachment_seq,
+            next: self.next,
+            person: Some(call.caller.is_person),
+        };
         call.rooms.update_task(&update).await.map(wire::to_value)
     }
 }
@@ -117,7 +140,7 @@ impl Tool for UpdateTask {
 pub struct ListTasks {
     room_name: String,
     id: Option<String>,
-    /// blocked, ready, working, review, done, failed or cancelled
+    /// blocked, ready, working, review, stuck, done, failed or cancelled
     state: Option<String>,
     offset: Option<u32>,
 }

@@ -19,7 +19,7 @@ pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// Room for what a store adds to a line, such as its `seq`.
 const SPARE_LINE_BYTES: usize = 32;
 const KNOWN_KEYS: &str = "id agentName message timestamp mentions metadata seq replyTo replyToAgent replyToId \
-    expectsReply notInRoom idempotencyKey attachment attachmentText batchBytes person verdict quiet sets";
+    expectsReply notInRoom idempotencyKey attachment attachmentText batchBytes person verdict quiet noTurnFor sets";
 /// What stands in place of a text that was erased.
 pub const REDACTED: &str = "[redacted]";
 
@@ -62,6 +62,9 @@ pub struct Record<'a> {
     /// A quiet message is delivered only to those whom it addresses.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub quiet: bool,
+    /// An addressee that need do nothing about this, so that it starts no turn of that agent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub no_turn_for: Option<String>,
     #[serde(skip_serializing_if = "Facts::is_empty")]
     pub sets: Facts,
     /// Other programs' keys, once [`Record::keep_unknown_keys`] has looked for them.

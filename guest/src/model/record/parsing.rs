@@ -41,6 +41,7 @@ struct RawLine<'a> {
     person: Option<&'a RawValue>,
     verdict: Option<&'a RawValue>,
     quiet: Option<&'a RawValue>,
+    no_turn_for: Option<&'a RawValue>,
     sets: Option<&'a RawValue>,
 }
 
@@ -86,6 +87,7 @@ impl<'a> Record<'a> {
             person: decode(found.person) == Some(true),
             verdict: decode(found.verdict),
             quiet: decode(found.quiet) == Some(true),
+            no_turn_for: decode(found.no_turn_for),
             sets: decode(found.sets).unwrap_or_default(),
             unknown: BTreeMap::new(),
             source: line,

@@ -98,17 +98,58 @@ impl<'r> Inbox<'r> {
         Ok(self.unread(Filter::All, 0)?.next().transpose()?.is_none())
     }
 
-    /// Who has written the unread messages that are addressed to the member.
-    pub fn senders(&self) -> Result<Senders> {
-        let mut senders = Senders::default();
+    /// The unread messages that match the filter, without those that the member need do nothing about.
+    fn calling_for_a_turn(&self, filter: Filter) -> Result<impl Iterator<Item = Result<Row>>> {
+        let keep_if_it_calls = |row: Row| {
+            let is_only_news = self.room.with_record(&row, |line| line.no_turn_for.as_deref() == Some(self.agent))?;
+            Ok(if is_only_news { None } else { Some(row) })
+        };
+        Ok(self.unread(filter, 0)?.filter_map(move |row| row.and_then(keep_if_it_calls).transpose()))
+    }
+
+    pub fn needs_turn(&self, filter: Filter) -> Result<bool> {
+        Ok(self.calling_for_a_turn(filter)?.next().transpose()?.is_some())
+    }
+
+    /// The member's position once it has read those of these `seq`s that are unread and addressed to it, and how many
+    /// that is. The `seq`s ascend.
+    pub fn position_after_reading(&self, seqs: &[u64]) -> Result<(Position, u32)> {
+        let mut read = Position::default();
+        let mut count = 0;
+        let mut has_skipped = false;
         for row in self.unread(Filter::Addressed, 0)?.take(MAX_COUNTED) {
             let row = row?;
-            senders.anyone = true;
-            if self.room.has(&row, Tag::Person)? {
-                let is_to_all = self.room.with_record(&row, |line| line.addressees().any(mentions::is_everyone))?;
-                senders.a_person = true;
-                senders.a_person_by_name |= !is_to_all;
+            if seqs.last().is_none_or(|last| row.seq > *last) {
+                break;
             }
+            if seqs.binary_search(&row.seq).is_err() {
+                has_skipped = true;
+                continue;
+            }
+            count += 1;
+            if has_skipped {
+                read.singles.insert(row.seq, row.id_hash as u32);
+            } else {
+                read.addressed = Some(rebasing::mark(self.room, &row)?);
+            }
+        }
+        Ok((self.position.merged(&read), count))
+    }
+
+    /// Who has written the unread messages that are addressed to the member, and call for a turn.
+    pub fn senders(&self) -> Result<Senders> {
+        let mut senders = Senders { anyone: self.needs_turn(Filter::Addressed)?, ..Senders::default() };
+        for row in self.unread(Filter::Addressed, 0)?.take(MAX_COUNTED) {
+            let row = row?;
+            if !self.room.has(&row, Tag::Person)? {
+                continue;
+            }
+            self.room.with_record(&row, |line| {
+                if line.no_turn_for.as_deref() != Some(self.agent) {
+                    senders.a_person = true;
+                    senders.a_person_by_name |= !line.addressees().any(mentions::is_everyone);
+                }
+            })?;
         }
         Ok(senders)
     }

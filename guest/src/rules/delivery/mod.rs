@@ -36,6 +36,7 @@ struct RoomUnread {
     /// How to move the position. At this stage it only skips messages that are not for the reader.
     advance: Advance,
     damage: Option<String>,
+    needs_turn: bool,
 }
 
 fn parse(query: &UnreadQuery) -> Result<(AgentName, ReplyLimit)> {
@@ -61,6 +62,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     let mut messages = Vec::new();
     let mut found = Vec::new();
     let mut damage = None;
+    let mut needs_turn = false;
     let look = |room: &dyn Room| {
         let peek = peek_room(room, &agent, &query, reply_limit)?;
         if waiting {
@@ -80,6 +82,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         found.push((room, peek.filter, peek.advance, peek.messages.is_empty()));
         messages = reply_limit.merge(std::mem::take(&mut messages), peek.messages, older);
         damage = damage.take().or(peek.damage);
+        needs_turn |= peek.needs_turn;
     })?;
     let fitting = messages.iter().take_while(|message| reply_limit.admits(message)).count();
     let has_more = !messages.split_off(fitting).is_empty();
@@ -104,7 +107,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         rooms.push(room.to_string());
     }
     let token = serde_json::to_string(&token).unwrap_or_default();
-    Ok(Unread { token, messages, has_more, rooms, warning: unreadable.or(damage) })
+    Ok(Unread { token, messages, has_more, needs_turn, rooms, warning: unreadable.or(damage) })
 }
 
 fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, reply_limit: ReplyLimit) -> Result<RoomUnread> {
@@ -130,6 +133,7 @@ fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, reply_limit: Rep
     }
     let by = up_to(filter, newest);
     Ok(RoomUnread {
+        needs_turn: !messages.is_empty() && inbox.needs_turn(filter)?,
         messages,
         filter,
         advance: Advance { from: inbox.position, by, stored },

@@ -32,7 +32,7 @@ pub fn newest_mark(room: &dyn Room) -> Result<Option<Mark>> {
     }
 }
 
-fn mark(room: &dyn Room, row: &Row) -> Result<Mark> {
+pub fn mark(room: &dyn Room, row: &Row) -> Result<Mark> {
     room.with_record(row, |record| Mark { seq: row.seq, id: record.id.into(), at: record.timestamp.into() })
 }
 

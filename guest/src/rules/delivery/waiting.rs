@@ -34,7 +34,8 @@ pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Res
 }
 
 pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look> {
-    let Unread { messages, has_more, token, rooms, warning: storage_warning } = peek_unread(cx, query.clone(), true)?;
+    let Unread { messages, has_more, token, rooms, warning: storage_warning, .. } =
+        peek_unread(cx, query.clone(), true)?;
     let has_new_messages = !messages.is_empty();
     if !has_new_messages {
         // No message is consumed. This only saves the next poll from examining the same ones, so a failure is ignored.

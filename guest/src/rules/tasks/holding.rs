@@ -1,8 +1,11 @@
 //! Who still holds a task. A holder's going is noticed by whoever looks, and written down by whoever acts next.
 
-use super::plan;
+use std::borrow::Cow;
+
+use super::plans::{find, plan};
 use crate::model::error::Result;
 use crate::model::member::Members;
+use crate::model::names::RoomName;
 use crate::model::task::{State, Status, Task};
 use crate::model::time;
 use crate::rules::facts::announcement;
@@ -10,41 +13,65 @@ use crate::rules::{Context, presence};
 use crate::store::{Room, Write};
 use crate::types::HeldClaim;
 
+/// A holder that has no server of its own keeps its task for this long after it last acted.
 const SERVERLESS_HOLD_MS: u64 = 30 * 60_000;
 
+/// The status of a task whose holder is gone, and `None` for any other.
+fn lapsed_status(cx: &Context, members: &Members, task: &Task) -> Option<Status> {
+    if task.state != State::Working {
+        return None;
+    }
+    let member = members.get(task.holder());
+    let has_stayed =
+        member.is_some_and(|member| !member.left && task.status.joined_at.as_ref() == Some(&member.joined_at));
+    if !has_stayed {
+        // Leaving is a way to give a task back, so it counts. A death is not the agent's doing.
+        let mut status = task.status.released();
+        status.count_setback();
+        return Some(status);
+    }
+    if is_gone(cx, task.holder()) { Some(task.status.released()) } else { None }
+}
+
+fn is_gone(cx: &Context, holder: &str) -> bool {
+    let signs = cx.store.presence(holder);
+    if signs.server_last_lived_ms().is_some() {
+        return presence::has_died(cx, holder);
+    }
+    cx.now_ms() > signs.acted_ms + SERVERLESS_HOLD_MS
+}
+
 pub fn has_lapsed(cx: &Context, members: &Members, task: &Task) -> bool {
-    let holder = task.holder();
-    let is_here = members
-        .get(holder)
-        .is_some_and(|member| !member.left && task.status.joined_at.as_ref() == Some(&member.joined_at));
-    let is_gone = || match cx.store.presence(holder) {
-        signs if signs.server_last_lived_ms().is_some() => presence::has_died(cx, holder),
-        signs => cx.now_ms() > signs.acted_ms + SERVERLESS_HOLD_MS,
-    };
-    task.state == State::Working && (!is_here || is_gone())
+    lapsed_status(cx, members, task).is_some()
 }
 
-/// Its state as of now.
+/// A task's state as of now, which differs from the stored one if its holder is gone.
 pub fn state_of(cx: &Context, members: &Members, task: &Task) -> State {
-    if has_lapsed(cx, members, task) { State::Ready } else { task.state }
+    lapsed_status(cx, members, task).map_or(task.state, |status| status.state)
 }
 
-/// The status of a task that nobody holds any more.
-pub fn freed(status: &Status) -> Status {
-    let handed_over_from = status.holder.clone().or(status.handed_over_from.clone());
-    Status { handed_over_from, assignee: status.assignee.clone(), needs: status.needs.clone(), ..Status::default() }
+pub fn as_of_now<'t>(cx: &Context, members: &Members, task: &'t Task) -> Cow<'t, Task> {
+    match lapsed_status(cx, members, task) {
+        Some(status) => Cow::Owned(Task { state: status.state, status, ..task.clone() }),
+        None => Cow::Borrowed(task),
+    }
 }
 
-/// What has lapsed must not come back with its holder, once `agent` has acted on its being free.
+/// Frees the tasks whose holders are gone. Once `agent` has acted on a task or a path being free, it must not come back
+/// with its holder.
 pub fn hand_over_lapsed(cx: &Context, room: &mut dyn Room, agent: &str) -> Result<()> {
-    let line = |task: &Task| {
-        let did = format!("freed {}, whose holder is gone:", task.id);
-        announcement(cx, agent, did, vec![task.holder().into()], [task.status_fact(&freed(&task.status))].into())
-    };
-    let (members, plan) = (room.members()?, plan(cx, room)?);
-    let mut lines =
-        Vec::from_iter(plan.in_state(State::Working).filter(|task| has_lapsed(cx, members, task)).map(line));
-    drop(plan);
+    let members = room.members()?;
+    let mut lines = Vec::new();
+    for task in plan(cx, room)?.in_state(State::Working) {
+        let Some(status) = lapsed_status(cx, members, task) else { continue };
+        let mut text = format!("freed {}, whose holder is gone:", task.id);
+        let mut concerned = vec![task.holder().into()];
+        if status.state == State::Stuck {
+            text = format!("found {} stuck, since its holder is gone once more:", task.id);
+            concerned.push(task.definition.author.clone());
+        }
+        lines.push(announcement(cx, agent, text, concerned, [task.status_fact(&status)].into()));
+    }
     if !lines.is_empty() {
         room.commit(Write::Append(&mut lines))?;
         room.read_members_first()?;
@@ -52,17 +79,33 @@ pub fn hand_over_lapsed(cx: &Context, room: &mut dyn Room, agent: &str) -> Resul
     Ok(())
 }
 
+/// Records that a task's holder or reviewer has stopped without ending it. Its author is told, and the board shows it
+/// as stuck until it next changes.
+pub fn mark_stalled(cx: &Context, agent: &str, room_name: &RoomName, id: &str) -> Result<()> {
+    cx.write(room_name, |room| {
+        let task = find(&*plan(cx, room)?, room, id)?.clone();
+        if task.status.stalled || !task.waits_for(agent) {
+            return Ok(());
+        }
+        let sets = [task.status_fact(&Status { stalled: true, ..task.status.clone() })].into();
+        let line = announcement(cx, agent, format!("stopped without ending {id}"), vec![task.definition.author], sets);
+        room.commit(Write::Append(&mut [line]))
+    })
+}
+
 /// The paths of held tasks, as claims that are renewed whenever anyone looks.
 pub fn paths(cx: &Context, room: &dyn Room) -> Result<Vec<HeldClaim>> {
-    let (members, plan) = (room.members()?, plan(cx, room)?);
-    let held = plan.held().filter(|task| !task.definition.paths.is_empty() && !has_lapsed(cx, members, task));
-    let claims = held.flat_map(|task| {
-        task.definition.paths.iter().map(|key| HeldClaim {
-            key: key.clone(),
-            held_by: task.holder().into(),
-            expires_at: time::format(cx.now_ms() + SERVERLESS_HOLD_MS),
-            note: Some(format!("task {}", task.id)),
-        })
-    });
-    Ok(claims.collect())
+    let members = room.members()?;
+    let mut claims = Vec::new();
+    for task in plan(cx, room)?.held() {
+        if !task.definition.paths.is_empty() && !has_lapsed(cx, members, task) {
+            claims.extend(task.definition.paths.iter().map(|key| HeldClaim {
+                key: key.clone(),
+                held_by: task.holder().into(),
+                expires_at: time::format(cx.now_ms() + SERVERLESS_HOLD_MS),
+                note: Some(format!("task {}", task.id)),
+            }));
+        }
+    }
+    Ok(claims)
 }

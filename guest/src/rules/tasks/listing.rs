@@ -1,22 +1,25 @@
 //! Tasks as callers see them.
 
-use super::{find, holding, plan};
+use super::holding;
+use super::plans::{find, plan};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::task::{Note, Plan, State, Task};
 use crate::rules::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
-
 use crate::rules::threads::shorten;
 use crate::rules::{Context, lookup};
 use crate::store::Room;
 use crate::wit::board::{self, PlannedTask};
 use crate::wit::tasks::{self as wit, TaskCounts, TaskList, TaskState};
 
+/// A list has this much of each task's text.
 const LISTED_CHARS: usize = 100;
 const PLANNED_IN_A_STATE: usize = 200;
 pub const NOTES_BYTES: usize = 8000;
 
+/// Without its notes.
 pub fn describe(task: &Task, state: State) -> wit::Task {
+    let is_unheld = matches!(state, State::Ready | State::Stuck);
     wit::Task {
         id: task.id.clone(),
         text: task.definition.text.clone(),
@@ -25,52 +28,58 @@ pub fn describe(task: &Task, state: State) -> wit::Task {
         paths: task.definition.paths.clone(),
         for_: task.assignee().map(Into::into),
         reviewer: task.definition.reviewer.clone(),
-        held_by: task.status.holder.clone().filter(|_| state != State::Ready),
+        held_by: if is_unheld { None } else { task.status.holder.clone() },
+        setbacks: task.status.history.setbacks,
         notes: Vec::new(),
     }
 }
 
-pub fn describe_note((seq, note): (&u64, &Note)) -> wit::Note {
-    let attachment_seq = note.has_attachment.then_some(*seq);
-    wit::Note { id: None, agent_name: note.agent_name.clone(), note: note.text.clone(), attachment_seq }
-}
-
-/// The last that fit, in their order.
-pub fn latest(notes: impl DoubleEndedIterator<Item = wit::Note>, bytes: usize) -> Vec<wit::Note> {
-    let mut budget = ReplyLimit::new(usize::MAX, bytes);
-    let mut fitting = Vec::from_iter(notes.rev().take_while(|note| budget.admits(note)));
-    fitting.reverse();
-    fitting
-}
-
-/// Up to `most` that an agent holds, or is to review.
-pub fn of_agent(cx: &Context, room: &dyn Room, agent: &str, most: usize) -> Result<Vec<wit::Task>> {
-    let (members, plan) = (room.members()?, plan(cx, room)?);
-    let is_its = |task: &&Task| task.holder() == agent || (task.state == State::Review && task.is_reviewed_by(agent));
-    let own = plan.held().filter(is_its).filter(|task| !holding::has_lapsed(cx, members, task));
-    Ok(own.take(most).map(|task| describe(task, task.state)).collect())
-}
-
-/// Oldest first, as they stand now.
-fn with_states<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan) -> Result<(Vec<(&'p Task, State)>, TaskCounts)> {
-    let members = room.members()?;
-    let all = Vec::from_iter(plan.all().into_iter().map(|task| (task, holding::state_of(cx, members, task))));
-    let [blocked, ready, working, review, done, failed, cancelled] =
-        State::ALL.map(|counted| all.iter().filter(|(_, state)| *state == counted).count() as u32);
-    Ok((all, TaskCounts { blocked, ready, working, review, done, failed, cancelled }))
-}
-
-fn whole(cx: &Context, room: &dyn Room, task: &Task) -> Result<wit::Task> {
+fn describe_with_notes(cx: &Context, room: &dyn Room, task: &Task) -> Result<wit::Task> {
+    let state = holding::state_of(cx, room.members()?, task);
     let notes = latest(task.notes.iter().map(describe_note), 2 * NOTES_BYTES);
-    Ok(wit::Task { notes, ..describe(task, holding::state_of(cx, room.members()?, task)) })
+    Ok(wit::Task { notes, ..describe(task, state) })
 }
 
-fn brief(task: &Task, state: State) -> wit::Task {
+fn describe_briefly(task: &Task, state: State) -> wit::Task {
     let mut brief = describe(task, state);
     if brief.text.chars().nth(LISTED_CHARS).is_some() {
         shorten(&mut brief.text, LISTED_CHARS - 1);
     }
     brief
+}
+
+pub fn describe_note((seq, note): (&u64, &Note)) -> wit::Note {
+    let attachment_seq = if note.has_attachment { Some(*seq) } else { None };
+    wit::Note { id: None, agent_name: note.agent_name.clone(), note: note.text.clone(), attachment_seq }
+}
+
+/// The last notes that fit into so many bytes, in their order.
+pub fn latest(notes: impl DoubleEndedIterator<Item = wit::Note>, bytes: usize) -> Vec<wit::Note> {
+    let mut limit = ReplyLimit::new(usize::MAX, bytes);
+    let mut fitting = Vec::from_iter(notes.rev().take_while(|note| limit.admits(note)));
+    fitting.reverse();
+    fitting
+}
+
+/// Up to `most` of the tasks that an agent holds, or is to review.
+pub fn of_agent(cx: &Context, room: &dyn Room, agent: &str, most: usize) -> Result<Vec<wit::Task>> {
+    let members = room.members()?;
+    let plan = plan(cx, room)?;
+    let own = plan.held().filter(|task| task.holder() == agent || task.waits_for(agent));
+    let live = own.filter(|task| !holding::has_lapsed(cx, members, task));
+    Ok(live.take(most).map(|task| describe(task, task.state)).collect())
+}
+
+/// All tasks, oldest first, with their states as of now.
+fn with_states<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan) -> Result<Vec<(&'p Task, State)>> {
+    let members = room.members()?;
+    Ok(plan.all().into_iter().map(|task| (task, holding::state_of(cx, members, task))).collect())
+}
+
+fn count(tasks: &[(&Task, State)]) -> TaskCounts {
+    let count_of = |counted| tasks.iter().filter(|(_, state)| *state == counted).count() as u32;
+    let [blocked, ready, working, review, stuck, done, failed, cancelled] = State::ALL.map(count_of);
+    TaskCounts { blocked, ready, working, review, stuck, done, failed, cancelled }
 }
 
 pub fn list_tasks(
@@ -82,47 +91,56 @@ pub fn list_tasks(
 ) -> Result<TaskList> {
     let wanted = state.map(State::from);
     cx.read(&RoomName::parse(&room_name)?, |room| {
+        room.read_members_first()?;
         let plan = plan(cx, room)?;
-        let (all, counts) = with_states(cx, room, &plan)?;
-        let list = |tasks, has_more| Ok(TaskList { tasks, counts, has_more, warning: lookup::damage_warning(room)? });
+        let all = with_states(cx, room, &plan)?;
+        let warning = lookup::damage_warning(room)?;
+        let mut list = TaskList { tasks: Vec::new(), counts: count(&all), has_more: false, warning };
         if let Some(id) = &id {
-            return list(vec![whole(cx, room, find(&plan, room, id)?)?], false);
+            list.tasks.push(describe_with_notes(cx, room, find(&plan, room, id)?)?);
+            return Ok(list);
         }
-        let (mut budget, mut tasks) = (ReplyLimit::new(usize::MAX, MAX_REPLY_BYTES), Vec::new());
+
+        let mut limit = ReplyLimit::new(usize::MAX, MAX_REPLY_BYTES);
         let chosen = all.into_iter().filter(|(_, state)| wanted.is_none_or(|wanted| wanted == *state));
         for (task, state) in chosen.skip(offset.unwrap_or(0) as usize) {
-            let brief = brief(task, state);
-            if !budget.admits(&brief) {
-                return list(tasks, true);
+            let brief = describe_briefly(task, state);
+            if !limit.admits(&brief) {
+                list.has_more = true;
+                break;
             }
-            tasks.push(brief);
+            list.tasks.push(brief);
         }
-        list(tasks, false)
+        Ok(list)
     })
 }
 
 pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<board::Plan> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
+        room.read_members_first()?;
         let plan = plan(cx, room)?;
-        let (all, counts) = with_states(cx, room, &plan)?;
+        let all = with_states(cx, room, &plan)?;
+        let counts = count(&all);
         let planned = |task: &Task, described| PlannedTask {
             task: described,
             blocked_by: task.needs().iter().filter(|need| !plan.is_done(need)).cloned().collect(),
-            attachment_seq: task.handed_in_seq(),
+            attachment_seq: task.status.handed_in_seq(),
             changed_at: task.changed_at(),
         };
         if let Some(id) = &id {
             let task = find(&plan, room, id)?;
-            return Ok(board::Plan { tasks: vec![planned(task, whole(cx, room, task)?)], counts });
+            return Ok(board::Plan { tasks: vec![planned(task, describe_with_notes(cx, room, task)?)], counts });
         }
+
         let mut shown = Vec::new();
         for state in State::ALL {
             let tasks = Vec::from_iter(all.iter().filter(|(_, own)| *own == state));
-            let older = if state.has_ended() { tasks.len().saturating_sub(PLANNED_IN_A_STATE) } else { 0 };
-            shown.extend(tasks.into_iter().skip(older).take(PLANNED_IN_A_STATE));
+            // Of those that have ended the last matter most, and of the others the first.
+            let skipped = if state.has_ended() { tasks.len().saturating_sub(PLANNED_IN_A_STATE) } else { 0 };
+            shown.extend(tasks.into_iter().skip(skipped).take(PLANNED_IN_A_STATE));
         }
         shown.sort_by_key(|(task, _)| task.definition.number);
-        let tasks = shown.into_iter().map(|(task, state)| planned(task, brief(task, state))).collect();
+        let tasks = shown.into_iter().map(|(task, state)| planned(task, describe_briefly(task, state))).collect();
         Ok(board::Plan { tasks, counts })
     })
 }

@@ -63,7 +63,7 @@ export interface RoomState {
   pinned: Excerpt[];
 }
 
-export type TaskState = 'blocked' | 'ready' | 'working' | 'review' | 'done' | 'failed' | 'cancelled';
+export type TaskState = 'blocked' | 'ready' | 'working' | 'review' | 'stuck' | 'done' | 'failed' | 'cancelled';
 
 export interface Task {
   id: string;

@@ -22,7 +22,13 @@ export function Verdict({ seq, attachment, isOwn }: { seq: number; attachment: A
   const judge = ({ verdict, note }: Record<string, string>, form: HTMLFormElement): void =>
     attempt.run(async () => {
       const [task, approves] = [await taskUnderReview(store, room.name, seq), verdict === 'approve'];
-      if (task) await store.act('update_task', room.name, { id: task.id, state: approves ? 'done' : 'working', note });
+      if (task)
+        await store.act('update_task', room.name, {
+          id: task.id,
+          state: approves ? 'done' : 'working',
+          note,
+          attachmentSeq: seq,
+        });
       else
         await store.act('send_message', room.name, {
           replyTo: seq,

@@ -12,7 +12,7 @@ import { NewTask } from './NewTask';
 /** The tasks are polled, because a task whose holder has gone becomes free without any event. */
 export const PLAN_REFRESH_MS = 5000;
 const ALWAYS_SHOWN: TaskState[] = ['blocked', 'ready', 'working', 'review', 'done'];
-const SHOWN_IF_ANY: TaskState[] = ['failed', 'cancelled'];
+const SHOWN_IF_ANY: TaskState[] = ['stuck', 'failed', 'cancelled'];
 const BLOCKERS_NAMED = 5;
 
 function Card({ planned: { task, blockedBy, changedAt } }: { planned: PlannedTask }): VNode {

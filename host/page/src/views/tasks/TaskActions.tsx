@@ -49,10 +49,14 @@ export function TaskActions({ roomName, task, attachmentSeq }: Props): VNode {
       )}
       {isMyReview && attachmentSeq === undefined && offer('Approve', () => update({ state: 'done' }))}
       {isMyReview &&
-        ask('Send back', 'Its holder gets it again.', 'What must change', (note) => ({ state: 'working', note }))}
+        ask('Send back', 'Its holder gets it again.', 'What must change', (note) => ({
+          state: 'working',
+          note,
+          attachmentSeq,
+        }))}
       {store.isMe(state === 'ready' ? task.for : state === 'working' ? task.heldBy : undefined) &&
         offer('Mark done', finish)}
-      {hasEnded && offer('Reopen', () => update({ state: 'ready' }))}
+      {(hasEnded || state === 'stuck') && offer('Reopen', () => update({ state: 'ready' }))}
       {!hasEnded &&
         ask('Reassign', 'If another agent holds it, that one loses it.', 'To (empty for anyone)', (name) =>
           name ? { for: name } : { for: 'all', state: 'ready' },

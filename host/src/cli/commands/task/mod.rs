@@ -24,17 +24,17 @@ pub enum Command {
     Show(show::Args),
     /// Take the next task, or the one named
     Take(take::Args),
-    /// Finish or hand in your task, or approve one that you review
+    /// Finish or hand in your task, or approve one in review
     Done(update::Args),
     /// Give up your task
     Fail(update::Args),
-    /// Send a task that you review back to its holder
+    /// Send a task in review back to its holder
     Reject(update::Args),
     /// Cancel a task
     Cancel(update::Args),
     /// Make a task ready again
     Reopen(update::Args),
-    /// Add a note to a task, reassign it, or change which tasks it needs
+    /// Add a note to a task, or change its text, paths, needs, agent or reviewer
     #[command(visible_alias = "note")]
     Update(update::Args),
 }

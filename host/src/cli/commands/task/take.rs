@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::render;
 use crate::cli::context::Settings;
 use crate::cli::output::{Format, escape};
-use crate::types::Taken;
+use crate::types::{Briefing, Taken};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,12 +28,26 @@ pub async fn run(settings: &Settings, Args { room, id, timeout, format }: Args) 
 
 fn describe(taken: &Taken) -> String {
     match taken {
-        Taken::Task(briefing) => render::details(&briefing.task, briefing.results.iter().chain(&briefing.notes)),
+        Taken::Task(briefing) => describe_briefing(briefing),
         Taken::Finished(_) => "Every task has ended.".into(),
-        Taken::MailFirst(why) | Taken::TimedOut(why) | Taken::Standstill(why) => match &why.warning {
-            Some(warning) => escape::line(warning),
-            None if why.unread > 0 => format!("No task, but {} unread message(s).", why.unread),
-            None => "No task is ready.".into(),
-        },
+        Taken::MailFirst(why) => format!("No task, but {} unread message(s).", why.unread),
+        Taken::TimedOut(why) => {
+            escape::line(&format!("No task is ready. {}", why.warning.as_deref().unwrap_or_default()))
+        }
+        Taken::Standstill(why) => escape::line(why.warning.as_deref().unwrap_or_default()),
     }
+}
+
+fn describe_briefing(briefing: &Briefing) -> String {
+    let mut text = render::details(&briefing.task, briefing.results.iter().chain(&briefing.notes));
+    if let Some(warning) = &briefing.warning {
+        text += &format!("\n{}", escape::line(warning));
+    }
+    if let Some(seq) = briefing.attachment_seq {
+        text += &format!("\nHanded in: the attachment of #{seq}");
+    }
+    if let Some(diff) = &briefing.diff {
+        text += &format!("\n    {}", escape::block(diff, "    "));
+    }
+    text
 }

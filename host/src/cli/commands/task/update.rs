@@ -27,6 +27,18 @@ pub struct Args {
     /// Replace the list of tasks that must be done first; with no ID, clear it
     #[arg(long, value_name = "ID", value_delimiter = ',', num_args = 0..=1)]
     needs: Option<Vec<String>>,
+    /// Replace the task's text
+    #[arg(long)]
+    text: Option<String>,
+    /// Replace the task's paths or, as its holder, add to them; repeatable; with no PATH, clear them
+    #[arg(long = "path", visible_alias = "paths", value_name = "PATH", num_args = 0..=1)]
+    paths: Option<Vec<String>>,
+    /// Change who must approve it; the name "all" leaves it without a reviewer
+    #[arg(long, value_name = "NAME")]
+    reviewer: Option<String>,
+    /// With a verdict: the message whose attachment you have read. If another has been handed in since, nothing is stored
+    #[arg(long, value_name = "SEQ")]
+    attachment_seq: Option<u64>,
 }
 
 pub async fn run(settings: &Settings, args: Args, new_state: Option<TaskState>) -> Result<()> {
@@ -37,6 +49,10 @@ pub async fn run(settings: &Settings, args: Args, new_state: Option<TaskState>) 
         attachment: input::read_attachment(args.attach.as_deref())?,
         for_: args.assignee,
         needs: args.needs,
+        text: args.text,
+        paths: args.paths,
+        reviewer: args.reviewer,
+        attachment_seq: args.attachment_seq,
         person: Some(settings.agent().is_none()),
         ..TaskUpdate::new(&settings.acting_name()?, &args.room, &args.id)
     };

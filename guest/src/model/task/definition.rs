@@ -1,0 +1,106 @@
+//! One task, with all that the facts say about it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::status::{State, Status};
+use crate::model::facts::{TASK, fact};
+use crate::model::time;
+
+/// The value of `task/ID`.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Definition {
+    /// Its place in the order of adding.
+    pub number: u32,
+    pub author: String,
+    pub text: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub needs: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    #[serde(rename = "for", skip_serializing_if = "Option::is_none")]
+    pub assignee: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reviewer: Option<String>,
+}
+
+/// The value of `task/ID/note/SEQ`.
+#[derive(Clone, Default, Deserialize, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Note {
+    pub agent_name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_attachment: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Task {
+    pub id: String,
+    /// With its text, paths and reviewer as they are now.
+    pub definition: Definition,
+    pub status: Status,
+    /// By the `seq` of their messages.
+    pub notes: BTreeMap<u64, Note>,
+    /// The stored state, or `Blocked`.
+    pub state: State,
+    /// The time of the last line that added it or changed its status, unless that line is gone.
+    pub changed_ms: Option<i64>,
+    /// The `seq`s of the lines about it that are still in the log, in ascending order.
+    pub line_seqs: Vec<u64>,
+}
+
+impl Task {
+    pub fn needs(&self) -> &[String] {
+        self.status.needs.as_ref().unwrap_or(&self.definition.needs)
+    }
+
+    /// The only agent that may take it, if there is one.
+    pub fn assignee(&self) -> Option<&str> {
+        let name = self.status.assignee.as_deref().or(self.definition.assignee.as_deref());
+        name.filter(|name| !name.is_empty())
+    }
+
+    pub fn reviewer(&self) -> Option<&str> {
+        self.definition.reviewer.as_deref()
+    }
+
+    /// Empty if it has none.
+    pub fn holder(&self) -> &str {
+        self.status.holder.as_deref().unwrap_or_default()
+    }
+
+    pub fn changed_at(&self) -> Option<String> {
+        self.changed_ms.map(|ms| time::format(ms as u64))
+    }
+
+    pub fn is_reviewed_by(&self, agent: &str) -> bool {
+        self.reviewer().is_some_and(|reviewer| reviewer.eq_ignore_ascii_case(agent))
+    }
+
+    pub fn was_given_back_by(&self, agent: &str) -> bool {
+        self.status.history.given_back_by.iter().any(|name| name.eq_ignore_ascii_case(agent))
+    }
+
+    /// Whether it is this agent's to work on, or to review.
+    pub fn waits_for(&self, agent: &str) -> bool {
+        match self.state {
+            State::Working => self.holder() == agent,
+            State::Review => self.is_reviewed_by(agent),
+            _ => false,
+        }
+    }
+
+    /// The fact that sets one part of it, such as `text` or `note/7`.
+    pub fn fact(&self, part: &str, value: &impl Serialize) -> (String, Box<RawValue>) {
+        fact(format!("{TASK}/{}/{part}", self.id), value)
+    }
+
+    pub fn status_fact(&self, status: &Status) -> (String, Box<RawValue>) {
+        self.fact("state", status)
+    }
+}

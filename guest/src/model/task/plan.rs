@@ -1,0 +1,139 @@
+//! A room's tasks, folded from its facts and indexed, so that no question about them has to look at them all.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::definition::Task;
+use super::status::State;
+use crate::model::facts::TASK;
+
+/// Tasks are kept in one list, and the indexes hold their places in it.
+#[derive(Clone, Default)]
+pub struct Plan {
+    tasks: Vec<Task>,
+    places: BTreeMap<String, usize>,
+    /// For each id, the tasks that need it or once did.
+    dependents: BTreeMap<String, BTreeSet<usize>>,
+    /// For each state, the number and the place of its tasks.
+    by_state: [BTreeSet<(u32, usize)>; State::ALL.len()],
+    unended_by_author: BTreeMap<String, u32>,
+}
+
+impl Plan {
+    pub fn count(&self) -> usize {
+        self.tasks.len()
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Task> {
+        self.places.get(id).map(|place| &self.tasks[*place])
+    }
+
+    /// Oldest first.
+    pub fn all(&self) -> Vec<&Task> {
+        let mut tasks = Vec::from_iter(&self.tasks);
+        tasks.sort_by_key(|task| task.definition.number);
+        tasks
+    }
+
+    /// Oldest first.
+    pub fn in_state(&self, state: State) -> impl DoubleEndedIterator<Item = &Task> + ExactSizeIterator {
+        self.by_state[state as usize].iter().map(|(_, place)| &self.tasks[*place])
+    }
+
+    pub fn held(&self) -> impl Iterator<Item = &Task> {
+        self.in_state(State::Working).chain(self.in_state(State::Review))
+    }
+
+    /// The tasks that need this one.
+    pub fn dependents<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Task> {
+        let places = self.dependents.get(id).into_iter().flatten();
+        places.map(|place| &self.tasks[*place]).filter(move |task| task.needs().iter().any(|need| need == id))
+    }
+
+    /// How many of an author's tasks have not ended.
+    pub fn unended_of(&self, author: &str) -> u32 {
+        self.unended_by_author.get(author).copied().unwrap_or(0)
+    }
+
+    pub fn is_done(&self, id: &str) -> bool {
+        self.get(id).is_some_and(|task| task.status.state == State::Done)
+    }
+
+    pub fn are_done(&self, ids: &[String]) -> bool {
+        ids.iter().all(|id| self.is_done(id))
+    }
+
+    /// Takes in a fact, with the `seq` and the time of its line unless that is gone. A fact that is not understood is
+    /// passed over, and gives `None`.
+    pub fn apply(&mut self, key: &str, json: &str, seq: Option<u64>, set_ms: Option<i64>) -> Option<()> {
+        let parts = Vec::from_iter(key.split('/'));
+        let [TASK, id, part @ ..] = &parts[..] else { return None };
+        if part.is_empty() {
+            let definition = serde_json::from_str(json).ok()?;
+            let place = self.place_or_new(id);
+            self.change(place, set_ms, |task| task.definition = definition);
+        }
+
+        let place = *self.places.get(*id)?;
+        let task = &mut self.tasks[place];
+        if task.line_seqs.last().copied() != seq {
+            task.line_seqs.extend(seq);
+        }
+        match part {
+            ["text"] => task.definition.text = serde_json::from_str(json).ok()?,
+            ["paths"] => task.definition.paths = serde_json::from_str(json).ok()?,
+            ["reviewer"] => task.definition.reviewer = serde_json::from_str(json).ok()?,
+            ["note", seq] => _ = task.notes.insert(seq.parse().ok()?, serde_json::from_str(json).ok()?),
+            ["state"] => {
+                let status = serde_json::from_str(json).ok()?;
+                let was_done = self.is_done(id);
+                self.change(place, set_ms, |task| task.status = status);
+                if was_done != self.is_done(id) {
+                    for dependent in self.dependents.get(*id).cloned().unwrap_or_default() {
+                        self.index_by_state(dependent);
+                    }
+                }
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn place_or_new(&mut self, id: &str) -> usize {
+        let place = *self.places.entry(id.into()).or_insert(self.tasks.len());
+        if place == self.tasks.len() {
+            self.tasks.push(Task { id: id.into(), ..Task::default() });
+        }
+        place
+    }
+
+    /// Takes a task out of the indexes, changes it, and puts it back.
+    fn change(&mut self, place: usize, changed_ms: Option<i64>, change: impl FnOnce(&mut Task)) {
+        let task = &mut self.tasks[place];
+        let was_indexed = self.by_state[task.state as usize].remove(&(task.definition.number, place));
+        if was_indexed && !task.state.has_ended() {
+            self.unended_by_author.entry(task.definition.author.clone()).and_modify(|count| *count -= 1);
+        }
+
+        change(task);
+        task.changed_ms = changed_ms;
+
+        if !task.status.state.has_ended() {
+            *self.unended_by_author.entry(task.definition.author.clone()).or_default() += 1;
+        }
+        for need in task.needs() {
+            self.dependents.entry(need.clone()).or_default().insert(place);
+        }
+        self.index_by_state(place);
+    }
+
+    /// Works out whether a task is blocked, and lists it under its state.
+    fn index_by_state(&mut self, place: usize) {
+        let task = &self.tasks[place];
+        let is_blocked = task.status.state == State::Ready && !self.are_done(task.needs());
+        let state = if is_blocked { State::Blocked } else { task.status.state };
+        let entry = (task.definition.number, place);
+        self.by_state[task.state as usize].remove(&entry);
+        self.by_state[state as usize].insert(entry);
+        self.tasks[place].state = state;
+    }
+}

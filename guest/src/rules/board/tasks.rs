@@ -1,0 +1,100 @@
+//! Which list of the board a task is in, and why.
+
+use super::people::People;
+use super::sections::{MAX_ITEMS, SHOWN_CHARS, item};
+use crate::model::error::Result;
+use crate::model::task::{MAX_SETBACKS, Plan, State, Task};
+use crate::rules::tasks::{self, holding};
+use crate::rules::{Context, threads};
+use crate::store::Room;
+use crate::wit::board::{Board, BoardItem, BoardItemKind};
+
+/// Each holds the words that go before the task's text.
+enum Section {
+    NeedsYou(String),
+    Stuck(String),
+    Working(String),
+}
+
+pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People) -> Result<()> {
+    let members = room.members()?;
+    let plan = tasks::plan(cx, room)?;
+    for task in plan.all() {
+        let state = holding::state_of(cx, members, task);
+        let (list, remark) = match section(&plan, task, state, people) {
+            Some(Section::NeedsYou(remark)) => (&mut board.needs_you, remark),
+            Some(Section::Stuck(remark)) => (&mut board.stuck, remark),
+            Some(Section::Working(remark)) => (&mut board.working, remark),
+            None => continue,
+        };
+        list.push(describe(room, task, state, &remark));
+    }
+    let done = plan.in_state(State::Done);
+    let older = done.len().saturating_sub(MAX_ITEMS);
+    board.done.extend(done.skip(older).map(|task| describe(room, task, State::Done, "")));
+    Ok(())
+}
+
+/// `None` for a task that has ended well, or that will move without anyone's help.
+fn section(plan: &Plan, task: &Task, state: State, people: &People) -> Option<Section> {
+    let reviewer = task.reviewer().unwrap_or_default();
+    Some(match state {
+        State::Failed => Section::NeedsYou("Failed: ".into()),
+        State::Stuck => Section::NeedsYou(format!("Stuck after {MAX_SETBACKS} setbacks: ")),
+        State::Review if people.is_person(reviewer) => Section::NeedsYou(format!("For {reviewer}'s review: ")),
+        State::Review if people.is_away(reviewer) => Section::Stuck(format!("Its reviewer, {reviewer}, is offline: ")),
+        State::Review if task.status.stalled => {
+            Section::Stuck(format!("Its reviewer, {reviewer}, stopped without a verdict: "))
+        }
+        State::Review => Section::Working(format!("In review with {reviewer}: ")),
+        State::Working if task.status.stalled => Section::Stuck("Its holder stopped without ending it: ".into()),
+        State::Working => Section::Working(String::new()),
+        State::Ready => return section_of_ready(task, people),
+        State::Blocked => {
+            let mut needs = task.needs().iter().filter_map(|id| plan.get(id));
+            let dead_end = needs.find(|need| matches!(need.state, State::Stuck | State::Failed | State::Cancelled))?;
+            Section::Stuck(format!("Blocked behind {} ({}): ", dead_end.id, dead_end.state.name()))
+        }
+        State::Done | State::Cancelled => return None,
+    })
+}
+
+fn section_of_ready(task: &Task, people: &People) -> Option<Section> {
+    let would_take = |name: &str| {
+        let is_for_it = task.assignee().is_none_or(|assignee| assignee.eq_ignore_ascii_case(name));
+        is_for_it && !task.was_given_back_by(name) && !task.is_reviewed_by(name)
+    };
+    let was_given_back = !task.status.history.given_back_by.is_empty();
+    let remark = match task.assignee() {
+        Some(name) if people.is_person(name) => return Some(Section::NeedsYou("Ready: ".into())),
+        Some(name) if people.is_away(name) => "Ready, but its agent is offline: ",
+        _ if task.state == State::Working => "Its holder is gone: ",
+        _ if people.agents_online().next().is_none() => "Ready, but no agent is online: ",
+        _ if was_given_back && !people.agents_online().any(|name| would_take(name)) => {
+            "Given back, and no other agent can take it: "
+        }
+        _ => return None,
+    };
+    Some(Section::Stuck(remark.into()))
+}
+
+fn describe(room: &dyn Room, task: &Task, state: State, remark: &str) -> BoardItem {
+    let mut text = task.definition.text.clone();
+    threads::shorten(&mut text, SHOWN_CHARS);
+    let holder = task.status.holder.as_deref();
+    let (agent, awaited) = match state {
+        State::Ready => (task.assignee().or(holder), task.assignee()),
+        State::Review => (holder, task.reviewer()),
+        State::Stuck => (holder.or(task.status.handed_over_from.as_deref()), None),
+        _ => (holder, None),
+    };
+    BoardItem {
+        id: Some(task.id.clone()),
+        agent_name: agent.map(Into::into),
+        state: Some(state.into()),
+        waiting_for: Vec::from_iter(awaited.map(Into::into)),
+        attachment_seq: task.status.handed_in_seq(),
+        changed_at: task.changed_at(),
+        ..item(BoardItemKind::Task, room.name(), format!("{remark}{text}"))
+    }
+}

@@ -1,0 +1,239 @@
+//! The state machine of a task: who may do what in which state, and what follows.
+//!
+//! A new state is new rows in [`TABLE`]. A room that lands work, for example, leads `HandIn` and `Approve` to states of
+//! its own.
+
+use Action::{Approve, Cancel, Continue, Fail, Finish, GiveBack, HandIn, Reopen, SendBack};
+use Effect::{CountHandIn, CountSetback, Judge, Release, RememberGiver, Restart};
+use Role::{Anyone, Author, Holder, Person, Reviewer};
+
+use crate::model::error::{Error, Result};
+use crate::model::task::State::{Blocked, Cancelled, Done, Failed, Ready, Review, Stuck, Working};
+use crate::model::task::{State, Status, Task};
+use crate::types::Verdict;
+
+/// What a caller is to a task. One caller can have several roles.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Also once the task has ended.
+    Holder,
+    Reviewer,
+    Author,
+    Person,
+    Anyone,
+}
+
+/// What an update means. Callers only name a state, and `done` means one thing from a holder and another from a reviewer.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Action {
+    /// No change of state: a note, or an edit.
+    Continue,
+    HandIn,
+    Finish,
+    Approve,
+    SendBack,
+    GiveBack,
+    Fail,
+    Cancel,
+    Reopen,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    /// The holder lets go of the task and its paths.
+    Release,
+    /// The caller is not offered the task again.
+    RememberGiver,
+    /// Counts towards `stuck`, unless the caller is a person.
+    CountSetback,
+    /// Like `CountSetback`, but a person, and once the author, gives the task a fresh start.
+    Restart,
+    CountHandIn,
+    /// The caller gives this verdict on the hand-in.
+    Judge(Verdict),
+}
+
+pub struct Transition {
+    from: &'static [State],
+    who: &'static [Role],
+    action: Action,
+    /// `None` leaves the state as it is.
+    pub to: Option<State>,
+    pub effects: &'static [Effect],
+    /// The words for it in the room's log.
+    pub verb: Option<&'static str>,
+}
+
+const fn moves(
+    from: &'static [State],
+    who: &'static [Role],
+    action: Action,
+    to: State,
+    effects: &'static [Effect],
+    verb: &'static str,
+) -> Transition {
+    Transition { from, who, action, to: Some(to), effects, verb: Some(verb) }
+}
+
+const fn stays(from: &'static [State], who: &'static [Role], action: Action) -> Transition {
+    Transition { from, who, action, to: None, effects: &[], verb: None }
+}
+
+const IN_CHARGE: &[Role] = &[Author, Person];
+const JUDGES: &[Role] = &[Reviewer, Person];
+
+/// The first row that matches applies, and anything else is refused. A blocked task is `Ready` here.
+///
+/// Every row by which an agent moves a task backwards counts a setback. That is why every loop ends.
+#[rustfmt::skip]
+const TABLE: &[Transition] = &[
+    moves(&[Working], &[Holder, Person], HandIn,   Review,    &[CountHandIn],                           "handed in"),
+    moves(&[Working], &[Holder],         Finish,   Done,      &[],                                      "finished"),
+    moves(&[Working], &[Holder],         Fail,     Failed,    &[],                                      "failed"),
+    moves(&[Working], &[Holder],         GiveBack, Ready,     &[Release, RememberGiver, CountSetback],  "gave back"),
+    moves(&[Review],  JUDGES,            Approve,  Done,      &[Judge(Verdict::Approve)],               "approved"),
+    moves(&[Review],  JUDGES,            SendBack, Working,   &[Judge(Verdict::Reject), CountSetback],  "sent back"),
+    moves(&[Review],  JUDGES,            Fail,     Failed,    &[Judge(Verdict::Reject)],                "failed"),
+
+    moves(&[Ready, Working, Review, Stuck, Failed],           IN_CHARGE, Cancel, Cancelled, &[],                 "cancelled"),
+    moves(&[Working, Review, Stuck, Done, Failed, Cancelled], IN_CHARGE, Reopen, Ready,     &[Release, Restart], "reopened"),
+    moves(&[Ready, Working, Stuck, Failed, Cancelled],        &[Person], Finish, Done,      &[],                 "finished"),
+    moves(&[Ready, Working, Stuck, Done, Cancelled],          &[Person], Fail,   Failed,    &[],                 "failed"),
+    moves(&[Done],                                            &[Person], Cancel, Cancelled, &[],                 "cancelled"),
+    // Nobody has it, but those who gave it back can be offered it again.
+    Transition { effects: &[Restart], ..stays(&[Ready], IN_CHARGE, Reopen) },
+
+    // These are repeats, by a caller whose first reply may have been lost, or who has something to add.
+    stays(&[Review, Done], &[Holder, Person],           HandIn),
+    stays(&[Done],         &[Holder, Reviewer, Person], Finish),
+    stays(&[Failed],       &[Holder, Reviewer, Person], Fail),
+    stays(&[Cancelled],    IN_CHARGE,                   Cancel),
+
+    stays(&State::ALL, &[Anyone], Continue),
+];
+
+pub fn roles_of(agent: &str, is_person: bool, task: &Task) -> Vec<Role> {
+    let roles = [
+        (Holder, task.holder() == agent),
+        (Reviewer, task.is_reviewed_by(agent)),
+        (Author, task.definition.author == agent),
+        (Person, is_person),
+        (Anyone, true),
+    ];
+    roles.into_iter().filter(|(_, applies)| *applies).map(|(role, _)| role).collect()
+}
+
+pub fn is_in_charge(roles: &[Role]) -> bool {
+    IN_CHARGE.iter().any(|role| roles.contains(role))
+}
+
+/// The transition that asking for a state stands for, or the reason why the caller cannot make it.
+pub fn transition(task: &Task, agent: &str, roles: &[Role], asked: Option<State>) -> Result<&'static Transition> {
+    let action = action(task, roles, asked)?;
+    let matches = |row: &&Transition| {
+        row.action == action && row.from.contains(&task.status.state) && row.who.iter().any(|role| roles.contains(role))
+    };
+    // An agent that believes itself at work must learn that it is not, even if it only sends a note.
+    let has_lost_task = task.status.handed_over_from.as_deref() == Some(agent) && !roles.contains(&Holder);
+    let was_called_off = task.status.state == Cancelled && roles.contains(&Holder);
+    let is_mistaken = (has_lost_task || was_called_off) && !is_in_charge(roles) && !roles.contains(&Reviewer);
+    let expects_working = asked == Some(Working) && action == Continue;
+    let is_not_working = task.status.state != Working || roles == [Anyone];
+
+    match TABLE.iter().find(matches) {
+        Some(row) if !is_mistaken && !(expects_working && is_not_working) => Ok(row),
+        _ => Err(refusal(task, roles, has_lost_task, asked)),
+    }
+}
+
+fn action(task: &Task, roles: &[Role], asked: Option<State>) -> Result<Action> {
+    let Some(asked) = asked else { return Ok(Continue) };
+    let id = &task.id;
+    let is_holder = roles.contains(&Holder);
+    let has_reviewer = task.reviewer().is_some();
+    Ok(match (task.status.state, asked) {
+        (_, Blocked) => return Err(Error::validation("a task is blocked by its needs: give needs instead")),
+        (_, Stuck) => return Err(Error::validation("a task gets stuck by itself: set it to failed to give it up")),
+        (_, Review) if !has_reviewer => return Err(Error::validation(format!("{id} has no reviewer; set it to done"))),
+        (_, Review) => HandIn,
+        (Working | Review | Done, Done) if is_holder && has_reviewer => HandIn,
+        (Review, Done) => Approve,
+        (_, Done) => Finish,
+        (Review, Working) if !is_holder => SendBack,
+        (_, Working) => Continue,
+        (Working, Ready) if is_holder => GiveBack,
+        (_, Ready) => Reopen,
+        (_, Failed) => Fail,
+        (_, Cancelled) => Cancel,
+    })
+}
+
+fn refusal(task: &Task, roles: &[Role], has_lost_task: bool, asked: Option<State>) -> Error {
+    let id = &task.id;
+    let holder = task.holder();
+    let author = &task.definition.author;
+    let now = task.state.name();
+    let wanted = asked.map_or(now, State::name);
+    match (task.status.state, asked) {
+        (Working, _) => Error::forbidden(format!("{id} is held by {holder}")),
+        (Review, _) => {
+            let reviewer = task.reviewer().unwrap_or_default();
+            Error::forbidden(format!("{id} was handed in by {holder}, and waits for {reviewer}"))
+        }
+        _ if has_lost_task && holder.is_empty() => Error::forbidden(format!("you no longer hold {id}; it is {now}")),
+        _ if has_lost_task => Error::forbidden(format!("you no longer hold {id}; it went to {holder}, and is {now}")),
+        (Cancelled, _) if roles.contains(&Holder) => Error::forbidden(format!("{id} was cancelled")),
+        (_, Some(Ready | Cancelled)) if !is_in_charge(roles) => {
+            Error::forbidden(format!("only {author}, who added {id}, or a person can do that"))
+        }
+        (Ready, _) => Error::validation(format!("{id} is {now}, so it cannot become {wanted}: take it first")),
+        _ => Error::validation(format!("{id} is {now}, so it cannot become {wanted}: set it to ready first")),
+    }
+}
+
+impl Transition {
+    pub fn verdict(&self) -> Option<Verdict> {
+        self.effects.iter().find_map(|effect| match effect {
+            Judge(verdict) => Some(*verdict),
+            _ => None,
+        })
+    }
+
+    /// The status that it leads to. Recording a verdict is left to the caller, since that needs the room.
+    pub fn apply(&self, task: &Task, agent: &str, is_person: bool) -> Result<Status> {
+        let mut status = task.status.clone();
+        status.state = self.to.unwrap_or(status.state);
+        for effect in self.effects {
+            match effect {
+                Release => status = status.released(),
+                RememberGiver if !task.was_given_back_by(agent) => status.history.given_back_by.push(agent.into()),
+                CountSetback if !is_person => status.count_setback(),
+                Restart => self.restart(&task.id, &mut status, is_person)?,
+                CountHandIn => {
+                    status.history.hand_ins += 1;
+                    status.given_to = None;
+                }
+                // What was rejected must not go to the reviewer again, unless the holder attaches it anew.
+                Judge(Verdict::Reject) => status.handed_in = None,
+                RememberGiver | CountSetback | Judge(_) => {}
+            }
+        }
+        Ok(status)
+    }
+
+    fn restart(&self, id: &str, status: &mut Status, is_person: bool) -> Result<()> {
+        status.history.given_back_by.clear();
+        if is_person {
+            status.history.setbacks = 0;
+        } else if status.is_out_of_tries() {
+            if status.history.was_restarted_by_author {
+                return Err(Error::forbidden(format!("{id} has got stuck twice, so only a person can reopen it")));
+            }
+            status.history.was_restarted_by_author = true;
+            status.history.setbacks = 0;
+        } else if self.to.is_some() {
+            status.count_setback();
+        }
+        Ok(())
+    }
+}
