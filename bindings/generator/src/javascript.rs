@@ -17,6 +17,9 @@ const SAY_SUCCESS: [&str; 4] = ["clear-room-messages", "enter-room", "send-messa
 /// Functions that take their one argument directly, and not in an object.
 const POSITIONAL: [&str; 2] = ["extract-mentions", "get-message-count"];
 
+/// These change a plan, so they refuse a field that they do not have, as the tools do.
+const STRICT: [&str; 2] = ["add-tasks", "update-task"];
+
 /// `module` goes before the names that `types.ts` defines.
 fn type_name(kind: &Type, module: &str) -> String {
     match kind {
@@ -164,7 +167,11 @@ fn method(api: &Api, function: &Function) -> String {
     let lowering = if fields.is_empty() {
         given
     } else {
-        format!("    const given = c.lower({given}, {});\n", record_shape(api, fields))
+        let mut shape = record_shape(api, fields);
+        if STRICT.contains(&function.name.as_str()) {
+            shape = shape.replace("c.record(", "c.strictRecord(");
+        }
+        format!("    const given = c.lower({given}, {shape});\n")
     };
     let arguments = each(&function.params, ", ", |param| match api.fields_of(&param.kind) {
         Some(_) => "given as never".into(),

@@ -46,6 +46,15 @@ export function record(fields: Record<string, Shape>): Shape {
   return (value) => Object.fromEntries(Object.entries(fields).map(([name, shape]) => [name, shape((value as Record<string, unknown>)?.[name], name)]));
 }
 
+/** Like `record`, but refuses a field that it would otherwise drop. */
+export function strictRecord(fields: Record<string, Shape>): Shape {
+  return (value, name) => {
+    const unknown = Object.entries(value ?? {}).find(([key, given]) => !Object.hasOwn(fields, key) && given !== undefined && given !== null);
+    if (unknown) refuse(`there is no field "${unknown[0]}", and nothing was changed: the fields are ${Object.keys(fields).join(', ')}`);
+    return record(fields)(value, name);
+  };
+}
+
 /** Arguments for the component, which checks their types itself. */
 export function lower(params: unknown, shape: Shape): Record<string, never> {
   return shape(params, 'the argument') as Record<string, never>;

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::schema;
+use super::{schema, unknown_fields};
 use crate::{Error, Result};
 
 /// The guest refuses longer lists of any kind, but converting millions of items for it would take seconds.
@@ -20,8 +20,11 @@ pub type Fields = BTreeMap<String, Box<RawValue>>;
 pub fn fields(given: BTreeMap<String, &RawValue>, schema: &JsonObject) -> Result<Fields> {
     let mut known = Fields::new();
     for (name, value) in given {
-        if let Some(property) = schema["properties"].get(&name)
-            && let Some(value) = coerce(&name, value, property)?
+        let Some(property) = schema["properties"].get(&name) else {
+            unknown_fields::check(&name, value, schema)?;
+            continue;
+        };
+        if let Some(value) = coerce(&name, value, property)?
             && (schema::requires(schema, &name) || !is_blank(&value, property))
         {
             known.insert(name, value);

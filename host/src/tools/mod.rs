@@ -27,6 +27,7 @@ mod reply;
 mod schema;
 mod table;
 mod tool;
+mod unknown_fields;
 pub mod wire;
 
 use call::Call;

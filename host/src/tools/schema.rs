@@ -34,7 +34,7 @@ pub fn published(schema: &JsonObject) -> JsonObject {
     let mut schema = Schema::from(schema.clone());
     RecursiveTransform(|schema: &mut Schema| {
         let Some(schema) = schema.as_object_mut() else { return };
-        schema.retain(|key, _| !["minimum", "verbatim"].contains(&key.as_str()));
+        schema.retain(|key, _| !["minimum", "strict", "verbatim"].contains(&key.as_str()));
         if let Some(Value::Object(properties)) = schema.get_mut("properties") {
             properties.retain(|_, property| property["hidden"] != true);
         }
