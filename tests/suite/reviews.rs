@@ -133,3 +133,23 @@ fn those_in_charge_edit_a_task_and_its_holder_widens_its_paths_to_free_ones() {
     server.call("clear_room_messages", json!({ "roomName": "r", "confirm": true }));
     assert_contains(data.cli(&["task", "show", "r", "A"]), &["(working): more", "Paths: src, tests", "Reviewer: rev"]);
 }
+
+#[test]
+fn a_diff_that_comes_after_the_review_began_is_not_approved_unseen() {
+    let (_data, mut server) = planned(json!([{ "id": "A", "text": "a", "reviewer": "rev" }]));
+    take(&mut server, "ann");
+    set(&mut server, "ann", "A", "done").unwrap();
+    take(&mut server, "rev");
+    hand_in(&mut server, "ann", "+ late\n").unwrap();
+    assert_contains(set(&mut server, "rev", "A", "done").unwrap_err(), &["HAND_IN_CHANGED"]);
+}
+
+#[test]
+fn reviewing_a_task_that_holds_a_copy_of_ones_own_diff_approves_no_bytes() {
+    let (data, mut server) = in_review("+ mine\n");
+    server.call("add_tasks", by("ann", json!({ "tasks": [{ "id": "B", "text": "b", "reviewer": "ann" }] })));
+    take(&mut server, "bob");
+    server.call("update_task", by("bob", json!({ "id": "B", "state": "done", "attachment": "+ mine\n" })));
+    set(&mut server, "ann", "B", "done").unwrap();
+    assert!(!is_approved(&data, "+ mine\n"));
+}

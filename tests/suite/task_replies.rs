@@ -20,6 +20,7 @@ fn a_note_reaches_the_holder_and_whom_it_mentions_but_not_in_a_pause() {
     for (agent, text) in [("ann", "psst @bob"), ("bob", "psst")] {
         assert_contains(server.refusal("update_task", note(agent, text)), &["ROOM_PAUSED"]);
     }
+    assert_contains(server.refusal("update_task", by("lead", json!({ "id": "A", "text": "psst" }))), &["ROOM_PAUSED"]);
 }
 
 #[test]

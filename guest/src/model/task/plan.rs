@@ -54,6 +54,12 @@ impl Plan {
         self.unended_by_author.get(author).copied().unwrap_or(0)
     }
 
+    /// Whether bytes with this SHA-256 are the hand-in of a task that the agent holds, or held when it ended.
+    pub fn was_handed_in_by(&self, agent: &str, sha: &str) -> bool {
+        let has_them = |task: &&Task| task.status.handed_in.as_ref().is_some_and(|(_, own)| own == sha);
+        self.tasks.iter().filter(has_them).any(|task| task.holder() == agent)
+    }
+
     pub fn is_done(&self, id: &str) -> bool {
         self.get(id).is_some_and(|task| task.status.state == State::Done)
     }

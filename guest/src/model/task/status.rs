@@ -136,7 +136,7 @@ pub struct History {
     /// It is not offered to these agents again.
     #[serde(skip_serializing_if = "is_default")]
     pub given_back_by: Vec<String>,
-    /// How often it has gone to its reviewer.
+    /// How often it has gone to its reviewer, counting each correction during a review.
     #[serde(skip_serializing_if = "is_default")]
     pub hand_ins: u32,
     /// How many attachments its holders have made.

@@ -18,8 +18,9 @@ impl Draft<'_> {
         let request = self.request;
         let mentioned = addressing::mentioned(request.note.as_deref().unwrap_or_default(), room.members()?);
         let mut concerned = self.concerned(plan);
-        // An agent can record its progress in a pause, but a note must not be a way to go on talking.
-        let is_talk = !mentioned.is_empty() || (self.verbs.is_empty() && !concerned.is_empty());
+        // An agent can record its progress in a pause, but a note or an edit must not be a way to go on talking.
+        let is_progress = self.after.status.state != self.before.status.state || self.has_new_diff();
+        let is_talk = !mentioned.is_empty() || (!is_progress && !concerned.is_empty());
         if is_talk && !request.is_person {
             pauses::refuse_if_paused(room)?;
         }
@@ -67,6 +68,10 @@ impl Draft<'_> {
         self.after.status.state == state && self.before.status.state != state
     }
 
+    fn has_new_diff(&self) -> bool {
+        self.after.status.history.diffs != self.before.status.history.diffs
+    }
+
     /// Those who have something to do because of the change. The caller may be among them, and is not told.
     fn concerned(&self, plan: &Plan) -> Vec<String> {
         let mut names = Vec::new();
@@ -96,9 +101,8 @@ impl Draft<'_> {
     }
 
     fn concerns_reviewer(&self) -> bool {
-        let has_new_diff = self.after.status.history.diffs != self.before.status.history.diffs;
         let is_new_to_it =
-            self.has_become(State::Review) || has_new_diff || self.after.reviewer() != self.before.reviewer();
+            self.has_become(State::Review) || self.has_new_diff() || self.after.reviewer() != self.before.reviewer();
         self.after.status.state == State::Review && is_new_to_it
     }
 

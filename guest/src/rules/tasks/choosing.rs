@@ -68,7 +68,7 @@ fn choose_next<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan, agent: &str) -
     for task in plan.in_state(State::Ready) {
         let Some(reason) = reason_to_pass_over(task, agent, &obstacles) else { return Ok(Choice::Free(task)) };
         if awaited.len() < TASKS_NAMED {
-            awaited.push(format!("{} ({reason})", task.id));
+            awaited.push(format!("{} ({})", task.id, reason.into_words()));
         }
     }
     if is_at_a_standstill(plan) {
@@ -86,18 +86,40 @@ fn other_assignee<'t>(task: &'t Task, agent: &str) -> Option<&'t str> {
     task.assignee().filter(|name| !name.eq_ignore_ascii_case(agent))
 }
 
+/// Thousands of tasks may be passed over, so the reason is put into words only for the few that are named.
+enum PassedOver<'t> {
+    IsFor(&'t str),
+    IsReviewer,
+    GaveItBack,
+    Claimed(String),
+}
+
+impl PassedOver<'_> {
+    fn into_words(self) -> String {
+        match self {
+            Self::IsFor(assignee) => format!("it is for {assignee}"),
+            Self::IsReviewer => "you review it once it is handed in".into(),
+            Self::GaveItBack => "you gave it back".into(),
+            Self::Claimed(obstacle) => obstacle,
+        }
+    }
+}
+
 /// Why a ready task is not offered to an agent, if it is not.
-fn reason_to_pass_over(task: &Task, agent: &str, obstacles: &Obstacles) -> Option<String> {
+fn reason_to_pass_over<'t>(task: &'t Task, agent: &str, obstacles: &Obstacles) -> Option<PassedOver<'t>> {
     if let Some(assignee) = other_assignee(task, agent) {
-        return Some(format!("it is for {assignee}"));
+        return Some(PassedOver::IsFor(assignee));
     }
     if task.is_reviewed_by(agent) {
-        return Some("you review it once it is handed in".into());
+        return Some(PassedOver::IsReviewer);
     }
     if task.was_given_back_by(agent) {
-        return Some("you gave it back".into());
+        return Some(PassedOver::GaveItBack);
     }
-    obstacles.first(agent, &task.definition.paths)
+    if task.definition.paths.is_empty() {
+        return None;
+    }
+    obstacles.first(agent, &task.definition.paths).map(PassedOver::Claimed)
 }
 
 fn describe_held(task: &Task) -> String {

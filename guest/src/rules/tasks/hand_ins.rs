@@ -3,7 +3,7 @@
 use super::editing::Draft;
 use super::transitions::Role;
 use crate::model::error::{Error, Result};
-use crate::model::task::{Note, State, Task};
+use crate::model::task::{Note, Plan, State, Task};
 use crate::rules::verdicts;
 use crate::store::Room;
 use crate::types::Verdict;
@@ -54,6 +54,7 @@ impl Draft<'_> {
             status.history.diffs = status.history.diffs.max(before.status.handed_in.is_some().into()) + 1;
             status.given_to = None;
             if before.state == State::Review {
+                status.history.hand_ins = status.history.hand_ins.max(1) + 1;
                 self.verbs.push("replaced the hand-in of");
             }
         }
@@ -61,7 +62,7 @@ impl Draft<'_> {
     }
 
     /// Records a verdict on the bytes that were handed in. Gives whether there were any.
-    pub fn judge(&mut self, room: &dyn Room, verdict: Verdict) -> Result<bool> {
+    pub fn judge(&mut self, room: &dyn Room, plan: &Plan, verdict: Verdict) -> Result<bool> {
         self.require_current_version()?;
         let Some(handed_in) = &self.before.status.handed_in else { return Ok(false) };
         if !has_attachment(room, handed_in.0)? {
@@ -70,6 +71,10 @@ impl Draft<'_> {
                 let advice = "Send it back with state working, to be handed in again.";
                 return Err(Error::forbidden(format!("what was handed in for {id} has been erased. {advice}")));
             }
+            return Ok(false);
+        }
+        // The task can end, but its reviewer cannot vouch for bytes that it handed in itself for another task.
+        if verdict == Verdict::Approve && plan.was_handed_in_by(&self.request.agent, &handed_in.1) {
             return Ok(false);
         }
         self.sets.extend([verdicts::judgement(&self.request.agent, verdict, handed_in)]);

@@ -139,9 +139,10 @@ pub fn transition(task: &Task, agent: &str, roles: &[Role], asked: Option<State>
     let is_mistaken = (has_lost_task || was_called_off) && !is_in_charge(roles) && !roles.contains(&Reviewer);
     let expects_working = asked == Some(Working) && action == Continue;
     let is_not_working = task.status.state != Working || roles == [Anyone];
+    let is_refused = is_mistaken || (expects_working && is_not_working);
 
     match TABLE.iter().find(matches) {
-        Some(row) if !is_mistaken && !(expects_working && is_not_working) => Ok(row),
+        Some(row) if !is_refused => Ok(row),
         _ => Err(refusal(task, roles, has_lost_task, asked)),
     }
 }

@@ -82,7 +82,7 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
 
     let mut verdict = None;
     if let Some(given) = transition.verdict()
-        && draft.judge(room, given)?
+        && draft.judge(room, &plan, given)?
     {
         verdict = Some(verdict_word(given).into());
     }
