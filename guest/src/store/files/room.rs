@@ -243,6 +243,7 @@ impl Room for Snapshot<'_> {
     }
 
     fn check(&mut self) -> Result<Checkup> {
+        info::check(self.call.folder)?;
         let was_wrong = &self.call.cache.index_was_wrong;
         match self.history_mut()?.check() {
             Ok(checkup) => Ok(Checkup { index_rebuilt: was_wrong.take(), ..checkup }),

@@ -189,8 +189,18 @@ fn io_error(code: ErrorCode) -> io::Error {
         ErrorCode::InsufficientSpace | ErrorCode::Quota => io::Error::new(ErrorKind::StorageFull, "the disk is full"),
         ErrorCode::FileTooLarge => io::Error::new(ErrorKind::FileTooLarge, "the file size limit is reached"),
         ErrorCode::NotDirectory | ErrorCode::Loop => ErrorKind::NotADirectory.into(),
-        // WASI has no code of its own for running out of descriptors.
-        ErrorCode::Io => io::Error::other("too many files are open (see ulimit -n), or the disk has failed"),
+        // wasmtime gives this one code for all of these causes.
+        ErrorCode::Io if lacks_descriptors() => io::Error::other("too many files are open (see ulimit -n)"),
+        ErrorCode::Io => io::Error::other("the file system is read-only or over its quota, or the disk has failed"),
         other => io::Error::other(other.name()),
     }
+}
+
+/// Whether the host is unable to open as many files as one operation may need at once.
+fn lacks_descriptors() -> bool {
+    const MOST_NEEDED: usize = 4;
+    let Ok(root) = Directory::preopened() else { return false };
+    let open = |_| root.own.open_at(PathFlags::empty(), ".", OpenFlags::DIRECTORY, DescriptorFlags::READ);
+    let held: Vec<_> = (0..MOST_NEEDED).map(open).collect();
+    held.iter().any(|opened| matches!(opened, Err(ErrorCode::Io)))
 }
