@@ -64,7 +64,12 @@ fn setup_keeps_all_else_byte_for_byte() {
         } else {
             json.replace("// Mine.", r#""Mine.": 0,"#)
         };
-        let original = |file: &str| save(if file.ends_with("toml") { toml } else { &json });
+        let original = |file: &str| match client {
+            _ if file.ends_with("toml") => save(toml),
+            "claude" => save(&json),
+            // The others do not accept a byte order mark in JSON.
+            _ => save(&json).replace('\u{feff}', ""),
+        };
         [server_file, hook_file].iter().for_each(|file| data.write(file, original(file)));
         data.cli(&["setup", client]);
         assert_contains(data.read(server_file), &["agent-rooms", "Mine."]);

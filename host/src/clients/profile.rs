@@ -36,6 +36,7 @@ pub struct SettingsFormat {
     /// Whether its JSON may hold comments.
     pub allows_comments: bool,
     pub allows_trailing_commas: bool,
+    pub allows_byte_order_mark: bool,
     /// Whether its file of hooks must say `"version": 1`.
     pub needs_version: bool,
     /// The key under which its JSON lists servers.
@@ -71,6 +72,7 @@ impl SettingsFormat {
     pub const USUAL: Self = Self {
         allows_comments: false,
         allows_trailing_commas: false,
+        allows_byte_order_mark: false,
         needs_version: false,
         servers_key: "mcpServers",
         server_entry: |launch| json!({ "command": launch.program, "args": launch.flags }),

@@ -1,6 +1,6 @@
 //! For systems other than Unix, with only what the standard library and Tokio offer. `unix` documents each function.
 
-use std::path::Path;
+use std::path::{Component, Path, Prefix};
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -49,6 +49,23 @@ pub fn is_address_space_limited() -> bool {
     false
 }
 
-pub fn network_file_system(_: &Path) -> Option<&'static str> {
-    None
+/// On Windows, a path on a mapped drive resolves to one that names its server.
+pub fn network_file_system(path: &Path) -> Option<&'static str> {
+    match path.canonicalize().ok()?.components().next()? {
+        Component::Prefix(prefix) if matches!(prefix.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..)) => Some("SMB"),
+        _ => None,
+    }
+}
+
+pub fn machine_id() -> String {
+    host_name()
+}
+
+pub fn host_name() -> String {
+    std::env::var("COMPUTERNAME").unwrap_or_else(|_| "unnamed".into())
+}
+
+/// The standard library cannot count a file's names here.
+pub fn is_hard_linked(_: &Path) -> bool {
+    false
 }

@@ -1,5 +1,6 @@
 //! For Linux, macOS and other Unix systems.
 
+use std::ffi::CStr;
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
@@ -98,8 +99,7 @@ pub fn is_address_space_limited() -> bool {
     unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) == 0 && limit.rlim_cur != libc::RLIM_INFINITY }
 }
 
-/// The name of the network file system that `path` is on, if any. The magic numbers are those of Linux, so on other
-/// systems none is recognised.
+/// The name of the network file system that `path` is on, if any.
 pub fn network_file_system(path: &Path) -> Option<&'static str> {
     let dir = fs::File::open(path).ok()?;
     let mut stats = std::mem::MaybeUninit::<libc::statfs>::uninit();
@@ -110,12 +110,46 @@ pub fn network_file_system(path: &Path) -> Option<&'static str> {
         }
         stats.assume_init()
     };
+    network_name(&stats)
+}
+
+/// The magic numbers are those of Linux, so on other systems none is recognised.
+#[cfg(not(target_os = "macos"))]
+fn network_name(stats: &libc::statfs) -> Option<&'static str> {
     match stats.f_type as u32 {
         0x6969 => Some("NFS"),
         0x517b | 0xfe53_4d42 | 0xff53_4d42 => Some("SMB"),
         0x0102_1997 => Some("9p"),
         _ => None,
     }
+}
+
+#[cfg(target_os = "macos")]
+fn network_name(stats: &libc::statfs) -> Option<&'static str> {
+    let name = stats.f_fstypename.map(|byte| byte as u8);
+    match CStr::from_bytes_until_nul(&name).ok()?.to_bytes() {
+        b"nfs" => Some("NFS"),
+        b"smbfs" => Some("SMB"),
+        _ => None,
+    }
+}
+
+/// Names the running kernel, whose processes share one cache of files. On Linux, containers on one machine therefore
+/// have the same id, and clones of a virtual machine do not, whatever their host names.
+pub fn machine_id() -> String {
+    fs::read_to_string("/proc/sys/kernel/random/boot_id").map_or_else(|_| host_name(), |id| id.trim().into())
+}
+
+pub fn host_name() -> String {
+    let mut name = [0_u8; 256];
+    // SAFETY: the call writes at most the given number of bytes, which leaves the last one zero.
+    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len() - 1) };
+    CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into()
+}
+
+/// Whether a file has more than one name.
+pub fn is_hard_linked(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.nlink() > 1)
 }
 
 /// Returns when this process is asked to end, by SIGTERM or Ctrl-C.

@@ -7,4 +7,4 @@ mod apply;
 mod plan;
 
 pub use apply::apply;
-pub use plan::{Action, has_guard, plan, registered_launch};
+pub use plan::{Action, check_files, has_guard, plan, registered_launch};

@@ -6,6 +6,7 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 
 use crate::clients::{Client, Launch, SERVER_NAME, config};
+use crate::platform;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -38,8 +39,24 @@ pub fn has_guard(client: Client) -> bool {
     read(client.hook_file).is_ok_and(|text| text.contains(&format!("hook {} --guard", client.name)))
 }
 
+/// Fails if the client would not read one of its files as we do.
+pub fn check_files(client: Client) -> Result<()> {
+    for file in [client.server_file, client.hook_file] {
+        let check = || -> Result<()> {
+            let whole = read(file)?;
+            let text = whole.trim_start_matches(BYTE_ORDER_MARK);
+            config::check(&client, file, text, text.len() < whole.len())
+        };
+        check().with_context(|| format!("{file} cannot be used"))?;
+    }
+    Ok(())
+}
+
 /// What an action would do to each of the client's files.
 pub fn plan(client: Client, launch: &Launch, action: Action) -> Result<Vec<Edit>> {
+    if action == Action::Register {
+        check_files(client).context("nothing was changed")?;
+    }
     let earlier_program = registered_launch(client).map(|earlier| earlier.program).unwrap_or_default();
     let is_ours = |command: &str| is_our_command(command, client, &[&launch.program, &earlier_program]);
     let mut files = vec![client.server_file, client.hook_file];
@@ -68,13 +85,21 @@ fn plan_file(
     };
     let after = if !edited.is_empty() {
         format!("{byte_order_mark}{edited}")
-    } else if file.ends_with(".json") && !text.is_empty() && Path::new(file).is_symlink() {
-        // We do not delete the file that a link points to, so it must remain valid JSON.
-        "{}\n".into()
+    } else if file.ends_with(".json") && !text.is_empty() && is_linked(Path::new(file)) {
+        // We do not delete such a file, so it must remain valid for the client.
+        let needs_version = client.format.needs_version && file == client.hook_file;
+        let empty = if needs_version { r#"{"version": 1}"# } else { "{}" };
+        let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        format!("{byte_order_mark}{empty}{line_end}")
     } else {
         String::new()
     };
     Ok(Edit { file, before, after })
+}
+
+/// Whether a file in the project is also known elsewhere: it is a link, lies behind one, or has a second name.
+pub(super) fn is_linked(file: &Path) -> bool {
+    file.ancestors().any(Path::is_symlink) || platform::is_hard_linked(file)
 }
 
 fn read(file: &str) -> io::Result<String> {

@@ -1,6 +1,6 @@
 //! Chooses the editor for each kind of settings file.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::json::{self, IsOurCommand};
 use super::{plugin, toml};
@@ -10,6 +10,19 @@ use crate::clients::profile::{HookFormat, Profile};
 /// How the text of the client's server file starts our server, if it does.
 pub fn registered_launch(profile: &Profile, text: &str) -> Option<Launch> {
     if is_toml(profile.server_file) { toml::registered_launch(text) } else { json::registered_launch(profile, text) }
+}
+
+/// Fails if the client would not read `file` as we do. `text` is what follows the byte order mark, if there is one.
+pub fn check(profile: &Profile, file: &str, text: &str, has_byte_order_mark: bool) -> Result<()> {
+    if !file.ends_with(".json") {
+        return Ok(());
+    }
+    ensure!(
+        !has_byte_order_mark || profile.format.allows_byte_order_mark,
+        "it begins with a byte order mark, which {} does not accept; save it as UTF-8 without one",
+        profile.name
+    );
+    json::to_value(profile, text).map(drop)
 }
 
 /// The text of `file` with our entries, which replace any that we wrote earlier.

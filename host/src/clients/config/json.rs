@@ -5,7 +5,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::remote;
+use super::{remote, strict};
 use crate::clients::launch::{Launch, SERVER_NAME};
 use crate::clients::profile::{HookFormat, Profile};
 
@@ -76,7 +76,9 @@ fn parse(profile: &Profile, text: &str) -> Result<CstRootNode> {
         allow_trailing_commas: profile.format.allows_trailing_commas,
         ..STRICT
     };
-    Ok(CstRootNode::parse(text, &options)?)
+    let document = CstRootNode::parse(text, &options)?;
+    strict::check(&document, &profile.format)?;
+    Ok(document)
 }
 
 /// Gives `text` itself if `change` alters no value, and an empty text if it leaves no setting.

@@ -2,9 +2,11 @@
 
 mod edit;
 mod json;
+mod line_ends;
 mod plugin;
 mod remote;
+mod strict;
 mod toml;
 
-pub use edit::{add_ours, registered_launch, remove_ours};
+pub use edit::{add_ours, check, registered_launch, remove_ours};
 pub use json::to_value;

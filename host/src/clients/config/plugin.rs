@@ -2,6 +2,7 @@
 
 use anyhow::{Result, ensure};
 
+use super::line_ends;
 use crate::clients::event::HookPoint;
 use crate::clients::launch::Launch;
 
@@ -11,7 +12,7 @@ pub fn write(client_name: &str, source: Source, text: &str, launch: &Launch) -> 
     ensure!(is_ours(source, text), "setup did not write it; remove or rename it first");
     let before_tool = launch.hook_command(client_name, HookPoint::BeforeTool)?;
     let otherwise = launch.hook_command(client_name, HookPoint::Stop)?;
-    Ok(source(&before_tool, &otherwise))
+    Ok(line_ends::restore(text, &source(&before_tool, &otherwise)))
 }
 
 pub fn remove(source: Source, text: &str) -> String {

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use toml_edit::{Array, Document, DocumentMut, InlineTable, Item, Table, value};
 
+use super::line_ends::{self, with_line_feeds};
 use super::remote;
 use crate::clients::launch::{Launch, SERVER_NAME};
 use crate::clients::profile::Profile;
@@ -35,7 +36,7 @@ pub fn add_ours(profile: &Profile, original: &str, launch: &Launch) -> Result<St
     } else {
         set_server(profile, &text, launch)?
     };
-    Ok(with_line_ends_of(original, edited))
+    Ok(line_ends::restore(original, &edited))
 }
 
 pub fn remove_ours(original: &str) -> Result<String> {
@@ -43,19 +44,10 @@ pub fn remove_ours(original: &str) -> Result<String> {
     let document = Document::parse(text.as_str())?;
     match find_server(&document, &text)? {
         Some(server) if !has_url(server) || server.get("command").is_some() => {
-            Ok(with_line_ends_of(original, remove_server(server, &text)?))
+            Ok(line_ends::restore(original, &remove_server(server, &text)?))
         }
         _ => Ok(original.into()),
     }
-}
-
-/// The editor writes only line feeds, so other line ends are taken out before an edit and put back after it.
-fn with_line_feeds(text: &str) -> String {
-    text.replace("\r\n", "\n")
-}
-
-fn with_line_ends_of(original: &str, edited: String) -> String {
-    if original.contains("\r\n") { edited.replace('\n', "\r\n") } else { edited }
 }
 
 /// Our server's entry, if there is one. Fails if it, or the list of servers, is not a table.

@@ -39,7 +39,11 @@ pub const PROFILE: Profile = Profile {
         "At a terminal, Claude Code asks you to trust the folder, then to approve the server. Both default to no.",
         "Without one (claude -p), add --allowedTools mcp__agent-rooms, or every call is refused.",
     ],
-    format: SettingsFormat { hooks: HookFormat::Entries(hook_entry), ..SettingsFormat::USUAL },
+    format: SettingsFormat {
+        allows_byte_order_mark: true,
+        hooks: HookFormat::Entries(hook_entry),
+        ..SettingsFormat::USUAL
+    },
     // It moves a long call to the background, and submits the reply as a prompt.
     calls: CallBehaviour { delivers_late_replies: true, ..CallBehaviour::USUAL },
     has_threads: false,

@@ -37,6 +37,7 @@ const PROFILE: Profile = Profile {
     format: SettingsFormat {
         allows_comments: true,
         allows_trailing_commas: true,
+        allows_byte_order_mark: true,
         servers_key: "mcp",
         server_entry: |launch| json!({ "type": "local", "command": launch.words() }),
         hooks: HookFormat::Plugin(plugin_source),

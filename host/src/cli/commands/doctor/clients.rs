@@ -31,6 +31,9 @@ pub fn check(settings: &Settings, report: &mut Report) -> Result<()> {
 
 fn check_client(settings: &Settings, client: Client, report: &mut Report) -> Result<()> {
     let name = client.name;
+    if let Err(error) = setup::check_files(client) {
+        return report.problem(name, error, "Mend that file. Until then, the client may ignore all that is in it.");
+    }
     let state = match inspect_files(settings, client) {
         Ok(state) => state,
         Err(error) => {
