@@ -28,6 +28,19 @@ pub struct Options {
     pub memory_bytes: usize,
     /// Called with the progress of long work, such as `indexing room 'dev': 40%`.
     pub on_progress: Option<fn(&str)>,
+    pub(crate) purpose: Purpose,
+}
+
+/// The most that a caller will do to a data directory.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only commands have a narrower purpose"))]
+pub(crate) enum Purpose {
+    /// It may create rooms, and so needs the directory to be made if it is missing.
+    #[default]
+    Create,
+    /// It writes only to rooms that exist.
+    Change,
+    Read,
 }
 
 impl Default for Options {
@@ -41,6 +54,7 @@ impl Default for Options {
             call_deadline: Duration::from_secs(30),
             memory_bytes: 512 << 20,
             on_progress: None,
+            purpose: Purpose::Create,
         }
     }
 }

@@ -38,7 +38,7 @@ fn paths_and_links_that_leave_the_rooms_directory_reach_nothing() {
 fn a_new_data_directory_is_private() {
     use std::os::unix::fs::PermissionsExt;
     let data = Data::empty();
-    stdout(data.command(&["rooms", "--data-dir", "~/new"]).env("HOME", data.dir()), "");
+    stdout(data.command(&["create", "r", "--data-dir", "~/new"]).env("HOME", data.dir()), "");
     assert_eq!(data.path("new").metadata().unwrap().permissions().mode() & 0o777, 0o700);
 }
 

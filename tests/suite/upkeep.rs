@@ -107,11 +107,3 @@ fn a_process_short_of_descriptors_or_addresses_says_so() {
     let sent = send("-v 4194304");
     assert!(sent.status.success() || String::from_utf8_lossy(&sent.stderr).contains("ulimit -v"), "{sent:?}");
 }
-
-#[cfg(target_os = "linux")]
-#[test]
-fn doctor_warns_of_a_network_file_system() {
-    let data = Data::with_room();
-    let as_nfs = r#"strace -f -o /dev/null -e inject=fstatfs:poke_exit=@arg2=6969000000000000 "$BINARY" doctor"#;
-    assert_contains(String::from_utf8_lossy(&run(&mut shell(&data, as_nfs), "").stdout), &["on NFS", "serve"]);
-}

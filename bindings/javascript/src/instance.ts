@@ -7,6 +7,7 @@ import { WASIShim } from '@bytecodealliance/preview2-shim/instantiation';
 import { instantiate, type ImportObject, type Root } from './component.js';
 import { holdDirectoriesOf } from './directories.js';
 import { AgentRoomsError, StorageError, ValidationError, fromWit } from './errors.js';
+import { Machines } from './machines.js';
 
 export interface Options {
   /** The longest message that can be sent: 1000, and at most 65536. */
@@ -29,6 +30,7 @@ export class Instance {
   readonly #roomsDir: string;
   readonly #environment: Record<string, string>;
   #exports?: Root;
+  #machines?: Machines;
 
   constructor(dataDir: string, { maxMessageChars, sync, lockTimeout }: Options) {
     this.#roomsDir = resolve(dataDir, 'rooms');
@@ -39,6 +41,7 @@ export class Instance {
 
   call<T>(work: (exports: Root) => T): T {
     const exports = (this.#exports ??= this.#open());
+    this.#machines?.admitWriter();
     try {
       return work(exports);
     } catch (error) {
@@ -64,6 +67,8 @@ export class Instance {
     } catch (error) {
       throw new StorageError('STORAGE_ERROR', (error as Error).message);
     }
+    this.#machines ??= new Machines(this.#roomsDir);
+    this.#machines.admitWriter();
     const files = filesystem.createFilesystem({ preopens: { '/rooms': this.#roomsDir }, enableMutateDirectory: true });
     files.preopens.getDirectories().forEach(([root]) => holdDirectoriesOf(root));
     const shim = new WASIShim({ filesystem: files, environment: this.#environment, sandbox: { enableNetwork: false } });

@@ -9,6 +9,7 @@ from typing import Any
 
 from wasmtime import Config, Engine, Store, WasiConfig, WasmtimeError, component
 
+from ._machines import Machines
 from .errors import BY_KIND, AgentRoomsError, StorageError, ValidationError
 
 
@@ -33,6 +34,7 @@ class Instance:
             self._rooms_dir.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise StorageError("STORAGE_ERROR", str(error)) from error
+        self._machines = Machines(self._rooms_dir.parent)
         self.call("upkeep", "check-settings")
         # Only a directory of agent-communication-mcp has this file, and a broken one must keep nobody out.
         with contextlib.suppress(OSError, StorageError):
@@ -40,6 +42,7 @@ class Instance:
 
     def call(self, interface: str, name: str, *arguments: object) -> Any:
         with self.lock:
+            self._machines.admit_writer()
             store, instance = self._running or self._start()
             # An instance that stops in mid-call is unusable, so it is kept only once the call has returned.
             self._running = None

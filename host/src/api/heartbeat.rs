@@ -68,6 +68,7 @@ impl Heartbeat {
             let _ = self.agents.subscribe().wait_for(|agents| !agents.is_empty()).await;
             loop {
                 tokio::time::sleep(BEAT.get()).await;
+                self.rooms.changes().outwait_removal().await;
                 for agent in self.agents() {
                     tolerate("keep an agent online", self.beat(&agent).await);
                 }

@@ -52,13 +52,15 @@ struct Shared {
 
 impl Rooms {
     /// Opens a data directory, creating it private to the user if need be.
+    ///
+    /// On a network file system, this and every later call fail while another machine uses the directory.
     pub async fn open(data_dir: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(data_dir, Options::default()).await
     }
 
     /// Like [`Rooms::open`], with other settings.
     pub async fn open_with(data_dir: impl AsRef<Path>, options: Options) -> Result<Self> {
-        let directory = Directory::open(data_dir.as_ref(), options.file_events)?;
+        let directory = Directory::open(data_dir.as_ref(), &options)?;
         let rooms = Self::with_backend(Backend::Files(directory.into()), options).await?;
         // A broken list must not keep anyone out of the rooms that exist; `doctor` reports it.
         tolerate("adopt the rooms in rooms.json", rooms.adopt_original().await);

@@ -33,6 +33,11 @@ pub trait ChangeSource: Send + Sync {
     /// Makes sure that changes to these rooms are reported, and returns how long to wait for a report before polling.
     /// `None` means not to wait at all, because reporting has only now begun and a change may have been missed.
     fn watch(&self, rooms: &[String]) -> Option<Duration>;
+
+    /// If someone seems to be removing the store's files, how long to leave them alone before asking again.
+    fn removal_pause(&self) -> Option<Duration> {
+        None
+    }
 }
 
 /// One waiter's subscription to the changes of a store.
@@ -52,8 +57,17 @@ impl<'a> Changes<'a> {
         if let Some(poll_after) = self.source.watch(rooms) {
             let _ = tokio::time::timeout(poll_after, self.relevant(rooms, listing)).await;
         }
+        self.outwait_removal().await;
         // The caller is about to read the store, and will see all that the queued reports are about.
         self.reports = self.reports.resubscribe();
+    }
+
+    /// Even a look for mail writes small files, such as a sign of life. During an `rm -r` those would land in
+    /// directories that have just been emptied, which would then stay.
+    pub async fn outwait_removal(&self) {
+        while let Some(pause) = self.source.removal_pause() {
+            tokio::time::sleep(pause).await;
+        }
     }
 
     /// Like [`Self::next`], but returns only for a report, and never in order to poll.

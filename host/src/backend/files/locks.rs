@@ -5,6 +5,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
@@ -14,11 +15,22 @@ use crate::backend::reader_lock::MAX_HOLD;
 use crate::minor_failures::tolerate;
 
 const RETRY_EVERY: Duration = Duration::from_millis(1);
+/// `locks/` is made again only after it has been missing for this long, so as not to undo a removal of all the data.
+const RECREATE_AFTER: Duration = Duration::from_secs(30);
 const READER_SUFFIX: &str = "";
 const SERVER_SUFFIX: &str = ".served";
 
 pub struct Locks {
     dir: PathBuf,
+    dir_state: Mutex<DirState>,
+}
+
+/// What this process knows about `locks/`.
+#[derive(Clone, Copy)]
+enum DirState {
+    NeverSeen,
+    Present,
+    MissingSince(Instant),
 }
 
 /// A shared lock, which every server of an agent holds.
@@ -26,7 +38,7 @@ pub struct ServerLock(Option<File>);
 
 impl Locks {
     pub fn of(data_dir: &Path) -> Self {
-        Self { dir: data_dir.join("locks") }
+        Self { dir: data_dir.join("locks"), dir_state: Mutex::new(DirState::NeverSeen) }
     }
 
     /// Waits for the exclusive lock on an agent's mail, which lasts until the file is closed.
@@ -77,10 +89,22 @@ impl Locks {
     fn open(&self, agent: &str, suffix: &str) -> Option<File> {
         let path = self.dir.join(format!("{:x}{suffix}", Sha256::digest(agent)));
         let open = || File::options().append(true).read(true).create(true).open(&path);
-        let opened = match open() {
-            Err(error) if error.kind() == ErrorKind::NotFound => self.create_dir().and_then(|()| open()),
-            opened => opened,
-        };
+        let is_missing =
+            |opened: &io::Result<File>| matches!(opened, Err(error) if error.kind() == ErrorKind::NotFound);
+        let mut state = self.dir_state.lock().expect("nothing panics under this lock");
+        let mut opened = open();
+        if is_missing(&opened) {
+            match *state {
+                DirState::Present => *state = DirState::MissingSince(Instant::now()),
+                DirState::MissingSince(since) if since.elapsed() < RECREATE_AFTER => {}
+                DirState::MissingSince(_) | DirState::NeverSeen => opened = self.create_dir().and_then(|()| open()),
+            }
+        }
+        if is_missing(&opened) {
+            // Logging this would put a file into the directory that is being removed.
+            return None;
+        }
+        *state = DirState::Present;
         tolerate("open a lock file", opened)
     }
 

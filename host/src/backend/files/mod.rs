@@ -1,68 +1,61 @@
 //! The backend for rooms that are kept in a data directory.
 
 pub mod locks;
+pub mod machines;
 
+mod rooms_dir;
 mod tokens;
 mod watch;
 
-use std::any::Any;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use locks::Locks;
+use machines::Machines;
+use rooms_dir::RoomsDirectory;
 use tokens::TokenFiles;
-use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 use watch::Watcher;
 
-use crate::platform::{self, FileId};
-use crate::sandbox::{Code, GuestStorage, code};
-use crate::{Error, Result};
+use crate::options::Purpose;
+use crate::{Error, Options, Result, platform};
 
 pub struct Directory {
     pub path: PathBuf,
     pub watcher: Watcher,
     pub locks: Locks,
     pub tokens: TokenFiles,
+    pub machines: Arc<Machines>,
+    rooms: RoomsDirectory,
 }
 
 impl Directory {
-    /// Creates the directory if it is missing, so that only this user can read it.
-    pub fn open(path: &Path, uses_events: bool) -> Result<Self> {
+    /// If the purpose is to create rooms, a missing directory is created, so that only this user can read it.
+    /// Otherwise it counts as having no rooms for as long as it is missing.
+    pub fn open(path: &Path, options: &Options) -> Result<Self> {
         let unusable = |error| Error::storage(format!("cannot use {} as the data directory: {error}", path.display()));
         let path = std::path::absolute(path).map_err(unusable)?;
-        let rooms = path.join("rooms");
-        platform::create_private_dir(&rooms).map_err(unusable)?;
-        // Some systems report events under the path that is left once symbolic links are resolved.
-        let watcher = Watcher::new(rooms.canonicalize().map_err(unusable)?, uses_events);
-        Ok(Self { watcher, locks: Locks::of(&path), tokens: TokenFiles::of(&path), path })
+        let rooms_path = path.join("rooms");
+        // A directory of agent-communication-mcp can list rooms before it has a place for them.
+        let needs_rooms = || options.purpose == Purpose::Create || path.join("rooms.json").exists();
+        let exists = rooms_path.try_exists().map_err(unusable)? || needs_rooms();
+        let mut watched_path = rooms_path.clone();
+        if exists {
+            platform::create_private_dir(&rooms_path).map_err(unusable)?;
+            // Some systems report events under the path that is left once symbolic links are resolved.
+            watched_path = rooms_path.canonicalize().map_err(unusable)?;
+        }
+        let machines = Arc::new(Machines::of(&path));
+        let rooms = RoomsDirectory {
+            path: rooms_path,
+            may_be_missing: !exists,
+            only_reads: options.purpose == Purpose::Read,
+            machines: machines.clone(),
+        };
+        let watcher = Watcher::new(watched_path, options.file_events);
+        Ok(Self { watcher, locks: Locks::of(&path), tokens: TokenFiles::of(&path), machines, rooms, path })
     }
 
     pub fn rooms(&self) -> RoomsDirectory {
-        RoomsDirectory(self.path.join("rooms"))
-    }
-}
-
-/// `rooms/`, which is the only part of the data directory that the component can see.
-pub struct RoomsDirectory(PathBuf);
-
-impl RoomsDirectory {
-    fn cannot_open(&self, error: impl std::fmt::Display) -> Error {
-        Error::storage(format!("cannot open {}: {error}. Restore that directory, or restart.", self.0.display()))
-    }
-}
-
-impl GuestStorage for RoomsDirectory {
-    fn code(&self) -> &'static Code {
-        &code::ON_FILES
-    }
-
-    fn directory_id(&self) -> Result<Option<FileId>> {
-        platform::file_id(&self.0).map(Some).map_err(|error| self.cannot_open(error))
-    }
-
-    fn configure_wasi(&self, wasi: &mut WasiCtxBuilder) -> Result<Box<dyn Any + Send>> {
-        // Without this, every file operation hops to another thread. It must come before the preopen.
-        wasi.allow_blocking_current_thread(true);
-        wasi.preopened_dir(&self.0, "/rooms", FsPerms::ReadWrite).map_err(|error| self.cannot_open(error))?;
-        Ok(Box::new(()))
+        self.rooms.clone()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tokio::sync::broadcast;
@@ -14,6 +14,8 @@ use crate::platform::{self, FileId};
 
 /// How often to poll even though events are on, because some mounts accept a watch and then report nothing.
 const POLL_BESIDE_EVENTS: Duration = Duration::from_secs(2);
+/// A removal of files counts as over once none has been reported for this long.
+const REMOVAL_IS_OVER_AFTER: Duration = Duration::from_millis(250);
 const LOG_FILE: &str = "messages.jsonl";
 
 /// The directories that are watched, by their names in `rooms/`. The empty name stands for `rooms/` itself.
@@ -27,6 +29,7 @@ pub struct Watcher {
     events: OnceLock<Option<Mutex<RecommendedWatcher>>>,
     watched: Arc<WatchedDirs>,
     changes: broadcast::Sender<Change>,
+    last_removal: Arc<Mutex<Option<Instant>>>,
 }
 
 enum Watched {
@@ -36,7 +39,14 @@ enum Watched {
 
 impl Watcher {
     pub fn new(rooms_dir: PathBuf, uses_events: bool) -> Self {
-        Self { rooms_dir, uses_events, events: OnceLock::new(), watched: Arc::default(), changes: changes::channel() }
+        Self {
+            rooms_dir,
+            uses_events,
+            events: OnceLock::new(),
+            watched: Arc::default(),
+            changes: changes::channel(),
+            last_removal: Arc::default(),
+        }
     }
 
     /// Fails, with the reason, if file events are not available.
@@ -48,7 +58,14 @@ impl Watcher {
         let rooms_dir = self.rooms_dir.clone();
         let watched = self.watched.clone();
         let changes = self.changes.clone();
+        let last_removal = self.last_removal.clone();
         let on_event = move |event: notify::Result<Event>| {
+            // Our own writes remove files only in directories that are not watched, and delete a room by renaming it.
+            if event.as_ref().is_ok_and(|event| event.kind.is_remove())
+                && let Ok(mut last_removal) = last_removal.lock()
+            {
+                *last_removal = Some(Instant::now());
+            }
             let report = |change: Change| {
                 forget_stale_watches(&watched, &change);
                 // This fails only if nobody is waiting.
@@ -114,6 +131,11 @@ fn change_at(path: &Path) -> Option<Change> {
 impl ChangeSource for Watcher {
     fn subscribe(&self) -> broadcast::Receiver<Change> {
         self.changes.subscribe()
+    }
+
+    fn removal_pause(&self) -> Option<Duration> {
+        let last_removal = (*self.last_removal.lock().ok()?)?;
+        REMOVAL_IS_OVER_AFTER.checked_sub(last_removal.elapsed())
     }
 
     fn watch(&self, rooms: &[String]) -> Option<Duration> {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use crate::cli::context::Settings;
 use crate::cli::{input, output};
+use crate::options::Purpose;
 use crate::tools::{self, Reply, Tools};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -16,6 +17,16 @@ pub struct Args {
     /// The arguments; - reads them from stdin
     #[arg(default_value = "{}")]
     json: String,
+}
+
+impl Args {
+    pub(super) fn purpose(&self) -> Purpose {
+        match tools::find(&self.tool) {
+            Some(tool) if tool.name == "create_room" => Purpose::Create,
+            Some(tool) if !tool.only_reads() => Purpose::Change,
+            _ => Purpose::Read,
+        }
+    }
 }
 
 pub async fn run(settings: &Settings, args: Args) -> Result<()> {

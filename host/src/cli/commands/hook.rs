@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 
 use crate::cli::context::{Settings, open_sessions};
 use crate::cli::output::escape;
-use crate::clients::{Client, HookEvent};
+use crate::clients::{Client, HookEvent, HookPoint};
 use crate::hooks::Hook;
 use crate::minor_failures;
 
@@ -38,6 +38,11 @@ async fn handle_event(mut settings: Settings, args: Args) -> Result<ExitCode> {
     settings.working_dir.clone_from(&event.cwd);
     let data_dir = settings.data_dir()?.path;
     minor_failures::log_in(&data_dir);
+    // The hook of a new session can run before its server has made the directory. If a later hook finds none, it was
+    // removed, and must stay so. Beside a database it holds no rooms, and the hook must go on to guard those.
+    let starts_session = args.client.events.contains(&(event.hook_event_name.as_str(), HookPoint::SessionStart));
+    let may_create = || (starts_session && !event.is_compaction()) || !matches!(settings.database(), Ok(None));
+    ensure!(data_dir.exists() || may_create(), "the data directory {} does not exist", data_dir.display());
     let sessions = open_sessions(&data_dir)?;
     let Some(hook) = Hook::new(args.client, event, sessions, &settings.configured_name()) else {
         return Ok(ExitCode::SUCCESS);

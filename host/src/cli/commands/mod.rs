@@ -47,6 +47,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::cli::context::Settings;
 use crate::cli::output;
+use crate::options::Purpose;
 use crate::{Error, ErrorKind, minor_failures};
 
 /// Chat rooms for AI coding agents. With no command, an MCP server on stdio.
@@ -135,7 +136,43 @@ enum Command {
     Copy(copy::Args),
 }
 
-pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
+impl Command {
+    fn purpose(&self) -> Purpose {
+        match self {
+            Self::Call(args) => args.purpose(),
+            Self::Approved(_)
+            | Self::Board(_)
+            | Self::Copy(_)
+            | Self::Doctor
+            | Self::Export(_)
+            | Self::Read(_)
+            | Self::Rooms(_)
+            | Self::Search(_)
+            | Self::Status(_)
+            | Self::Tail(_)
+            | Self::Task(task::Command::List(_) | task::Command::Show(_))
+            | Self::Token(token::Command::List(_))
+            | Self::Who(_) => Purpose::Read,
+            Self::Delete(_)
+            | Self::Hook(_)
+            | Self::Import(_)
+            | Self::Kick(_)
+            | Self::Pause(_)
+            | Self::Pin(_)
+            | Self::Prune(_)
+            | Self::Redact(_)
+            | Self::Resume(_)
+            | Self::Send(_)
+            | Self::Task(_)
+            | Self::Token(token::Command::Revoke { .. })
+            | Self::Unpin(_)
+            | Self::Wait(_) => Purpose::Change,
+            _ => Purpose::Create,
+        }
+    }
+}
+
+pub async fn run(Cli { mut settings, command }: Cli) -> Result<ExitCode> {
     // A hook starts the log itself, because its data directory depends on the event that it has yet to read.
     let is_hook = matches!(command, Some(Command::Hook(_)));
     if !is_hook && let Ok(data_dir) = settings.data_dir() {
@@ -145,6 +182,7 @@ pub async fn run(Cli { settings, command }: Cli) -> Result<ExitCode> {
         stdio::run(&settings).await?;
         return Ok(ExitCode::SUCCESS);
     };
+    settings.purpose = command.purpose();
     let outcome = dispatch(&settings, command).await;
     if outcome.as_ref().is_err_and(is_room_not_found) {
         output::warn_if_any(settings.data_dir_hint().as_deref());

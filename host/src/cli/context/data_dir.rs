@@ -15,6 +15,20 @@ pub struct DataDir {
     pub source: Source,
 }
 
+impl DataDir {
+    /// Fails if the user has named a directory that does not exist. The default one is missing until its first use.
+    pub fn refuse_if_mistyped(&self) -> Result<()> {
+        let is_missing = self.path.try_exists().is_ok_and(|exists| !exists);
+        ensure!(
+            !is_missing || self.source == Source::Default,
+            "the data directory {}, {}, does not exist. Check its name, or start it with: agent-rooms create ROOM",
+            self.path.display(),
+            self.source
+        );
+        Ok(())
+    }
+}
+
 /// Why a data directory is the one in use.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {

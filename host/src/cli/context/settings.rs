@@ -10,6 +10,7 @@ use super::data_dir::{self, DataDir, Source};
 use crate::backend::postgres::url::{self, Url};
 use crate::cli::output;
 use crate::mcp::legacy;
+use crate::options::Purpose;
 use crate::sessions::{ConfiguredName, SessionStore};
 use crate::tools::Caller;
 use crate::{Options, Rooms, env, platform};
@@ -44,6 +45,9 @@ pub struct Settings {
     /// A hook sets this to the directory of its session, which need not be that of its process.
     #[arg(skip)]
     pub working_dir: Option<PathBuf>,
+    /// The most that the command will do to the data directory.
+    #[arg(skip)]
+    pub(crate) purpose: Purpose,
 }
 
 impl Settings {
@@ -148,7 +152,11 @@ impl Settings {
         if let Some(url) = self.database_url()? {
             return Ok(Rooms::connect_with(url, options).await?);
         }
-        let rooms = Rooms::open_with(self.data_dir()?.path, options).await?;
+        let data_dir = self.data_dir()?;
+        if self.purpose != Purpose::Create {
+            data_dir.refuse_if_mistyped()?;
+        }
+        let rooms = Rooms::open_with(data_dir.path, Options { purpose: self.purpose, ..options }).await?;
         // The process ends sooner if it never takes the sandbox apart, so one handle is leaked.
         std::mem::forget(rooms.clone());
         Ok(rooms)

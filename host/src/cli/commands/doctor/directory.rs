@@ -1,16 +1,16 @@
 //! Checks a data directory and the file system that it is on.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use anyhow::{Result, ensure};
 use tempfile::NamedTempFile;
 
 use super::report::Report;
-use crate::backend::files::Directory;
+use crate::backend::files::{Directory, machines};
 use crate::cli::context::data_dir::Source;
-use crate::{Rooms, env, platform};
+use crate::{Rooms, env};
 
 /// This is well under the interval at which waits poll, so only a file event can arrive within it.
 const EVENT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -24,15 +24,18 @@ pub fn report_unusable(error: anyhow::Error, report: &mut Report) -> Result<()> 
 
 pub async fn check(rooms: &Rooms, directory: &Directory, source: Source, report: &mut Report) -> Result<()> {
     let rooms_dir = directory.path.join("rooms");
+    if !rooms_dir.exists() {
+        return report.ok("data directory", &format!("{}, {source}; it has no rooms yet", directory.path.display()));
+    }
     match write_probe(&rooms_dir) {
         Ok(probe) => {
             report.ok("data directory", &format!("{}, {source}", directory.path.display()))?;
-            check_file_system(&rooms_dir, report)?;
             check_hard_links(probe.path(), report)?;
             check_file_events(rooms, directory, probe.path(), report).await?;
         }
         Err(error) => report_unwritable(&rooms_dir, error, report)?,
     }
+    check_machines(directory, report)?;
     if let Err(error) = rooms.adopt_original().await {
         let remedy = "Fix or remove that file. Until then, rooms that are listed only there are missing.";
         report.problem("rooms.json", error, remedy)?;
@@ -52,15 +55,28 @@ fn report_unwritable(dir: &Path, error: io::Error, report: &mut Report) -> Resul
         let remedy = "Free some space there. Until then no message or read position can be saved.";
         return report.problem("data directory", format!("{cannot_write}, whose disk is full: {error}"), remedy);
     }
+    if error.kind() == io::ErrorKind::ReadOnlyFilesystem {
+        let remedy = "Mount it for writing, or move the data directory. Until then its rooms can only be read.";
+        return report.problem("data directory", format!("{cannot_write}, whose file system is read-only"), remedy);
+    }
     report_unusable(anyhow::Error::new(error).context(cannot_write), report)
 }
 
-fn check_file_system(dir: &Path, report: &mut Report) -> Result<()> {
-    let Some(kind) = platform::network_file_system(dir) else { return Ok(()) };
-    let cause = format!("it is on {kind}, which can lose messages because it caches file sizes and repeats requests");
-    let remedy = "Keep the data on a local disk, and let other machines reach it with agent-rooms serve, \
-                  or use --database-url.";
-    report.problem("file system", cause, remedy)
+fn check_machines(directory: &Directory, report: &mut Report) -> Result<()> {
+    const SUBJECT: &str = "file system";
+    let machines = &directory.machines;
+    match (machines.other_writer(SystemTime::now()), machines.network) {
+        (Ok(Some(other)), _) => report.problem(SUBJECT, machines.describe_conflict(&other), machines::REMEDY),
+        (Ok(None), Some(kind)) => {
+            let limit = format!("it is on {kind}, so only one machine at a time may write to it");
+            report.note(SUBJECT, &format!("{limit}. Others can reach it through agent-rooms serve"))
+        }
+        (Ok(None), None) => Ok(()),
+        (Err(error), _) => {
+            let remedy = "Make machines/ in the data directory readable, or delete it while nothing is running.";
+            report.problem(SUBJECT, format!("cannot tell which machines use it: {error}"), remedy)
+        }
+    }
 }
 
 fn check_hard_links(probe: &Path, report: &mut Report) -> Result<()> {
