@@ -13,7 +13,7 @@ use super::responses::refuse;
 pub const MAX_BODY_BYTES: usize = 8 << 20;
 /// Waits and streams stay open for long. Their limit is below that of all requests, so that short ones still get in.
 const MAX_LONG_REQUESTS: usize = 4096;
-const MAX_REQUESTS: usize = MAX_LONG_REQUESTS + 1024;
+pub const MAX_REQUESTS: usize = MAX_LONG_REQUESTS + 1024;
 
 pub struct Limits {
     requests: Arc<Semaphore>,
@@ -29,6 +29,10 @@ pub struct Overloaded {
 impl Limits {
     pub fn new() -> Self {
         Self { requests: Semaphore::new(MAX_REQUESTS).into(), long_requests: Semaphore::new(MAX_LONG_REQUESTS).into() }
+    }
+
+    pub fn has_long_requests(&self) -> bool {
+        self.long_requests.available_permits() < MAX_LONG_REQUESTS
     }
 
     /// Counts a request as open until the permit is dropped.

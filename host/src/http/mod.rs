@@ -12,10 +12,10 @@ mod oversight;
 mod responses;
 mod scopes;
 mod sessions;
+mod shutdown;
 mod web;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use app::App;
 pub use app::Config;
@@ -24,40 +24,57 @@ use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use limits::Limits;
 use scopes::TokenScopes;
+use shutdown::DrainingListener;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
-use crate::env::NamedDuration;
+use crate::backend::Backend;
+use crate::backend::files::machines;
 use crate::tools::metrics;
 use crate::{Rooms, platform};
-
-/// How long open requests have to finish after the process is asked to end.
-const SHUTDOWN_GRACE: NamedDuration = NamedDuration::new("shutdown-grace", Duration::from_secs(3));
 
 /// Serves until the process is asked to end, and then answers the open waits.
 pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyhow::Result<()> {
     platform::allow_many_open_files();
     metrics::start();
     let stopping = CancellationToken::new();
-    let app = App {
+    let app = Arc::new(App {
         backend: rooms.backend().clone(),
         scopes: TokenScopes::new(rooms),
         config,
         address: listener.local_addr()?,
         limits: Limits::new(),
         stopping: stopping.clone(),
-    };
+    });
+    let listener = DrainingListener::new(listener, stopping.clone())?;
+    let all_requests_read = listener.all_requests_read();
+    let grace_begins = listener.all_requests_read();
     // This fails only for a connection that has closed already.
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-    let serving = axum::serve(listener, router(app.into())).with_graceful_shutdown(stopping.clone().cancelled_owned());
+    let serving = axum::serve(listener, router(app.clone())).with_graceful_shutdown(all_requests_read);
     let stop = async {
         platform::termination().await?;
         tracing::info!("stopping");
         stopping.cancel();
-        tokio::time::sleep(SHUTDOWN_GRACE.get()).await;
+        grace_begins.await;
+        shutdown::grace_period(&app.limits).await;
         Ok(())
     };
+    tokio::spawn(stopping.clone().run_until_cancelled_owned(stay_the_writer(app.backend.clone())));
     Ok(tokio::select! { biased; ended = stop => ended, ended = serving => ended }?)
+}
+
+/// Keeps other machines from taking over a data directory on a network file system while this server is idle.
+async fn stay_the_writer(backend: Arc<Backend>) {
+    if !matches!(&*backend, Backend::Files(directory) if directory.machines.network.is_some()) {
+        return;
+    }
+    loop {
+        tokio::time::sleep(machines::RENEW_EVERY.get()).await;
+        if let Err(error) = backend.check().await {
+            tracing::error!("{}", error.message);
+        }
+    }
 }
 
 /// A layer applies only to the routes above it. So the page's files need no token, and `/healthz` takes any `Host`.

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Context, Result, ensure};
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -13,6 +13,9 @@ use crate::backend::tokens::Grant;
 use crate::cli::context::{Settings, refuse_unexpanded_variable};
 use crate::cli::output;
 use crate::{env, http};
+
+/// All agents may connect at one moment, as after a restart. The system drops connections that do not fit the queue.
+const MAX_QUEUED_CONNECTIONS: u32 = 4096;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -61,7 +64,15 @@ async fn listen(args: &Args) -> Result<TcpListener> {
         let is_local_only = address.ip().is_loopback() && args.allow_host.is_empty();
         ensure!(is_local_only, "--no-auth is for loopback only, with no --allow-host");
     }
-    TcpListener::bind(address).await.with_context(cannot_listen)
+    bind(address).with_context(cannot_listen)
+}
+
+fn bind(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    // This lets a restart use the port at once. On Windows, it would let two servers share the port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(MAX_QUEUED_CONNECTIONS)
 }
 
 /// A server can listen on `0.0.0.0`, but a link cannot point there.
