@@ -30,6 +30,11 @@ impl Team {
         );
     }
 
+    /// The texts of the unread messages that are addressed to an agent.
+    fn mail(&mut self, agent: &str) -> Vec<String> {
+        texts(&self.0.call("wait_for_messages", json!({ "agentName": agent, "mentionsOnly": true, "timeout": 0 })))
+    }
+
     /// Returns `null` if the request is closed.
     fn awaited(&mut self, request: &Value) -> Value {
         let digest = self.0.call("catch_up", json!({ "agentName": "lead", "roomName": "r" }));
@@ -66,6 +71,66 @@ fn only_deliberate_mentions_and_members_make_a_request_wait() {
     };
     assert_eq!(pluck(&addressed("田中"), "seq"), json!([3, 8, 11]));
     assert_eq!(pluck(&addressed("田中太郎"), "mentions"), json!([["bob", "Test", "all", "y", "carol"], [], ["all"]]));
+}
+
+#[test]
+fn any_member_can_be_addressed_and_mentions_stay_those_of_the_pattern() {
+    let names =
+        ["john.doe", "claude.1", "claude.10", "Ann Lee", "c++", "team/a", "ann@corp.io", "(x)", "../太郎", "Élodie B."];
+    let mut team = Team::of(&names);
+    let bystanders = ["john", "claude", "ann", "corp", "c", "team"];
+    bystanders.iter().for_each(|name| team.does("enter_room", name));
+    for name in names {
+        for text in [format!("@{name} ready?"), format!("Over to @{}.", name.to_uppercase())] {
+            let request = team.ask(&text);
+            assert_eq!((team.awaited(&request), &request["notInRoom"]), (json!([name]), &json!(null)), "{text}");
+            assert_eq!(team.mail(name), [text]);
+            team.reply(name, &request);
+            assert_eq!(team.awaited(&request), json!(null));
+        }
+    }
+    bystanders.iter().for_each(|name| assert!(team.mail(name).is_empty(), "{name} has mail"));
+    assert_eq!(team.ask("@john.doe @(x) @ann@corp.io @john")["mentions"], json!(["john", "ann", "corp"]));
+    assert_eq!(team.0.call("enter_room", json!({ "agentName": "a.b c", "roomName": "r" }))["warning"], json!(null));
+}
+
+#[test]
+fn punctuation_after_a_name_is_no_part_of_it() {
+    let mut team = Team::of(&["bob", "ann"]);
+    for text in ["Over to @bob.", "@bob...well?", "@bob.Please look", "@bob: go", "@bob's turn", "(@bob)", "@bobさん"]
+    {
+        let request = team.ask(text);
+        assert_eq!((team.awaited(&request), &request["notInRoom"]), (json!(["bob"]), &json!(null)), "{text}");
+    }
+    let request = team.ask("@carol. And @bob+@ann");
+    assert_eq!(team.awaited(&request), json!(["carol", "bob", "ann"]));
+}
+
+#[test]
+fn a_request_reaches_and_awaits_whoever_joins_later_under_its_name() {
+    let mut team = Team::of(&["john"]);
+    let request = team.ask("@john.doe @claude.1 ready?");
+    assert_eq!(request["notInRoom"], json!(["john.doe", "claude.1"]));
+    team.does("enter_room", "claude");
+    assert_eq!(team.awaited(&request), json!(["john.doe", "claude.1"]));
+
+    for (text, name) in [
+        ("@jane.doe.", "jane.doe"),
+        ("@a+b?", "a+b"),
+        ("@team/review go", "team/review"),
+        ("@ann lee go", "Ann Lee"),
+        ("@JOSÉ go", "José"),
+        ("@анна go", "Анна"),
+        ("@田中 お願い", "田中"),
+    ] {
+        let request = team.ask(text);
+        team.does("enter_room", name);
+        assert_eq!(team.awaited(&request), json!([name]));
+        assert_eq!(team.mail(name), [text]);
+        assert!(team.mail(name).is_empty() && !team.0.unread(name).contains(&text.into()), "{text} came twice");
+        team.reply(name, &request);
+        assert_eq!(team.awaited(&request), json!(null));
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod data_directory;
 mod delivery;
 mod docs;
 mod doctor;
+mod early_mail;
 mod embedding;
 mod evidence;
 mod files;

@@ -60,7 +60,7 @@ fn entering_again_keeps_the_profile_and_the_read_position() {
     assert_eq!(server.unread("bob"), ["unread"]);
     assert_eq!(server.call("list_rooms", json!({ "agentName": "bob" }))["rooms"][0]["userCount"], 2);
     assert_eq!(server.user("alice")["messageCount"], 2);
-    let warning = server.call("enter_room", json!({ "agentName": "../太郎", "roomName": "r" }))["warning"].to_string();
+    let warning = server.call("enter_room", json!({ "agentName": "All", "roomName": "r" }))["warning"].to_string();
     assert_contains(warning, &["cannot be @mentioned"]);
 }
 

@@ -3,40 +3,79 @@
 use std::collections::HashSet;
 
 use super::member::{Member, Members};
+use super::mentions::{Intent, Mention};
 use super::record::Record;
 use super::{mentions, time};
 
-fn intended<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
-    mentions::intended(text, members.keys().map(String::as_str))
+fn find<'a>(text: &'a str, members: &'a Members) -> Vec<Mention<'a>> {
+    mentions::find(text, members.keys().map(String::as_str))
 }
 
 fn named<'m>(members: &'m Members, name: &str) -> impl Iterator<Item = &'m Member> {
     members.iter().filter(move |(member, _)| member.eq_ignore_ascii_case(name)).map(|(_, member)| member)
 }
 
-/// The mentions to store with a message: the matches of the ASCII pattern, then the members who are addressed in
-/// another script or with a wide `＠`.
+/// The mentions to store with a message, by which it is delivered.
 pub fn mentioned<'a>(text: &'a str, members: &'a Members) -> Vec<&'a str> {
-    let mut seen = HashSet::new();
-    mentions::extract(text).into_iter().chain(intended(text, members)).filter(|name| seen.insert(*name)).collect()
+    find(text, members).into_iter().map(|mention| mention.name).collect()
+}
+
+fn is_here(members: &Members, name: &str) -> bool {
+    mentions::is_everyone(name) || named(members, name).any(|member| !member.left)
 }
 
 /// The names that a text means to address, and that no member has.
 pub fn not_in_room(text: &str, members: &Members) -> Vec<String> {
-    let is_here = |name: &str| mentions::is_everyone(name) || named(members, name).any(|member| !member.left);
-    intended(text, members).into_iter().filter(|name| !is_here(name)).map(Into::into).collect()
+    let meant = find(text, members).into_iter().filter(|mention| mention.intent == Intent::Meant);
+    meant.filter(|mention| !is_here(members, mention.name)).map(|mention| mention.name.into()).collect()
+}
+
+/// The names whose reply a request awaits if they join later. Besides those of [`not_in_room`], a name such as
+/// `team/review` turns out to be meant once a member has it.
+pub fn expected_to_join(text: &str, members: &Members) -> Vec<String> {
+    let may_be_meant = |mention: &Mention| mention.intent == Intent::Meant || !mentions::is_plain(mention.name);
+    let names = find(text, members).into_iter().filter(may_be_meant).map(|mention| mention.name);
+    names.filter(|name| !is_here(members, name)).map(Into::into).collect()
+}
+
+/// A name that a reply addresses besides its sender and the writer of its parent. A name that nobody has counts only
+/// if it is meant.
+pub fn third_party<'a>(reply: &'a Record, members: &'a Members) -> Option<&'a str> {
+    let is_party = |name: &str| {
+        name.eq_ignore_ascii_case(&reply.agent_name)
+            || reply.reply_to_agent.as_ref().is_some_and(|writer| name.eq_ignore_ascii_case(writer))
+    };
+    let reaches_anyone = |mention: &Mention| {
+        mention.intent == Intent::Meant
+            || mentions::is_everyone(mention.name)
+            || named(members, mention.name).count() > 0
+    };
+    let names = find(&reply.message, members).into_iter().filter(reaches_anyone);
+    names.map(|mention| mention.name).find(|name| !is_party(name))
 }
 
 /// The members whom a message addresses, other than its sender.
 pub fn addressees<'m>(record: &Record, members: &'m Members) -> impl Iterator<Item = &'m String> {
-    let is_meant = |name: &&str| !mentions::is_everyone(name) || means_everyone(&intended(&record.message, members));
+    let is_meant = |name: &&str| !mentions::is_everyone(name) || means_everyone(&find(&record.message, members));
     let names: Vec<_> = record.addressees().filter(is_meant).collect();
     let others = members.iter().filter(|(name, member)| !member.left && **name != record.agent_name);
     others.map(|(name, _)| name).filter(move |member| names.iter().any(|name| mentions::reaches(name, member)))
 }
 
-fn means_everyone(intended: &[&str]) -> bool {
-    intended.iter().any(|name| mentions::is_everyone(name))
+fn means_everyone(found: &[Mention]) -> bool {
+    found.iter().any(|mention| mention.intent == Intent::Meant && mentions::is_everyone(mention.name))
+}
+
+/// How surely a message means one of its addressees, given the mentions `found` in its text.
+fn intent_for(record: &Record, name: &str, found: &[Mention]) -> Intent {
+    let intents = found.iter().filter(|mention| mention.name.eq_ignore_ascii_case(name)).map(|mention| mention.intent);
+    match intents.max() {
+        _ if record.reply_to_agent.as_deref() == Some(name) => Intent::Meant,
+        Some(intent) => intent,
+        None if mentions::extract(&record.message).contains(&name) => Intent::StartOfName,
+        // The name is not in the text, because that was erased or another program wrote the line.
+        None => Intent::Meant,
+    }
 }
 
 /// Who has yet to reply to a request. It is `None` once the request is closed, and an empty list if anyone's reply will
@@ -61,23 +100,33 @@ pub fn awaited(
         return None;
     }
 
-    let meant = intended(&request.message, members);
+    // The text is read with the names that it was read with when it was sent.
+    let is_stored = |name: &str| request.addressees().any(|stored| stored.eq_ignore_ascii_case(name));
+    let known_then = members.iter().filter(|(name, member)| is_stored(name) || was_there(member));
+    let known_then: Vec<_> = known_then.map(|(name, _)| name.as_str()).collect();
+    let found = mentions::find(&request.message, known_then.iter().copied());
+    // A name that nobody has may be the start of, or another spelling of, that of a member who has joined since.
+    let latecomer_for = |name: &str| {
+        let rest = found.iter().find(|mention| mention.name == name)?.rest;
+        let latecomers = members.iter().filter(|(_, member)| !was_there(member));
+        latecomers.filter(|(name, _)| mentions::starts_with_name(rest, name)).max_by_key(|(name, _)| name.len())
+    };
     let mut asked = Vec::new();
     for name in request.addressees().filter(|name| !mentions::is_everyone(name)) {
-        let is_incidental = !meant.iter().any(|meant| meant.eq_ignore_ascii_case(name))
-            && request.reply_to_agent.as_deref() != Some(name)
-            && mentions::extract(&request.message).contains(&name);
-        let known: Vec<_> = named(members, name).filter(|member| !is_incidental || was_there(member)).collect();
-        if !is_incidental || !known.is_empty() {
-            let owes_reply = known.is_empty() || known.iter().any(|member| is_awaited(name, member));
-            asked.push((name, owes_reply));
+        let intent = intent_for(request, name, &found);
+        let counts = |member: &&Member| intent == Intent::Meant || (intent == Intent::Incidental && was_there(member));
+        let known: Vec<_> = named(members, name).filter(counts).collect();
+        if !known.is_empty() {
+            asked.push((name, known.iter().any(|member| is_awaited(name, member))));
+        } else if intent == Intent::Meant {
+            asked.push(latecomer_for(name).map_or((name, true), |(name, member)| (name.as_str(), !member.left)));
         }
     }
     let is_wanted = |name: &str| {
         only.is_none_or(|only| name.eq_ignore_ascii_case(only)) && !name.eq_ignore_ascii_case(&request.agent_name)
     };
     let asked_by_name = asked.into_iter().filter(|(name, _)| is_wanted(name));
-    let everyone = if means_everyone(&meant) { members.iter() } else { Default::default() };
+    let everyone = if means_everyone(&found) { members.iter() } else { Default::default() };
     let asked_as_everyone = everyone
         .filter(|(name, member)| is_wanted(name) && was_there(member))
         .map(|(name, member)| (name.as_str(), !member.left));

@@ -1,6 +1,6 @@
 //! What a member has read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,13 @@ pub struct Position {
     /// Messages that were read out of order. Each `seq` maps to the low bits of the hash of the message's id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub singles: BTreeMap<u64, u32>,
+    /// The `seq`s of messages that named the member before it joined. They are unread whatever the marks say, and are
+    /// delivered first.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub early: BTreeSet<u64>,
+    /// Whether still older messages named it, for which `early` had no room.
+    #[serde(rename = "earlyIsCut", skip_serializing_if = "std::ops::Not::not")]
+    pub early_is_cut: bool,
 }
 
 /// Points at a message. Another program may renumber or delete that, so its id and time are kept too.
@@ -49,7 +56,7 @@ impl Position {
         self.singles.get(&seq) == Some(&(id_hash as u32))
     }
 
-    /// The position at which a message is read if it is read at either of the two.
+    /// This position, once what `other` marks has been read as well.
     pub fn merged(&self, other: &Self) -> Self {
         let later = |a: &Option<Mark>, b: &Option<Mark>| a.iter().chain(b).max_by_key(|mark| mark.seq).cloned();
         let all = later(&self.all, &other.all);
@@ -61,7 +68,12 @@ impl Position {
         while singles.len() > MAX_SINGLES {
             singles.pop_first();
         }
-        Self { all, addressed, singles }
+        let mut early = self.early.clone();
+        // Early mail comes first, so when a mark moves, any that is left is no longer in the room.
+        let has_moved = other.all.is_some() || other.addressed.is_some();
+        early.retain(|seq| !has_moved && !other.singles.contains_key(seq));
+        let early_is_cut = self.early_is_cut && !early.is_empty();
+        Self { all, addressed, singles, early, early_is_cut }
     }
 
     /// The position at which a message is read only if it is read at both.
@@ -74,11 +86,19 @@ impl Position {
         let addressed = |position: &Self| position.addressed.clone().or(position.all.clone());
         let mut singles = self.singles.clone();
         singles.retain(|seq, _| other.singles.contains_key(seq) || *seq <= other.all_seq());
-        Self { all: earlier(&self.all, &other.all), addressed: earlier(&addressed(self), &addressed(other)), singles }
+        Self {
+            all: earlier(&self.all, &other.all),
+            addressed: earlier(&addressed(self), &addressed(other)),
+            singles,
+            early: &self.early | &other.early,
+            early_is_cut: self.early_is_cut || other.early_is_cut,
+        }
     }
 
     pub fn is_behind(&self, other: &Self) -> bool {
-        self.all_seq() < other.all_seq() || self.addressed_seq() < other.addressed_seq()
+        self.all_seq() < other.all_seq()
+            || self.addressed_seq() < other.addressed_seq()
+            || !self.early.is_subset(&other.early)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::claims;
-use super::delivery::rebasing;
+use super::delivery::{early_mail, rebasing};
 use super::list_window::ListWindow;
 use super::tasks::holding;
 use super::{Context, presence};
@@ -28,12 +28,10 @@ pub fn enter_room(
     let profile = profile.map(parse_profile).transpose()?;
     cx.write(&RoomName::parse(&room_name)?, |room| join(cx, room, &agent, profile.as_ref()))?;
     presence::note_activity(cx, &agent);
-    if mentions::can_name(&agent) {
-        return Ok(None);
+    if mentions::is_everyone(&agent) {
+        return Ok(Some(format!("{agent_name:?} cannot be @mentioned on its own, because @all means everyone.")));
     }
-    Ok(Some(format!(
-        "{agent_name:?} cannot be @mentioned on its own: use only letters, digits, _ and -, and not \"all\"."
-    )))
+    Ok(None)
 }
 
 fn parse_profile(wit::Profile { role, description, capabilities, metadata }: wit::Profile) -> Result<Profile> {
@@ -72,7 +70,7 @@ fn join(cx: &Context, room: &mut dyn Room, agent: &str, profile: Option<&Profile
     if member.is_none_or(|member| member.left) {
         let is_new = member.is_none_or(|member| member.position.is_none());
         if is_new {
-            change.position = Some(rebasing::on_joining(room, u64::MAX)?);
+            change.position = Some(early_mail::first_position(room, agent)?);
         }
         // Who was a member when a message was sent is decided by comparing times. So a join must not fall in the
         // same millisecond as the newest message.

@@ -14,7 +14,7 @@ use crate::{Result, types};
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct EnterRoom {
-    /// Your name; use only A-Z a-z 0-9 _ - to be mentionable
+    /// Your name, by which others @mention you
     agent_name: String,
     room_name: String,
     profile: Option<Profile>,

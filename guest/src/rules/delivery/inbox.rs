@@ -68,7 +68,7 @@ impl<'r> Inbox<'r> {
         }
     }
 
-    /// The unread messages after `after_seq` that match the filter, oldest first.
+    /// The unread messages after `after_seq` that match the filter: early mail, and then the rest, oldest first.
     fn unread(&self, filter: Filter, after_seq: u64) -> Result<impl Iterator<Item = Result<Row>>> {
         let wanted = match filter {
             Filter::All => None,
@@ -91,7 +91,18 @@ impl<'r> Inbox<'r> {
         }
         let later = self.room.select(select(middle..u64::MAX))?;
         let rows = earlier.into_iter().flatten().chain(later);
-        Ok(rows.filter(|row| !row.as_ref().is_ok_and(|row| self.position.has_single(row.seq, row.id_hash))))
+        let is_apart =
+            |row: &Row| self.position.has_single(row.seq, row.id_hash) || self.position.early.contains(&row.seq);
+        let in_order = rows.filter(move |row| !row.as_ref().is_ok_and(is_apart));
+        // A wait for the replies to one message leaves early mail unread.
+        let early_after = if matches!(filter, Filter::RepliesTo(_)) { u64::MAX } else { after_seq };
+        Ok(self.early_mail(early_after).chain(in_order))
+    }
+
+    /// The unread messages after `after_seq` that named the member before it joined, and are still in the room.
+    fn early_mail(&self, after_seq: u64) -> impl Iterator<Item = Result<Row>> {
+        let seqs = self.position.early.iter().filter(move |seq| **seq > after_seq);
+        seqs.filter_map(|seq| self.room.row(*seq).transpose())
     }
 
     pub fn is_empty(&self) -> Result<bool> {
@@ -127,7 +138,7 @@ impl<'r> Inbox<'r> {
                 continue;
             }
             count += 1;
-            if has_skipped {
+            if has_skipped || self.position.early.contains(&row.seq) {
                 read.singles.insert(row.seq, row.id_hash as u32);
             } else {
                 read.addressed = Some(rebasing::mark(self.room, &row)?);
@@ -189,7 +200,10 @@ impl<'r> Inbox<'r> {
             .get(&key)
             .filter(|cached| cached.position == self.position && cached.up_to_seq <= head.last_seq);
         let after_seq = known.map_or(0, |cached| cached.up_to_seq);
-        let mut count = known.map_or(0, |cached| cached.count);
+        let mut count = match known {
+            Some(cached) => cached.count,
+            None => self.early_mail(0).try_fold(0, |count, row| row.map(|_| count + 1))?,
+        };
         let seqs = after_seq.max(self.position.addressed_seq()).saturating_add(1)..u64::MAX;
         for row in self.room.select(Select::newest(seqs).with([Tag::For(self.agent)]))?.take(MAX_COUNTED) {
             let row = row?;

@@ -1,6 +1,7 @@
 //! Handing members their unread messages.
 
 pub(super) mod deadlocks;
+pub(super) mod early_mail;
 mod inbox;
 pub(super) mod rebasing;
 mod token;
@@ -35,7 +36,7 @@ struct RoomUnread {
     filter: Filter,
     /// How to move the position. At this stage it only skips messages that are not for the reader.
     advance: Advance,
-    damage: Option<String>,
+    warning: Option<String>,
     needs_turn: bool,
 }
 
@@ -61,7 +62,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     let (agent, mut reply_limit) = parse(&query)?;
     let mut messages = Vec::new();
     let mut found = Vec::new();
-    let mut damage = None;
+    let mut warning = None;
     let mut needs_turn = false;
     let look = |room: &dyn Room| {
         let peek = peek_room(room, &agent, &query, reply_limit)?;
@@ -81,7 +82,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         let older = |a: &Message, b: &Message| time::parse(&a.timestamp) < time::parse(&b.timestamp);
         found.push((room, peek.filter, peek.advance, peek.messages.is_empty()));
         messages = reply_limit.merge(std::mem::take(&mut messages), peek.messages, older);
-        damage = damage.take().or(peek.damage);
+        warning = warning.take().or(peek.warning);
         needs_turn |= peek.needs_turn;
     })?;
     let fitting = messages.iter().take_while(|message| reply_limit.admits(message)).count();
@@ -93,7 +94,8 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     let mut rooms = Vec::new();
     for (room, filter, mut advance, was_empty) in found {
         if !was_empty {
-            advance.by = handed_over(filter, messages.iter().filter(|message| message.room_name == *room));
+            advance.by =
+                handed_over(filter, &advance.from, messages.iter().filter(|message| message.room_name == *room));
         } else if waiting && !messages.is_empty() {
             // Another room has ended the wait. The record of a wait is only a hint, so a failure is ignored.
             let _ = cx.read(&room, |room| {
@@ -107,7 +109,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         rooms.push(room.to_string());
     }
     let token = serde_json::to_string(&token).unwrap_or_default();
-    Ok(Unread { token, messages, has_more, needs_turn, rooms, warning: unreadable.or(damage) })
+    Ok(Unread { token, messages, has_more, needs_turn, rooms, warning: unreadable.or(warning) })
 }
 
 fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, reply_limit: ReplyLimit) -> Result<RoomUnread> {
@@ -132,12 +134,13 @@ fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, reply_limit: Rep
         newest = rebasing::newest_mark(room)?;
     }
     let by = up_to(filter, newest);
+    let warning = early_mail::warning(room, &inbox.position).or(lookup::damage_warning(room)?);
     Ok(RoomUnread {
         needs_turn: !messages.is_empty() && inbox.needs_turn(filter)?,
         messages,
         filter,
         advance: Advance { from: inbox.position, by, stored },
-        damage: lookup::damage_warning(room)?,
+        warning,
     })
 }
 
@@ -152,9 +155,10 @@ fn up_to(filter: Filter, mark: Option<Mark>) -> Position {
 }
 
 /// The position that records these messages as read.
-fn handed_over<'a>(filter: Filter, messages: impl Iterator<Item = &'a Message>) -> Position {
-    match filter {
-        Filter::RepliesTo(_) => Position { singles: messages.map(Position::single).collect(), ..Position::default() },
-        _ => up_to(filter, messages.last().map(Mark::of)),
-    }
+fn handed_over<'a>(filter: Filter, from: &Position, messages: impl Iterator<Item = &'a Message>) -> Position {
+    let is_out_of_order =
+        |message: &&Message| matches!(filter, Filter::RepliesTo(_)) || from.early.contains(&message.seq);
+    let (singles, in_order): (Vec<_>, Vec<_>) = messages.partition(is_out_of_order);
+    let last = in_order.last().copied().map(Mark::of);
+    Position { singles: singles.into_iter().map(Position::single).collect(), ..up_to(filter, last) }
 }

@@ -21,7 +21,7 @@ pub fn on_joining(room: &dyn Room, seq: u64) -> Result<Position> {
 pub fn position_of(room: &dyn Room, member: &Member) -> Result<Position> {
     let Some(stored) = &member.position else { return on_joining(room, seq_since(room, &member.joined_at)?) };
     let rebase = |mark: &Option<Mark>| mark.as_ref().map_or(Ok(None), |mark| rebased(room, mark));
-    Ok(Position { all: rebase(&stored.all)?, addressed: rebase(&stored.addressed)?, singles: stored.singles.clone() })
+    Ok(Position { all: rebase(&stored.all)?, addressed: rebase(&stored.addressed)?, ..stored.clone() })
 }
 
 /// A mark on the newest message, if the room has any.

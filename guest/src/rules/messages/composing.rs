@@ -44,7 +44,7 @@ pub(super) fn compose<'a>(
 pub(super) fn address(record: &mut Record, members: &Members, now: &str) {
     let mentioned = addressing::mentioned(&record.message, members);
     record.mentions = mentioned.into_iter().map(|name| Cow::Owned(name.into())).collect();
-    record.not_in_room = record.expects_reply.then(|| addressing::not_in_room(&record.message, members));
+    record.not_in_room = record.expects_reply.then(|| addressing::expected_to_join(&record.message, members));
     record.timestamp = now.to_owned().into();
 }
 
