@@ -25,6 +25,7 @@ mod limits;
 mod messaging;
 mod oversight;
 mod page;
+mod pauses;
 mod postgres;
 mod presence;
 mod protocol;

@@ -6,11 +6,11 @@ use super::claims;
 use super::delivery::{early_mail, rebasing};
 use super::list_window::ListWindow;
 use super::tasks::holding;
-use super::{Context, presence};
+use super::{Context, pauses, presence};
 use crate::model::error::{Error, Result};
 use crate::model::member::{Change, Profile};
 use crate::model::names::{AgentName, RoomName};
-use crate::model::{mentions, metadata, time, validate};
+use crate::model::{json, mentions, metadata, time, validate};
 use crate::store::{Room, Write};
 use crate::wit::members::{self as wit, User, UserList, UserStatus};
 
@@ -81,13 +81,22 @@ fn join(cx: &Context, room: &mut dyn Room, agent: &str, profile: Option<&Profile
         change.joined_at = Some(time::format(cx.now_ms()));
     } else if profile.is_none() {
         return Ok(());
+    } else if json::line(&profile) != json::line(&member.and_then(|member| member.profile.as_ref())) {
+        // Every member can read a profile, so changing it would be a way to talk in a pause.
+        pauses::refuse_if_paused(room)?;
     }
     room.commit(Write::Join(change))
 }
 
 pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result<()> {
     let agent = AgentName::parse(&agent_name)?;
-    cx.write(&RoomName::parse(&room_name)?, |room| leave(room, &agent))?;
+    cx.write(&RoomName::parse(&room_name)?, |room| {
+        // Hooks stop the tools of a paused room's members only, so an agent that left could work on.
+        if room.has_member(&agent)? {
+            pauses::refuse_if_paused(room)?;
+        }
+        leave(room, &agent)
+    })?;
     hand_over_tasks(cx, &room_name, &agent);
     Ok(())
 }

@@ -4,16 +4,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::model::error::{Error, Result};
-use crate::model::facts::{PAUSE, TASK, fact};
+use crate::model::facts::{PAUSE, PINS, TASK, fact};
 use crate::model::mentions::EVERYONE;
 use crate::model::names::{AgentName, RoomName};
 use crate::model::record::Record;
-use crate::model::validate;
+use crate::model::{addressing, validate};
 use crate::rules::{Context, facts};
-use crate::store::{Room, Select, Tag, Write};
+use crate::store::{Room, Row, Select, Tag, Write};
 
 const MAX_NOTE_CHARS: usize = 200;
 const MAX_AFTER: u32 = 10_000;
+/// In a pause, an agent may send this many replies until a person writes again. Anyone can read them in the history,
+/// so without a limit they would be a way to go on talking.
+const MAX_REPLIES_IN_PAUSE: usize = 5;
 /// The sender of the lines that the room writes by itself, such as an automatic pause.
 pub const ROOM_ITSELF: &str = "agent-rooms";
 
@@ -70,7 +73,7 @@ impl Pause {
 fn paused(notice: String) -> Error {
     Error::other(
         "ROOM_PAUSED",
-        format!("{notice} You can reply to a person. wait_for_messages returns when it is resumed."),
+        format!("{notice} You can reply to a person's message. wait_for_messages returns when it is resumed."),
     )
 }
 
@@ -91,33 +94,88 @@ pub fn refuse_if_paused(room: &dyn Room) -> Result<()> {
     }
 }
 
-/// Checks messages against the pause: in a paused room, agents may only reply to a person. If the messages reach the
-/// limit for an automatic pause, this gives the line to store after them.
-pub fn admit<'a>(cx: &Context, room: &dyn Room, records: &[Record]) -> Result<Option<Record<'a>>> {
+/// What the pause asks of a write that stores messages.
+#[derive(Default)]
+pub struct Admission<'a> {
+    /// The line of an automatic pause, to store after the messages.
+    pub pause_line: Option<Record<'a>>,
+    /// Whether the messages were counted against a limit, so that no other message may get in first.
+    pub was_counted: bool,
+}
+
+/// Checks the messages of one sender against the pause, and against the limit for an automatic one. In a
+/// paused room, an agent may only answer a person, and the answer is delivered to that person alone.
+pub fn admit<'a>(cx: &Context, room: &dyn Room, records: &mut [Record]) -> Result<Admission<'a>> {
     let pause = Pause::of(room)?;
     if records.iter().all(|record| record.person) {
-        return Ok(None);
-    } else if let Some(notice) = pause.notice(room) {
-        for record in records {
-            if !replies_to_a_person(room, record)? {
-                return Err(paused(notice));
-            }
-        }
-        return Ok(None);
+        return Ok(Admission::default());
+    }
+    let notice = pause.notice(room);
+    for record in records.iter_mut() {
+        record.quiet = notice.is_some();
+    }
+    if let Some(notice) = notice {
+        check_answers(room, records, &notice)?;
+        return Ok(Admission { pause_line: None, was_counted: true });
     }
     let after = pause.after as usize;
-    if after == 0 || messages_without_progress(room, after)? + records.len() < after {
-        return Ok(None);
+    if after == 0 {
+        return Ok(Admission::default());
+    }
+    // A room that is over its limit, as after an import, takes one more message and pauses.
+    let allowed = (after - messages_without_progress(room, after)?).max(1);
+    if records.len() > allowed {
+        return Err(Error::validation(format!(
+            "room '{}' pauses when agents have sent {after} messages in a row, so it takes {allowed} more, and not {}. \
+             Nothing was sent.",
+            room.name(),
+            records.len()
+        )));
+    } else if records.len() < allowed {
+        return Ok(Admission { pause_line: None, was_counted: true });
     }
     let note = format!("agents sent {after} messages in a row with no word from a person and no progress");
     let automatic = Pause { by: Some(ROOM_ITSELF.into()), note: Some(note), ..pause };
-    Ok(Some(automatic.line(cx, ROOM_ITSELF, "paused the room", true)))
+    Ok(Admission { pause_line: Some(automatic.line(cx, ROOM_ITSELF, "paused the room", true)), was_counted: true })
 }
 
-fn replies_to_a_person(room: &dyn Room, record: &Record) -> Result<bool> {
-    let Some(seq) = record.reply_to else { return Ok(false) };
-    let Some(parent) = room.row(seq)? else { return Ok(false) };
-    room.has(&parent, Tag::Person)
+/// Refuses all but a few answers to a person, which address nobody else.
+fn check_answers(room: &dyn Room, records: &[Record], notice: &str) -> Result<()> {
+    let mut replies = replies_since_a_person_wrote(room, &records[0].agent_name)?;
+    for record in records {
+        let Some(parent) = persons_message(room, record.reply_to)? else { return Err(paused(notice.into())) };
+        if let Some(name) = addressing::third_party(record, room.members()?) {
+            return Err(paused(format!("{notice} A reply cannot mention @{name} now: leave out the @.")));
+        }
+        replies += 1;
+        // However many questions a person has asked, each can be answered.
+        if replies > MAX_REPLIES_IN_PAUSE && !(records.len() == 1 && is_unanswered_request(room, &parent, record)?) {
+            let limit = format!("You can send {MAX_REPLIES_IN_PAUSE} replies until a person writes again.");
+            return Err(paused(format!("{notice} {limit}")));
+        }
+    }
+    Ok(())
+}
+
+/// The message with this `seq`, if a person wrote it. The line that records a pause or a pin is no such message.
+fn persons_message(room: &dyn Room, seq: Option<u64>) -> Result<Option<Row>> {
+    let Some(seq) = seq else { return Ok(None) };
+    room.first(Select::oldest(seq..seq + 1).with([Tag::Person]).without([Tag::Sets(PAUSE), Tag::Sets(PINS)]))
+}
+
+/// Counts from the pause, if no person has written since.
+fn replies_since_a_person_wrote(room: &dyn Room, agent: &str) -> Result<usize> {
+    let mut start = facts::last_line(room, PAUSE)?.map_or(0, |line| line.seq);
+    if let Some(written) = room.first(Select::newest(start..u64::MAX).with([Tag::Person]))? {
+        start = written.seq;
+    }
+    let replies = room.select(Select::newest(start..u64::MAX).with([Tag::Threaded, Tag::From(agent)]))?;
+    replies.take(MAX_REPLIES_IN_PAUSE).try_fold(0, |count, row| row.map(|_| count + 1))
+}
+
+fn is_unanswered_request(room: &dyn Room, parent: &Row, reply: &Record) -> Result<bool> {
+    let earlier = Select::newest(parent.seq..u64::MAX).with([Tag::ReplyTo(parent.seq), Tag::From(&reply.agent_name)]);
+    Ok(parent.expects_reply && room.first(earlier)?.is_none())
 }
 
 /// How many messages agents have sent since a person last wrote or a task last changed, up to `most`. A note on a task

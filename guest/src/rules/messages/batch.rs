@@ -45,14 +45,14 @@ pub fn send_messages(
                     find_parent(room, &format!("messages[{at}].replyTo"), Some(reply_to))?.unzip();
             }
         }
-        let pause = pauses::admit(cx, room, records)?;
-        records.extend(pause);
-        Ok(())
+        let admission = pauses::admit(cx, room, records)?;
+        records.extend(admission.pause_line);
+        Ok(admission.was_counted)
     };
     cx.write(&room, |room| {
-        members::join_if_needed(cx, room, &agent, |room| prepare(room, &mut records))?;
-        prepare(room, &mut records)?;
-        post(room, &mut records)
+        members::join_if_needed(cx, room, &agent, |room| prepare(room, &mut records).map(drop))?;
+        let was_counted = prepare(room, &mut records)?;
+        post(room, &mut records, was_counted)
     })?;
     let first_seq = records[0].seq.unwrap_or_default();
     Ok(BatchReceipt { count: count as u32, first_seq, last_seq: first_seq + count as u64 - 1 })

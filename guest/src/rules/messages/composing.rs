@@ -55,10 +55,10 @@ pub(super) fn find_parent(room: &dyn Room, field: &str, reply_to: Option<&str>) 
     room.with_record(&row, |parent| Some((row.seq, parent.agent_name.into())))
 }
 
-/// Stores messages. Those that set no facts stay valid when other messages get in first, unless one of these changes
-/// the pause or uses the same idempotency key. So concurrent senders seldom have to retry.
-pub(super) fn post(room: &mut dyn Room, records: &mut [Record]) -> Result<()> {
-    if records.iter().any(|record| !record.sets.is_empty()) {
+/// Stores messages. Those that set no facts and were not counted against a limit stay valid when other messages get in
+/// first, unless one of these changes the pause or uses the same idempotency key. So concurrent senders seldom retry.
+pub(super) fn post(room: &mut dyn Room, records: &mut [Record], was_counted: bool) -> Result<()> {
+    if was_counted || records.iter().any(|record| !record.sets.is_empty()) {
         return room.commit(Write::Append(records));
     }
     let sender = records[0].agent_name.clone();

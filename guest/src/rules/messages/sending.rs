@@ -6,6 +6,7 @@ use crate::model::names::{AgentName, RoomName};
 use crate::model::record::{Record, verdict_word};
 use crate::model::{addressing, metadata, time, validate};
 use crate::rules::delivery::Inbox;
+use crate::rules::pauses::Admission;
 use crate::rules::{Context, attachments, lookup, members, pauses, presence, verdicts};
 use crate::store::{Room, Row, Select, Tag};
 use crate::wit::messages::{Draft, Receipt};
@@ -47,11 +48,11 @@ pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
             room.flush()?;
             return Ok(first);
         }
-        let pause = prepare(cx, room, &mut record, reply_to)?;
+        let admission = prepare(cx, room, &mut record, reply_to)?;
         // This is worked out first, so that nothing can fail once the message is stored.
         let (receipt, addressees) = outcome(cx, room, &record, 0)?;
-        let mut records = Vec::from_iter([std::mem::take(&mut record)].into_iter().chain(pause));
-        let committed = post(room, &mut records);
+        let mut records = Vec::from_iter([std::mem::take(&mut record)].into_iter().chain(admission.pause_line));
+        let committed = post(room, &mut records, admission.was_counted);
         // The record is put back even after a failure, because the store may run this closure again.
         record = records.swap_remove(0);
         committed?;
@@ -62,17 +63,11 @@ pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
     Ok(Receipt { offline, ..receipt })
 }
 
-/// Fills in the message's parent and the facts that it sets, and checks that the room accepts it. Gives the line of an
-/// automatic pause, if one must follow the message.
-fn prepare<'a>(
-    cx: &Context,
-    room: &dyn Room,
-    record: &mut Record,
-    reply_to: Option<&str>,
-) -> Result<Option<Record<'a>>> {
+/// Fills in the message's parent and the facts that it sets, and checks that the room accepts it.
+fn prepare<'a>(cx: &Context, room: &dyn Room, record: &mut Record, reply_to: Option<&str>) -> Result<Admission<'a>> {
     (record.reply_to, record.reply_to_agent) = find_parent(room, "replyTo", reply_to)?.unzip();
     record.sets = verdicts::facts_of(room, record)?;
-    pauses::admit(cx, room, std::slice::from_ref(record))
+    pauses::admit(cx, room, std::slice::from_mut(record))
 }
 
 /// The outcome of an earlier send with the same idempotency key, if there was one. Reusing a key for a different
