@@ -11,6 +11,7 @@ pub const ALLOWED_HOSTS: &str = "AGENT_COMM_ALLOWED_HOSTS";
 pub const DATABASE_URL: &str = "AGENT_COMM_DATABASE_URL";
 pub const DATA_DIR: &str = "AGENT_COMM_DATA_DIR";
 pub const POLL: &str = "AGENT_COMM_POLL";
+pub const WAKE_CODEX: &str = "AGENT_COMM_WAKE_CODEX";
 
 /// `run` sets this for each turn, to tell the server and the hooks which mail the prompt holds.
 pub const PROMPT_MAIL: &str = "AGENT_COMM_PROMPT_MAIL";

@@ -98,9 +98,7 @@ class Stage:
                 record = json.loads(file.read() or "{}")
             # Codex also has side conversations, in which no hooks run and so no turn is counted.
             if isinstance(record, dict) and record.get("boundaries"):
-                # A call that outlives its turn clears `isIdle` when it returns, so the ids of turns count too.
-                has_ended = record["turn"] is not None and record["turn"] == record["endedTurn"]
-                states.append(record["isIdle"] or has_ended)
+                states.append(record["isIdle"])
         return bool(states) and all(states)
 
     def tmux(self, *arguments: str) -> str:

@@ -15,7 +15,10 @@ struct Session {
 
 impl Session {
     fn start(client: &'static str, mcp_name: &str) -> Self {
-        let data = Data::with_room();
+        Self::start_in(Data::with_room(), client, mcp_name)
+    }
+
+    fn start_in(data: Data, client: &'static str, mcp_name: &str) -> Self {
         let (server, mut other) = (Client::start_as(mcp_name, &mut data.command(&["--agent", "bob"])), data.server());
         other.unread("bob");
         data.write("transcript", "");
@@ -68,20 +71,44 @@ fn where_hooks_run_a_reply_counts_once_they_have_seen_it() {
 }
 
 #[test]
-fn without_evidence_mail_is_repeated_but_not_for_ever() {
+fn unconfirmed_mail_comes_in_every_turn_until_a_model_asks_for_it_three_times_in_one() {
     let mut session = Session::start("gemini", "gemini-cli-mcp-client");
     session.other.send("lead", "unconfirmed");
+    for _ in 0..5 {
+        assert_eq!(texts(&session.look()), ["unconfirmed"]);
+        session.fire("BeforeAgent", json!({}));
+    }
     assert_eq!([(); 4].map(|()| texts(&session.look()).len()), [1, 1, 1, 0]);
+}
 
-    let mut cancels_everything = session.data.server();
-    session.other.send("lead", "cancelled");
-    let seen = [(); 4].map(|()| {
-        let id = cancels_everything.begin("wait_for_messages", json!({ "agentName": "bob", "timeout": 0 }));
-        let reply = cancels_everything.finish(id);
-        cancels_everything.notify("notifications/cancelled", json!({ "requestId": id }));
-        texts(&reply).len()
-    });
-    assert_eq!(seen, [1, 1, 1, 0]);
+/// Makes a call, and cancels it once it has been answered.
+fn call_and_cancel(server: &mut Client, tool: &str) -> Value {
+    let id = server.begin(tool, by("bob", json!({ "timeout": 0 })));
+    let reply = server.finish(id);
+    server.notify("notifications/cancelled", json!({ "requestId": id }));
+    reply
+}
+
+#[test]
+fn cancelled_mail_comes_again_however_often_it_is_cancelled() {
+    let data = Data::with_room().with_durations(&[("cancel-crossing", 60_000)]);
+    let mut server = data.server();
+    data.server().send("lead", "@bob hello");
+    for _ in 0..8 {
+        assert_eq!(texts(&call_and_cancel(&mut server, "wait_for_messages")), ["@bob hello"]);
+    }
+    assert_eq!(server.unread("bob"), ["@bob hello"]);
+    assert!(server.unread("bob").is_empty());
+}
+
+#[test]
+fn a_client_that_cancels_every_finished_call_does_not_get_the_same_mail_for_ever() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    call_and_cancel(&mut server, "enter_room");
+    data.server().send("lead", "@bob hello");
+    let seen = [(); 4].map(|()| texts(&call_and_cancel(&mut server, "wait_for_messages")).len());
+    assert_eq!((seen[0], seen[3]), (1, 0));
 }
 
 #[test]
@@ -109,6 +136,36 @@ fn the_end_of_a_turn_ends_its_wait_and_what_comes_later_takes_no_mail() {
     assert_contains(session.fire("UserPromptSubmit", json!({ "turn_id": "2" })), &["late"]);
 }
 
+/// Runs Codex's watcher after a turn whose wait has outlived it, with mail unread. Returns the watcher's stderr.
+#[cfg(unix)]
+fn watch_codex(variables: &[(&str, &str)]) -> String {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let mut session = Session::start("codex", "codex-mcp-client");
+    session.fire("UserPromptSubmit", json!({ "turn_id": "1" }));
+    session.fire("Stop", json!({ "turn_id": "1" }));
+    session.fire("PostToolUse", json!({ "turn_id": "1" }));
+    session.other.send("lead", "@bob wake up");
+    // A watcher wakes Codex by running its own client's program, with `queue` and an option. Here that is the program
+    // of these tests, which refuses the option, and so the attempt shows as an error.
+    let mut watcher = session.data.command(&["--agent", "bob", "hook", "codex", "--watch"]);
+    watcher.envs(variables.iter().copied()).stdin(Stdio::piped()).stderr(Stdio::piped());
+    let mut watcher = watcher.spawn().unwrap();
+    let stop = event("s", "Stop", json!({ "turn_id": "1", "transcript_path": session.data.path("transcript") }));
+    watcher.stdin.take().unwrap().write_all(stop.as_bytes()).unwrap();
+    eventually("the watcher ends", || watcher.try_wait().unwrap().is_some());
+    assert_eq!(session.unread(), 1);
+    String::from_utf8(watcher.wait_with_output().unwrap().stderr).unwrap()
+}
+
+#[cfg(unix)]
+#[test]
+fn codex_is_woken_only_if_its_user_has_asked_for_that_and_then_also_after_a_late_call() {
+    assert_eq!(watch_codex(&[]), "");
+    assert_contains(watch_codex(&[("AGENT_COMM_WAKE_CODEX", "1")]), &["cannot wake the session"]);
+}
+
 #[test]
 fn the_end_of_a_turn_ends_its_waits_for_a_task_and_for_a_claim() {
     let mut session = Session::start("codex", "codex-mcp-client");
@@ -126,11 +183,11 @@ fn the_end_of_a_turn_ends_its_waits_for_a_task_and_for_a_claim() {
 
 #[test]
 fn a_long_wait_in_codex_counts_once_the_transcript_gives_it_to_the_model() {
-    let mut session = Session::start("codex", "codex-mcp-client");
+    // With no time allowed, every reply to Codex counts as late.
+    let data = Data::with_room().with_durations(&[("codex-listens", 0)]);
+    let mut session = Session::start_in(data, "codex", "codex-mcp-client");
     let wait = session.begin_wait(300);
     eventually("the wait begins", || session.other.user("bob")["waiting"] == true);
-    // A reply to Codex counts as late after 5 seconds, and that is not a duration that a test can replace.
-    std::thread::sleep(std::time::Duration::from_millis(5100));
     session.other.send("lead", "one");
     let reply = session.server.finish(wait);
     for (kind, unread) in [("event_msg", 1), ("response_item", 0)] {

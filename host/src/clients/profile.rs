@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::event::HookPoint;
 use super::launch::Launch;
+use crate::env::NamedDuration;
 
 /// The time-out for a tool call that we ask of a client. It covers our longest wait, and the time to answer.
 pub const TOOL_TIMEOUT: Duration = Duration::from_secs(3660);
@@ -63,7 +64,7 @@ pub struct CallBehaviour {
     /// Whether the model still gets the reply to a call that outlives its turn.
     pub delivers_late_replies: bool,
     /// When a call has lasted this long, the model may have moved on, even though the hooks are shown the reply.
-    pub may_stop_listening_after: Option<Duration>,
+    pub may_stop_listening_after: Option<NamedDuration>,
     /// The seconds after which the client ends a call, if `setup` cannot change that.
     pub longest_wait: Option<f64>,
 }

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use rmcp::model::RequestId;
 
+use super::habits::BRIEF_CANCEL_WINDOW;
 use crate::Rooms;
 use crate::minor_failures::tolerate;
 use crate::sessions::evidence::MAX_SHOWINGS;
@@ -26,7 +27,7 @@ pub struct Ledger {
 struct Entries {
     owed: HashMap<RequestId, Reply>,
     recently_sent: VecDeque<SentReply>,
-    /// The mail of each reply that a cancellation has crossed, newest first.
+    /// The mail of each reply that was taken back from a client that cancels every call, newest first.
     taken_back: VecDeque<MailKey>,
 }
 
@@ -34,6 +35,8 @@ struct SentReply {
     request: RequestId,
     /// A cancellation that arrives by this time has crossed the reply.
     cancellable_until: Instant,
+    /// Whether the client cancels every call once it has finished, so that a cancellation may mean nothing.
+    is_always_cancelled: bool,
     token: String,
     mail: MailKey,
 }
@@ -46,12 +49,15 @@ struct MailKey {
 }
 
 impl Entries {
-    /// The reply that a cancellation has crossed, unless its mail has gone out often enough. Some clients cancel
-    /// every call that has finished, and must not get the same mail for ever.
+    /// The reply that a cancellation has crossed. A client that cancels every call, and has done so at once for the
+    /// same mail several times, is just quick, and has the mail.
     fn take_back(&mut self, request: &RequestId) -> Option<SentReply> {
         let is_crossed = |sent: &SentReply| sent.request == *request && Instant::now() <= sent.cancellable_until;
         let index = self.recently_sent.iter().position(is_crossed)?;
         let sent = self.recently_sent.remove(index)?;
+        if !sent.is_always_cancelled {
+            return Some(sent);
+        }
         let showings = self.taken_back.iter().filter(|earlier| **earlier == sent.mail).count() as u32 + 1;
         self.taken_back.push_front(sent.mail.clone());
         self.taken_back.truncate(MAX_REMEMBERED_CANCELLATIONS);
@@ -76,6 +82,7 @@ impl Ledger {
             self.entries().recently_sent.push_back(SentReply {
                 request: id.clone(),
                 cancellable_until: Instant::now() + delivery.cancel_window,
+                is_always_cancelled: delivery.cancel_window <= BRIEF_CANCEL_WINDOW,
                 token: delivery.token.clone(),
                 mail: MailKey { agent: delivery.agent.clone(), first_message_id: delivery.first_id.clone() },
             });

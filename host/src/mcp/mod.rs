@@ -6,6 +6,7 @@ pub mod ledger;
 pub mod legacy;
 pub mod stdio;
 
+mod habits;
 mod lines;
 mod resources;
 mod server;

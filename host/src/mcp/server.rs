@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use rmcp::model::*;
-use rmcp::service::{RequestContext, SubscriptionContext};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
 use serde_json::json;
 use tokio::sync::Mutex;
@@ -12,6 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::connection::{self, LocalConnection};
 use super::envelope::Envelope;
+use super::habits::QuickCalls;
 use super::{legacy, resources};
 use crate::env::NamedDuration;
 use crate::tools::{self, Caller, CallingClient, Entry, Tools};
@@ -33,11 +34,12 @@ pub struct Server {
     local: Option<LocalConnection>,
     /// The task that serves each `resources/subscribe`, by URI.
     subscriptions: Mutex<HashMap<String, AbortOnDropHandle<()>>>,
+    quick_calls: QuickCalls,
 }
 
 impl Server {
     pub fn new(tools: Tools, legacy: bool, pinned: Option<String>, local: Option<LocalConnection>) -> Self {
-        Self { tools, legacy, pinned, local, subscriptions: Mutex::default() }
+        Self { tools, legacy, pinned, local, subscriptions: Mutex::default(), quick_calls: QuickCalls::default() }
     }
 
     fn find_tool(&self, name: &str) -> Answer<&'static Entry> {
@@ -103,19 +105,29 @@ impl ServerHandler for Server {
     async fn call_tool(&self, request: CallToolRequestParams, cx: Context) -> Answer<CallToolResponse> {
         let tool = self.find_tool(&request.name)?;
         let envelope = Envelope::of(&cx)?;
-        let (caller, peer) = self.identify(&cx)?;
+        let (caller, known_client) = self.identify(&cx)?;
+        let client = known_client.or_else(|| self.quick_calls.client());
         if let Some(local) = &self.local {
             local.confirm_prompt_mail(&self.tools.rooms).await;
         }
         let outcome = tokio::select! {
             biased;
-            outcome = self.tools.run(tool, &envelope.arguments, caller, peer, envelope.reply.clone()) => outcome,
+            outcome = self.tools.run(tool, &envelope.arguments, caller, client, envelope.reply.clone()) => outcome,
             never = report_progress(&cx, envelope) => match never {},
         };
+        if !tools::is_wait(tool.name) {
+            self.quick_calls.finished(cx.id.clone());
+        }
         match outcome {
             Ok(json) => Ok(CallToolResult::success(vec![ContentBlock::text(json)]).into()),
             Err(error) if self.legacy => Err(legacy::error(error)),
             Err(error) => Ok(CallToolResult::error(vec![ContentBlock::text(error.to_string())]).into()),
+        }
+    }
+
+    async fn on_cancelled(&self, cancelled: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
+        if let Some(id) = &cancelled.request_id {
+            self.quick_calls.cancelled(id);
         }
     }
 

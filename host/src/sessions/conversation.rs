@@ -51,7 +51,7 @@ pub struct UnconfirmedReply {
     pub token: String,
     #[serde(rename = "id")]
     pub first_message_id: String,
-    /// How often these messages have gone out.
+    /// How often these messages have gone out in the current turn.
     pub showings: u32,
     /// It is cleared when the reply's turn is over.
     #[serde(rename = "madeAt")]
@@ -75,12 +75,18 @@ impl Conversation {
         if is_boundary || self.boundaries == 0 {
             self.boundaries += 1;
         }
+        if is_boundary {
+            // The user may have interrupted the turn, so its replies say nothing about what the hooks are shown.
+            for reply in &mut self.unconfirmed {
+                reply.showings = 0;
+            }
+        }
         if let Some(transcript) = event.transcript() {
             self.transcript = Some(transcript.into());
         }
         match point {
             HookPoint::SessionStart if !event.is_compaction() => self.is_idle = true,
-            HookPoint::Prompt | HookPoint::AfterTool => self.is_idle = false,
+            HookPoint::Prompt | HookPoint::AfterTool if !self.is_after_its_turn(event, point) => self.is_idle = false,
             _ => {}
         }
         if point == HookPoint::Prompt {
@@ -104,9 +110,12 @@ impl Conversation {
     pub fn must_hold_mail(&self, agent: &str, event: &HookEvent, point: HookPoint) -> bool {
         let is_in_a_reply = self.unconfirmed.iter().any(|reply| reply.agent == agent && reply.is_in_flight());
         // The model does not get the output of a hook that runs after a call has outlived its turn.
-        let is_after_its_turn =
-            point == HookPoint::AfterTool && event.turn_id.is_some() && event.turn_id == self.ended_turn;
-        is_in_a_reply || is_after_its_turn
+        is_in_a_reply || self.is_after_its_turn(event, point)
+    }
+
+    /// Whether the event is about a call that has outlived its turn.
+    fn is_after_its_turn(&self, event: &HookEvent, point: HookPoint) -> bool {
+        point == HookPoint::AfterTool && event.turn_id.is_some() && event.turn_id == self.ended_turn
     }
 }
 

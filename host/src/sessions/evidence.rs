@@ -8,7 +8,8 @@
 //! | In a hook's output | It was printed for the hook's own client, at an event whose output the model gets |
 //! | In the prompt of a turn that `run` starts | The model calls a tool, or the turn succeeds |
 //!
-//! Mail without evidence goes out again. The third time, it is marked read whatever happens.
+//! Mail without evidence goes out again. If a model asks for the same mail three times within one turn, it is getting
+//! replies that its hooks are not shown, so the third reply is judged as if no hooks ran.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -22,7 +23,7 @@ use crate::clients::{Client, HookEvent, transcript};
 use crate::minor_failures::tolerate;
 use crate::tools::WaitObserver;
 
-/// How often the same messages go out at most.
+/// After this many replies with the same messages, we stop looking for evidence that the client does not give.
 pub const MAX_SHOWINGS: u32 = 3;
 const MAX_UNCONFIRMED_REPLIES: usize = 16;
 const TURN_POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -71,7 +72,7 @@ impl DeliveryTracker {
         if showings >= MAX_SHOWINGS {
             return false;
         }
-        let is_late = calls.may_stop_listening_after.is_some_and(|limit| self.started.elapsed() > limit);
+        let is_late = calls.may_stop_listening_after.as_ref().is_some_and(|limit| self.started.elapsed() > limit.get());
         replies.push(UnconfirmedReply {
             agent: delivery.agent.clone(),
             token: delivery.token.clone(),

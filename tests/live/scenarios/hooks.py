@@ -41,6 +41,7 @@ def stop_interactive(client: Client) -> None:
 
 
 def idle(client: Client) -> None:
+    client.allow_waking()
     client.open()
     client.type("Go.", Step())
     client.await_idle()
@@ -50,6 +51,7 @@ def idle(client: Client) -> None:
 
 def idle_talk_ends(client: Client) -> None:
     """Mail that is only ever answered with talk stops waking it."""
+    client.allow_waking()
     client.open()
     client.type("Go.", Step())
     for count in range(12):

@@ -115,8 +115,24 @@ def clear_in_a_daemon(client: Client) -> None:
     expect_once_soon(client)
 
 
+def clear_then_mail(client: Client) -> None:
+    """No hook of Codex runs between `/clear` and the next prompt, so mail must wait for that prompt."""
+    client.open()
+    client.type("Before the clear.", Step())
+    client.await_idle()
+    client.type("/clear")
+    # Codex gives no sign that a slash command has finished, nor that it has not been woken.
+    time.sleep(3)
+    client.mail()
+    time.sleep(4)
+    expect(not client.model.saw(MAIL), "the cleared session woke")
+    client.type("Carry on.", Step())
+    expect_once_soon(client)
+
+
 def clear_then_idle(client: Client) -> None:
     """Codex keeps a cleared session loaded, out of its user's sight. Only the new one is woken."""
+    client.allow_waking()
     between_turns(client, "/clear", "Before the clear.", Step())
     earlier = len(client.model.requests)
     client.mail()

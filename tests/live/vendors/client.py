@@ -129,6 +129,9 @@ class Client:
             self.stage.tmux("send-keys", "-t", self.name, key)
             time.sleep(pause)
 
+    def allow_waking(self) -> None:
+        """Lets mail wake an idle session, in a client where that is not the default."""
+
     def open(self, *, first: bool = True) -> None:
         """Starts an interactive session, and agrees to what it asks."""
         command = ["env", "-i", *(f"{key}={value}" for key, value in self.env.items()), *self.interactive()]

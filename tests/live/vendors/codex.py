@@ -39,6 +39,9 @@ env_key = "STAND_IN_KEY"
 wire_api = "responses"
 """)
 
+    def allow_waking(self) -> None:
+        self.env["AGENT_COMM_WAKE_CODEX"] = "1"
+
     def headless(self, prompt: str, session: str | None = None) -> list[str]:
         flags = ["--json", "--trust", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
         return ["codex", "exec", *flags, *(["resume", session] if session else []), prompt]

@@ -13,7 +13,7 @@ use crate::clients::event::{HookEvent, HookPoint};
 use crate::clients::headless::{Headless, TrustRequest, TurnReport, TurnSetup};
 use crate::clients::hooks::{Hooks, Terminal, Thread, WATCH_TIMEOUT, WakeMethod};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat, TOOL_TIMEOUT};
-use crate::env;
+use crate::env::{self, NamedDuration};
 use crate::platform::Process;
 
 /// Marks the daemon, which runs the sessions of every terminal in the environment of the first.
@@ -39,6 +39,7 @@ const PROFILE: Profile = Profile {
         "At a terminal, Codex asks you to trust the folder, then the hooks (also under /hooks).",
         "Without one (codex exec), it silently skips hooks that were never trusted: trust them at a terminal first.",
         "To give each terminal its own AGENT_COMM_AGENT_NAME, start each with codex --no-daemon.",
+        "Mail wakes an idle Codex only with AGENT_COMM_WAKE_CODEX=1, as it could wake a session that you have cleared.",
     ],
     format: SettingsFormat {
         timeout: Some(("tool_timeout_sec", TOOL_TIMEOUT.as_secs())),
@@ -46,7 +47,10 @@ const PROFILE: Profile = Profile {
         ..SettingsFormat::USUAL
     },
     // Its models call tools from a script, and may move on without the result of a call that runs long.
-    calls: CallBehaviour { may_stop_listening_after: Some(Duration::from_secs(5)), ..CallBehaviour::USUAL },
+    calls: CallBehaviour {
+        may_stop_listening_after: Some(NamedDuration::new("codex-listens", Duration::from_secs(5))),
+        ..CallBehaviour::USUAL
+    },
     has_threads: true,
     drops_output_on_clear: false,
 };
@@ -86,8 +90,12 @@ impl Hooks for Codex {
         tool == "tool_search"
     }
 
+    /// After `/clear`, Codex keeps the old session loaded where its user cannot see it, and no hook runs until the next
+    /// prompt. Mail would set that session to work, so Codex is woken only for a user who has asked for it.
     fn can_idle(&self, client: Option<Process>) -> bool {
-        !client.is_some_and(|client| client.has_argument("exec") || client.has_argument("e"))
+        let setting = std::env::var(env::WAKE_CODEX).unwrap_or_default().to_ascii_lowercase();
+        let is_wanted = ["1", "true", "yes", "on"].contains(&setting.as_str());
+        is_wanted && !client.is_some_and(|client| client.has_argument("exec") || client.has_argument("e"))
     }
 
     fn wake_method(&self, event: &HookEvent, client: Option<Process>) -> WakeMethod {
