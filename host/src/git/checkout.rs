@@ -5,7 +5,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// A directory with a `.git` in it: a repository's main worktree, or one that was added to it.
+/// A directory with a `.git` in it: a repository's main worktree, one that was added to it, or a submodule.
+#[derive(Clone, Copy)]
 pub struct Checkout<'a> {
     pub root: &'a Path,
 }
@@ -16,23 +17,48 @@ impl<'a> Checkout<'a> {
         Self::all_around(path).next()
     }
 
+    /// Like [`Checkout::around`], but passes over a `.git` that leads to no repository.
+    pub fn of_repository_around(path: &'a Path) -> Option<Self> {
+        Self::all_around(path).find(|checkout| checkout.git_dir().is_some())
+    }
+
     fn all_around(path: &'a Path) -> impl Iterator<Item = Self> {
         path.ancestors().filter(|dir| dir.join(".git").exists()).map(|root| Self { root })
     }
 
+    /// The project that this checkout belongs to. A submodule belongs to its superproject's, unless `stands_alone` is
+    /// true of its [shared directory](Checkout::shared_dir).
+    pub fn project(self, stands_alone: impl Fn(&Path) -> bool) -> Self {
+        match self.superproject() {
+            Some(outer) if !self.shared_dir().is_some_and(|dir| stands_alone(&dir)) => outer.project(stands_alone),
+            _ => self,
+        }
+    }
+
+    /// The checkout that has this one as a submodule.
+    fn superproject(self) -> Option<Self> {
+        let outer = Self::around(self.root.parent()?)?;
+        let place = self.root.strip_prefix(outer.root).ok()?;
+        let submodules = fs::read_to_string(outer.root.join(".gitmodules")).ok()?;
+        let mut settings = submodules.lines().filter_map(|line| line.split_once('='));
+        let is_listed =
+            settings.any(|(name, value)| name.trim() == "path" && Path::new(value.trim().trim_matches('"')) == place);
+        if is_listed { Some(outer) } else { None }
+    }
+
+    /// The git directory that all worktrees of the repository share.
+    pub fn shared_dir(self) -> Option<PathBuf> {
+        let git_dir = self.git_dir()?;
+        let shared_dir = read_pointer(&git_dir.join("commondir"), "").unwrap_or(git_dir);
+        shared_dir.canonicalize().ok()
+    }
+
     /// The directory in which git keeps this checkout's `HEAD`. `None` if its `.git` leads to no repository.
-    fn git_dir(&self) -> Option<PathBuf> {
+    fn git_dir(self) -> Option<PathBuf> {
         let dot_git = self.root.join(".git");
         let git_dir = read_pointer(&dot_git, "gitdir:").unwrap_or(dot_git);
         git_dir.join("HEAD").is_file().then_some(git_dir)
     }
-}
-
-/// The git directory that all worktrees of the repository around `path` share.
-pub fn shared_dir_around(path: &Path) -> Option<PathBuf> {
-    let git_dir = Checkout::all_around(path).find_map(|checkout| checkout.git_dir())?;
-    let shared_dir = read_pointer(&git_dir.join("commondir"), "").unwrap_or(git_dir);
-    shared_dir.canonicalize().ok()
 }
 
 /// Reads a file that holds `prefix` and a path, which may be relative to the file's directory.

@@ -4,5 +4,5 @@ mod checkout;
 mod command;
 mod worktree;
 
-pub use checkout::{Checkout, shared_dir_around};
+pub use checkout::Checkout;
 pub use worktree::{Worktree, ensure_worktree};

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::git;
+use crate::git::Checkout;
 
 const DIR_NAME: &str = "agent-rooms";
 
-/// Gives the data directory of the repository around `dir`, whether or not `init` has made it yet.
+/// Gives the data directory of the repository around `dir`, whether or not `init` has made it yet. A submodule uses
+/// that of its superproject, unless it has one already.
 pub fn data_dir(dir: &Path) -> Option<PathBuf> {
-    Some(git::shared_dir_around(dir)?.join(DIR_NAME))
+    let project = Checkout::of_repository_around(dir)?.project(|git_dir| git_dir.join(DIR_NAME).is_dir());
+    Some(project.shared_dir()?.join(DIR_NAME))
 }
 
 pub fn is_data_dir_of_missing_repository(dir: &Path) -> bool {
