@@ -135,7 +135,7 @@ fn attempt(
             let mut held = members.get(&*agent).map(|member| live(cx, &agent, member)).unwrap_or_default();
             let before = held.clone();
             for (key, path) in keys.iter().zip(&wanted) {
-                let renewed = held.iter().position(|claim| Key::of(&claim.key) == *path).map(|at| held.remove(at));
+                let renewed = held.iter().position(|claim| Key::of(&claim.key).is_same_as(path)).map(|at| held.remove(at));
                 let note = note.clone().or(renewed.and_then(|claim| claim.note));
                 held.push(Claim { key: key.clone(), expires_ms: cx.now_ms() + ttl_ms, note });
             }

@@ -10,6 +10,7 @@ mod creation;
 mod deletion;
 mod delivery;
 mod erasing;
+mod keys;
 mod log;
 mod medium;
 mod power;
