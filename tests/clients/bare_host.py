@@ -93,7 +93,7 @@ assert not call("verdicts.approved", "r", b"x", None).approved
 assert call("board.get-plan", "r", None).tasks[0].task.state == "done"
 assert call("verdicts.get-judged", "r", "1") is None
 call("pauses.pause-room", "r", "p", None, None)
-assert "paused" in call("guard.check-action", "b", [])
+assert "paused" in call("guard.check-action", "b", []).refusal
 assert "paused" in call("board.get-room-state", "r").paused
 call("pauses.resume-room", "r", "p")
 call("pins.pin-message", "r", "p", "1")

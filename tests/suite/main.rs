@@ -3,6 +3,7 @@
 mod addressing;
 mod arguments;
 mod bulk;
+mod claims;
 mod cli;
 mod concurrency;
 mod data_directory;

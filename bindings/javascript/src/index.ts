@@ -92,10 +92,12 @@ export class MessagingAPI extends Operations {
   override async claim(params: Parameters<Operations['claim']>[0] & { timeout?: number }): Promise<t.ClaimOutcome> {
     const deadline = performance.now() + (await this.timeoutMs({ timeout: params?.timeout ?? 0 }));
     let outcome = await super.claim(params);
-    while (!outcome.granted && performance.now() < deadline) {
+    if (outcome.granted || performance.now() >= deadline) return outcome;
+    while (!outcome.granted && !outcome.warning && performance.now() < deadline) {
       await sleep(CLAIM_AGAIN_EVERY_MS);
       outcome = await this.pollClaim(params);
     }
+    if (!outcome.granted) await this.endWait({ agentName: params.agentName, roomName: params.roomName });
     return outcome;
   }
 

@@ -118,6 +118,8 @@ export interface ClaimOutcome {
   granted: boolean;
   /** Up to 50 overlapping claims of other agents. Left out of JSON when empty. */
   conflicts?: Conflict[];
+  /** From `poll-claim`: that the wait would never end, and what to do. The host then stops waiting. */
+  warning?: string;
 }
 
 /** Which unread messages are wanted. Messages that a filter skips stay unread. */
@@ -213,8 +215,10 @@ export interface User {
   name: string;
   /** Whether it is there now. */
   status: UserStatus;
-  /** Whether it is waiting for messages of this room. */
+  /** Whether it is waiting in this room: for messages, for a task or for a claim. */
   waiting: boolean;
+  /** The holders of the keys that it is waiting to claim. Left out of JSON when empty. */
+  waitingFor?: string[];
   /** When it last acted, in any room. */
   lastSeen: string;
   /** How many of the room's messages it sent. */
@@ -625,7 +629,7 @@ export interface TaskList {
 }
 
 /** What a line of the board is about. */
-export type BoardItemKind = 'request' | 'task' | 'ring' | 'pause' | 'damage';
+export type BoardItemKind = 'request' | 'task' | 'ring' | 'pause' | 'damage' | 'wait';
 
 /** One line of the board. */
 export interface BoardItem {
@@ -657,7 +661,7 @@ export interface Board {
   needsYou: BoardItem[];
   /** What will make no progress unless someone steps in. */
   stuck: BoardItem[];
-  /** Tasks that an agent holds. */
+  /** Tasks that an agent holds, and waits for claims. */
   working: BoardItem[];
   /** The most recently finished tasks. */
   done: BoardItem[];

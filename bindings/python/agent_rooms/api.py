@@ -95,9 +95,13 @@ class MessagingAPI(Operations):
         """Claims tasks or paths, all or none, and waits up to `timeout` seconds for those that others hold."""
         deadline = time.monotonic() + (timeout and self.timeout_ms(timeout) / 1000)
         outcome = super().claim(agent_name, room_name, keys, ttl, note)
-        while not outcome.granted and time.monotonic() < deadline:
+        if outcome.granted or time.monotonic() >= deadline:
+            return outcome
+        while not outcome.granted and not outcome.warning and time.monotonic() < deadline:
             time.sleep(_CLAIM_AGAIN_EVERY_SECONDS)
             outcome = self.poll_claim(agent_name, room_name, keys, ttl, note)
+        if not outcome.granted:
+            self.end_wait(agent_name, room_name)
         return outcome
 
     def wait_for_messages(

@@ -138,6 +138,8 @@ class ClaimOutcome:
     granted: bool
     #: Up to 50 overlapping claims of other agents. Left out of JSON when empty.
     conflicts: list[Conflict]
+    #: From `poll-claim`: that the wait would never end, and what to do. The host then stops waiting.
+    warning: str | None = None
 
 
 @dataclass(frozen=True)
@@ -248,8 +250,10 @@ class User:
     name: str
     #: Whether it is there now.
     status: UserStatus
-    #: Whether it is waiting for messages of this room.
+    #: Whether it is waiting in this room: for messages, for a task or for a claim.
     waiting: bool
+    #: The holders of the keys that it is waiting to claim. Left out of JSON when empty.
+    waiting_for: list[str]
     #: When it last acted, in any room.
     last_seen: str
     #: How many of the room's messages it sent.
@@ -709,7 +713,7 @@ class TaskList:
 
 
 #: What a line of the board is about.
-BoardItemKind = Literal["request", "task", "ring", "pause", "damage"]
+BoardItemKind = Literal["request", "task", "ring", "pause", "damage", "wait"]
 
 
 @dataclass(frozen=True)
@@ -746,7 +750,7 @@ class Board:
     needs_you: list[BoardItem]
     #: What will make no progress unless someone steps in.
     stuck: list[BoardItem]
-    #: Tasks that an agent holds.
+    #: Tasks that an agent holds, and waits for claims.
     working: list[BoardItem]
     #: The most recently finished tasks.
     done: list[BoardItem]

@@ -83,7 +83,7 @@ impl wit::erasing::Guest for Component {
 }
 
 impl wit::guard::Guest for Component {
-    fn check_action(agent_name: String, paths: Vec<String>) -> Result<Option<String>, Error> {
+    fn check_action(agent_name: String, paths: Vec<String>) -> Result<wit::guard::ActionCheck, Error> {
         with_context(|cx| rules::guard::check_action(cx, agent_name, paths))
     }
 }

@@ -16,7 +16,7 @@ pub struct Member {
     pub profile: Option<Profile>,
     /// What it has read. A member taken over from agent-communication-mcp has none until it reads something.
     pub position: Option<Position>,
-    /// Its claims, some of which may have expired.
+    /// Its claims, some of which may have expired or be only [requests](Claim::request).
     pub claims: Vec<Claim>,
 }
 
@@ -27,6 +27,18 @@ pub struct Claim {
     pub expires_ms: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+}
+
+impl Claim {
+    /// Says that a member wants a key, which it is about to claim or is waiting for. A request is stored as a claim
+    /// that has always been expired, so that it binds nobody, not even under an older server.
+    pub fn request(key: &str) -> Self {
+        Self { key: key.into(), expires_ms: 0, note: None }
+    }
+
+    pub fn is_request(&self) -> bool {
+        self.expires_ms == 0
+    }
 }
 
 #[derive(Clone, Default, Deserialize, Serialize)]

@@ -22,6 +22,8 @@ pub struct Waiting {
     pub since_ms: u64,
     /// The message whose replies alone end the wait.
     pub reply_to: Option<u64>,
+    /// Whether it waits for keys that others hold.
+    pub for_claim: bool,
 }
 
 #[derive(Clone, Copy)]

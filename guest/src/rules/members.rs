@@ -132,10 +132,12 @@ pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offs
             if !window.takes_next() {
                 continue;
             }
+            let awaited = if online { claims::waiting::awaited_by(cx, room, name)? } else { Vec::new() };
             list.users.push(User {
                 name: name.clone(),
                 status: if online { UserStatus::Online } else { UserStatus::Offline },
                 waiting: online && presence::is_waiting(cx, room, name),
+                waiting_for: claims::waiting::holders(&awaited),
                 last_seen: if presence.acted_ms == 0 {
                     member.joined_at.clone()
                 } else {

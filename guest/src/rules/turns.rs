@@ -80,7 +80,7 @@ fn decide(
     memory: &mut Memory,
 ) -> Result<NextStep> {
     let progress = look_at_room(cx, &query.agent_name, room_name)?;
-    if let Some(pause) = guard::check_action(cx, query.agent_name.clone(), Vec::new())? {
+    if let Some(pause) = guard::check_action(cx, query.agent_name.clone(), Vec::new())?.refusal {
         // The line that announces a pause is itself a person's message to all, and must not start a turn.
         return Ok(if mail.a_person_by_name { turn_for_mail() } else { rest(format!("rests: {pause}")) });
     }
@@ -128,7 +128,7 @@ fn look_at_room(cx: &Context, agent: &str, room_name: &RoomName) -> Result<Progr
         if !room.has_member(agent)? {
             return Err(Error::not_in_room(agent, room_name));
         }
-        room.set_waiting(agent, Waiting { since_ms: cx.now_ms(), reply_to: None });
+        room.set_waiting(agent, Waiting { since_ms: cx.now_ms(), ..Waiting::default() });
         let plan = tasks::plan(cx, room)?;
         let ended_states = State::ALL.into_iter().filter(|state| state.has_ended());
         let ended_tasks = ended_states.map(|state| plan.in_state(state).len()).sum();

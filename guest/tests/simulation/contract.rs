@@ -31,7 +31,7 @@ pub fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
         .into_iter()
         .for_each(|event| ours.record_presence("田中", event, now_ms).unwrap());
     assert_eq!(theirs.presence("田中"), Presence { acted_ms: now_ms, beat_ms: now_ms, signed_off_ms: 0 });
-    let waiting = Waiting { since_ms: now_ms, reply_to: Some(7) };
+    let waiting = Waiting { since_ms: now_ms, reply_to: Some(7), for_claim: true };
     within(ours, "tags", |room| room.head().map(|_| room.set_waiting("a", waiting)));
     assert_eq!(
         within(theirs, "tags", |room| Ok(["a", "b"].map(|agent| room.waiting(agent)))),

@@ -13,6 +13,7 @@ mod erasing;
 mod keys;
 mod log;
 mod medium;
+mod paths;
 mod power;
 mod tasks;
 mod turns;

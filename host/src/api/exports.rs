@@ -93,8 +93,8 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_erasing.call_delete_room(room_name, confirm))
     }
 
-    /// Returns the reason why an agent may not use a tool now, or nothing if it may. It may not if one of its rooms is paused, or another member holds one of the `paths` that the tool would edit.
-    pub async fn check_action(&self, agent_name: &str, paths: &[String]) -> Result<Option<String>> {
+    /// An agent may not use a tool if one of its rooms is paused or cannot be read, or if another member holds one of the `paths`. Those are the files that the tool would edit, from the project's root; they are not patterns.
+    pub async fn check_action(&self, agent_name: &str, paths: &[String]) -> Result<wit::guard::ActionCheck> {
         call_to_end!(self, agent_rooms_messaging_guard.call_check_action(agent_name, paths))
     }
 

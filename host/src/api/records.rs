@@ -16,6 +16,7 @@ pub use wit::delivery::Unread;
 pub use wit::delivery::Silence;
 pub use wit::delivery::WaitResult;
 pub use wit::delivery::Look;
+pub use wit::guard::ActionCheck;
 pub use wit::members::Profile;
 pub use wit::members::UserStatus;
 pub use wit::members::User;

@@ -11,15 +11,16 @@ record!(Message { id: "id" always, seq: "seq" always, agent_name: "agentName" al
 record!(Excerpt { seq: "seq" always, agent_name: "agentName" always, message: "message" always, timestamp: "timestamp" always, attachment: "attachment" unless_empty, waiting_for: "waitingFor" unless_empty });
 record!(AttachmentPage { name: "name" always, text: "text" always, total_lines: "totalLines" always, has_more: "hasMore" always, next_offset: "nextOffset" unless_empty });
 record!(Conflict { key: "key" always, held_by: "heldBy" always, expires_at: "expiresAt" always, note: "note" unless_empty, offline: "offline" unless_empty });
-record!(ClaimOutcome { granted: "granted" always, conflicts: "conflicts" unless_empty });
+record!(ClaimOutcome { granted: "granted" always, conflicts: "conflicts" unless_empty, warning: "warning" unless_empty });
 record!(UnreadQuery { agent_name: "agentName" always, room_name: "roomName" unless_empty, mentions_only: "mentionsOnly" unless_empty, reply_to: "replyTo" unless_empty, limit: "limit" unless_empty, max_bytes: "maxBytes" unless_empty });
 record!(Unread { messages: "messages" always, has_more: "hasMore" always, needs_turn: "needsTurn" always, token: "token" always, rooms: "rooms" always, warning: "warning" unless_empty });
 record!(Silence { warning: "warning" unless_empty, waiting_agents: "waitingAgents" unless_empty, hint: "hint" unless_empty });
 record!(WaitResult { messages: "messages" always, has_new_messages: "hasNewMessages" always, timed_out: "timedOut" always, has_more: "hasMore" always, storage_warning: "storageWarning" unless_empty, warning: "warning" unless_empty, waiting_agents: "waitingAgents" unless_empty, hint: "hint" unless_empty });
 record!(Look { mail: "mail" unless_empty, token: "token" unless_empty, rooms: "rooms" always });
+record!(ActionCheck { refusal: "refusal" unless_empty, held_places: "heldPlaces" always, warning: "warning" unless_empty });
 record!(Profile { role: "role" unless_empty, description: "description" unless_empty, capabilities: "capabilities" unless_empty, metadata: "metadata" unless_empty });
 words!(UserStatus { Online = "online", Offline = "offline" });
-record!(User { name: "name" always, status: "status" always, waiting: "waiting" always, last_seen: "lastSeen" always, message_count: "messageCount" always, profile: "profile" unless_empty, claims: "claims" unless_empty });
+record!(User { name: "name" always, status: "status" always, waiting: "waiting" always, waiting_for: "waitingFor" unless_empty, last_seen: "lastSeen" always, message_count: "messageCount" always, profile: "profile" unless_empty, claims: "claims" unless_empty });
 record!(UserList { room_name: "roomName" always, users: "users" always, online_count: "onlineCount" always, has_more: "hasMore" unless_empty });
 record!(Draft { agent_name: "agentName" always, room_name: "roomName" always, message: "message" always, metadata: "metadata" unless_empty, reply_to: "replyTo" unless_empty, expects_reply: "expectsReply" unless_empty, idempotency_key: "idempotencyKey" unless_empty, attachment: "attachment" unless_empty, attachment_name: "attachmentName" unless_empty, verdict: "verdict" unless_empty, person: "person" unless_empty });
 record!(Receipt { message_id: "messageId" always, seq: "seq" always, room_name: "roomName" always, timestamp: "timestamp" always, mentions: "mentions" always, not_in_room: "notInRoom" unless_empty, unread: "unread" unless_empty, replayed: "replayed" unless_empty, offline: "offline" unless_empty });
@@ -45,7 +46,7 @@ record!(TaskUpdate { agent_name: "agentName" always, room_name: "roomName" alway
 record!(Updated { state: "state" always, unblocked: "unblocked" unless_empty, next: "next" unless_empty, next_error: "nextError" unless_empty });
 record!(TaskCounts { blocked: "blocked" always, ready: "ready" always, working: "working" always, review: "review" always, stuck: "stuck" always, done: "done" always, failed: "failed" always, cancelled: "cancelled" always });
 record!(TaskList { tasks: "tasks" always, counts: "counts" always, has_more: "hasMore" always, warning: "warning" unless_empty });
-words!(BoardItemKind { Request = "request", Task = "task", Ring = "ring", Pause = "pause", Damage = "damage" });
+words!(BoardItemKind { Request = "request", Task = "task", Ring = "ring", Pause = "pause", Damage = "damage", Wait = "wait" });
 record!(BoardItem { kind: "kind" always, room_name: "roomName" always, id: "id" unless_empty, seq: "seq" unless_empty, agent_name: "agentName" unless_empty, text: "text" always, state: "state" unless_empty, waiting_for: "waitingFor" unless_empty, attachment_seq: "attachmentSeq" unless_empty, changed_at: "changedAt" unless_empty });
 record!(Board { needs_you: "needsYou" always, stuck: "stuck" always, working: "working" always, done: "done" always });
 record!(PlannedTask { task: "task" always, blocked_by: "blockedBy" always, attachment_seq: "attachmentSeq" unless_empty, changed_at: "changedAt" unless_empty });

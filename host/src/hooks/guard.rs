@@ -2,13 +2,13 @@
 //! would edit a path that another agent has claimed.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
+use super::claimable::EditedFiles;
 use super::hook::Hook;
 use crate::Rooms;
-use crate::git::Checkout;
+use crate::minor_failures::tolerate;
 
 impl Hook {
     pub(super) async fn check_call(&self, open: impl Future<Output = Result<Rooms>>, guards: bool) -> Result<()> {
@@ -18,11 +18,27 @@ impl Hook {
             return Ok(());
         }
         let Some(agent) = self.acting_agent() else { return Ok(()) };
-        let working_dir = self.working_dir()?;
         let edited = if guards { self.client.hooks.edited_paths(&self.event) } else { Vec::new() };
-        let paths = Vec::from_iter(edited.iter().filter_map(|path| claimable_path(&working_dir, path)));
-        let Some(objection) = open.await?.check_action(&agent, &paths).await? else { return Ok(()) };
+        let files = EditedFiles::new(&self.working_dir()?, &edited, &self.store);
+        let rooms = open.await?;
+        let mut check = rooms.check_action(&agent, &files.claimable_paths()).await?;
+        let other_paths = files.paths_through_links(&check.held_places);
+        if check.refusal.is_none() && !other_paths.is_empty() {
+            check = rooms.check_action(&agent, &other_paths).await?;
+        }
+        match (check.refusal, check.warning) {
+            (Some(objection), _) => self.refuse(&objection),
+            // The room may be none of this agent's, so the call goes ahead. Clients show a hook's error to few users,
+            // which is why it is also left for `doctor`.
+            (None, Some(warning)) => {
+                tolerate("check a room for a pause and for claims", Err::<(), _>(&warning));
+                bail!("{warning}")
+            }
+            (None, None) => Ok(()),
+        }
+    }
 
+    fn refuse(&self, objection: &str) -> Result<()> {
         // The objection quotes other agents, whose words must not close the tag that the client puts around it.
         let reason = format!("agent-rooms: {}", objection.replace('<', r"\u003c"));
         if let Some(output) = self.client.hooks.refusal(&reason) {
@@ -38,19 +54,4 @@ impl Hook {
             .or_else(|| self.identity.pinned.clone())
             .or_else(|| self.conversation.read().agent)
     }
-}
-
-/// A file's path as a claim would give it: relative to the git checkout that holds the file or, if none does, to
-/// the session's working directory.
-fn claimable_path(working_dir: &Path, path: &str) -> Option<String> {
-    let file = resolve_links(&working_dir.join(path))?;
-    let working_dir = resolve_links(working_dir)?;
-    let root = Checkout::around(&file).map_or(working_dir.as_path(), |checkout| checkout.root);
-    let relative = file.strip_prefix(root).ok()?.to_str()?;
-    if relative.is_empty() { None } else { Some(relative.into()) }
-}
-
-/// Follows the links in as much of the path as exists.
-fn resolve_links(path: &Path) -> Option<PathBuf> {
-    path.ancestors().find_map(|dir| Some(dir.canonicalize().ok()?.join(path.strip_prefix(dir).ok()?)))
 }

@@ -25,6 +25,12 @@ impl SessionStore {
         Self { dir: data_dir.join("sessions") }
     }
 
+    /// Whether the data directory is in `dir`, which must be a canonical path.
+    pub fn is_within(&self, dir: &Path) -> bool {
+        let data_dir = self.dir.parent().and_then(|data_dir| data_dir.canonicalize().ok());
+        data_dir.is_some_and(|data_dir| data_dir.starts_with(dir))
+    }
+
     /// The record under a key. Its file is named by the key's hash, so a key may hold any text.
     pub fn record<T>(&self, key: impl Serialize) -> Record<T> {
         let hash = Sha256::digest(serde_json::json!(key).to_string());

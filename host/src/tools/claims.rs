@@ -15,7 +15,7 @@ use crate::tools::wire;
 pub struct Claim {
     agent_name: String,
     room_name: String,
-    /// Task names like T1, or paths from the repository's root; src/ covers all below it
+    /// Task names like T1, or paths or globs from the repository's root; src/ covers all below it
     keys: Vec<String>,
     /// Seconds; default 1800
     #[schemars(range(min = 1))]

@@ -4,18 +4,18 @@ mod people;
 mod requests;
 mod sections;
 mod tasks;
+mod waits;
 
 use people::People;
 use sections::{MAX_ITEMS, item};
 
 use super::context::RoomOutcome;
-use super::delivery::deadlocks;
 pub use super::tasks::get_plan;
 use super::{Context, lookup, pauses, pins};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::store::Room;
-use crate::wit::board::{Board, BoardItem, BoardItemKind, RoomState};
+use crate::wit::board::{Board, BoardItemKind, RoomState};
 
 pub fn get_board(cx: &Context, room_name: Option<String>, by: Option<String>) -> Result<Board> {
     let only = room_name.as_deref();
@@ -47,12 +47,7 @@ fn board_of(cx: &Context, room: &dyn Room, viewer: Option<&str>) -> Result<Board
     }
     tasks::add_to(&mut board, cx, room, &people)?;
     requests::add_to(&mut board, room, &people)?;
-    for name in room.members()?.keys() {
-        if let Some(warning) = deadlocks::warning_for(cx, room, name)? {
-            let ring = item(BoardItemKind::Ring, room.name(), warning);
-            board.stuck.push(BoardItem { agent_name: Some(name.clone()), ..ring });
-        }
-    }
+    waits::add_to(&mut board, cx, room)?;
     Ok(board)
 }
 

@@ -68,8 +68,11 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
         let peek = peek_room(room, &agent, &query, reply_limit)?;
         if waiting {
             let reply_to = if let Filter::RepliesTo(seq) = peek.filter { Some(seq) } else { None };
-            let wait =
-                if peek.messages.is_empty() { Waiting { since_ms: cx.now_ms(), reply_to } } else { Waiting::default() };
+            let wait = if peek.messages.is_empty() {
+                Waiting { since_ms: cx.now_ms(), reply_to, for_claim: false }
+            } else {
+                Waiting::default()
+            };
             room.set_waiting(&agent, wait);
         } else if facts::last_line(room, TASK)?.is_some() {
             // Hooks look for messages without waiting. That counts as activity in a room with tasks, so that an agent

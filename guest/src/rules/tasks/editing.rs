@@ -8,6 +8,7 @@ use super::request::{Request, check_roles};
 use super::transitions::{Role, is_in_charge};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
+use crate::model::keys::Key;
 use crate::model::task::{Plan, State, Task};
 use crate::rules::Context;
 use crate::store::Room;
@@ -149,7 +150,11 @@ impl Draft<'_> {
         if self.after.status.state.is_held() {
             paths::require_free(cx, room, &self.after, &added)?;
         }
-        self.after.definition.paths = super::request::parse_paths(new)?;
+        if !new.is_empty() {
+            // The given paths have been checked. Those that the task has already may date from older rules.
+            Key::parse_references("paths", &new)?;
+        }
+        self.after.definition.paths = new;
         self.sets.extend([self.before.fact("paths", &self.after.definition.paths)]);
         self.verbs.push("changed the paths of");
         Ok(())

@@ -9,7 +9,7 @@ mod hand_ins;
 pub(super) mod holding;
 mod listing;
 mod needs;
-mod paths;
+pub(super) mod paths;
 mod plans;
 mod request;
 mod taking;

@@ -1,21 +1,19 @@
 //! Keeping a task's paths to one holder.
 //!
 //! Tasks are in the log and claims are in the roster, so no single write covers both. Whoever gets paths through a
-//! task therefore looks at the claims once more afterwards, and gives way if one came at the same moment.
+//! task therefore looks at the claims once more afterwards, and gives way if one came at the same moment. The
+//! whole protocol is in `claims::granting`.
 
 use super::holding;
 use super::plans::{find, plan};
 use crate::model::error::{Error, Result};
 use crate::model::keys::Key;
-use crate::model::task::Task;
+use crate::model::task::{State, Task};
+use crate::rules::Context;
+use crate::rules::claims::held;
 use crate::rules::facts::announcement;
-use crate::rules::{Context, claims};
 use crate::store::{Room, Write};
 use crate::types::HeldClaim;
-
-fn keys(paths: &[String]) -> Vec<Key> {
-    paths.iter().map(|path| Key::of(path)).collect()
-}
 
 /// All that can keep an agent from a path.
 pub struct Obstacles {
@@ -25,14 +23,14 @@ pub struct Obstacles {
 
 impl Obstacles {
     pub fn of(cx: &Context, room: &dyn Room) -> Result<Self> {
-        Ok(Self { claims: claims::claimed(cx, room)?, task_paths: holding::paths(cx, room)? })
+        Ok(Self { claims: held::claimed(cx, room)?, task_paths: holding::paths(cx, room)? })
     }
 
     /// What keeps an agent from having these paths for a task. Its own claims do not, but its other tasks do.
     pub fn first(&self, agent: &str, paths: &[String]) -> Option<String> {
-        let wanted = keys(paths);
-        let claim = self.claims.iter().find(|claim| claims::is_in_the_way(claim, agent, &wanted));
-        claim.or_else(|| self.task_paths.iter().find(|path| claims::overlaps(&path.key, &wanted))).map(describe)
+        let wanted = Key::all_of(paths);
+        let claim = self.claims.iter().find(|claim| held::is_in_the_way(claim, agent, &wanted));
+        claim.or_else(|| self.task_paths.iter().find(|path| held::overlaps(&path.key, &wanted))).map(describe)
     }
 }
 
@@ -53,23 +51,23 @@ pub fn require_free(cx: &Context, room: &dyn Room, task: &Task, added: &[String]
     }
 }
 
-/// Removes the claims on these paths that have lapsed, so that they do not come back with their holders.
-pub fn end_lapsed_claims(cx: &Context, room: &mut dyn Room, agent: &str, paths: &[String]) -> Result<bool> {
-    let changes = claims::ending_the_lapsed(cx, room, agent, &keys(paths))?;
-    if changes.is_empty() {
-        return Ok(false);
-    }
-    room.commit(Write::Members(changes))?;
-    Ok(true)
-}
-
 /// The claim that has won a race for paths that `holder` has through a task, if one has.
+///
+/// If none has, none can from now on: this removes the requests that might still be granted, and the lapsed claims that
+/// might come back with their holders.
 pub fn lost_to(cx: &Context, room: &mut dyn Room, holder: &str, paths: &[String]) -> Result<Option<String>> {
     if paths.is_empty() {
         return Ok(None);
     }
-    let wanted = keys(paths);
-    Ok(claims::claimed(cx, room)?.iter().find(|claim| claims::is_in_the_way(claim, holder, &wanted)).map(describe))
+    let wanted = Key::all_of(paths);
+    if let Some(claim) = held::claimed(cx, room)?.iter().find(|claim| held::is_in_the_way(claim, holder, &wanted)) {
+        return Ok(Some(describe(claim)));
+    }
+    let changes = held::displacing_others(cx, room, holder, &wanted)?;
+    if !changes.is_empty() {
+        room.commit(Write::Members(changes))?;
+    }
+    Ok(None)
 }
 
 /// Puts a task's paths back as they were if a claim has won a race for the new ones, and gives that claim.
@@ -82,12 +80,25 @@ pub fn undo_if_raced(
 ) -> Result<Option<String>> {
     room.read_members_first()?;
     let task = find(&*plan(cx, room)?, room, id)?.clone();
-    let Some(obstacle) = lost_to(cx, room, task.holder(), &task.definition.paths)? else {
-        end_lapsed_claims(cx, room, task.holder(), &task.definition.paths)?;
-        return Ok(None);
-    };
+    let Some(obstacle) = lost_to(cx, room, task.holder(), &task.definition.paths)? else { return Ok(None) };
+
+    // If the change was cut off and is being repeated, the path that was lost is already among the old ones.
+    let claims = held::claimed(cx, room)?;
+    let mut restored = old_paths.to_vec();
+    restored.retain(|path| {
+        let key = [Key::of(path)];
+        !claims.iter().any(|claim| held::is_in_the_way(claim, task.holder(), &key))
+    });
     let text = format!("restored the paths of {id}, since the new ones were just claimed");
-    let line = announcement(cx, agent, text, Vec::new(), [task.fact("paths", &old_paths)].into());
+    let line = announcement(cx, agent, text, Vec::new(), [task.fact("paths", &restored)].into());
     room.commit(Write::Append(&mut [line]))?;
     Ok(Some(obstacle))
+}
+
+/// Leaves out of `claims` the paths of tasks that are in review.
+pub fn drop_those_in_review(cx: &Context, room: &dyn Room, claims: &mut Vec<HeldClaim>) -> Result<()> {
+    for task in plan(cx, room)?.in_state(State::Review) {
+        claims.retain(|claim| claim.held_by != task.holder() || !task.definition.paths.contains(&claim.key));
+    }
+    Ok(())
 }

@@ -108,9 +108,6 @@ fn take(cx: &Context, room: &mut dyn Room, agent: &str, id: Option<&str>) -> Res
 fn hold(cx: &Context, room: &mut dyn Room, agent: &str, task: &Task, is_new: bool) -> Result<()> {
     let Task { id, definition, .. } = task;
     if is_new {
-        if paths::end_lapsed_claims(cx, room, agent, &definition.paths)? {
-            return Err(Error::overtaken());
-        }
         set_status(cx, room, agent, task, format!("took {id}"), &task.status)?;
     }
     if paths::lost_to(cx, room, agent, &definition.paths)?.is_some() {

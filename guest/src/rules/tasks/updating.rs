@@ -60,7 +60,8 @@ struct Decision<'a> {
     /// `None` if nothing changes.
     line: Option<Record<'a>>,
     reply: Updated,
-    /// Present if the paths of a held task change. A claim on the new ones may come at the same moment.
+    /// Present if the paths of a held task are set. A claim on new ones may come at the same moment, or may have come
+    /// during an earlier attempt that was cut off.
     paths_before: Option<Vec<String>>,
 }
 
@@ -104,9 +105,8 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     }
 
     let reply = reply(&plan, &draft.after);
-    let changes_held_paths =
-        draft.after.status.state.is_held() && draft.after.definition.paths != before.definition.paths;
-    let paths_before = if changes_held_paths { Some(before.definition.paths.clone()) } else { None };
+    let sets_held_paths = draft.after.status.state.is_held() && request.paths.is_some();
+    let paths_before = if sets_held_paths { Some(before.definition.paths.clone()) } else { None };
     if draft.sets.is_empty() {
         return Ok(Decision { line: None, reply, paths_before });
     }

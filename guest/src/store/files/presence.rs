@@ -13,7 +13,8 @@ use crate::model::presence::{Presence, PresenceEvent, SERVERLESS_ONLINE_MS, Wait
 
 /// Holds three times for each agent: its last action, its server's last heartbeat, and its server's sign-off.
 const PRESENCE_DIR: &str = ".presence";
-/// Holds, in a room, when each agent last said that it waits, and the `seq` whose replies it waits for.
+/// Holds, in a room, when each agent last said that it waits, the `seq` whose replies it waits for, and 1 if it
+/// waits for a claim.
 const WAITING_DIR: &str = ".waiting";
 
 pub fn presence(root: Folder, agent: &str) -> Presence {
@@ -31,18 +32,18 @@ pub fn record(root: Folder, agent: &str, event: PresenceEvent, now_ms: u64) -> i
 }
 
 pub fn waiting(room: Folder, agent: &str) -> Waiting {
-    let [since_ms, seq] = read_numbers(room, &agent_file(WAITING_DIR, agent));
-    Waiting { since_ms, reply_to: (seq != 0).then_some(seq) }
+    let [since_ms, seq, for_claim] = read_numbers(room, &agent_file(WAITING_DIR, agent));
+    Waiting { since_ms, reply_to: (seq != 0).then_some(seq), for_claim: for_claim != 0 }
 }
 
 /// The file is kept after a wait, because creating and removing it would cost more than the rest of the wait.
 ///
 /// It is created only when a wait `starts`. Otherwise a waiter that is woken by the deletion of its room would put
 /// a file back into the directory that is being removed.
-pub fn set_waiting(room: Folder, agent: &str, Waiting { since_ms, reply_to }: Waiting, starts: bool) {
+pub fn set_waiting(room: Folder, agent: &str, Waiting { since_ms, reply_to, for_claim }: Waiting, starts: bool) {
     let path = agent_file(WAITING_DIR, agent);
     let file = if starts { room.disk.open_in_dir(&path, Access::Write) } else { room.disk.open(&path, Access::Update) };
-    let _ = file.and_then(|file| write_numbers(&*file, 0, &[since_ms, reply_to.unwrap_or(0)]));
+    let _ = file.and_then(|file| write_numbers(&*file, 0, &[since_ms, reply_to.unwrap_or(0), for_claim.into()]));
 }
 
 /// Names the file by a hash, because an agent's name may hold any character and a file system may ignore case.

@@ -142,13 +142,14 @@ impl Room for Snapshot<'_> {
 
     fn waiting(&self, agent: &str) -> Waiting {
         let numbers = self.waiting.get(&*self.store.remote, self.id, agent, self.members().ok());
-        let (since_ms, seq, _) = numbers.unwrap_or_default();
-        Waiting { since_ms, reply_to: (seq != 0).then_some(seq) }
+        let (since_ms, seq, for_claim) = numbers.unwrap_or_default();
+        Waiting { since_ms, reply_to: (seq != 0).then_some(seq), for_claim: for_claim != 0 }
     }
 
-    fn set_waiting(&self, agent: &str, Waiting { since_ms, reply_to }: Waiting) {
+    fn set_waiting(&self, agent: &str, Waiting { since_ms, reply_to, for_claim }: Waiting) {
         self.waiting.forget();
-        let _ = self.store.remote.set_signs(self.id, agent, (Some(since_ms), reply_to.or(Some(0)), None));
+        let _ =
+            self.store.remote.set_signs(self.id, agent, (Some(since_ms), reply_to.or(Some(0)), Some(for_claim.into())));
     }
 
     fn commit(&mut self, write: Write) -> Result<()> {

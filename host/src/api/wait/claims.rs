@@ -5,7 +5,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::types::ClaimOutcome;
+use crate::minor_failures::tolerate;
+use crate::types::{ClaimOutcome, UnreadQuery};
 use crate::{Result, Rooms};
 
 /// A claim can expire without any change to the store, so a wait for one has to poll.
@@ -21,7 +22,8 @@ pub(crate) struct ClaimRequest<'a> {
 }
 
 impl Rooms {
-    /// Like [`Rooms::claim`], but waits up to `timeout` for keys that others hold.
+    /// Like [`Rooms::claim`], but waits up to `timeout` for keys that others hold. A wait that would be a deadlock
+    /// ends at once, with a `warning`.
     pub async fn wait_for_claim(
         &self,
         agent: &str,
@@ -44,12 +46,19 @@ impl Rooms {
     ) -> Result<ClaimOutcome> {
         let deadline = Instant::now() + Duration::from_millis(self.timeout_ms(Some(seconds)).await?);
         let mut outcome = self.claim(agent, room, keys, ttl, note).await?;
-        while !outcome.granted && Instant::now() < deadline {
+        if outcome.granted || Instant::now() >= deadline {
+            return Ok(outcome);
+        }
+        while !outcome.granted && outcome.warning.is_none() && Instant::now() < deadline {
             let pause = tokio::time::sleep_until(deadline.min(Instant::now() + CLAIM_AGAIN_EVERY));
             if abandon.run_until_cancelled(pause).await.is_none() {
                 break;
             }
             outcome = self.poll_claim(agent, room, keys, ttl, note).await?;
+        }
+        if !outcome.granted {
+            let query = UnreadQuery::new(agent, Some(room));
+            tolerate("end a wait for a claim", self.end_wait(&query).await);
         }
         Ok(outcome)
     }

@@ -21,7 +21,13 @@ pub async fn run(settings: &Settings, Args { room, format }: Args) -> Result<()>
 
 fn render(list: &UserList) -> String {
     let rows = list.users.iter().map(|user| {
-        let status = if user.waiting { "waiting".into() } else { user.status.to_string() };
+        let status = if !user.waiting_for.is_empty() {
+            format!("waiting for {}", user.waiting_for.join(", "))
+        } else if user.waiting {
+            "waiting".into()
+        } else {
+            user.status.to_string()
+        };
         let role = user.profile.as_ref().and_then(|profile| profile.role.clone());
         let claims: Vec<_> = user.claims.iter().map(|claim| claim.key.as_str()).collect();
         [

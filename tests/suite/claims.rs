@@ -1,0 +1,186 @@
+//! What keys cover, waits for claims, and the guard.
+
+use std::os::unix::fs::symlink;
+
+use agent_rooms_tests::*;
+
+use crate::tasks::{by, planned, take};
+
+fn claim(server: &mut Client, agent: &str, keys: &[&str]) -> bool {
+    server.call("claim", by(agent, json!({ "keys": keys })))["granted"] == true
+}
+
+/// Starts a wait for keys, and returns once it is listed.
+fn begin_claiming(server: &mut Client, agent: &str, keys: &[&str]) -> u64 {
+    let id = server.begin("claim", by(agent, json!({ "keys": keys, "timeout": 50 })));
+    eventually("the wait is listed", || server.user(agent)["waiting"] == true);
+    id
+}
+
+#[test]
+fn the_paths_of_a_task_are_read_like_the_keys_of_a_claim() {
+    let (_data, mut server) = planned(json!([{ "id": "A", "text": "a", "paths": ["**/*.{md,txt}", "caf\u{e9}.rs"] }]));
+    take(&mut server, "ann");
+    assert!(!claim(&mut server, "bob", &["docs/a.txt"]));
+    assert!(!claim(&mut server, "bob", &["CAFE\u{301}.rs"]));
+    assert!(claim(&mut server, "bob", &["src/lib.rs"]));
+    let listed = json!({ "tasks": [{ "id": "B", "text": "b", "paths": ["a.py, b.py"] }] });
+    assert_contains(server.refusal("add_tasks", by("ann", listed)), &["paths", "key of its own"]);
+}
+
+#[test]
+fn a_wait_for_a_claim_is_shown_with_its_holder_until_it_ends() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    assert!(claim(&mut server, "ann", &["src/"]) && claim(&mut server, "cy", &["docs/"]));
+    let timed_out = server.call("claim", by("bob", json!({ "keys": ["docs/a.md"], "timeout": 0.2 })));
+    assert_eq!(timed_out["granted"], false);
+    assert_eq!(server.user("bob")["waiting"], false);
+
+    let wait = begin_claiming(&mut server, "bob", &["src/a.rs"]);
+    let bob = server.user("bob");
+    assert_eq!([&bob["waitingFor"], &bob["claims"]], [&json!(["ann"]), &Value::Null]);
+    assert_contains(data.cli(&["who", "r"]), &["waiting for ann"]);
+    assert_contains(data.cli(&["board"]), &["waits for ann's src/"]);
+
+    server.call("release", by("ann", json!({})));
+    assert_eq!(server.finish(wait)["granted"], true);
+    assert_eq!(server.user("bob")["waiting"], false);
+}
+
+#[test]
+fn the_wait_that_closes_a_ring_of_claims_returns_at_once() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    for (agent, key) in [("ann", "a.rs"), ("bob", "b.rs"), ("al", "c.rs")] {
+        assert!(claim(&mut server, agent, &[key]));
+    }
+    // That al is free does not help, since ann needs both keys.
+    let wait = begin_claiming(&mut server, "ann", &["c.rs", "b.rs"]);
+    let closing = server.call("claim", by("bob", json!({ "keys": ["a.rs"], "timeout": 50 })));
+    assert_contains(closing["warning"].as_str().unwrap(), &["Deadlock", "bob awaits ann", "Let ann have \"b.rs\""]);
+    for agent in ["bob", "al"] {
+        server.call("release", by(agent, json!({})));
+    }
+    assert_eq!(server.finish(wait)["granted"], true);
+}
+
+#[test]
+fn a_ring_of_a_claim_and_a_reply_is_named_whichever_closes_it() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    assert!(claim(&mut server, "ann", &["a.rs"]) && claim(&mut server, "bob", &["b.rs"]));
+    let seq = server.call("send_message", by("ann", json!({ "message": "@bob?", "expectsReply": true })))["seq"].take();
+    let for_reply = by("ann", json!({ "replyTo": seq, "timeout": 50 }));
+
+    let wait = server.begin("wait_for_messages", &for_reply);
+    eventually("ann waits", || server.user("ann")["waiting"] == true);
+    let closing = server.call("claim", by("bob", json!({ "keys": ["a.rs"], "timeout": 50 })));
+    assert_contains(closing["warning"].as_str().unwrap(), &["ann awaits bob, bob awaits ann", "Answer ann's request"]);
+    server.call("send_message", by("bob", json!({ "message": "yes", "replyTo": seq })));
+    assert_eq!(texts(&server.finish(wait)), ["yes"]);
+
+    let seq = server.call("send_message", by("ann", json!({ "message": "@bob?", "expectsReply": true })))["seq"].take();
+    begin_claiming(&mut server, "bob", &["a.rs"]);
+    let closing = server.call("wait_for_messages", by("ann", json!({ "replyTo": seq, "timeout": 50 })));
+    assert_contains(closing["warning"].as_str().unwrap(), &["Deadlock", "Let bob have \"a.rs\""]);
+}
+
+/// The hook's run before bob edits a file, from a working directory.
+fn edit(data: &Data, working_dir: &str, path: &str) -> std::process::Output {
+    let event = json!({
+        "session_id": "s", "hook_event_name": "PreToolUse", "tool_name": "Edit",
+        "cwd": data.path(working_dir), "tool_input": { "file_path": data.path(path) },
+    });
+    run(&mut data.command(&["--agent", "bob", "hook", "claude", "--guard"]), event.to_string())
+}
+
+fn is_refused(data: &Data, working_dir: &str, path: &str) -> bool {
+    String::from_utf8(edit(data, working_dir, path).stdout).unwrap().contains("deny")
+}
+
+/// Makes the repository `project`, with a submodule in `project/lib`.
+fn make_project(data: &Data) {
+    let script = "git init -q library; git -C library -c user.name=t -c user.email=t@t commit -q --allow-empty -m one
+        git init -q project; git -C project -c protocol.file.allow=always submodule -q add ../library lib";
+    stdout(data.program("sh").args(["-ec", script]), "");
+}
+
+#[test]
+fn the_guard_knows_a_file_by_every_link_to_it() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    make_project(&data);
+    data.write("project/real/a.md", "");
+    data.write("project/docs/own.md", "");
+    let links =
+        [("AGENTS.md", "middle.md"), ("middle.md", "CLAUDE.md"), ("real", "alias"), ("../README.md", "docs/index.md")];
+    for (target, link) in links {
+        symlink(target, data.path("project").join(link)).unwrap();
+    }
+    server.call("enter_room", by("bob", json!({})));
+    let cases = [
+        ("CLAUDE.md", "CLAUDE.md"),
+        ("CLAUDE.md", "AGENTS.md"),
+        ("AGENTS.md", "CLAUDE.md"),
+        ("middle.md", "CLAUDE.md"),
+        ("alias/a.md", "real/a.md"),
+        ("alias/new/b.md", "real/new/b.md"),
+        ("real/*.md", "alias/a.md"),
+        ("alias/*.md", "real/a.md"),
+        ("docs/", "README.md"),
+    ];
+    for (held, edited) in cases {
+        assert!(claim(&mut server, "ann", &[held]));
+        assert!(is_refused(&data, "project", &format!("project/{edited}")), "{held} does not protect {edited}");
+        assert!(!is_refused(&data, "project", "project/real/free.rs"), "{held}");
+        server.call("release", by("ann", json!({})));
+    }
+}
+
+#[test]
+fn the_guard_takes_paths_in_a_submodule_from_the_root_of_the_project() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    make_project(&data);
+    server.call("enter_room", by("bob", json!({})));
+    assert!(claim(&mut server, "ann", &["lib/held.txt", "README.md"]));
+    for working_dir in ["project", "project/lib"] {
+        assert!(is_refused(&data, working_dir, "project/lib/held.txt"));
+        assert!(!is_refused(&data, working_dir, "project/lib/README.md"));
+    }
+}
+
+#[test]
+fn on_files_a_submodule_uses_the_rooms_of_its_project_unless_it_has_its_own() {
+    let data = Data::on_files();
+    make_project(&data);
+    let within = |dir: &str, arguments: &[&str]| {
+        let mut command = data.command(arguments);
+        stdout(command.env_remove("AGENT_COMM_DATA_DIR").env("HOME", data.dir()).current_dir(data.path(dir)), "")
+    };
+    within("project", &["init"]);
+    within("project", &["create", "shared"]);
+    assert_contains(within("project/lib", &["rooms"]), &["shared"]);
+    std::fs::create_dir(data.path("project/.git/modules/lib/agent-rooms")).unwrap();
+    assert!(!within("project/lib", &["rooms"]).contains("shared"));
+}
+
+#[test]
+fn on_files_the_guard_does_not_pass_over_an_unreadable_room_in_silence() {
+    let data = Data::on_files();
+    data.cli(&["create", "r"]);
+    data.server().call("enter_room", by("bob", json!({})));
+    data.cli(&["pause", "r"]);
+    std::fs::remove_file(data.log()).unwrap();
+    std::fs::create_dir(data.log()).unwrap();
+    assert_contains(String::from_utf8(edit(&data, "", "a.rs").stdout).unwrap(), &["deny", "'r' cannot be read"]);
+
+    // Without the list of members, nothing says that the room concerns this agent.
+    let members = data.log().with_file_name(".state/members.jsonl");
+    std::fs::remove_file(&members).unwrap();
+    std::fs::create_dir(&members).unwrap();
+    let output = edit(&data, "", "a.rs");
+    assert!(output.status.success() && output.stdout.is_empty());
+    assert_contains(String::from_utf8(output.stderr).unwrap(), &["room 'r'"]);
+}
