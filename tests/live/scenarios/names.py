@@ -127,7 +127,8 @@ def clear_then_mail(client: Client) -> None:
     time.sleep(4)
     expect(not client.model.saw(MAIL), "the cleared session woke")
     client.type("Carry on.", Step())
-    expect_once_soon(client)
+    # The new session also sees the message quoted in its digest, so the showings are not counted.
+    expect(until(lambda: client.model.saw(MAIL) and not client.is_unread(), 20), "the new session did not get it")
 
 
 def clear_then_idle(client: Client) -> None:
