@@ -32,6 +32,23 @@ fn a_newer_schema_is_refused_and_left_untouched_even_by_a_running_server() {
     assert_eq!(dump(), before);
 }
 
+/// The statements are those of a server of schema 1 whose call had passed the check of the version.
+#[test]
+fn the_second_schema_refuses_the_late_writes_and_the_heartbeats_of_the_first() {
+    let name = SHARED.database();
+    let dump = std::fs::read_to_string(repository().join("tests/frozen/schema-1/dump.sql")).unwrap();
+    SHARED.sql(&name, &format!("set role app;\n{dump}"));
+    let premises = SHARED.sql(&name, "select concat_ws(', ', id, epoch, last_seq) from agent_rooms.rooms limit 1");
+    Data::at(SHARED.url(&name)).cli(&["rooms"]);
+    let no_rows = ["'{}'"; 10].join(", ");
+    assert_eq!(SHARED.sql(&name, &format!("select agent_rooms.append({premises}, null, 0, {no_rows}) is null")), "t");
+    for (call, cause) in [("set_signs(0, 'a', 1, 1, 0)", "does not exist"), ("create_room(1, 'new', '{}')", "upgrade")]
+    {
+        let select = format!("select agent_rooms.{call}");
+        assert_contains(refusal(SHARED.client("psql", &name).args(["--command", &select]), ""), &[cause]);
+    }
+}
+
 #[test]
 fn search_is_right_without_pg_trgm_and_gains_it_later() {
     let name = SHARED.database();

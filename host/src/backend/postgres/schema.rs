@@ -1,5 +1,7 @@
 //! Creates and upgrades the schema. Any number of processes may try that at once.
 
+use std::time::Duration;
+
 use tokio_postgres::error::SqlState;
 
 use super::failure::StatementError;
@@ -10,10 +12,14 @@ const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schem
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 /// PostgreSQL 15, in the form of `server_version_num`.
 const OLDEST_SERVER: i32 = 15_00_00;
+/// A migration may have to wait for another process's, and for a long rewrite of a room.
+const MIGRATION_TIMEOUT: Duration = Duration::from_secs(120);
 
 const READ_VERSION: &str = "select version from agent_rooms.version";
 /// Takes a lock that lets one process at a time migrate, until its transaction ends. The key is "agentroo" in ASCII.
+/// The database ends the transaction of a process that is cut off in the middle, which would hold up all others.
 const BEGIN_MIGRATION: &str = "
+    set local idle_in_transaction_session_timeout = '10s';
     select pg_advisory_xact_lock(7018690190236020591);
     do $$ begin
       -- Even with IF NOT EXISTS, this needs a right that the owner of an existing schema may lack.
@@ -27,7 +33,12 @@ pub async fn bring_up_to_date(pool: &Pool) -> Outcome<()> {
         Err(error) if error.has_state(&[SqlState::UNDEFINED_TABLE, SqlState::INVALID_SCHEMA_NAME]) => 0,
         rows => rows?.first().map_or(0, |row| row.get(0)),
     };
-    let version = if found < VERSION { migrate(pool).await? } else { found };
+    let version = if found < VERSION {
+        let migrated = tokio::time::timeout(MIGRATION_TIMEOUT, migrate(pool)).await;
+        migrated.map_err(|_| StatementError::TimedOut(MIGRATION_TIMEOUT.as_secs()))??
+    } else {
+        found
+    };
     match version {
         VERSION => Ok(()),
         newer => Err(unsupported(format!(
