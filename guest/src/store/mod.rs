@@ -46,7 +46,8 @@ pub trait Store {
 
     fn record_presence(&self, agent: &str, event: PresenceEvent, now_ms: u64) -> Result<()>;
 
-    /// When the store last started, if it is a separate server. No agent could record its presence while it was down.
+    /// When the store last started or could be reached again, if it is a separate server. Before then, agents may have
+    /// been unable to record their presence.
     fn up_since_ms(&self) -> Option<u64>;
 }
 

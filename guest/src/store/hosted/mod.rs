@@ -38,8 +38,8 @@ pub struct Hosted {
     runtime: Rc<Runtime>,
     rooms: RefCell<LruCache<RoomName, Rc<RoomState>>>,
     presence: PresenceReader,
-    /// Set if reading an agent's presence failed since the room was last fetched. That agent then looks offline, so
-    /// the call must fail rather than act on it, for example by taking away the agent's task.
+    /// Set if reading an agent's presence failed since the room was last fetched. The call must then fail rather than
+    /// answer or write on a guess.
     presence_error: RefCell<Option<Error>>,
     up_since_ms: Cell<u64>,
 }
@@ -121,7 +121,8 @@ impl Store for Hosted {
         loop {
             match work(&mut snapshot) {
                 Err(error) if error.kind == Kind::Overtaken => conflicts += 1,
-                Ok(()) if !snapshot.has_written => return self.check_presence_was_read(),
+                // A refusal may rest on the guess as much as a result may.
+                outcome if !snapshot.has_written => return self.check_presence_was_read().and(outcome),
                 outcome => return outcome,
             }
             let waited_ms = self.runtime.now_ms().saturating_sub(started_ms);
@@ -138,8 +139,10 @@ impl Store for Hosted {
     }
 
     fn presence(&self, agent: &str) -> Presence {
+        // A call that has already written cannot fail any more, so the guess must be one that takes nothing from anyone.
+        let presumed_alive = || Presence { acted_ms: self.runtime.now_ms(), ..Presence::default() };
         if self.presence_error.borrow().is_some() {
-            return Presence::default();
+            return presumed_alive();
         }
         let rooms = self.rooms.borrow();
         // The most recently used room is the one that the current call is about.
@@ -148,7 +151,7 @@ impl Store for Hosted {
             Ok((acted_ms, beat_ms, signed_off_ms)) => Presence { acted_ms, beat_ms, signed_off_ms },
             Err(error) => {
                 self.presence_error.replace(Some(error));
-                Presence::default()
+                presumed_alive()
             }
         }
     }
