@@ -14,11 +14,13 @@ use crate::types::DamagedLine;
 use crate::wit::transfer::{Exported, Imported};
 
 const PIECE_BYTES: usize = 1 << 20;
-const FACTS_LEFT_OUT: &str =
-    "An export leaves out tasks, approvals, pins and a pause: an import makes plain messages of their lines.";
+/// The families of facts that an import does not take over, with what users call them.
+const FACTS_LEFT_OUT: [(&str, &str); 4] = [(TASK, "tasks"), (APPROVAL, "approvals"), (PINS, "pins"), (PAUSE, "pause")];
 
 pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Exported> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
+        // This comes first because it reads the members, which a store may not be able to give after the messages.
+        let left_out = left_out_warning(room)?;
         let mut rows = room.select(Select::oldest(after.saturating_add(1)..u64::MAX))?;
         let mut lines = Vec::new();
         let mut last_seq = after;
@@ -29,15 +31,39 @@ pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Expor
             last_seq = row.seq;
         }
         let lines = String::from_utf8(lines).expect("JSON is UTF-8");
-        let mut warning = lookup::damage_warning(room)?;
-        for family in [TASK, APPROVAL, PINS, PAUSE] {
-            if facts::last_line(room, family)?.is_some() || !room.kept(family)?.is_empty() {
-                warning = Some(warning.map_or(FACTS_LEFT_OUT.into(), |damage| format!("{damage} {FACTS_LEFT_OUT}")));
-                break;
-            }
-        }
+        let warning = match (lookup::damage_warning(room)?, left_out) {
+            (Some(damage), Some(left_out)) => Some(format!("{damage} {left_out}")),
+            (damage, left_out) => damage.or(left_out),
+        };
         Ok(Exported { lines, last_seq, has_more: rows.next().is_some(), warning })
     })
+}
+
+/// Names all that the room has and that an import of its export would lack.
+fn left_out_warning(room: &dyn Room) -> Result<Option<String>> {
+    let mut left_out = Vec::new();
+    if room.info()?.description.is_some() {
+        left_out.push("description");
+    }
+    let members = room.members()?;
+    if !members.is_empty() {
+        left_out.extend(["members", "read positions"]);
+    }
+    if members.values().any(|member| !member.claims.is_empty()) {
+        left_out.push("claims");
+    }
+    for (family, name) in FACTS_LEFT_OUT {
+        if facts::last_line(room, family)?.is_some() || !room.kept(family)?.is_empty() {
+            left_out.push(name);
+        }
+    }
+    if left_out.is_empty() {
+        return Ok(None);
+    }
+    let left_out = left_out.join(", ");
+    Ok(Some(format!(
+        "An export holds only messages, and leaves out this room's {left_out}. To move everything, use agent-rooms copy."
+    )))
 }
 
 /// A message as a self-contained line, with its attachment's text and the id of the message that it answers.

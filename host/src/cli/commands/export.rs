@@ -50,6 +50,9 @@ pub async fn run(settings: &Settings, Args { room, format }: Args) -> Result<()>
         io::stdout().write_all(batch.text.as_bytes())?;
         if !batch.has_more {
             output::warn_if_any(batch.warning.as_deref());
+            if format == FileFormat::Markdown {
+                output::warn("Markdown is for reading. It has no text of attachments, and cannot be imported.");
+            }
             return Ok(());
         }
         exported += batch.message_count;
@@ -73,12 +76,15 @@ async fn markdown_batch(rooms: &Rooms, room: &str, after: u64) -> Result<Batch> 
     let query =
         PageQuery { after: Some(after.to_string()), limit: Some(MARKDOWN_BATCH_MESSAGES), ..PageQuery::new(room) };
     let page = rooms.get_messages(&query).await?;
+    let last_seq = page.messages.last().map_or(after, |message| message.seq);
+    // Only an export knows what else the room holds, so an empty one is made for its warning.
+    let warning = if page.has_more { None } else { rooms.export_lines(room, last_seq).await?.warning };
     Ok(Batch {
         text: page.messages.iter().map(to_markdown).collect(),
         message_count: page.messages.len(),
-        last_seq: page.messages.last().map_or(after, |message| message.seq),
+        last_seq,
         has_more: page.has_more,
-        warning: page.warning,
+        warning,
     })
 }
 
