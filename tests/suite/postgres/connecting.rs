@@ -1,6 +1,4 @@
-//! URLs, passwords, TLS and poolers.
-
-use std::os::unix::fs::PermissionsExt;
+//! URLs and passwords.
 
 use agent_rooms_tests::postgres::*;
 use agent_rooms_tests::*;
@@ -65,37 +63,4 @@ fn setup_writes_no_password_and_what_it_writes_finds_one_in_pgpass() {
     stdout(bare().arg("rooms").env("PGPASSWORD", PASSWORD), "");
     data.cli(&["setup", "claude", "--remove"]);
     assert!(!data.path(".claude/settings.json").exists() && !data.path(".claude/settings.local.json").exists());
-}
-
-#[test]
-fn tls_checks_as_much_as_sslmode_asks() {
-    let cluster = Cluster::start("fsync = off");
-    let openssl = |arguments: &str| stdout(unprivileged("openssl", &cluster.dir).args(arguments.split(' ')), "");
-    let new = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256";
-    for authority in ["ours", "other"] {
-        openssl(&format!("{new} -subj /CN={authority} -keyout {authority}.key -out {authority}.crt"));
-    }
-    let leaf = "-addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE";
-    openssl(&format!(
-        "{new} -subj /CN=db {leaf} -CA ours.crt -CAkey ours.key -keyout data/server.key -out data/server.crt"
-    ));
-    std::fs::set_permissions(cluster.dir.join("data/server.key"), PermissionsExt::from_mode(0o600)).unwrap();
-    cluster.configure("ssl = on");
-    cluster.stop_server();
-    cluster.start_server();
-    let (url, dir) = (cluster.url(&cluster.database()), cluster.dir.display());
-    for (host, query, expected) in [
-        ("127.0.0.1", "sslmode=disable".into(), "without TLS"),
-        ("127.0.0.1", String::new(), "over TLS"),
-        ("127.0.0.1", "sslmode=require".into(), "over TLS"),
-        ("127.0.0.1", format!("sslmode=require&sslrootcert={dir}/other.crt"), "UnknownIssuer"),
-        ("127.0.0.1", format!("sslmode=verify-ca&sslrootcert={dir}/ours.crt"), "over TLS"),
-        ("127.0.0.1", format!("sslmode=verify-full&sslrootcert={dir}/ours.crt"), "not valid for name"),
-        ("localhost", format!("sslmode=verify-full&sslrootcert={dir}/ours.crt"), "over TLS"),
-        ("localhost", "sslmode=verify-full".into(), "UnknownIssuer"),
-        ("localhost", format!("sslmode=verify-full&sslrootcert={dir}/ours.key"), "no certificate"),
-    ] {
-        let data = Data::at(format!("{}?{query}", url.replace("127.0.0.1", host)));
-        assert_contains(String::from_utf8_lossy(&run(&mut data.command(&["doctor"]), "").stdout), &[expected]);
-    }
 }

@@ -2,6 +2,8 @@
 
 use tokio_postgres::error::{Severity, SqlState};
 
+use super::verifier;
+
 pub enum StatementError {
     /// The statement was never sent.
     Unreachable(String),
@@ -46,7 +48,15 @@ impl StatementError {
 pub fn cause(error: &tokio_postgres::Error) -> String {
     match (error.as_db_error(), std::error::Error::source(error)) {
         (Some(refusal), _) => refusal.message().into(),
-        (None, Some(source)) => source.to_string(),
+        (None, Some(source)) => match tls_advice(source) {
+            Some(advice) => format!("{source}; {advice}"),
+            None => source.to_string(),
+        },
         (None, None) => error.to_string(),
     }
+}
+
+fn tls_advice(error: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+    let inner = error.downcast_ref::<std::io::Error>()?.get_ref()?;
+    verifier::advice(inner.downcast_ref()?)
 }

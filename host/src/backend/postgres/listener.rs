@@ -88,9 +88,12 @@ impl Shared {
     }
 
     async fn listen_until_disconnected(&self) {
-        let connecting = self.pool.url.config.connect(self.pool.tls.clone());
-        let Ok(Ok((client, mut connection))) = timeout(self.pool.url.connect_timeout(), connecting).await else {
-            return;
+        let connecting = self.pool.connector.open();
+        let (client, mut connection) = match timeout(self.pool.url.connect_timeout(), connecting).await {
+            Ok(Ok(connected)) => connected,
+            Ok(Err(error)) if error.as_db_error().is_some() => return,
+            // A server that is idle has no other way to learn of an outage.
+            _ => return self.pool.contact.note_failure(),
         };
         let receive = async {
             while let Some(Ok(message)) = std::future::poll_fn(|cx| connection.poll_message(cx)).await {

@@ -3,20 +3,27 @@
 pub mod background;
 pub mod url;
 
+mod certificate;
 mod clock;
 mod columns;
+mod connector;
+mod contact;
 mod failure;
 mod leases;
 mod listener;
 mod notice;
 mod notifier;
+mod parameters;
 mod password;
 mod pool;
 mod revocations;
 mod schema;
+mod servers;
+mod service;
 mod store;
 mod tls;
 mod tokens;
+mod verifier;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -115,6 +122,19 @@ impl Database {
             indexes_words: row.get(2),
             is_encrypted: row.get(3),
         })
+    }
+
+    pub async fn has_unfinished_copy(&self) -> Result<bool> {
+        Ok(!self.pool.rows(sql("select from agent_rooms.unfinished_copy", &[])).await?.is_empty())
+    }
+
+    pub async fn set_unfinished_copy(&self, is_unfinished: bool) -> Result<()> {
+        let statement = if is_unfinished {
+            "insert into agent_rooms.unfinished_copy default values on conflict do nothing"
+        } else {
+            "delete from agent_rooms.unfinished_copy"
+        };
+        self.pool.rows(sql(statement, &[])).await.map(drop)
     }
 
     /// Tests whether a notice that one connection sends reaches the connection that listens.

@@ -1,20 +1,15 @@
 //! Looks for a password where libpq does, so that a URL in a project's files need not hold one.
 
-use std::env;
-use std::path::PathBuf;
+use super::parameters::Parameters;
 
 /// `connection` is the host, the port, the database and the user, which is the order of a line in `.pgpass`.
-pub fn find(connection: [&str; 4]) -> Option<String> {
-    match env::var("PGPASSWORD") {
-        Ok(password) if !password.is_empty() => Some(password),
-        _ => find_in_password_file(connection),
+pub fn find(parameters: &Parameters, connection: [&str; 4]) -> Option<String> {
+    if let Some(password) = parameters.get("password") {
+        return Some(password.into());
     }
-}
-
-fn find_in_password_file(connection: [&str; 4]) -> Option<String> {
-    let path = match env::var_os("PGPASSFILE") {
-        Some(path) => PathBuf::from(path),
-        None => env::home_dir()?.join(".pgpass"),
+    let path = match parameters.path("passfile") {
+        Some(path) => path,
+        None => std::env::home_dir()?.join(".pgpass"),
     };
     let text = std::fs::read_to_string(path).ok()?;
     for line in text.trim_start_matches('\u{feff}').lines() {

@@ -4,15 +4,16 @@
 //! may hand each to another session; the schema's functions cache their plans instead. And no statement is sent before
 //! the previous one on its connection is answered, because the pooler may mix up the answers.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use deadpool_postgres::{Manager, Object, PoolError, Runtime};
-use tokio_postgres::Row;
+use deadpool_postgres::{Manager, ManagerConfig, Object, PoolError, Runtime};
 use tokio_postgres::types::{ToSql, Type};
-use tokio_postgres_rustls::MakeRustlsConnect;
+use tokio_postgres::{Config, Row};
 
+use super::connector::Connector;
+use super::contact::{ANNOUNCE_OUTAGE, Contact};
 use super::failure::{StatementError, cause};
-use super::tls;
 use super::url::Url;
 use crate::Error;
 use crate::env::NamedDuration;
@@ -84,15 +85,19 @@ impl Drop for CloseOnDrop {
 }
 
 pub struct Pool {
-    pub url: Url,
-    pub tls: MakeRustlsConnect,
+    pub url: Arc<Url>,
+    pub connector: Connector,
+    pub contact: Contact,
     connections: deadpool_postgres::Pool,
 }
 
 impl Pool {
     pub fn new(url: Url) -> crate::Result<Self> {
-        let tls = tls::connector(url.verify, url.root_file.as_deref())?;
-        let connections = deadpool_postgres::Pool::builder(Manager::new(url.config.clone(), tls.clone()))
+        let url = Arc::new(url);
+        let connector = Connector::new(url.clone())?;
+        // The connector has the settings for each server, so the pool's own stay empty.
+        let manager = Manager::from_connect(Config::new(), connector.clone(), ManagerConfig::default());
+        let connections = deadpool_postgres::Pool::builder(manager)
             .max_size(MAX_CONNECTIONS)
             .runtime(Runtime::Tokio1)
             .queue_mode(deadpool_postgres::QueueMode::Lifo)
@@ -100,7 +105,7 @@ impl Pool {
             .wait_timeout(Some(CALL_TIMEOUT.get()))
             .build()
             .map_err(Error::internal)?;
-        Ok(Self { url, tls, connections })
+        Ok(Self { url, connector, contact: Contact::default(), connections })
     }
 
     pub async fn connection(&self) -> Outcome<Object> {
@@ -113,9 +118,29 @@ impl Pool {
         })
     }
 
-    /// Runs a statement that is safe to repeat. It is tried again if the connection turns out to be dead, as one that
-    /// has been idle may be.
+    /// Runs a statement that is safe to repeat. Every call of the component begins with one, so this is also where an
+    /// outage is found to have ended, before any rule can act on the silence that it caused.
     pub async fn run_with_retry(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
+        if let Some(outage_ms) = self.contact.outage_ms() {
+            match self.run_and_note_contact(sql(ANNOUNCE_OUTAGE, &[&outage_ms])).await {
+                Ok(_) | Err(StatementError::Refused(..)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.run_and_note_contact(statement).await
+    }
+
+    async fn run_and_note_contact(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
+        let outcome = self.run_on_live_connection(statement).await;
+        match &outcome {
+            Ok(_) | Err(StatementError::Refused(..)) => self.contact.note_answer(),
+            Err(_) => self.contact.note_failure(),
+        }
+        outcome
+    }
+
+    /// Tries again if the connection turns out to be dead, as one that has been idle may be.
+    async fn run_on_live_connection(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
         match self.run_once(statement).await {
             Err(StatementError::Disconnected(_)) => self.run_once(statement).await,
             outcome => outcome,

@@ -20,6 +20,8 @@ use crate::bindings::hosted::{BlobKey, Failure, Host, Join, Known, Member, Query
 const MAX_NEW_ROWS: i64 = 64;
 /// A line of up to this many bytes is returned with its row. A longer one is fetched only if it is needed.
 const MAX_INLINE_BYTES: i64 = 2048;
+/// The room id under which the component stores agents' presence.
+const NO_ROOM: u64 = 0;
 
 type Answer<T> = Result<T, Failure>;
 
@@ -151,8 +153,13 @@ impl Host for StoreHost {
             ))
             .await?;
         let Some(row) = rows.first() else { return Ok(None) };
-        self.clock.adjust(asked_us, row.get("now_us"));
-        Ok(Some(view(row)))
+        let now_us: i64 = row.get("now_us");
+        self.clock.adjust(asked_us, now_us);
+        let mut view = view(row);
+        if let Some(back_for_us) = self.pool.contact.back_for_us() {
+            view.up_since_ms = view.up_since_ms.max((now_us - back_for_us.max(0)) as u64 / 1000);
+        }
+        Ok(Some(view))
     }
 
     async fn select(&mut self, at: Snapshot, query: Query) -> Answer<Vec<Row>> {
@@ -285,6 +292,11 @@ impl Host for StoreHost {
     ) -> Answer<()> {
         let [a, b, c] = <[_; 3]>::from(numbers).map(|number| number.map(|number| number as i64));
         let set = "select from agent_rooms.set_signs($1, $2, $3, $4, $5, $6)";
-        self.query(sql(set, &[&schema::VERSION, &(room as i64), &name.as_bytes(), &a, &b, &c])).await.map(drop)
+        self.query(sql(set, &[&schema::VERSION, &(room as i64), &name.as_bytes(), &a, &b, &c])).await?;
+        // In an agent's presence, the second number is the time of a heartbeat, and the third that of a sign-off.
+        if room == NO_ROOM && (b.is_some() || c.is_some()) {
+            self.pool.contact.set_sends_heartbeats(b.is_some());
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Keeps access tokens in a table, by their hashes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::listener::Listener;
@@ -38,6 +39,16 @@ impl TokenTable {
     pub async fn list(&self) -> Result<Vec<(String, Grant)>> {
         let rows = self.pool.rows(sql("select hash, details from agent_rooms.tokens", &[])).await?;
         Ok(rows.iter().filter_map(|row| Some((row.get(0), Grant::parse(row.get(1))?))).collect())
+    }
+
+    pub async fn note_revoked(&self, hash: &str) -> Result<()> {
+        let insert = "insert into agent_rooms.revoked_tokens values ($1) on conflict do nothing";
+        self.pool.rows(sql(insert, &[&hash])).await.map(drop)
+    }
+
+    pub async fn revoked(&self) -> Result<BTreeSet<String>> {
+        let rows = self.pool.rows(sql("select hash from agent_rooms.revoked_tokens", &[])).await?;
+        Ok(rows.iter().map(|row| row.get(0)).collect())
     }
 
     pub async fn remove(&self, hash: &str) -> Result<()> {

@@ -1,29 +1,29 @@
 //! Parses a connection URL in the way that libpq does.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use tokio_postgres::Config;
-use tokio_postgres::config::{Host, SslMode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use super::password;
-use super::tls::Verify;
-use crate::env::NamedDuration;
-use crate::{Error, Result};
+use super::parameters::{Origin, Parameters, unusable};
+use super::servers::{self, Server};
+use super::tls::TlsSettings;
+use crate::Result;
 
 const SCHEMES: [&str; 2] = ["postgres://", "postgresql://"];
-const DEFAULT_PORT: u16 = 5432;
-/// How long to try each host, unless the URL has a `connect_timeout`.
-const CONNECT_TIMEOUT: NamedDuration = NamedDuration::new("database-connect", Duration::from_secs(3));
+/// What is escaped in the value of a parameter. Paths and lists stay readable.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'/').remove(b':').remove(b',');
 
 /// This does not implement `Debug`, so that its password cannot be printed by accident.
 pub struct Url {
-    pub config: Config,
-    pub verify: Verify,
-    /// The file of trusted certificates. Without one, the system's are trusted.
-    pub root_file: Option<PathBuf>,
-    /// The URL as it was given but without the password, so that it is safe to show.
+    pub(super) servers: Vec<Server>,
+    pub(super) tls: TlsSettings,
+    /// Whether the servers are to be tried in a random order.
+    pub(super) balances_load: bool,
+    /// The URL without the password, so that it is safe to show. What came from environment variables has been added
+    /// to it, and its paths are absolute, so it means the same to a process that a client starts.
     pub public: String,
+    /// Whether there is a password that [`Self::public`] does not lead to.
     pub holds_password: bool,
 }
 
@@ -31,53 +31,54 @@ pub fn is_url(text: &str) -> bool {
     SCHEMES.iter().any(|scheme| text.trim_start().starts_with(scheme))
 }
 
-fn unusable(why: impl std::fmt::Display) -> Error {
-    Error::validation(format!("the database URL is not usable: {why}"))
-}
-
 impl Url {
     pub fn parse(text: &str) -> Result<Self> {
-        let Parts { scheme, login, location, query } = Parts::split(text.trim())?;
+        let parts = Parts::split(text.trim())?;
+        let mut parameters = Parameters::default();
+        parts.read_address(&mut parameters)?;
+        parts.read_query(&mut parameters)?;
+        parameters.inherit()?;
 
-        // The driver does not read these two parameters as libpq does, so they are handled here.
-        let for_driver = format!("{scheme}://{login}{location}{}", query.without(&["sslmode", "sslrootcert"]));
-        let mut config: Config = for_driver.parse().map_err(|error| match query.get("password") {
-            // After an unescaped & in a password, the driver's error would quote the rest as an unknown parameter.
-            Some(_) => unusable("its port or a parameter is not valid; write any & in the password as %26"),
-            None => unusable(super::failure::cause(&error)),
-        })?;
-        let root_file = query.get("sslrootcert");
-        let (mode, verify) = tls_mode(query.get("sslmode").as_deref(), root_file.as_deref())?;
-        config.ssl_mode(mode);
-        let holds_password = config.get_password().is_some();
-        apply_defaults(&mut config);
+        let holds_password = parameters.origin("password").is_some_and(|origin| origin != Origin::Service);
+        // The file is not where the password is. Passing it on would hide the file in which `run` puts the password.
+        if holds_password {
+            parameters.remove("passfile");
+        }
+        let tls = TlsSettings::read(&parameters)?;
+        Ok(Self {
+            servers: servers::read(&parameters, tls.mode)?,
+            tls,
+            balances_load: parameters.choice("load_balance_hosts", &["disable", "random"])? == Some("random"),
+            public: parts.public_url(&parameters),
+            holds_password,
+        })
+    }
 
-        let user = login.split([':', '@']).next().unwrap_or_default();
-        let at_sign = if user.is_empty() { "" } else { "@" };
-        let public = format!("{scheme}://{user}{at_sign}{location}{}", query.without(&["password"]));
-        let root_file = root_file.filter(|file| file != "system").map(PathBuf::from);
-        Ok(Self { config, verify, root_file, public, holds_password })
+    /// The password, wherever it was found.
+    pub fn password(&self) -> Option<String> {
+        let password = self.servers.iter().find_map(|server| server.config.get_password())?;
+        Some(String::from_utf8_lossy(password).into())
     }
 
     /// The hosts and their ports for use in a message, such as `db.example:5432`.
     pub fn hosts(&self) -> String {
-        Vec::from_iter(hosts_and_ports(&self.config).map(|(host, port)| format!("{host}:{port}"))).join(",")
+        Vec::from_iter(self.servers.iter().map(|server| server.label.as_str())).join(",")
     }
 
     /// How long it may take to try all the hosts, one after another.
     pub fn connect_timeout(&self) -> Duration {
-        let per_host = self.config.get_connect_timeout().copied().unwrap_or_else(|| CONNECT_TIMEOUT.get());
-        per_host * hosts_and_ports(&self.config).count() as u32
+        self.servers.iter().filter_map(|server| server.config.get_connect_timeout()).sum()
     }
 }
 
+/// The parts of a URL, still percent-encoded. Any but the scheme may be empty.
 struct Parts<'a> {
     scheme: &'a str,
-    /// `USER:PASSWORD@`, `USER@` or nothing.
-    login: &'a str,
+    user: &'a str,
+    password: &'a str,
     /// The hosts, their ports and the name of the database.
     location: &'a str,
-    query: Query<'a>,
+    query: &'a str,
 }
 
 impl<'a> Parts<'a> {
@@ -86,79 +87,75 @@ impl<'a> Parts<'a> {
             Some(parts) if is_url(text) => parts,
             _ => return Err(unusable("it must look like postgres://USER@HOST:PORT/DATABASE")),
         };
-        let login_length = rest.find('@').map_or(0, |at| at + 1);
-        let (login, rest) = rest.split_at(login_length);
+        let (login, rest) = rest.split_once('@').unwrap_or(("", rest));
+        let (user, password) = login.split_once(':').unwrap_or((login, ""));
         // With an unescaped @ in a password, a part of the password would be taken for the host, and shown in errors.
-        let user = login.split(':').next().unwrap_or_default();
         if rest.contains('@') || user.contains(['/', '?']) || login.contains("password=") {
             return Err(unusable("write any @ but the one before the host as %40"));
         }
         let (location, query) = rest.split_once('?').unwrap_or((rest, ""));
-        Ok(Self { scheme, login, location, query: Query(query) })
-    }
-}
-
-/// What follows the `?` of a URL.
-struct Query<'a>(&'a str);
-
-impl Query<'_> {
-    /// The decoded value of a parameter. If it is given twice, the later one counts.
-    fn get(&self, name: &str) -> Option<String> {
-        let encoded = self.0.rsplit('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
-        Some(percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned())
+        Ok(Self { scheme, user, password, location, query })
     }
 
-    /// The other parameters with a `?` before them, or nothing if there are no others.
-    fn without(&self, names: &[&str]) -> String {
-        let is_kept = |pair: &&str| {
-            let name = pair.split('=').next().unwrap_or_default();
-            !pair.is_empty() && !names.contains(&name)
-        };
-        let kept = Vec::from_iter(self.0.split('&').filter(is_kept));
-        if kept.is_empty() { String::new() } else { format!("?{}", kept.join("&")) }
-    }
-}
-
-/// Whether to encrypt, and how much of the server's certificate to check.
-fn tls_mode(sslmode: Option<&str>, sslrootcert: Option<&str>) -> Result<(SslMode, Verify)> {
-    Ok(match sslmode {
-        Some("disable") => (SslMode::Disable, Verify::Nothing),
-        None if sslrootcert == Some("system") => (SslMode::Require, Verify::ChainAndName),
-        None | Some("allow" | "prefer") => (SslMode::Prefer, Verify::Nothing),
-        Some("require") if sslrootcert.is_none() => (SslMode::Require, Verify::Nothing),
-        Some("require" | "verify-ca") => (SslMode::Require, Verify::Chain),
-        Some("verify-full") => (SslMode::Require, Verify::ChainAndName),
-        Some(_) => return Err(unusable("sslmode must be disable, allow, prefer, require, verify-ca or verify-full")),
-    })
-}
-
-fn hosts_and_ports(config: &Config) -> impl Iterator<Item = (String, u16)> {
-    let names = config.get_hosts().iter().map(|host| match host {
-        Host::Tcp(name) => name.clone(),
-        #[cfg(unix)]
-        Host::Unix(dir) => dir.display().to_string(),
-    });
-    let ports = config.get_ports();
-    names.enumerate().map(|(at, name)| (name, *ports.get(at).or(ports.first()).unwrap_or(&DEFAULT_PORT)))
-}
-
-fn apply_defaults(config: &mut Config) {
-    if config.get_hosts().is_empty() {
-        config.host(config.get_hostaddrs().first().map_or("localhost".into(), ToString::to_string));
-    }
-    if config.get_connect_timeout().is_none() {
-        config.connect_timeout(CONNECT_TIMEOUT.get());
-    }
-    if config.get_application_name().is_none() {
-        config.application_name(env!("CARGO_PKG_NAME"));
-    }
-    if config.get_password().is_none() {
-        let user = config.get_user().map(String::from).or_else(|| whoami::username().ok()).unwrap_or_default();
-        let database = config.get_dbname().unwrap_or(&user);
-        let found = hosts_and_ports(config)
-            .find_map(|(host, port)| password::find([&host, &port.to_string(), database, &user]));
-        if let Some(password) = found {
-            config.password(password);
+    fn read_address(&self, parameters: &mut Parameters) -> Result<()> {
+        let (servers, database) = self.location.split_once('/').unwrap_or((self.location, ""));
+        let (hosts, ports): (Vec<_>, Vec<_>) = servers.split(',').map(split_port).unzip();
+        let hosts = hosts.join(",");
+        let ports = ports.join(",");
+        let address = [
+            ("user", self.user),
+            ("password", self.password),
+            ("host", hosts.as_str()),
+            ("port", ports.as_str()),
+            ("dbname", database),
+        ];
+        for (name, value) in address {
+            parameters.set(name, &decode(value)?, Origin::Address)?;
         }
+        Ok(())
+    }
+
+    fn read_query(&self, parameters: &mut Parameters) -> Result<()> {
+        let mut follows_password = false;
+        for pair in self.query.split('&').filter(|pair| !pair.is_empty()) {
+            let outcome = match pair.split_once('=') {
+                Some((name, value)) => parameters.set(&decode(name)?, &decode(value)?, Origin::Query),
+                None => Err(unusable(format!("its parameter {pair:?} must look like NAME=VALUE"))),
+            };
+            // After an unescaped & in a password, the error would quote the rest of the password.
+            if outcome.is_err() && follows_password {
+                return Err(unusable("a parameter after the password is not valid; write any & in it as %26"));
+            }
+            outcome?;
+            follows_password |= pair.contains("password=");
+        }
+        Ok(())
+    }
+
+    fn public_url(&self, parameters: &Parameters) -> String {
+        let Self { scheme, user, location, .. } = self;
+        let at_sign = if user.is_empty() { "" } else { "@" };
+        let mut url = format!("{scheme}://{user}{at_sign}{location}");
+        let mut separator = '?';
+        for (name, value) in parameters.to_pass_on() {
+            url += &format!("{separator}{name}={}", utf8_percent_encode(value, ESCAPED));
+            separator = '&';
+        }
+        url
+    }
+}
+
+/// Splits `HOST:PORT` or `[IPV6]:PORT`, in which the port is optional.
+fn split_port(server: &str) -> (&str, &str) {
+    match server.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+        Some((host, rest)) => (host, rest.strip_prefix(':').unwrap_or(rest)),
+        None => server.split_once(':').unwrap_or((server, "")),
+    }
+}
+
+fn decode(text: &str) -> Result<String> {
+    match percent_decode_str(text).decode_utf8() {
+        Ok(decoded) if !decoded.contains('\0') => Ok(decoded.into_owned()),
+        _ => Err(unusable("a % in it stands for something that is not text; write a % itself as %25")),
     }
 }

@@ -119,7 +119,7 @@ fn describe_ending(agent: &str, ending: Ending) -> String {
 
 fn database_password(settings: &Settings) -> Result<Option<String>> {
     let Some(url) = settings.database()? else { return Ok(None) };
-    Ok(url.config.get_password().map(|password| String::from_utf8_lossy(password).into()))
+    Ok(url.password())
 }
 
 /// The agent goes on working even if nobody reads these lines.
