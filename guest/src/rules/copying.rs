@@ -10,17 +10,25 @@ use crate::model::names::RoomName;
 use crate::model::presence::{Presence, PresenceEvent};
 use crate::model::record::Record;
 use crate::rules::Context;
-use crate::store::{Creation, Info, Room, Write};
+use crate::store::{Creation, Head, Info, Room, Write};
 
 #[derive(Deserialize, Serialize)]
 struct Dump {
-    info: Info,
+    state: State,
+    /// The room's epoch, by which the host can tell that nothing was erased between two dumps.
+    epoch: u64,
     last_seq: u64,
-    start: Start,
-    members: Vec<Change>,
     /// For each member, the times of its last action, heartbeat and sign-off. Without them, the holder of a task would
     /// seem long gone.
     signs: Vec<[u64; 3]>,
+}
+
+/// What must be the same in a room and in its copy, besides their messages.
+#[derive(Deserialize, Serialize)]
+struct State {
+    info: Info,
+    start: Start,
+    members: Vec<Change>,
 }
 
 /// The state that the room's log starts from, which the last clear or rewrite left behind.
@@ -48,10 +56,10 @@ pub fn dump_room(cx: &Context, room_name: String) -> Result<String> {
         let members = members(room)?;
         let signs = members.iter().map(|member| cx.store.presence(&member.name));
         let signs = signs.map(|Presence { acted_ms, beat_ms, signed_off_ms }| [acted_ms, beat_ms, signed_off_ms]);
-        let info = room.info()?;
-        let last_seq = room.head()?.last_seq;
         let signs = signs.collect();
-        let dump = Dump { info, last_seq, start: start(room)?, members, signs };
+        let Head { epoch, last_seq, .. } = room.head()?;
+        let state = State { info: room.info()?, start: start(room)?, members };
+        let dump = Dump { state, epoch, last_seq, signs };
         Ok(serde_json::to_string(&dump).expect("stored types have string keys"))
     })
 }
@@ -61,37 +69,38 @@ pub fn restore_room(cx: &Context, room_name: String, dump: String) -> Result<()>
     let dump: Dump =
         serde_json::from_str(&dump).map_err(|_| Error::validation("dump is not one that dump-room gave"))?;
     let in_the_way = |name: &str| {
-        let why = "and is not a copy of this one as it is now. Delete it, or copy to an empty store.";
+        let why = "and is not a copy of this one as it is now, so it may hold what has been erased here. \
+                   Delete it, or copy to an empty store.";
         Error::other("ROOM_ALREADY_EXISTS", format!("Room '{name}' already exists, {why}"))
     };
-    if let Creation::Taken(twin) = cx.store.create(&name, &dump.info)?
+    if let Creation::Taken(twin) = cx.store.create(&name, &dump.state.info)?
         && twin != room_name
     {
         return Err(in_the_way(&twin));
     }
     cx.write(&name, |room| {
-        let is_known = |name: &String| dump.members.binary_search_by(|member| member.name.cmp(name)).is_ok();
+        let is_known = |name: &String| dump.state.members.binary_search_by(|member| member.name.cmp(name)).is_ok();
         let are_known = room.members()?.keys().all(is_known);
         let last_seq = room.head()?.last_seq;
-        let has_start = is_same(&start(room)?, &dump.start);
-        if room.info()? != dump.info || !are_known || last_seq > dump.last_seq || (last_seq > 0 && !has_start) {
+        let has_start = is_same(&start(room)?, &dump.state.start);
+        if room.info()? != dump.state.info || !are_known || last_seq > dump.last_seq || (last_seq > 0 && !has_start) {
             return Err(in_the_way(&name));
         } else if !has_start {
-            room.commit(Write::Clear { keep: &dump.start.kept, last_seq: dump.start.cleared_seq })?;
+            room.commit(Write::Clear { keep: &dump.state.start.kept, last_seq: dump.state.start.cleared_seq })?;
         }
-        if !is_same(&members(room)?, &dump.members) {
-            room.commit(Write::Members(dump.members.clone()))?;
+        if !is_same(&members(room)?, &dump.state.members) {
+            room.commit(Write::Members(dump.state.members.clone()))?;
         }
         Ok(())
     })?;
-    for (member, times) in dump.members.iter().zip(dump.signs) {
+    for (member, times) in dump.state.members.iter().zip(dump.signs) {
         let signs = [PresenceEvent::Acted, PresenceEvent::Heartbeat, PresenceEvent::SignedOff].into_iter().zip(times);
         signs
             .filter(|(_, ms)| *ms != 0)
             .try_for_each(|(event, ms)| cx.store.record_presence(&member.name, event, ms))?;
     }
     cx.read(&name, |room| {
-        let is_whole = is_same(&members(room)?, &dump.members) && is_same(&start(room)?, &dump.start);
+        let is_whole = is_same(&members(room)?, &dump.state.members) && is_same(&start(room)?, &dump.state.start);
         if !is_whole {
             return Err(Error::storage(format!("room '{name}' does not read back as written")));
         }

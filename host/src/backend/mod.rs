@@ -75,6 +75,23 @@ impl Backend {
         }
     }
 
+    /// Whether `copy` has written to this store, and has not got as far as verifying it.
+    pub async fn has_unfinished_copy(&self) -> Result<bool> {
+        match self {
+            Self::Files(directory) => Ok(directory.has_unfinished_copy()),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(database) => database.has_unfinished_copy().await,
+        }
+    }
+
+    pub async fn set_unfinished_copy(&self, is_unfinished: bool) -> Result<()> {
+        match self {
+            Self::Files(directory) => directory.set_unfinished_copy(is_unfinished),
+            #[cfg(feature = "postgres")]
+            Self::Postgres(database) => database.set_unfinished_copy(is_unfinished).await,
+        }
+    }
+
     /// Waits until no other process reads the agent's mail. `front` shows that no other task of this process does.
     pub async fn read_as(&self, agent: &str, front: Front) -> Reading {
         match self {

@@ -1,5 +1,7 @@
 //! Creates, checks and revokes access tokens. A store keeps only their hashes, where the sandbox cannot reach them.
 
+use std::collections::BTreeSet;
+
 use sha2::{Digest, Sha256};
 
 use super::Backend;
@@ -40,9 +42,29 @@ impl Tokens<'_> {
     pub async fn revoke(self, name: &str) -> Result<usize> {
         let theirs = Vec::from_iter(self.list().await?.into_iter().filter(|(_, grant)| grant.name == name));
         for (hash, _) in &theirs {
-            self.remove(hash).await?;
+            self.revoke_hash(hash).await?;
         }
         Ok(theirs.len())
+    }
+
+    /// Revokes one token, and remembers that, so that a copy from another store cannot bring it back.
+    pub async fn revoke_hash(self, hash: &str) -> Result<()> {
+        // The token goes first, because that works on a full disk too.
+        self.remove(hash).await?;
+        match self.0 {
+            Backend::Files(directory) => directory.tokens.note_revoked(hash).map_err(storage_error),
+            #[cfg(feature = "postgres")]
+            Backend::Postgres(database) => database.tokens.note_revoked(hash).await,
+        }
+    }
+
+    /// The hashes of the tokens that have been revoked.
+    pub async fn revoked(self) -> Result<BTreeSet<String>> {
+        match self.0 {
+            Backend::Files(directory) => directory.tokens.revoked().map_err(storage_error),
+            #[cfg(feature = "postgres")]
+            Backend::Postgres(database) => database.tokens.revoked().await,
+        }
     }
 
     /// Gives `None` for a token that is unknown or was revoked.
@@ -73,7 +95,8 @@ impl Tokens<'_> {
         }
     }
 
-    async fn remove(self, hash: &str) -> Result<()> {
+    /// Takes a token away, and leaves no trace of it.
+    pub async fn remove(self, hash: &str) -> Result<()> {
         match self.0 {
             Backend::Files(directory) => directory.tokens.remove(hash).map_err(storage_error),
             #[cfg(feature = "postgres")]

@@ -19,6 +19,9 @@ use watch::Watcher;
 use crate::options::Purpose;
 use crate::{Error, Options, Result, platform};
 
+/// An empty file, which exists from when `copy` begins to write to the directory until it has verified its work.
+const UNFINISHED_COPY: &str = "unfinished-copy";
+
 pub struct Directory {
     pub path: PathBuf,
     pub watcher: Watcher,
@@ -53,6 +56,16 @@ impl Directory {
         };
         let watcher = Watcher::new(watched_path, options.file_events);
         Ok(Self { watcher, locks: Locks::of(&path), tokens: TokenFiles::of(&path), machines, rooms, path })
+    }
+
+    pub fn has_unfinished_copy(&self) -> bool {
+        self.path.join(UNFINISHED_COPY).exists()
+    }
+
+    pub fn set_unfinished_copy(&self, is_unfinished: bool) -> Result<()> {
+        let mark = self.path.join(UNFINISHED_COPY);
+        let outcome = if is_unfinished { std::fs::write(&mark, "") } else { std::fs::remove_file(&mark) };
+        outcome.map_err(|error| Error::storage(format!("cannot use {}: {error}", mark.display())))
     }
 
     pub fn rooms(&self) -> RoomsDirectory {

@@ -1,5 +1,6 @@
 //! Keeps each access token as a file in `tokens/`, named by the token's hash.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,9 @@ const ENDING: &str = ".grant.json";
 /// The endings of the tokens that earlier releases wrote, which stay valid where they are.
 const EARLIER_ENDINGS: [&str; 2] = [".json", ".limited.json"];
 
+/// The ending of the empty file that a revoked token leaves behind.
+const REVOKED_ENDING: &str = ".revoked";
+
 pub struct TokenFiles {
     dir: PathBuf,
 }
@@ -25,10 +29,7 @@ impl TokenFiles {
 
     /// Does nothing if the token is there already.
     pub fn put(&self, hash: &str, grant: &Grant) -> io::Result<()> {
-        // The hash may come from another store, and becomes part of a path.
-        if !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Err(io::Error::other(format!("{hash:?} is not the hash of a token")));
-        }
+        check_hash(hash)?;
         if self.get(hash).is_some() {
             return Ok(());
         }
@@ -60,6 +61,25 @@ impl TokenFiles {
         Ok(tokens)
     }
 
+    pub fn note_revoked(&self, hash: &str) -> io::Result<()> {
+        check_hash(hash)?;
+        platform::create_private_dir(&self.dir)?;
+        fs::write(self.dir.join(format!("{hash}{REVOKED_ENDING}")), "")
+    }
+
+    pub fn revoked(&self) -> io::Result<BTreeSet<String>> {
+        let mut hashes = BTreeSet::new();
+        if !self.dir.exists() {
+            return Ok(hashes);
+        }
+        for entry in fs::read_dir(&self.dir)? {
+            if let Some(hash) = entry?.file_name().to_string_lossy().strip_suffix(REVOKED_ENDING) {
+                hashes.insert(hash.to_owned());
+            }
+        }
+        Ok(hashes)
+    }
+
     pub fn remove(&self, hash: &str) -> io::Result<()> {
         self.possible_paths(hash).filter(|path| path.exists()).try_for_each(fs::remove_file)
     }
@@ -67,6 +87,14 @@ impl TokenFiles {
     fn possible_paths(&self, hash: &str) -> impl Iterator<Item = PathBuf> {
         all_endings().map(move |ending| self.dir.join(format!("{hash}{ending}")))
     }
+}
+
+/// A hash may come from another store, and becomes part of a path.
+fn check_hash(hash: &str) -> io::Result<()> {
+    if !hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(io::Error::other(format!("{hash:?} is not the hash of a token")));
+    }
+    Ok(())
 }
 
 fn all_endings() -> impl Iterator<Item = &'static str> {

@@ -1,6 +1,7 @@
 //! `doctor`: finds what is wrong, and says what to do about it. Each subject has a module with its checks.
 
 mod clients;
+mod copy;
 mod database;
 mod directory;
 mod minor_failures;
@@ -31,5 +32,6 @@ async fn check_store(settings: &Settings, report: &mut Report) -> Result<()> {
         Backend::Files(files) => directory::check(&store, files, settings.data_dir()?.source, report).await?,
         Backend::Postgres(postgres) => database::check(&store, postgres, report).await?,
     }
+    copy::check(&store, report).await?;
     rooms::check(&store, report).await
 }
