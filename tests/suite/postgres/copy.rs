@@ -26,7 +26,7 @@ fn frozen_data_opens_whole_after_a_copy_there_and_back() {
         );
         frozen::assert_gives_the_answers(copy, &repository().join("tests/frozen/format-2"));
     }
-    assert_contains(back.read("rooms/r/room.json"), &[r#""format":2"#]);
+    assert_contains(back.read("rooms/r/room.json"), &[r#""format":3"#]);
 }
 
 #[test]
