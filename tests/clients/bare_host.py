@@ -76,7 +76,7 @@ call("presence.sign-off", "b")
 call("members.leave-room", "b", "r")
 assert [user.status for user in call("members.list-room-users", "r", None, None).users] == ["online", "offline"]
 assert [room.name for room in call("rooms.list-rooms", None, None, None).rooms] == ["old", "r"]
-assert call("rooms.clear-room-messages", "old", True) == 3
+assert call("rooms.clear-room-messages", "old", True, None, False) == 3
 call("messages.send-messages", "a", "old", [Fields(message="four"), Fields(message="five")], False)
 assert call("claims.poll-claim", "a", "old", ["T2"], None, None).granted
 assert getattr(call("rooms.get-status", None), "total-messages") == 4
@@ -98,6 +98,8 @@ assert "paused" in call("board.get-room-state", "r").paused
 call("pauses.resume-room", "r", "p")
 call("pins.pin-message", "r", "p", "1")
 call("erasing.redact-message", "r", "1")
+call("erasing.redact-task", "r", "T")
+assert call("erasing.redact-text", "r", "nowhere", False).count == 0
 assert call("pins.list-pins", "r")[0].message == "[redacted]"
 call("pins.unpin-message", "r", "p", "1")
 call("members.kick-member", "r", "p", "b")

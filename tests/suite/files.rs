@@ -131,7 +131,7 @@ fn empty_broken_or_bom_prefixed_state_leaves_the_room_usable() {
         server.send("a", "one");
         let state = fs::read_dir(data.path("rooms/r/.state")).unwrap().map(|entry| entry.unwrap().path());
         let others = ["rooms/r/room.json", "rooms/r/presence.json", "rooms/r/read_status.json", "rooms.json"];
-        for file in state.chain(others.map(|file| data.path(file))) {
+        for file in state.filter(|path| path.is_file()).chain(others.map(|file| data.path(file))) {
             fs::write(&file, spoil(fs::read_to_string(&file).unwrap_or("{}".into()))).unwrap();
         }
         server.send("a", "two");

@@ -74,7 +74,7 @@ async fn call(rooms: &Rooms, tool: &str, given: &Value) -> Result<Value> {
         "list_rooms" => json!(rooms.list_rooms(None, limit, small("offset")).await?),
         "get_status" => json!(rooms.get_status(None).await?),
         "clear_room_messages" => {
-            json!({ "clearedCount": rooms.clear_room_messages(room, given["confirm"] == true).await? })
+            json!({ "clearedCount": rooms.clear_room_messages(room, given["confirm"] == true, None, false).await? })
         }
         "enter_room" => {
             let (role, metadata) = (given["profile"]["role"].as_str().map(Into::into), metadata(&given["profile"]));

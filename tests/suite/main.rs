@@ -12,6 +12,7 @@ mod docs;
 mod doctor;
 mod early_mail;
 mod embedding;
+mod erasing;
 mod evidence;
 mod files;
 mod frozen;

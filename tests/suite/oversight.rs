@@ -37,7 +37,7 @@ fn a_pause_stops_agents_until_it_ends() {
     take(&mut server, "ann");
     assert_eq!(before_tool(&data, &["claude"], "Bash", json!({})), "");
     data.cli(&["pause", "r", "--note", "wrong branch"]);
-    server.call("clear_room_messages", json!({ "roomName": "r", "confirm": true }));
+    data.cli(&["clear", "r", "--confirm"]);
     let all = by(
         "ann",
         json!({ "message": "m", "messages": [{ "message": "m" }], "keys": ["k"], "tasks": [{ "id": "C", "text": "c" }] }),
@@ -144,7 +144,8 @@ fn pruning_spares_tasks_pins_open_requests_and_later_mail() {
         &["CONFIRMATION_REQUIRED"],
     );
     assert_contains(data.cli(&["prune", "r", "--before", "2025-01-01", "--confirm"]), &["Dropped 2"]);
-    assert_eq!(pluck(&data.stored().into(), "seq"), json!([2, 3, 5, 6, 7]));
+    let left = server.call("get_messages", json!({ "roomName": "r", "after": 0 }));
+    assert_eq!(pluck(&left["messages"], "seq"), json!([2, 3, 5, 6, 7]));
     assert_eq!(server.unread("b"), ["new"]);
 
     data.cli(&["prune", "r", "--before", "2999-01-01", "--confirm"]);

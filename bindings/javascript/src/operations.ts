@@ -18,6 +18,7 @@ export const liftUnread = r.record({ messages: r.list(liftMessage), hasMore: r.p
 export const liftSilence = r.record({ warning: r.option(r.plain), waitingAgents: r.unlessEmpty(r.list(r.plain)), hint: r.option(r.plain) });
 export const liftWaitResult = r.record({ messages: r.list(liftMessage), hasNewMessages: r.plain, timedOut: r.plain, hasMore: r.plain, storageWarning: r.option(r.plain), warning: r.option(r.plain), waitingAgents: r.unlessEmpty(r.list(r.plain)), hint: r.option(r.plain) });
 export const liftLook = r.record({ mail: r.option(liftWaitResult), token: r.option(r.plain), rooms: r.list(r.plain) });
+export const liftOccurrences = r.record({ places: r.list(r.plain), count: r.plain, warning: r.option(r.plain) });
 export const liftProfile = r.record({ role: r.option(r.plain), description: r.option(r.plain), capabilities: r.option(r.list(r.plain)), metadata: r.option(r.json) });
 export const liftUser = r.record({ name: r.plain, status: r.plain, waiting: r.plain, waitingFor: r.unlessEmpty(r.list(r.plain)), lastSeen: r.plain, messageCount: r.big, profile: r.option(liftProfile), claims: r.unlessEmpty(r.list(liftHeldClaim)) });
 export const liftUserList = r.record({ roomName: r.plain, users: r.list(liftUser), onlineCount: r.plain, hasMore: r.unlessEmpty(r.plain) });
@@ -29,10 +30,12 @@ export const liftPageQuery = r.record({ roomName: r.plain, agentName: r.option(r
 export const liftPage = r.record({ roomName: r.plain, messages: r.list(liftMessage), count: r.plain, hasMore: r.plain, warning: r.option(r.plain) });
 export const liftRoom = r.record({ name: r.plain, description: r.option(r.plain), createdAt: r.plain, messageCount: r.big, userCount: r.plain, lastSeq: r.big, warning: r.option(r.plain) });
 export const liftRoomList = r.record({ rooms: r.list(liftRoom), hasMore: r.unlessEmpty(r.plain) });
-export const liftRoomStatus = r.record({ name: r.plain, onlineUsers: r.plain, totalMessages: r.big, storageSize: r.big, damagedLines: r.unlessEmpty(r.big), firstDamagedLine: r.option(r.big), warning: r.option(r.plain) });
+export const liftClearing = r.record({ by: r.option(r.plain), at: r.plain, count: r.big });
+export const liftRoomStatus = r.record({ name: r.plain, onlineUsers: r.plain, totalMessages: r.big, storageSize: r.big, damagedLines: r.unlessEmpty(r.big), firstDamagedLine: r.option(r.big), lastClear: r.option(liftClearing), warning: r.option(r.plain) });
 export const liftStatus = r.record({ rooms: r.list(liftRoomStatus), totalRooms: r.plain, totalOnlineUsers: r.plain, totalMessages: r.big });
 export const liftSearchQuery = r.record({ query: r.plain, roomName: r.option(r.plain), sender: r.option(r.plain), since: r.option(r.plain), until: r.option(r.plain), regex: r.option(r.plain), attachments: r.option(r.plain), limit: r.option(r.plain), cursor: r.option(r.plain) });
-export const liftSearchPage = r.record({ messages: r.list(liftMessage), count: r.plain, hasMore: r.plain, cursor: r.option(r.plain), warning: r.option(r.plain) });
+export const liftTaskMatch = r.record({ roomName: r.plain, id: r.plain });
+export const liftSearchPage = r.record({ messages: r.list(liftMessage), count: r.plain, hasMore: r.plain, cursor: r.option(r.plain), tasks: r.unlessEmpty(r.list(liftTaskMatch)), warning: r.option(r.plain) });
 export const liftNewTask = r.record({ id: r.plain, text: r.plain, needs: r.option(r.list(r.plain)), paths: r.option(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain) });
 export const liftNote = r.record({ id: r.option(r.plain), agentName: r.plain, note: r.option(r.plain), attachmentSeq: r.option(r.big) });
 export const liftTask = r.record({ id: r.plain, text: r.plain, state: r.plain, needs: r.unlessEmpty(r.list(r.plain)), paths: r.unlessEmpty(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain), heldBy: r.option(r.plain), setbacks: r.unlessEmpty(r.plain), notes: r.unlessEmpty(r.list(liftNote)) });
@@ -136,14 +139,28 @@ export class Operations {
     return r.big(result) as number;
   }
 
-  /** Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay. */
+  /** Erases a message's text, metadata and attachment from every file, with the task text, paths or note that it set. Its `seq` and its replies stay. The `seq` of a pruned or cleared message still names what it set. A message that added several tasks is refused; see `redact-task`. */
   async redactMessage(params: { roomName: string, message: t.MessageRef }): Promise<t.Success> {
     const given = c.lower(params, c.record({ roomName: c.plain, message: c.reference }));
     this.instance.call((all) => all.erasing.redactMessage(given.roomName, given.message));
     return { success: true };
   }
 
-  /** Deletes messages from the start of the log, stopping at the first that was sent at or after `before`, an ISO 8601 date or time. Returns how many were deleted. Tasks, approvals, pinned messages and open requests stay. */
+  /** Erases one task's text, paths and notes, with the messages that brought the notes. Its state stays. */
+  async redactTask(params: { roomName: string, id: string }): Promise<t.Success> {
+    const given = c.lower(params, c.record({ roomName: c.plain, id: c.plain }));
+    this.instance.call((all) => all.erasing.redactTask(given.roomName, given.id));
+    return { success: true };
+  }
+
+  /** Finds a text, in any letter case, in all that users can write in a room. With `confirm`, it erases each message, task text, path, note, claim, part of a profile and description that holds it. */
+  async redactText(params: { roomName: string, text: string, confirm?: boolean }): Promise<t.Occurrences> {
+    const given = c.lower(params, c.record({ roomName: c.plain, text: c.plain, confirm: c.flag }));
+    const result = this.instance.call((all) => all.erasing.redactText(given.roomName, given.text, given.confirm));
+    return liftOccurrences(result) as t.Occurrences;
+  }
+
+  /** Drops the messages that are older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages, open requests, the hand-ins of held tasks and unread mail that addresses a member stay. */
   async pruneRoom(params: { roomName: string, before: string, confirm?: boolean }): Promise<number> {
     const given = c.lower(params, c.record({ roomName: c.plain, before: c.plain, confirm: c.flag }));
     const result = this.instance.call((all) => all.erasing.pruneRoom(given.roomName, given.before, given.confirm));
@@ -290,10 +307,10 @@ export class Operations {
     return liftStatus(result) as t.Status;
   }
 
-  /** Deletes a room's messages and attachments, and returns how many messages there were. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true. */
-  async clearRoomMessages(params: { roomName: string, confirm?: boolean }): Promise<t.Success & { clearedCount: number }> {
-    const given = c.lower(params, c.record({ roomName: c.plain, confirm: c.flag }));
-    const result = this.instance.call((all) => all.rooms.clearRoomMessages(given.roomName, given.confirm));
+  /** Deletes a room's messages and attachments, and returns how many messages it deleted. Tasks, approvals, pinned messages, open requests and the hand-ins of held tasks stay. `by` is recorded in the room's status. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true, and in a pause with `ROOM_PAUSED` unless `person` is. */
+  async clearRoomMessages(params: { roomName: string, confirm?: boolean, by?: string, person?: boolean }): Promise<t.Success & { clearedCount: number }> {
+    const given = c.lower(params, c.record({ roomName: c.plain, confirm: c.flag, by: c.option(c.plain), person: c.flag }));
+    const result = this.instance.call((all) => all.rooms.clearRoomMessages(given.roomName, given.confirm, given.by, given.person));
     return { success: true, ...(r.record({ clearedCount: r.big })({ clearedCount: result }) as { clearedCount: number }) };
   }
 

@@ -194,6 +194,16 @@ export interface Look {
   rooms: string[];
 }
 
+/** Where a text is in a room, or was until it was erased. */
+export interface Occurrences {
+  /** The first 100, such as `message #5` or `the profile of bob`. */
+  places: string[];
+  /** How many there are in all. */
+  count: number;
+  /** Present if the text may remain where it cannot be erased, such as in an agent's name. */
+  warning?: string;
+}
+
 /** What an agent tells the others about itself. */
 export interface Profile {
   /** Up to 200 characters. */
@@ -371,6 +381,16 @@ export interface RoomList {
   hasMore?: boolean;
 }
 
+/** Who cleared a room. */
+export interface Clearing {
+  /** Absent if the caller had no name. */
+  by?: string;
+  /** When. */
+  at: string;
+  /** How many messages it removed. */
+  count: number;
+}
+
 /** The size and health of a room. */
 export interface RoomStatus {
   /** Its name. */
@@ -385,6 +405,8 @@ export interface RoomStatus {
   damagedLines?: number;
   /** The number of the first such line, from 1. */
   firstDamagedLine?: number;
+  /** The last clear that removed any message. */
+  lastClear?: Clearing;
   /** Why the room cannot be read, in which case the other fields are empty. */
   warning?: string;
 }
@@ -403,7 +425,7 @@ export interface Status {
 
 /** What to look for. */
 export interface SearchQuery {
-  /** Up to 32 words and 1000 characters. Each word must occur in the text, as a substring, in any letter case. It may be empty if `sender`, `since` or `until` is given. */
+  /** Up to 32 words and 1000 characters. Each word must occur, as a substring and in any letter case, in the text or in the task text, paths or note that the message set. It may be empty if `sender`, `since` or `until` is given. */
   query: string;
   /** Absent for all rooms. */
   roomName?: string;
@@ -423,6 +445,14 @@ export interface SearchQuery {
   cursor?: string;
 }
 
+/** A task whose text, paths or notes match. */
+export interface TaskMatch {
+  /** Its room. */
+  roomName: string;
+  /** Its id. */
+  id: string;
+}
+
 /** Matches, in up to 24000 bytes of JSON. */
 export interface SearchPage {
   /** Newest first. */
@@ -433,6 +463,8 @@ export interface SearchPage {
   hasMore: boolean;
   /** Present with `has-more`. */
   cursor?: string;
+  /** On the first page, up to 20 tasks that match in words whose messages were pruned or cleared. Left out of JSON when empty. */
+  tasks?: TaskMatch[];
   /** Present when a log cannot be read, or has lines that are not messages. */
   warning?: string;
 }

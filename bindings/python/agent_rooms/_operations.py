@@ -197,7 +197,7 @@ class Operations:
         room_name: str,
         message: t.MessageRef,
     ) -> None:
-        """Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay."""
+        """Erases a message's text, metadata and attachment from every file, with the task text, paths or note that it set. Its `seq` and its replies stay. The `seq` of a pruned or cleared message still names what it set. A message that added several tasks is refused; see `redact-task`."""
         self._instance.call(
             "erasing",
             "redact-message",
@@ -205,13 +205,42 @@ class Operations:
             str(message),
         )
 
+    def redact_task(
+        self,
+        room_name: str,
+        id: str,
+    ) -> None:
+        """Erases one task's text, paths and notes, with the messages that brought the notes. Its state stays."""
+        self._instance.call(
+            "erasing",
+            "redact-task",
+            lower("room_name", room_name),
+            lower("id", id),
+        )
+
+    def redact_text(
+        self,
+        room_name: str,
+        text: str,
+        confirm: bool = False,
+    ) -> t.Occurrences:
+        """Finds a text, in any letter case, in all that users can write in a room. With `confirm`, it erases each message, task text, path, note, claim, part of a profile and description that holds it."""
+        result = self._instance.call(
+            "erasing",
+            "redact-text",
+            lower("room_name", room_name),
+            lower("text", text),
+            lower("confirm", confirm),
+        )
+        return cast("t.Occurrences", lift(t.Occurrences, result))
+
     def prune_room(
         self,
         room_name: str,
         before: str,
         confirm: bool = False,
     ) -> int:
-        """Deletes messages from the start of the log, stopping at the first that was sent at or after `before`, an ISO 8601 date or time. Returns how many were deleted. Tasks, approvals, pinned messages and open requests stay."""
+        """Drops the messages that are older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages, open requests, the hand-ins of held tasks and unread mail that addresses a member stay."""
         result = self._instance.call(
             "erasing",
             "prune-room",
@@ -516,13 +545,17 @@ class Operations:
         self,
         room_name: str,
         confirm: bool = False,
+        by: str | None = None,
+        person: bool = False,
     ) -> int:
-        """Deletes a room's messages and attachments, and returns how many messages there were. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true."""
+        """Deletes a room's messages and attachments, and returns how many messages it deleted. Tasks, approvals, pinned messages, open requests and the hand-ins of held tasks stay. `by` is recorded in the room's status. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true, and in a pause with `ROOM_PAUSED` unless `person` is."""
         result = self._instance.call(
             "rooms",
             "clear-room-messages",
             lower("room_name", room_name),
             lower("confirm", confirm),
+            lower("by", by),
+            lower("person", person),
         )
         return cast("int", lift(int, result))
 

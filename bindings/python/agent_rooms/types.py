@@ -225,6 +225,18 @@ class Look:
 
 
 @dataclass(frozen=True)
+class Occurrences:
+    """Where a text is in a room, or was until it was erased."""
+
+    #: The first 100, such as `message #5` or `the profile of bob`.
+    places: list[str]
+    #: How many there are in all.
+    count: int
+    #: Present if the text may remain where it cannot be erased, such as in an agent's name.
+    warning: str | None = None
+
+
+@dataclass(frozen=True)
 class Profile:
     """What an agent tells the others about itself."""
 
@@ -425,6 +437,18 @@ class RoomList:
 
 
 @dataclass(frozen=True)
+class Clearing:
+    """Who cleared a room."""
+
+    #: Absent if the caller had no name.
+    by: str | None
+    #: When.
+    at: str
+    #: How many messages it removed.
+    count: int
+
+
+@dataclass(frozen=True)
 class RoomStatus:
     """The size and health of a room."""
 
@@ -440,6 +464,8 @@ class RoomStatus:
     damaged_lines: int
     #: The number of the first such line, from 1.
     first_damaged_line: int | None = None
+    #: The last clear that removed any message.
+    last_clear: Clearing | None = None
     #: Why the room cannot be read, in which case the other fields are empty.
     warning: str | None = None
 
@@ -462,7 +488,7 @@ class Status:
 class SearchQuery:
     """What to look for."""
 
-    #: Up to 32 words and 1000 characters. Each word must occur in the text, as a substring, in any letter case. It may be empty if `sender`, `since` or `until` is given.
+    #: Up to 32 words and 1000 characters. Each word must occur, as a substring and in any letter case, in the text or in the task text, paths or note that the message set. It may be empty if `sender`, `since` or `until` is given.
     query: str
     #: Absent for all rooms.
     room_name: str | None = None
@@ -483,6 +509,16 @@ class SearchQuery:
 
 
 @dataclass(frozen=True)
+class TaskMatch:
+    """A task whose text, paths or notes match."""
+
+    #: Its room.
+    room_name: str
+    #: Its id.
+    id: str
+
+
+@dataclass(frozen=True)
 class SearchPage:
     """Matches, in up to 24000 bytes of JSON."""
 
@@ -493,7 +529,9 @@ class SearchPage:
     #: Whether there are older matches.
     has_more: bool
     #: Present with `has-more`.
-    cursor: str | None = None
+    cursor: str | None
+    #: On the first page, up to 20 tasks that match in words whose messages were pruned or cleared. Left out of JSON when empty.
+    tasks: list[TaskMatch]
     #: Present when a log cannot be read, or has lines that are not messages.
     warning: str | None = None
 

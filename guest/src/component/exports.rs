@@ -73,6 +73,14 @@ impl wit::erasing::Guest for Component {
         with_context(|cx| rules::erasing::redact_message(cx, room_name, message))
     }
 
+    fn redact_task(room_name: String, id: String) -> Result<(), Error> {
+        with_context(|cx| rules::erasing::redact_task(cx, room_name, id))
+    }
+
+    fn redact_text(room_name: String, text: String, confirm: bool) -> Result<wit::erasing::Occurrences, Error> {
+        with_context(|cx| rules::erasing::redact_text(cx, room_name, text, confirm))
+    }
+
     fn prune_room(room_name: String, before: String, confirm: bool) -> Result<u64, Error> {
         with_context(|cx| rules::erasing::prune_room(cx, room_name, before, confirm))
     }
@@ -175,8 +183,8 @@ impl wit::rooms::Guest for Component {
         with_context(|cx| rules::rooms::get_status(cx, room_name))
     }
 
-    fn clear_room_messages(room_name: String, confirm: bool) -> Result<u64, Error> {
-        with_context(|cx| rules::rooms::clear_room_messages(cx, room_name, confirm))
+    fn clear_room_messages(room_name: String, confirm: bool, by: Option<String>, person: bool) -> Result<u64, Error> {
+        with_context(|cx| rules::rooms::clear_room_messages(cx, room_name, confirm, by, person))
     }
 }
 

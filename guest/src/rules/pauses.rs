@@ -1,7 +1,6 @@
 //! Pausing a room, when a person asks for it or when agents have sent too many messages without progress.
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use crate::model::error::{Error, Result};
 use crate::model::facts::{PAUSE, PINS, TASK, fact};
@@ -75,11 +74,6 @@ fn paused(notice: String) -> Error {
         "ROOM_PAUSED",
         format!("{notice} You can reply to a person's message. wait_for_messages returns when it is resumed."),
     )
-}
-
-/// A pause fact with its note removed, for when the message that set it is redacted.
-pub fn without_note(json: &str) -> Option<Box<RawValue>> {
-    Some(fact(PAUSE, &Pause { note: None, ..serde_json::from_str(json).ok()? }).1)
 }
 
 /// A sentence that says who paused the room and why, or `None` if it is not paused.

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use super::context::RoomOutcome;
 use super::list_window::ListWindow;
-use super::{Context, facts, presence};
+use super::{Context, erasing, presence};
 use crate::model::error::{Error, Result};
-use crate::model::facts::{PAUSE, TASK};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::{time, validate};
-use crate::store::{Creation, Head, Info, Room, Write};
+use crate::store::{Creation, Info, Room};
 use crate::wit::rooms::{self as wit, RoomList, RoomStatus, Status};
 
 const MAX_DESCRIPTION_CHARS: usize = 200;
@@ -103,6 +102,7 @@ pub fn get_status(cx: &Context, room_name: Option<String>) -> Result<Status> {
                 storage_size: 0,
                 damaged_lines: 0,
                 first_damaged_line: None,
+                last_clear: None,
                 warning: Some(why),
             }),
         }
@@ -128,18 +128,18 @@ fn status_of(cx: &Context, room: &dyn Room, online: &mut BTreeSet<String>) -> Re
         storage_size: head.bytes,
         damaged_lines: damage.as_ref().map_or(0, |damage| damage.count),
         first_damaged_line: damage.map(|damage| damage.first.line),
+        last_clear: erasing::last_clear(room)?,
         warning: None,
     })
 }
 
-pub fn clear_room_messages(cx: &Context, room_name: String, confirm: bool) -> Result<u64> {
-    cx.write(&RoomName::parse(&room_name)?, |room| {
-        if !confirm {
-            return Err(Error::unconfirmed("clearing room messages"));
-        }
-        let Head { count, last_seq, .. } = room.head()?;
-        let keep = facts::all(room, &[TASK, PAUSE])?;
-        room.commit(Write::Clear { keep: &keep, last_seq })?;
-        Ok(count.into())
-    })
+pub fn clear_room_messages(
+    cx: &Context,
+    room_name: String,
+    confirm: bool,
+    by: Option<String>,
+    person: bool,
+) -> Result<u64> {
+    let by = by.map(|name| AgentName::parse_as("by", &name)).transpose()?;
+    erasing::clear(cx, &RoomName::parse(&room_name)?, confirm, by.as_deref(), person)
 }

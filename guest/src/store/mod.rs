@@ -28,7 +28,8 @@ pub trait Store {
     /// This is the only way to make a room. If several callers race for one name, exactly one of them makes it.
     fn create(&self, name: &RoomName, info: &Info) -> Result<Creation>;
 
-    /// A write that races with the deletion either completes before it or fails.
+    /// A write that races with the deletion either completes before it or fails. Even if the room does not exist, this
+    /// finishes any deletion that was cut short.
     fn delete(&self, name: &RoomName) -> Result<()>;
 
     /// Takes over the rooms in agent-communication-mcp's `rooms.json`.
@@ -234,9 +235,11 @@ pub enum Write<'w, 'a> {
     /// Removes all messages and saves the facts in `keep`. No `seq` up to `last_seq`, which is at least the room's
     /// last one, is given out again. Overtaken if any message was added or removed.
     Clear { keep: &'w Facts, last_seq: u64 },
-    /// Puts `records`, which keep their `seq`s, in place of the messages in `seqs`, and removes the attachments
-    /// that no message refers to any more. Overtaken if any message was added or removed.
-    Rewrite { seqs: Range<u64>, records: &'w [Record<'a>], keep: &'w Facts },
+    /// Edits the messages, and removes every attachment that no message then refers to. Overtaken if any message was
+    /// changed or removed. Messages that were added meanwhile stay, and overtake it only as [`Rewrite`] says.
+    Rewrite(Rewrite<'w>),
+    /// Stores the room's info, and removes every earlier version of it and of the members.
+    Purge(&'w Info),
     /// Changes members. Overtaken if anything but a read position has changed about any member.
     Members(Vec<Change>),
     /// Adds one member. Overtaken if anything but the read position has changed about that member. A join sets no
@@ -244,6 +247,31 @@ pub enum Write<'w, 'a> {
     Join(Change),
     /// Moves one member's read position. Overtaken if that position has changed.
     Position(&'w str, Position),
+}
+
+pub struct Rewrite<'w> {
+    /// In ascending order. If the last one adds a message, the write is overtaken by any other new message.
+    pub edits: &'w [Edit],
+    /// These replace all the facts that were kept before.
+    pub keep: &'w Facts,
+    /// The new value of [`Head::cleared_seq`].
+    pub cleared_seq: u64,
+    /// The write is overtaken by a new message that has one of these tags.
+    pub unless: &'w [Tag<'w>],
+}
+
+/// Removes the messages in `seqs`, and puts `line`, if there is one, under the first of those numbers.
+pub struct Edit {
+    pub seqs: Range<u64>,
+    pub line: Option<Vec<u8>>,
+}
+
+impl Rewrite<'_> {
+    /// The `seq` of the message that this adds to a room whose newest is `last_seq`, if it adds one.
+    pub fn added_seq(&self, last_seq: u64) -> Option<u64> {
+        let last = self.edits.last()?;
+        if last.line.is_some() && last.seqs.start > last_seq { Some(last.seqs.start) } else { None }
+    }
 }
 
 impl dyn Room + '_ {

@@ -44,7 +44,7 @@ pub fn send(cx: &Context, agent: impl ToString, texts: &[impl ToString]) -> Resu
 }
 
 pub fn clear(cx: &Context) -> Result<u64> {
-    rooms::clear_room_messages(cx, "r".into(), true)
+    rooms::clear_room_messages(cx, "r".into(), true, None, false)
 }
 
 /// All of the room, or what is addressed to an agent.

@@ -9,7 +9,7 @@ use agent_rooms_guest::model::names::RoomName;
 use agent_rooms_guest::model::position::Position;
 use agent_rooms_guest::model::presence::{Presence, PresenceEvent, Waiting};
 use agent_rooms_guest::model::record::{Attachment, Record};
-use agent_rooms_guest::store::{Creation, Info, Intent, Room, Select, Store, Tag, Write};
+use agent_rooms_guest::store::{Creation, Edit, Info, Intent, Rewrite, Room, Select, Store, Tag, Write};
 use fastrand::Rng;
 
 /// Takes two connections to one empty store.
@@ -40,6 +40,7 @@ pub fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
 
     facts_outlast_a_rewrite_and_a_clear(ours, theirs);
     a_post_passes_nothing_that_it_depends_on(ours, theirs);
+    a_rewrite_passes_nothing_that_it_depends_on(ours, theirs);
     restored_messages_keep_their_seqs(ours, theirs);
     assert_eq!(ours.delete(&name("tags")), Ok(()));
     assert_eq!(theirs.delete(&name("tags")).unwrap_err().kind, Kind::RoomNotFound);
@@ -204,7 +205,10 @@ fn facts_outlast_a_rewrite_and_a_clear(ours: &dyn Store, theirs: &dyn Store) {
         let expected = Vec::from_iter(records.iter().filter(|record| has(record, &tag)).flat_map(|record| record.seq));
         assert_eq!(seqs(theirs, Some(tag)), expected);
     }
-    let rewrite = |room: &mut dyn Room| room.commit(Write::Rewrite { seqs: 0..3, records: &records[..1], keep: &keep });
+    let edits = [Edit { seqs: 2..3, line: None }];
+    let rewrite = |room: &mut dyn Room| {
+        room.commit(Write::Rewrite(Rewrite { edits: &edits, keep: &keep, cleared_seq: 0, unless: &[] }))
+    };
     let kept = || within(theirs, "facts", |room| Ok(Vec::from_iter(room.kept("task")?.into_keys())));
     within(ours, "facts", rewrite);
     assert_eq!((seqs(theirs, None), kept()), (vec![1, 3], vec!["task/1".into()]));
@@ -234,6 +238,29 @@ fn a_post_passes_nothing_that_it_depends_on(ours: &dyn Store, theirs: &dyn Store
         });
         assert_eq!(stored, (format!("post {round}"), posted[0].seq));
     }
+}
+
+fn a_rewrite_passes_nothing_that_it_depends_on(ours: &dyn Store, theirs: &dyn Store) {
+    ours.create(&name("edits"), &Info::default()).unwrap();
+    within(ours, "edits", |room| room.commit(Write::Append(&mut [1, 2, 3, 4].map(record))));
+    for (seq, sets, expected_runs) in [(2, Facts::new(), 1), (4, Facts::from([fact("pause", &1)]), 2)] {
+        let edits = [Edit { seqs: seq..seq + 1, line: None }];
+        let mut between = [Record { sets, ..record(format!("during {seq}")) }];
+        let mut runs = 0;
+        within(ours, "edits", |room| {
+            room.head()?;
+            runs += 1;
+            if runs == 1 {
+                within(theirs, "edits", |room| room.commit(Write::Append(&mut between)));
+            }
+            let unless = [Tag::Sets("pause")];
+            room.commit(Write::Rewrite(Rewrite { edits: &edits, keep: &Facts::new(), cleared_seq: 0, unless: &unless }))
+        });
+        assert_eq!(runs, expected_runs, "removing #{seq}");
+    }
+    let seqs: Vec<_> =
+        within(theirs, "edits", |room| room.select(Select::oldest(0..9))?.map(|row| Ok(row?.seq)).collect());
+    assert_eq!(seqs, [1, 3, 5, 6]);
 }
 
 fn restored_messages_keep_their_seqs(ours: &dyn Store, theirs: &dyn Store) {

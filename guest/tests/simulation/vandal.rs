@@ -58,7 +58,7 @@ pub fn assert_survives(edits: &[Edit]) {
     let (world, room) = (calls::with_room(0), || "r".to_owned());
     let old = world.alone();
     send(&old, "a", "cleared", None);
-    rooms::clear_room_messages(&old, room(), true).unwrap();
+    rooms::clear_room_messages(&old, room(), true, None, true).unwrap();
     send(&old, "a", "@b one", None);
     drain(&old, "b");
     send(&old, "b", "@all @c @d two", Some("2"));
@@ -81,7 +81,7 @@ pub fn assert_survives(edits: &[Edit]) {
         upkeep::check_room(&cx, room()).unwrap();
         let exported = transfer::export_lines(&cx, room(), 0).unwrap().lines;
         assert_eq!(transfer::import_lines(&cx, room(), exported.into_bytes()).unwrap().added, 0);
-        rooms::clear_room_messages(&cx, room(), true).unwrap();
+        rooms::clear_room_messages(&cx, room(), true, None, true).unwrap();
     }
 }
 

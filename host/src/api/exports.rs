@@ -77,13 +77,23 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_delivery.call_timeout_ms(timeout))
     }
 
-    /// Erases a message's text, metadata and attachment from every file. Its `seq` and its replies stay.
+    /// Erases a message's text, metadata and attachment from every file, with the task text, paths or note that it set. Its `seq` and its replies stay. The `seq` of a pruned or cleared message still names what it set. A message that added several tasks is refused; see `redact-task`.
     pub async fn redact_message(&self, room_name: &str, message: &str) -> Result<()> {
         let message = &message.to_owned();
         call_to_end!(self, agent_rooms_messaging_erasing.call_redact_message(room_name, message))
     }
 
-    /// Deletes messages from the start of the log, stopping at the first that was sent at or after `before`, an ISO 8601 date or time. Returns how many were deleted. Tasks, approvals, pinned messages and open requests stay.
+    /// Erases one task's text, paths and notes, with the messages that brought the notes. Its state stays.
+    pub async fn redact_task(&self, room_name: &str, id: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_erasing.call_redact_task(room_name, id))
+    }
+
+    /// Finds a text, in any letter case, in all that users can write in a room. With `confirm`, it erases each message, task text, path, note, claim, part of a profile and description that holds it.
+    pub async fn redact_text(&self, room_name: &str, text: &str, confirm: bool) -> Result<wit::erasing::Occurrences> {
+        call_to_end!(self, agent_rooms_messaging_erasing.call_redact_text(room_name, text, confirm))
+    }
+
+    /// Drops the messages that are older than an ISO date or time, and returns how many. Tasks, approvals, pinned messages, open requests, the hand-ins of held tasks and unread mail that addresses a member stay.
     pub async fn prune_room(&self, room_name: &str, before: &str, confirm: bool) -> Result<u64> {
         call_to_end!(self, agent_rooms_messaging_erasing.call_prune_room(room_name, before, confirm))
     }
@@ -195,9 +205,9 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_rooms.call_get_status(room_name))
     }
 
-    /// Deletes a room's messages and attachments, and returns how many messages there were. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true.
-    pub async fn clear_room_messages(&self, room_name: &str, confirm: bool) -> Result<u64> {
-        call_to_end!(self, agent_rooms_messaging_rooms.call_clear_room_messages(room_name, confirm))
+    /// Deletes a room's messages and attachments, and returns how many messages it deleted. Tasks, approvals, pinned messages, open requests and the hand-ins of held tasks stay. `by` is recorded in the room's status. Fails with `CONFIRMATION_REQUIRED` unless `confirm` is true, and in a pause with `ROOM_PAUSED` unless `person` is.
+    pub async fn clear_room_messages(&self, room_name: &str, confirm: bool, by: Option<&str>, person: bool) -> Result<u64> {
+        call_to_end!(self, agent_rooms_messaging_rooms.call_clear_room_messages(room_name, confirm, by, person))
     }
 
     /// Searches one room or all.

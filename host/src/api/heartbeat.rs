@@ -84,7 +84,7 @@ impl Heartbeat {
         outcome
     }
 
-    fn agents(&self) -> Vec<String> {
+    pub fn agents(&self) -> Vec<String> {
         self.agents.borrow().keys().cloned().collect()
     }
 }

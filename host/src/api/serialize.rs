@@ -17,6 +17,7 @@ record!(Unread { messages: "messages" always, has_more: "hasMore" always, needs_
 record!(Silence { warning: "warning" unless_empty, waiting_agents: "waitingAgents" unless_empty, hint: "hint" unless_empty });
 record!(WaitResult { messages: "messages" always, has_new_messages: "hasNewMessages" always, timed_out: "timedOut" always, has_more: "hasMore" always, storage_warning: "storageWarning" unless_empty, warning: "warning" unless_empty, waiting_agents: "waitingAgents" unless_empty, hint: "hint" unless_empty });
 record!(Look { mail: "mail" unless_empty, token: "token" unless_empty, rooms: "rooms" always });
+record!(Occurrences { places: "places" always, count: "count" always, warning: "warning" unless_empty });
 record!(ActionCheck { refusal: "refusal" unless_empty, held_places: "heldPlaces" always, warning: "warning" unless_empty });
 record!(Profile { role: "role" unless_empty, description: "description" unless_empty, capabilities: "capabilities" unless_empty, metadata: "metadata" unless_empty });
 words!(UserStatus { Online = "online", Offline = "offline" });
@@ -30,10 +31,12 @@ record!(PageQuery { room_name: "roomName" always, agent_name: "agentName" unless
 record!(Page { room_name: "roomName" always, messages: "messages" always, count: "count" always, has_more: "hasMore" always, warning: "warning" unless_empty });
 record!(Room { name: "name" always, description: "description" unless_empty, created_at: "createdAt" always, message_count: "messageCount" always, user_count: "userCount" always, last_seq: "lastSeq" always, warning: "warning" unless_empty });
 record!(RoomList { rooms: "rooms" always, has_more: "hasMore" unless_empty });
-record!(RoomStatus { name: "name" always, online_users: "onlineUsers" always, total_messages: "totalMessages" always, storage_size: "storageSize" always, damaged_lines: "damagedLines" unless_empty, first_damaged_line: "firstDamagedLine" unless_empty, warning: "warning" unless_empty });
+record!(Clearing { by: "by" unless_empty, at: "at" always, count: "count" always });
+record!(RoomStatus { name: "name" always, online_users: "onlineUsers" always, total_messages: "totalMessages" always, storage_size: "storageSize" always, damaged_lines: "damagedLines" unless_empty, first_damaged_line: "firstDamagedLine" unless_empty, last_clear: "lastClear" unless_empty, warning: "warning" unless_empty });
 record!(Status { rooms: "rooms" always, total_rooms: "totalRooms" always, total_online_users: "totalOnlineUsers" always, total_messages: "totalMessages" always });
 record!(SearchQuery { query: "query" always, room_name: "roomName" unless_empty, sender: "sender" unless_empty, since: "since" unless_empty, until: "until" unless_empty, regex: "regex" unless_empty, attachments: "attachments" unless_empty, limit: "limit" unless_empty, cursor: "cursor" unless_empty });
-record!(SearchPage { messages: "messages" always, count: "count" always, has_more: "hasMore" always, cursor: "cursor" unless_empty, warning: "warning" unless_empty });
+record!(TaskMatch { room_name: "roomName" always, id: "id" always });
+record!(SearchPage { messages: "messages" always, count: "count" always, has_more: "hasMore" always, cursor: "cursor" unless_empty, tasks: "tasks" unless_empty, warning: "warning" unless_empty });
 words!(TaskState { Blocked = "blocked", Ready = "ready", Working = "working", Review = "review", Stuck = "stuck", Done = "done", Failed = "failed", Cancelled = "cancelled" });
 record!(NewTask { id: "id" always, text: "text" always, needs: "needs" unless_empty, paths: "paths" unless_empty, for_: "for" unless_empty, reviewer: "reviewer" unless_empty });
 record!(Note { id: "id" unless_empty, agent_name: "agentName" always, note: "note" unless_empty, attachment_seq: "attachmentSeq" unless_empty });

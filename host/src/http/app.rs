@@ -1,6 +1,7 @@
 //! The server's settings, and the state that all requests share.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
@@ -19,6 +20,8 @@ pub struct Config {
     pub allowed_hosts: Vec<String>,
     /// Whether to offer the tools of `--legacy-tools`.
     pub legacy: bool,
+    /// Where runners on this machine keep their logs. A server on a database may have no such directory.
+    pub data_dir: Option<PathBuf>,
 }
 
 pub struct App {

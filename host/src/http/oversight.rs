@@ -13,6 +13,7 @@ use sha2::{Digest, Sha256};
 use super::app::App;
 use super::responses;
 use super::scopes::TokenScope;
+use crate::runner::RunFiles;
 use crate::tools::{Caller, wire};
 use crate::{Error, Result, Rooms};
 
@@ -99,7 +100,22 @@ async fn act(
         Action::Pin { seq } => rooms.pin_message(&room, by, &seq.to_string()).await,
         Action::Unpin { seq } => rooms.unpin_message(&room, by, &seq.to_string()).await,
         Action::Kick { name } => rooms.kick_member(&room, by, &name).await,
-        Action::Redact { seq } => rooms.redact_message(&room, &seq.to_string()).await,
-        Action::Delete => rooms.delete_room(&room, true).await,
+        Action::Redact { seq } => redact(&app, rooms, &room, seq).await,
+        Action::Delete => delete(&app, rooms, &room).await,
     })
+}
+
+async fn redact(app: &App, rooms: &Rooms, room: &str, seq: u64) -> Result<()> {
+    rooms.redact_message(room, &seq.to_string()).await?;
+    let Some(data_dir) = &app.config.data_dir else { return Ok(()) };
+    let run_files = RunFiles::of_members(data_dir, rooms, room).await?;
+    run_files.erase().map_err(|error| Error::storage(format!("the message is erased, but: {error:#}")))
+}
+
+async fn delete(app: &App, rooms: &Rooms, room: &str) -> Result<()> {
+    if let Some(data_dir) = &app.config.data_dir {
+        let erased = RunFiles::erase_before_deleting(data_dir, rooms, room).await;
+        erased.map_err(|error| Error::storage(format!("{error:#}")))?;
+    }
+    rooms.delete_room(room, true).await
 }

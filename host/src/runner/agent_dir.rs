@@ -16,6 +16,7 @@ use crate::minor_failures::tolerate;
 use crate::platform;
 use crate::sessions::{Record, SessionStore};
 
+pub const RUNS_DIR: &str = "runs";
 const ESCAPED_CHARACTERS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 const MAX_NAME_BYTES: usize = 100;
 /// A log that has grown beyond this is renamed to `log.1` before the next turn.
@@ -47,7 +48,7 @@ pub struct AgentDir {
 
 impl AgentDir {
     pub fn lock(data_dir: &Path, agent: &str) -> Result<Self> {
-        let path = data_dir.join("runs").join(safe_name(agent));
+        let path = data_dir.join(RUNS_DIR).join(safe_name(agent));
         let lock = platform::create_private_dir(&path).and_then(|()| File::create(path.join("lock")));
         let lock = lock.with_context(|| format!("cannot use {}", path.display()))?;
         ensure!(lock.try_lock().is_ok(), "{agent:?} is running already. End that run, or use another name.");

@@ -5,6 +5,7 @@
 
 mod agent_dir;
 mod driver;
+mod erasing;
 mod event;
 mod job;
 mod prompt;
@@ -12,6 +13,7 @@ mod start;
 mod trigger;
 mod turns;
 
+pub use erasing::RunFiles;
 pub use event::{Ending, Event, IdleReason, Topic, TurnSummary};
 pub use job::Job;
 pub use start::Runner;

@@ -64,6 +64,8 @@ impl InstanceFactory {
         let limits = StoreLimitsBuilder::new().memory_size(self.memory_bytes).trap_on_grow_failure(true).build();
         let mut store = Store::new(self.component.engine(), State::new(wasi.build(), limits, store_host));
         store.limiter(|state| &mut state.limits);
+        // A prune hands the database all that it keeps in one call, which the default of 128 MiB would refuse.
+        store.set_hostcall_fuel(self.memory_bytes);
         store.set_epoch_deadline(DEADLINE_TICKS);
         store.epoch_deadline_callback(|mut store| {
             let is_at_work = std::mem::take(&mut store.data_mut().has_called_store);

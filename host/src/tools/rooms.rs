@@ -80,7 +80,14 @@ impl Tool for ClearRoomMessages {
     const EFFECT: Effect = Effect::Deletes;
 
     async fn run(self, call: &Call) -> Result<Value> {
-        let cleared = call.rooms.clear_room_messages(&self.room_name, self.confirm == Some(true)).await?;
+        // The tool takes no name, so the caller is known only by its settings or by its earlier calls.
+        let acted_as = call.heartbeat.as_ref().map(|heartbeat| heartbeat.agents()).unwrap_or_default();
+        let by = match (&call.caller.pinned, &acted_as[..]) {
+            (Some(name), _) | (None, [name]) => Some(name.as_str()),
+            _ => None,
+        };
+        let confirm = self.confirm == Some(true);
+        let cleared = call.rooms.clear_room_messages(&self.room_name, confirm, by, call.caller.is_person).await?;
         Ok(json!({ "success": true, "roomName": self.room_name, "clearedCount": cleared }))
     }
 }

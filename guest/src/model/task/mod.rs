@@ -10,9 +10,7 @@
 mod definition;
 mod plan;
 mod status;
-mod words;
 
 pub use definition::{Definition, Note, Task};
 pub use plan::Plan;
 pub use status::{History, MAX_SETBACKS, State, Status};
-pub use words::without_words;

@@ -105,6 +105,11 @@ impl<'r> Inbox<'r> {
         seqs.filter_map(|seq| self.room.row(*seq).transpose())
     }
 
+    /// The unread messages that are addressed to the member, oldest first.
+    pub fn unread_addressed(&self) -> Result<impl Iterator<Item = Result<Row>>> {
+        self.unread(Filter::Addressed, 0)
+    }
+
     pub fn is_empty(&self) -> Result<bool> {
         Ok(self.unread(Filter::All, 0)?.next().transpose()?.is_none())
     }

@@ -14,7 +14,7 @@ pub use token::{mark_read, mark_unread};
 pub use waiting::{begin_wait, end_wait, poll_wait, timeout_ms};
 
 use super::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
-use super::{Context, facts, lookup, presence};
+use super::{Context, erasing, facts, lookup, presence};
 use crate::model::error::{Error, Result};
 use crate::model::facts::TASK;
 use crate::model::names::AgentName;
@@ -137,7 +137,8 @@ fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, reply_limit: Rep
         newest = rebasing::newest_mark(room)?;
     }
     let by = up_to(filter, newest);
-    let warning = early_mail::warning(room, &inbox.position).or(lookup::damage_warning(room)?);
+    let missed = erasing::missed_mail(room, agent, &inbox.position)?;
+    let warning = missed.or(early_mail::warning(room, &inbox.position)).or(lookup::damage_warning(room)?);
     Ok(RoomUnread {
         needs_turn: !messages.is_empty() && inbox.needs_turn(filter)?,
         messages,

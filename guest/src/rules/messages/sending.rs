@@ -7,7 +7,7 @@ use crate::model::record::{Record, verdict_word};
 use crate::model::{addressing, metadata, time, validate};
 use crate::rules::delivery::Inbox;
 use crate::rules::pauses::Admission;
-use crate::rules::{Context, attachments, lookup, members, pauses, presence, verdicts};
+use crate::rules::{Context, attachments, erasing, lookup, members, pauses, presence, verdicts};
 use crate::store::{Room, Row, Select, Tag};
 use crate::wit::messages::{Draft, Receipt};
 
@@ -76,6 +76,7 @@ fn replay(cx: &Context, room: &dyn Room, again: &Record, reply_to: Option<&str>)
     let Some(key) = &again.idempotency_key else { return Ok(None) };
     let recent = room.head()?.last_seq.saturating_sub(KEYS_REMEMBERED - 1)..u64::MAX;
     let Some(first) = room.first(Select::newest(recent).with([Tag::Key(&again.agent_name, key)]))? else {
+        erasing::refuse_if_erased(room, again)?;
         return Ok(None);
     };
     let parent = reply_to.map(|reference| lookup::bound(room, "replyTo", reference)).transpose()?;

@@ -7,8 +7,7 @@ use regex::{Regex, RegexBuilder};
 use crate::model::error::{Error, Result};
 use crate::model::names::AgentName;
 use crate::model::record::Record;
-use crate::model::time;
-use crate::model::validate;
+use crate::model::{time, validate, words};
 use crate::store::Room;
 use crate::wit::search::SearchQuery;
 
@@ -55,6 +54,15 @@ impl Matcher {
         Ok(Self { searches_attachments, patterns, sender: query.sender.clone(), period, needles })
     }
 
+    /// Whether the search says nothing about a sender or a time, which words without a message do not have.
+    pub fn asks_only_for_words(&self) -> bool {
+        self.sender.is_none() && self.period.is_none()
+    }
+
+    pub fn matches_texts(&self, texts: &[String]) -> bool {
+        self.patterns.iter().all(|pattern| is_in_any(pattern, texts))
+    }
+
     pub fn matches(&self, room: &dyn Room, record: &Record) -> Result<bool> {
         let is_within =
             |period: &RangeInclusive<i64>| time::parse(&record.timestamp).is_some_and(|ms| period.contains(&ms));
@@ -62,7 +70,9 @@ impl Matcher {
         if !self.sender.as_ref().is_none_or(is_sender) || !self.period.as_ref().is_none_or(is_within) {
             return Ok(false);
         }
-        let mut missing = self.patterns.iter().filter(|pattern| !pattern.is_match(&record.message)).peekable();
+        let in_facts = words::of_facts(&record.sets);
+        let is_found = |pattern: &Regex| pattern.is_match(&record.message) || is_in_any(pattern, &in_facts);
+        let mut missing = self.patterns.iter().filter(|pattern| !is_found(pattern)).peekable();
         match (missing.peek(), &record.attachment) {
             (Some(_), Some(attachment)) if self.searches_attachments => {
                 Ok(room.attachment(attachment)?.is_some_and(|text| missing.all(|pattern| pattern.is_match(&text))))
@@ -70,6 +80,10 @@ impl Matcher {
             (first, _) => Ok(first.is_none()),
         }
     }
+}
+
+fn is_in_any(pattern: &Regex, texts: &[String]) -> bool {
+    texts.iter().any(|text| pattern.is_match(text))
 }
 
 fn compile(pattern: &str) -> Result<Regex> {

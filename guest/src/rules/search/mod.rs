@@ -1,5 +1,6 @@
 //! Searching rooms. A long search fails as busy after each step, and the same query then continues it.
 
+mod kept;
 mod matcher;
 
 use std::collections::BTreeMap;
@@ -15,10 +16,11 @@ use crate::model::names::RoomName;
 use crate::model::{time, validate};
 use crate::store::Room;
 use crate::types::Message;
-use crate::wit::search::{SearchPage, SearchQuery};
+use crate::wit::search::{SearchPage, SearchQuery, TaskMatch};
 
 /// A search that is not continued within this time was abandoned, and what it found is out of date.
 const RESUME_WITHIN_MS: u64 = 5000;
+const MAX_TASKS_LISTED: usize = 20;
 
 /// The state of a search, which is kept between its steps.
 pub struct Search {
@@ -37,6 +39,8 @@ pub struct Search {
     found_here: Vec<Message>,
     room_limit: ReplyLimit,
     found: Vec<Message>,
+    /// The tasks that match in words whose messages are gone.
+    tasks: Vec<TaskMatch>,
     warning: Option<String>,
     /// When the search was last paused, or 0 if it never was.
     paused_ms: u64,
@@ -78,6 +82,7 @@ impl Search {
             found_here: Vec::new(),
             room_limit: reply_limit,
             found: Vec::new(),
+            tasks: Vec::new(),
             warning: None,
             paused_ms: 0,
             query,
@@ -123,6 +128,11 @@ impl Search {
         self.warning = self.warning.take().or(lookup::damage_warning(room)?);
         let name = room.name();
         let end = room.head()?.last_seq + 1;
+        if self.query.cursor.is_none() && !self.unseen_from.contains_key(name) {
+            let ids = kept::matching_tasks(room, &self.matcher)?;
+            self.tasks.extend(ids.into_iter().map(|id| TaskMatch { room_name: name.to_string(), id }));
+            self.tasks.truncate(MAX_TASKS_LISTED);
+        }
         let seqs = self.seqs.get_or_insert_with(|| {
             let start = self.unseen_from.insert(name.clone(), end).unwrap_or(0);
             start..self.cursor.get(&**name).map_or(end, |shown| end.min(*shown))
@@ -151,7 +161,7 @@ impl Search {
     }
 
     fn into_page(self) -> SearchPage {
-        let Self { found: mut messages, mut reply_limit, mut cursor, warning, .. } = self;
+        let Self { found: mut messages, mut reply_limit, mut cursor, tasks, warning, .. } = self;
         // Each message may add its room and `seq` to the cursor.
         let fitting = messages
             .iter()
@@ -160,6 +170,13 @@ impl Search {
         let has_more = !messages.split_off(fitting).is_empty();
         cursor.extend(messages.iter().map(|message| (message.room_name.clone(), message.seq)));
         let cursor = cursor.iter().map(|(room, seq)| format!("{room}:{seq}")).collect::<Vec<_>>().join(",");
-        SearchPage { count: messages.len() as u32, messages, has_more, cursor: has_more.then_some(cursor), warning }
+        SearchPage {
+            count: messages.len() as u32,
+            messages,
+            has_more,
+            cursor: has_more.then_some(cursor),
+            tasks,
+            warning,
+        }
     }
 }

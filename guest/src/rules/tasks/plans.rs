@@ -19,6 +19,13 @@ const PLANS_KEPT: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 /// The plans of the rooms that were used last.
 pub struct Plans(RefCell<LruCache<RoomName, CachedPlan>>);
 
+impl Plans {
+    /// Frees the memory that a room's plan takes. The next reading starts afresh.
+    pub fn forget(&self, room: &RoomName) {
+        self.0.borrow_mut().pop(room);
+    }
+}
+
 impl Default for Plans {
     fn default() -> Self {
         Self(RefCell::new(LruCache::new(PLANS_KEPT)))
@@ -60,8 +67,9 @@ pub fn plan(cx: &Context, room: &dyn Room) -> Result<Rc<Plan>> {
 /// The plan as the last clear or rewrite left it.
 fn kept_plan(room: &dyn Room) -> Result<Plan> {
     let mut plan = Plan::default();
-    for (key, json) in &room.kept(TASK)? {
-        plan.apply(key, json.get(), None, None);
+    // Each fact is freed once it is taken in, so that memory need not hold the notes twice.
+    for (key, json) in room.kept(TASK)? {
+        plan.apply(&key, json.get(), None, None);
     }
     Ok(plan)
 }

@@ -4,9 +4,10 @@
 //! so a clear can remove the files of the cleared messages and leave those of a send that races with it.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::log::Folder;
+use super::log::disk::found;
 use crate::model::error::{Error, Result};
 use crate::model::record::Attachment;
 
@@ -56,6 +57,10 @@ impl Drop for StagedAttachments<'_> {
             self.folder.disk.discard(&format!("{DIR}/{file}"));
         }
     }
+}
+
+pub fn list(folder: Folder) -> Result<BTreeSet<String>> {
+    Ok(found(folder.disk.list(DIR))?.into_iter().flatten().collect())
 }
 
 /// Removes the files of all generations below `before`, and any other file for which `is_dropped` is true.

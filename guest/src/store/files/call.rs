@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 
 use super::attachments::StagedAttachments;
-use super::history::{HistoryCache, MESSAGES, RewriteDraft};
+use super::history::{HistoryCache, MESSAGES};
 use super::log::disk::{Stat, found};
 use super::log::{Folder, LogCache, WriteRetry};
 use super::roster::{MEMBERS, Roster};
@@ -48,7 +48,6 @@ pub struct CallState<'a> {
     pub messages_retry: WriteRetry<'a>,
     pub members_retry: WriteRetry<'a>,
     pub staged: StagedAttachments<'a>,
-    pub draft: RewriteDraft<'a>,
 }
 
 impl<'a> CallState<'a> {
@@ -63,7 +62,6 @@ impl<'a> CallState<'a> {
             messages_retry: WriteRetry::new(folder, &MESSAGES),
             members_retry: WriteRetry::new(folder, &MEMBERS),
             staged: StagedAttachments::new(folder),
-            draft: RewriteDraft::new(folder),
         }
     }
 

@@ -27,6 +27,16 @@ pub fn create(root: Folder, name: &RoomName, info: &Info) -> Result<Creation> {
     result
 }
 
+/// Removes the descriptions in the builds of a room that exists, which killed creators have left. The builds themselves
+/// stay, because a creator that finds its build gone takes that for having won.
+pub fn discard_descriptions(root: Folder, name: &RoomName) {
+    for build in root.disk.list(STAGING_DIR).unwrap_or_default() {
+        if build.split_once('.').is_some_and(|(of, _)| of.eq_ignore_ascii_case(name)) {
+            root.disk.discard(&format!("{STAGING_DIR}/{build}/{INFO_FILE}"));
+        }
+    }
+}
+
 fn prepare(root: Folder, build: &str, info: &Info) -> Result<()> {
     let cannot = |error| Error::storage(format!("cannot create a room: {error}"));
     root.disk.create_file(&format!("{build}.{SLOT_FILE}"), build.as_bytes(), root.syncs()).map_err(cannot)?;

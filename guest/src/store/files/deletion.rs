@@ -1,7 +1,7 @@
 //! Deleting a room.
 //!
 //! One atomic rename moves the room into a trash directory, which is then emptied. If the process is killed before
-//! that is done, the next deletion removes what is left.
+//! that is done, the next attempt at any deletion, the next `doctor` or the next erasing of a text removes what is left.
 
 use super::log::Folder;
 use super::log::disk::{found, unless_exists};
@@ -20,13 +20,17 @@ pub fn delete(root: Folder, name: &RoomName) -> Result<()> {
         return Err(Error::room_not_found(name, None));
     }
     root.disk.sync_dir_entry(name);
+    empty_trash(root)
+}
+
+pub fn empty_trash(root: Folder) -> Result<()> {
     for _ in 0..PASSES {
         if remove_contents(root, TRASH_DIR) {
             return Ok(());
         }
         root.runtime.pause();
     }
-    Err(Error::storage(format!("room '{name}' is deleted, but some of its files remain in {TRASH_DIR}")))
+    Err(Error::storage(format!("some files of deleted rooms cannot be removed from {TRASH_DIR}")))
 }
 
 /// Removes all that it can, and returns whether that was everything. A symbolic link is removed, never followed.

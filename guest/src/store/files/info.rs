@@ -36,8 +36,17 @@ pub fn encode(info: &Info) -> Vec<u8> {
     json::line(&InfoFile { format: CURRENT_FORMAT, info: info.clone() })
 }
 
-/// Marks a room as being in the current format. Older servers refuse it from their next call on.
-pub fn upgrade(room: Folder, info: &Info) -> Result<()> {
+/// Removes the other versions of the file: those that killed writers have left, and damaged ones that were set aside.
+pub fn discard_copies(room: Folder) {
+    for (dir, folder_prefix, prefix) in [(".pending", ".pending/", "room."), (".", "", DAMAGED_PREFIX)] {
+        for file in room.disk.list(dir).unwrap_or_default().iter().filter(|file| file.starts_with(prefix)) {
+            room.disk.discard(&format!("{folder_prefix}{file}"));
+        }
+    }
+}
+
+/// Replaces the file. That marks the room as being in the current format, so older servers refuse it from then on.
+pub fn write(room: Folder, info: &Info) -> Result<()> {
     if let Some(old) = room.disk.read_file(INFO_FILE)?
         && !json::trim(&old).is_empty()
         && parse(&old).is_err()

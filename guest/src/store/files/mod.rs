@@ -127,8 +127,11 @@ impl Store for Files {
 
     fn delete(&self, name: &RoomName) -> Result<()> {
         // Opening the room first refuses one that is in a newer format.
-        self.open(name, Intent::Read, &mut |_| Ok(()))?;
-        deletion::delete(self.root(), name)
+        match self.open(name, Intent::Read, &mut |_| Ok(())) {
+            Ok(()) => deletion::delete(self.root(), name),
+            Err(error) if error.kind == Kind::RoomNotFound => deletion::empty_trash(self.root()).and(Err(error)),
+            Err(error) => Err(error),
+        }
     }
 
     fn adopt(&self, json: &[u8]) -> Result<()> {

@@ -6,7 +6,7 @@ use std::ops::{ControlFlow, Range};
 use super::call::CallState;
 use super::history::History;
 use super::roster::Roster;
-use super::{attachments, info, kept, memberships, presence};
+use super::{attachments, creation, deletion, info, kept, memberships, presence};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
@@ -14,7 +14,7 @@ use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
 use crate::model::record::{self, Attachment, Record};
 use crate::model::time;
-use crate::store::{Damage, Head, Info, Intent, Room, Row, Rows, Select, Tag, Write};
+use crate::store::{Damage, Head, Info, Intent, Rewrite, Room, Row, Rows, Select, Tag, Write};
 use crate::wit::upkeep::Checkup;
 
 /// A room as one run of a rule sees it. The members and the messages are each read when they are first needed.
@@ -73,10 +73,56 @@ impl<'v> Snapshot<'v> {
         Ok(())
     }
 
+    /// After a lost race this goes on with the same draft, so a busy room costs it little more than a quiet one.
+    fn rewrite(&mut self, rewrite: &Rewrite) -> Result<()> {
+        let planned_on = self.head()?;
+        let mut draft = self.history()?.begin_rewrite(rewrite.edits)?;
+        loop {
+            match self.replace_messages(|history| history.finish_rewrite(&mut draft, rewrite)) {
+                Err(error) if error.kind == Kind::Overtaken => self.history.take(),
+                outcome => return outcome,
+            };
+            if let Err(error) = self.require_still_valid(rewrite, planned_on) {
+                draft.abandon();
+                return Err(error);
+            }
+        }
+    }
+
+    fn require_still_valid(&self, rewrite: &Rewrite, planned_on: Head) -> Result<()> {
+        if self.head()?.epoch != planned_on.epoch || rewrite.added_seq(planned_on.last_seq).is_some() {
+            return Err(Error::overtaken());
+        }
+        for tag in rewrite.unless {
+            if self
+                .select(Select::newest(planned_on.last_seq + 1..u64::MAX).with([*tag]))?
+                .next()
+                .transpose()?
+                .is_some()
+            {
+                return Err(Error::overtaken());
+            }
+        }
+        Ok(())
+    }
+
+    fn purge(&mut self, new_info: &Info) -> Result<()> {
+        let CallState { root, folder, name, cache, members_retry, .. } = self.call;
+        self.roster()?;
+        let roster = self.roster.get_mut().expect("it has just been read");
+        roster.purge(*folder, &cache.roster_log, members_retry)?;
+        info::discard_copies(*folder);
+        if new_info.description != cache.info.description {
+            info::write(*folder, new_info)?;
+        }
+        creation::discard_descriptions(*root, name);
+        deletion::empty_trash(*root)
+    }
+
     /// Comes before every write, so that an older server refuses the room rather than misread what we add to it.
     fn upgrade_format(&self) -> Result<()> {
         if self.call.cache.format.get() < info::CURRENT_FORMAT {
-            info::upgrade(self.call.folder, &self.info()?)?;
+            info::write(self.call.folder, &self.info()?)?;
             self.call.cache.format.set(info::CURRENT_FORMAT);
         }
         Ok(())
@@ -117,7 +163,6 @@ impl<'v> Snapshot<'v> {
     }
 
     fn apply(&mut self, write: Write) -> Result<()> {
-        let call = self.call;
         match write {
             Write::Append(records) | Write::Post { records, .. } => {
                 record::number(records, self.head()?.last_seq + 1);
@@ -125,9 +170,8 @@ impl<'v> Snapshot<'v> {
             }
             Write::Restore(records) => self.append(records),
             Write::Clear { keep, last_seq } => self.replace_messages(|history| history.clear(keep, last_seq)),
-            Write::Rewrite { seqs, records, keep } => {
-                self.replace_messages(|history| history.rewrite(&seqs, records, keep, &call.draft))
-            }
+            Write::Rewrite(rewrite) => self.rewrite(&rewrite),
+            Write::Purge(info) => self.purge(info),
             Write::Join(change) => self.apply(Write::Members(vec![change])),
             Write::Members(changes) => {
                 let version = self.roster()?.version;
@@ -243,6 +287,7 @@ impl Room for Snapshot<'_> {
     }
 
     fn check(&mut self) -> Result<Checkup> {
+        deletion::empty_trash(self.call.root)?;
         info::check(self.call.folder)?;
         let was_wrong = &self.call.cache.index_was_wrong;
         match self.history_mut()?.check() {

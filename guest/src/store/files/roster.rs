@@ -63,6 +63,21 @@ impl Roster {
         }
     }
 
+    /// Compacts the log whatever its size, so that no file holds what the members were before.
+    pub fn purge(&mut self, folder: Folder, cache: &LogCache, retry: &WriteRetry) -> Result<()> {
+        loop {
+            retry.back_off();
+            let mut log = Log::open(folder, &MEMBERS, cache, Access::Update)?;
+            self.catch_up(folder, &mut log)?;
+            match log.replace(self.end, Content::Bytes(&self.lines().concat()), 0, CarriedOver::default()) {
+                Err(error) if error.kind == Kind::Overtaken => retry.record_conflict()?,
+                outcome => break outcome?,
+            }
+        }
+        Log::open(folder, &MEMBERS, cache, Access::Read)?.sweep_earlier_generations();
+        Ok(())
+    }
+
     fn catch_up(&mut self, folder: Folder, log: &mut Log) -> Result<()> {
         if self.end.offset == 0 || self.generation != log.generation() || !log.still_contains(self.end)? {
             // The log is new to us, or was compacted or edited, so it is read from its start.

@@ -10,6 +10,7 @@ use crate::model::error::{Error, Result};
 use crate::model::facts::family;
 use crate::model::mentions::EVERYONE;
 use crate::model::record::{Record, id_hash};
+use crate::model::words;
 use crate::store::{Row, Tag};
 
 /// The seeds of the hashes, which keep equal texts of different kinds apart.
@@ -98,7 +99,9 @@ pub fn encode(record: &Record) -> Result<NewRow> {
         let text = attachment.text.clone().map(Into::into);
         Some((attachment.file.clone()?, text))
     });
-    let words = fold_case(&format!("{}\n{}", record.agent_name, record.message));
+    let mut texts = vec![record.agent_name.to_string(), record.message.to_string()];
+    texts.extend(words::of_facts(&record.sets));
+    let words = fold_case(&texts.join("\n"));
     Ok(NewRow { seq, summary, line: Record { seq: None, ..record.clone() }.line()?, words, sender, tags, attachment })
 }
 

@@ -18,6 +18,9 @@ use crate::model::record::{Attachment, Record};
 use crate::store::{Damage, Head, Info, Room, Row, Rows, Select, Tag, Write};
 use crate::wit::upkeep::Checkup;
 
+/// A larger family of kept facts is not cached, so that memory need not hold it twice.
+const MAX_CACHED_KEPT_BYTES: usize = 4 << 20;
+
 pub struct Snapshot<'s> {
     store: &'s Hosted,
     name: &'s RoomName,
@@ -130,14 +133,18 @@ impl Room for Snapshot<'_> {
         let state = self.state()?;
         let mut kept = state.epoch_cache.kept.borrow_mut();
         // A room in its first epoch has never been cleared or rewritten, so it has no kept facts.
-        if state.known.at.epoch > 0 && !kept.contains_key(family) {
-            let facts = match self.blob(BlobKey::Kept(family.into()))? {
-                Some(json) => state::parse("a kept fact", &json)?,
-                None => Facts::new(),
-            };
-            kept.insert(family.into(), facts);
+        if state.known.at.epoch == 0 {
+            return Ok(Facts::new());
         }
-        Ok(kept.get(family).cloned().unwrap_or_default())
+        if let Some(facts) = kept.get(family) {
+            return Ok(facts.clone());
+        }
+        let json = self.blob(BlobKey::Kept(family.into()))?.unwrap_or_else(|| b"{}".into());
+        let facts: Facts = state::parse("a kept fact", &json)?;
+        if json.len() <= MAX_CACHED_KEPT_BYTES {
+            kept.insert(family.into(), facts.clone());
+        }
+        Ok(facts)
     }
 
     fn waiting(&self, agent: &str) -> Waiting {

@@ -1,8 +1,6 @@
 //! Translating a [`Write`] into a write of the host's `store` interface.
 
-use std::ops::Range;
-
-use super::encoding::{encode, hashes_of};
+use super::encoding::{self, encode, hashes_of};
 use super::remote::{self, Append, Remote, Replace};
 use super::state::RoomState;
 use crate::model::error::Result;
@@ -11,7 +9,7 @@ use crate::model::json;
 use crate::model::member::{Change, Members};
 use crate::model::record::{self, Record};
 use crate::model::runtime::Runtime;
-use crate::store::{Select, Write};
+use crate::store::{Edit, Rewrite, Write};
 
 pub fn commit(remote: &dyn Remote, runtime: &Runtime, room: &str, state: &RoomState, write: Write) -> Result<()> {
     let head = state.head;
@@ -38,13 +36,14 @@ pub fn commit(remote: &dyn Remote, runtime: &Runtime, room: &str, state: &RoomSt
             return append(records, Some(hashes_of(unless.iter().copied())));
         }
         Write::Restore(records) => return append(records, None),
-        Write::Clear { keep, last_seq } => replace(Select::EVERY_SEQ, &[], keep, last_seq, last_seq)?,
-        Write::Rewrite { seqs, records, keep } => {
-            let first = records.first().and_then(|record| record.seq);
-            let last = records.last().and_then(|record| record.seq);
-            let cleared_seq = if seqs.start == 0 { first.unwrap_or(seqs.end) - 1 } else { head.cleared_seq };
-            replace(seqs, records, keep, cleared_seq, head.last_seq.max(last.unwrap_or(0)))?
+        Write::Clear { keep, last_seq } => {
+            let everything = [Edit { seqs: 0..last_seq + 1, line: None }];
+            let rewrite = Rewrite { edits: &everything, keep, cleared_seq: last_seq, unless: &[] };
+            remote::Write::Replace(Replace { unless: None, ..replace(&rewrite, last_seq)? })
         }
+        Write::Rewrite(rewrite) => remote::Write::Replace(replace(&rewrite, head.last_seq)?),
+        // The database holds no earlier versions.
+        Write::Purge(info) => remote::Write::Info(json::line(info)),
         Write::Members(changes) => remote::Write::Members(members(&state.members, changes)),
         Write::Join(change) => remote::Write::Join(remote::Join {
             before: state.stored.get(&change.name).and_then(|member| member.details.clone()),
@@ -60,17 +59,36 @@ pub fn commit(remote: &dyn Remote, runtime: &Runtime, room: &str, state: &RoomSt
     Ok(())
 }
 
-fn replace(
-    seqs: Range<u64>,
-    records: &[Record],
-    keep: &Facts,
-    cleared_seq: u64,
-    last_seq: u64,
-) -> Result<remote::Write> {
-    let kept = facts::by_family(keep).into_iter().map(|(family, facts)| (family.into(), json::line(&facts))).collect();
-    let rows = records.iter().map(encode).collect::<Result<_>>()?;
-    let end = seqs.end.min(last_seq + 1);
-    Ok(remote::Write::Replace(Replace { start: seqs.start, end, rows, kept, cleared_seq, last_seq }))
+fn replace(rewrite: &Rewrite, last_seq: u64) -> Result<Replace> {
+    let mut rows = Vec::new();
+    for Edit { seqs, line } in rewrite.edits {
+        if let Some(line) = line {
+            let mut record = encoding::record(seqs.start, line)?;
+            record.keep_unknown_keys();
+            rows.push(encode(&record)?);
+        }
+    }
+    let added_seq = rewrite.added_seq(last_seq);
+    Ok(Replace {
+        removed: rewrite.edits.iter().map(|edit| (edit.seqs.start, edit.seqs.end)).collect(),
+        rows,
+        kept: encode_kept(rewrite.keep)?,
+        cleared_seq: rewrite.cleared_seq,
+        last_seq: added_seq.unwrap_or(last_seq),
+        unless: if added_seq.is_some() { None } else { Some(hashes_of(rewrite.unless.iter().copied())) },
+    })
+}
+
+fn encode_kept(keep: &Facts) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut kept = Vec::new();
+    for (family, facts) in facts::by_family(keep) {
+        // A family can fill much of the memory, and a buffer that grew by doubling would waste as much again.
+        let size: usize = facts.iter().map(|(key, json)| key.len() + json.get().len() + r#""":,"#.len()).sum();
+        let mut bytes = Vec::with_capacity(size + "{}\n".len());
+        facts::write_family(&mut bytes, &facts)?;
+        kept.push((family.into(), bytes));
+    }
+    Ok(kept)
 }
 
 /// The changed members, as the database stores them. A read position is included only if one of `changes` sets it,

@@ -227,16 +227,23 @@ impl Host for StoreHost {
                 .await
             }
             Write::Replace(new) => {
-                let [start, end, cleared, last] =
-                    [new.start, new.end, new.cleared_seq, new.last_seq].map(|seq| seq as i64);
+                let [cleared, last] = [new.cleared_seq, new.last_seq].map(|seq| seq as i64);
+                let (starts, ends): (Vec<_>, Vec<_>) =
+                    new.removed.iter().map(|(start, end)| (*start as i64, *end as i64)).unzip();
+                let unless = new.unless.as_deref().map(signed);
                 let (families, facts): (Vec<_>, Vec<_>) =
                     new.kept.iter().map(|(family, facts)| (&**family, &**facts)).unzip();
                 let columns = Columns::of(&new.rows);
-                let parameters = columns
-                    .parameters_after(&[&room, &epoch, &last_seq, &start, &end, &cleared, &last, &families, &facts]);
+                let parameters = columns.parameters_after(&[
+                    &room, &epoch, &last_seq, &unless, &starts, &ends, &cleared, &last, &families, &facts,
+                ]);
                 let call = "select agent_rooms.replace($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, \
-                            $16, $17, $18, $19, $20)";
+                            $16, $17, $18, $19, $20, $21)";
                 self.write(sql(call, &parameters).with_long_timeout(), Some(Notice::Log(&name))).await
+            }
+            Write::Info(info) => {
+                self.write(sql("select agent_rooms.set_info($1, $2)", &[&room, &&*info]), Some(Notice::Listing(&name)))
+                    .await
             }
             Write::Members(members) => {
                 let changed = members

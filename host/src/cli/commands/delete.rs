@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use crate::cli::context::Settings;
 use crate::cli::output::Format;
+use crate::runner::RunFiles;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,6 +18,9 @@ pub struct Args {
 
 pub async fn run(settings: &Settings, Args { room, format, confirm }: Args) -> Result<()> {
     let rooms = settings.open().await?;
+    if confirm {
+        RunFiles::erase_before_deleting(&settings.data_dir()?.path, &rooms, &room).await?;
+    }
     rooms.delete_room(&room, confirm).await?;
     format.print_success(&room, &format!("Deleted {room}"))
 }

@@ -8,6 +8,7 @@ pub mod hook;
 mod approved;
 mod board;
 mod call;
+mod clear;
 mod completions;
 mod component;
 mod copy;
@@ -101,10 +102,12 @@ enum Command {
     Unpin(unpin::Args),
     /// Remove a member, and free its claims and tasks
     Kick(kick::Args),
-    /// Erase a message's text, metadata and attachment from every file
+    /// Erase a message, a task's words, or all that holds a text, from every file
     Redact(redact::Args),
-    /// Drop old messages; tasks, pins and open requests stay
+    /// Drop old messages; tasks, pins, open requests and unread mail stay
     Prune(prune::Args),
+    /// Drop all messages; tasks, pins and open requests stay
+    Clear(clear::Args),
     /// Remove a room with all that is in it
     Delete(delete::Args),
     /// Give the current git repository its own rooms, shared by all its worktrees
@@ -211,6 +214,7 @@ async fn dispatch(settings: &Settings, command: Command) -> Result<ExitCode> {
         Command::Unpin(args) => unpin::run(settings, args).await?,
         Command::Kick(args) => kick::run(settings, args).await?,
         Command::Redact(args) => redact::run(settings, args).await?,
+        Command::Clear(args) => clear::run(settings, args).await?,
         Command::Prune(args) => prune::run(settings, args).await?,
         Command::Delete(args) => delete::run(settings, args).await?,
         Command::Init => init::run(settings).await?,

@@ -58,7 +58,11 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
     if args.format.json {
         return Ok(());
     }
-    if page.messages.is_empty() {
+    for task in &page.tasks {
+        let task = output::escape::line(&format!("{} {}", task.room_name, task.id));
+        output::print(&format!("A task matches in a message that is gone. See: agent-rooms task show {task}"))?;
+    }
+    if page.messages.is_empty() && page.tasks.is_empty() {
         eprintln!("No matches.");
     }
     if let Some(cursor) = page.cursor {

@@ -52,6 +52,7 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         person,
         allowed_hosts: args.allow_host,
         legacy: settings.legacy_tools,
+        data_dir: settings.data_dir().ok().map(|dir| dir.path),
     };
     http::serve(rooms, listener, config).await
 }

@@ -33,5 +33,13 @@ fn render(status: &Status) -> String {
             room.warning.clone().unwrap_or(damage),
         ]
     });
-    output::table(["ROOM", "ONLINE", "MESSAGES", "BYTES", "DAMAGED LINES"], rows)
+    let mut text = output::table(["ROOM", "ONLINE", "MESSAGES", "BYTES", "DAMAGED LINES"], rows);
+    for room in &status.rooms {
+        if let Some(clear) = &room.last_clear {
+            let by = output::escape::line(clear.by.as_deref().unwrap_or("an unnamed caller"));
+            let at = output::local_time(&clear.at);
+            text += &format!("\n{}: {by} cleared {} message(s) at {at}", room.name, clear.count);
+        }
+    }
+    text
 }

@@ -12,8 +12,6 @@ mod select;
 
 use std::cell::{Cell, RefCell};
 
-pub use rewrite::RewriteDraft;
-
 use super::index::entry::Entry;
 use super::index::summary::Totals;
 use super::index::{self, Index, IndexCache};

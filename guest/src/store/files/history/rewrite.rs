@@ -1,147 +1,149 @@
-//! Replacing some messages of a log while others write to it, as for a redaction or a pruning.
+//! Editing a log while others write to it, as for a redaction or a pruning.
 //!
-//! The log is copied to a draft with the change applied, and the draft then replaces the log.
+//! The log is copied to a draft with the edits applied, and the draft then replaces the log.
 
-use std::cell::RefCell;
-use std::ops::{ControlFlow, Range};
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use memchr::memmem;
+use serde::Deserialize;
 
 use super::History;
 use crate::model::error::{Error, Result};
 use crate::model::facts::{Facts, fact};
-use crate::model::json;
-use crate::model::record::Record;
-use crate::store::files::log::disk::Access;
+use crate::store::files::log::disk::{Access, File};
 use crate::store::files::log::{CarriedOver, Content, Folder, Log};
 use crate::store::files::{attachments, kept};
+use crate::store::{Edit, Rewrite};
 
 const CHUNK_BYTES: u64 = 1 << 20;
-/// The family of kept facts that lists the attachments which a rewrite has orphaned. Storing the list lets any
-/// process remove the files, in case the one that rewrote the log dies.
+/// More than the key `"file"` takes together with a file's name, however that is escaped.
+const MAX_REFERENCE_BYTES: usize = 2048;
+/// The family of kept facts that lists the attachments to which no message refers after a rewrite. Storing the list
+/// lets any process remove the files, in case the one that rewrote the log dies.
 const DROPPED: &str = "dropped";
 
-/// The new log as far as it has been written. It lasts through all runs of a call, so a run that follows a lost
-/// race copies only the messages that were added meanwhile.
-pub struct RewriteDraft<'a> {
+/// The new log as far as it has been written. After a lost race, only the messages added meanwhile are still to copy.
+pub struct Draft<'a> {
     folder: Folder<'a>,
-    file: RefCell<Option<DraftFile>>,
-}
-
-/// A change to the bytes of a log.
-#[derive(PartialEq)]
-struct Edit {
-    /// The build of the index from which the offsets were taken.
-    build: u64,
-    replaced: Range<u64>,
-    replacement: Vec<u8>,
-}
-
-struct DraftFile {
-    edit: Edit,
     path: String,
     /// How far the old log has been copied.
     read_to: u64,
     /// The size of the draft.
     written: u64,
-    dropped: Facts,
+    /// The end of what has been written, since a reference to an attachment may lie across two writes.
+    last_bytes: Vec<u8>,
+    /// The attachments that nothing in the draft refers to so far. This includes those that a killed sender left.
+    unreferenced: BTreeSet<String>,
+    /// The names of the files of kept facts, once they have been written.
+    kept: Option<Vec<String>>,
 }
 
-impl<'a> RewriteDraft<'a> {
-    pub fn new(folder: Folder<'a>) -> Self {
-        Self { folder, file: RefCell::default() }
-    }
-}
-
-impl Drop for RewriteDraft<'_> {
-    fn drop(&mut self) {
-        if let Some(file) = self.file.get_mut() {
-            self.folder.disk.discard(&file.path);
+impl Draft<'_> {
+    fn write(&mut self, file: &(dyn File + 'static), bytes: &[u8]) -> std::io::Result<()> {
+        file.write_fully(self.written, bytes)?;
+        self.written += bytes.len() as u64;
+        if self.unreferenced.is_empty() {
+            return Ok(());
         }
-    }
-}
-
-impl History<'_> {
-    pub fn rewrite(&mut self, seqs: &Range<u64>, records: &[Record], keep: &Facts, draft: &RewriteDraft) -> Result<()> {
-        let ordinals = self.ordinals(seqs)?;
-        let end = self.totals().end();
-        let disk = self.folder.disk;
-        // A range that starts at 0 also removes damaged lines before the first message. Those after the last
-        // replaced message stay.
-        let last = self.entry(ordinals.end.checked_sub(1).ok_or_else(Error::stale)?)?;
-        let start = if seqs.start == 0 { 0 } else { self.entry(ordinals.start)?.offset };
-        let edit = Edit {
-            build: self.totals().build,
-            replaced: start..last.offset + u64::from(last.len),
-            replacement: records.iter().flat_map(json::line).collect(),
-        };
-
-        let mut earlier = draft.file.borrow_mut();
-        if let Some(outdated) = earlier.take_if(|file| file.edit != edit) {
-            disk.discard(&outdated.path);
-        }
-        let copy = match &mut *earlier {
-            Some(file) => file,
-            none => {
-                let path = self.log.draft_name();
-                let dropped = self.orphaned_attachments(&edit.replaced, records)?;
-                disk.create_file(&path, b"", false)?;
-                none.insert(DraftFile { edit, path, read_to: 0, written: 0, dropped })
+        // The bytes are searched and not parsed, so that a damaged line keeps its attachment until it is repaired.
+        const KEY: &str = "\"file\"";
+        self.last_bytes.extend_from_slice(bytes);
+        for at in memmem::find_iter(&self.last_bytes, KEY) {
+            let Some(value) = self.last_bytes[at + KEY.len()..].trim_ascii_start().strip_prefix(b":") else { continue };
+            if let Ok(name) = String::deserialize(&mut serde_json::Deserializer::from_slice(value)) {
+                self.unreferenced.remove(&name);
             }
-        };
-        self.copy_up_to(copy, end.offset)?;
-
-        let mut keep = keep.clone();
-        keep.extend(copy.dropped.clone());
-        let carried_over = CarriedOver {
-            kept: kept::write(&self.log, self.folder, &keep)?,
-            attachments_from: self.log.carried_over().attachments_from.or(Some(self.log.generation())),
-        };
-        let before_first = records.first().and_then(|first| first.seq).map_or(last.seq, |seq| seq - 1);
-        let cleared_seq = if ordinals.start == 0 { before_first } else { self.log.cleared_seq() };
-        self.log.replace(end, Content::File(&copy.path), cleared_seq, carried_over)
+        }
+        self.last_bytes.drain(..self.last_bytes.len().saturating_sub(MAX_REFERENCE_BYTES));
+        Ok(())
     }
 
-    /// Continues the draft until it covers the log up to offset `end`, and flushes it.
-    fn copy_up_to(&self, copy: &mut DraftFile, end: u64) -> Result<()> {
-        // If the log was replaced meanwhile, a sweep may have removed the draft.
-        let cannot_write = |error| match self.log.is_replaced() {
+    /// Removes the files that were written for a rewrite which is known not to have taken effect.
+    pub fn abandon(self) {
+        kept::discard(self.folder, self.kept.as_deref().unwrap_or_default());
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        self.folder.disk.discard(&self.path);
+    }
+}
+
+impl<'a> History<'a> {
+    /// Writes a draft of the log as far as its last edit.
+    pub fn begin_rewrite(&self, edits: &[Edit]) -> Result<Draft<'a>> {
+        let mut draft = Draft {
+            folder: self.folder,
+            path: self.log.draft_name(),
+            read_to: 0,
+            written: 0,
+            last_bytes: Vec::new(),
+            unreferenced: attachments::list(self.folder)?,
+            kept: None,
+        };
+        let file =
+            self.folder.disk.open_in_dir(&draft.path, Access::Create).map_err(|error| self.cannot_draft(error))?;
+        for edit in edits {
+            let replaced = self.bytes_of(edit)?;
+            self.copy_up_to(&mut draft, &*file, replaced.start)?;
+            if let Some(line) = &edit.line {
+                draft.write(&*file, line).map_err(|error| self.cannot_draft(error))?;
+            }
+            draft.read_to = replaced.end;
+        }
+        Ok(draft)
+    }
+
+    /// Copies the rest of the log, and puts the draft in its place. It is overtaken if the log grows meanwhile.
+    pub fn finish_rewrite(&mut self, draft: &mut Draft, rewrite: &Rewrite) -> Result<()> {
+        let end = self.totals().end();
+        let file = self.folder.disk.open(&draft.path, Access::Update).map_err(|error| self.cannot_draft(error))?;
+        self.copy_up_to(draft, &*file, end.offset)?;
+        file.sync().map_err(|error| self.cannot_draft(error))?;
+
+        if draft.kept.is_none() {
+            draft.kept = Some(kept::write(&self.log, self.folder, rewrite.keep)?);
+        }
+        let dropped = Facts::from_iter(draft.unreferenced.iter().map(|file| fact(format!("{DROPPED}/{file}"), &true)));
+        let mut kept = kept::write(&self.log, self.folder, &dropped)?;
+        kept.extend(draft.kept.iter().flatten().cloned());
+        let attachments_from = self.log.carried_over().attachments_from.or(Some(self.log.generation()));
+        self.log.replace(end, Content::File(&draft.path), rewrite.cleared_seq, CarriedOver { kept, attachments_from })
+    }
+
+    /// The bytes of the log that an edit replaces. A removal takes the damaged lines among and after its messages with
+    /// it, and those before them if it starts at 0.
+    fn bytes_of(&self, edit: &Edit) -> Result<Range<u64>> {
+        let ordinals = self.ordinals(&edit.seqs)?;
+        let offset_of = |ordinal| -> Result<u64> {
+            if ordinal < self.count() { Ok(self.entry(ordinal)?.offset) } else { Ok(self.totals().end_offset) }
+        };
+        let start = if edit.seqs.start == 0 { 0 } else { offset_of(ordinals.start)? };
+        if edit.line.is_none() || ordinals.is_empty() {
+            return Ok(start..offset_of(ordinals.end)?);
+        }
+        let last = self.entry(ordinals.end - 1)?;
+        Ok(start..last.offset + u64::from(last.len))
+    }
+
+    fn copy_up_to(&self, draft: &mut Draft, file: &(dyn File + 'static), end: u64) -> Result<()> {
+        while draft.read_to < end {
+            let len = CHUNK_BYTES.min(end - draft.read_to);
+            let bytes = self.log.read(draft.read_to, len as usize)?;
+            draft.write(file, &bytes).map_err(|error| self.cannot_draft(error))?;
+            draft.read_to += len;
+        }
+        Ok(())
+    }
+
+    /// If the log was replaced meanwhile, a sweep may have removed the draft.
+    fn cannot_draft(&self, error: std::io::Error) -> Error {
+        match self.log.is_replaced() {
             Ok(true) => Error::overtaken(),
             _ => Error::storage(format!("cannot write a new {}: {error}", self.log.path())),
-        };
-        let file = self.folder.disk.open(&copy.path, Access::Update).map_err(cannot_write)?;
-        let Edit { replaced, replacement, .. } = &copy.edit;
-        while copy.read_to < end {
-            let (bytes, read_to) = if copy.read_to == replaced.start {
-                (replacement.clone(), replaced.end)
-            } else {
-                let boundary = if copy.read_to < replaced.start { replaced.start } else { end };
-                let stop = boundary.min(copy.read_to + CHUNK_BYTES);
-                (self.log.read(copy.read_to, (stop - copy.read_to) as usize)?, stop)
-            };
-            file.write_fully(copy.written, &bytes).map_err(cannot_write)?;
-            copy.read_to = read_to;
-            copy.written += bytes.len() as u64;
         }
-        file.sync().map_err(cannot_write)
-    }
-
-    /// The attachments that the replaced lines refer to and `records` do not, as facts of the family [`DROPPED`].
-    fn orphaned_attachments(&mut self, replaced: &Range<u64>, records: &[Record]) -> Result<Facts> {
-        let key = |record: &Record| Some(format!("{DROPPED}/{}", record.attachment.as_ref()?.file.as_ref()?));
-        let mut dropped = Facts::new();
-        let finder = memmem::Finder::new("\"attachment\"");
-        self.log.scan(replaced.start, |line| {
-            let may_have_attachment = line.bytes.is_some_and(|bytes| finder.find(bytes).is_some());
-            if may_have_attachment && let Ok(Some(record)) = Record::parse(line.bytes) {
-                dropped.extend(key(&record).map(|key| fact(key, &true)));
-            }
-            if line.end < replaced.end { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        for still_used in records.iter().filter_map(key) {
-            dropped.remove(&still_used);
-        }
-        Ok(dropped)
     }
 }
 

@@ -1,0 +1,115 @@
+//! Erasing what runners keep in `runs/`, after words have been erased from a room.
+//!
+//! A client's output repeats what its model has read: escaped, in pieces, or in other words. No search can find all of
+//! that, so an agent's log is emptied whole. Its conversation is ended too, since it would bring the words back.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::agent_dir::{RUNS_DIR, SavedSession, safe_name};
+use crate::Rooms;
+
+/// Gemini's home is in an agent's directory, and it keeps its conversations in these folders.
+const CLIENT_HISTORY: [&str; 2] = ["gemini/.gemini/tmp", "gemini/.gemini/history"];
+const CHUNK_BYTES: u64 = 1 << 20;
+
+/// The directories in `runs/` that may hold a room's words.
+pub struct RunFiles {
+    dirs: Vec<PathBuf>,
+}
+
+impl RunFiles {
+    /// Those of everyone who is or was a member of the room.
+    pub async fn of_members(data_dir: &Path, rooms: &Rooms, room: &str) -> crate::Result<Self> {
+        let members = rooms.list_room_users(room, None, None).await?.users;
+        let dirs = members.iter().map(|member| data_dir.join(RUNS_DIR).join(safe_name(&member.name)));
+        Ok(Self { dirs: dirs.filter(|dir| dir.is_dir()).collect() })
+    }
+
+    /// This comes before the deletion, because only the room knows who its members were.
+    pub async fn erase_before_deleting(data_dir: &Path, rooms: &Rooms, room: &str) -> Result<()> {
+        match Self::of_members(data_dir, rooms, room).await {
+            Ok(files) => files.erase(),
+            // A room that cannot be read can still be deleted, and the deletion reports a room that is missing.
+            Err(_) => Ok(()),
+        }
+    }
+
+    /// Adds those of other agents whose logs hold `text`. An agent can read a room without joining it.
+    pub fn add_those_with(&mut self, data_dir: &Path, text: &str) -> Result<()> {
+        // A log holds JSON, in which only a part without special characters is sure to be spelled as it is.
+        let is_special = |c: char| !c.is_ascii() || c.is_ascii_control() || "\"\\".contains(c);
+        let part = text.split(is_special).max_by_key(|part| part.len()).filter(|part| part.len() * 2 >= text.len());
+        let needle = part.unwrap_or(text).to_ascii_lowercase();
+        for dir in entries(&data_dir.join(RUNS_DIR))? {
+            if !self.dirs.contains(&dir) && (holds(&dir.join("log"), &needle)? || holds(&dir.join("log.1"), &needle)?) {
+                self.dirs.push(dir);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn dirs(&self) -> &[PathBuf] {
+        &self.dirs
+    }
+
+    pub fn erase(&self) -> Result<()> {
+        for dir in &self.dirs {
+            erase_in(dir).with_context(|| format!("cannot erase the files in {}", dir.display()))?;
+        }
+        Ok(())
+    }
+}
+
+fn entries(dir: &Path) -> io::Result<Vec<PathBuf>> {
+    match fs::read_dir(dir) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        listing => listing?.map(|entry| Ok(entry?.path())).collect(),
+    }
+}
+
+fn unless_missing(outcome: io::Result<()>) -> io::Result<()> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        outcome => outcome,
+    }
+}
+
+fn erase_in(dir: &Path) -> io::Result<()> {
+    // The log is emptied and not removed, because a turn that is under way goes on writing to it.
+    unless_missing(File::options().write(true).open(dir.join("log")).and_then(|log| log.set_len(0)))?;
+    unless_missing(fs::remove_file(dir.join("log.1")))?;
+    for history in CLIENT_HISTORY.map(|folder| dir.join(folder)) {
+        // A link leads to the user's own files.
+        if !history.is_symlink() {
+            unless_missing(fs::remove_dir_all(history))?;
+        }
+    }
+    for record in entries(&dir.join("sessions"))? {
+        let saved = fs::read(&record).ok().and_then(|json| serde_json::from_slice::<SavedSession>(&json).ok());
+        if saved.is_some_and(|session| session.id.is_some()) {
+            unless_missing(fs::remove_file(record))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether a file holds `needle`, which is in lower case, in any case of its ASCII letters.
+fn holds(path: &Path, needle: &str) -> io::Result<bool> {
+    if !path.is_file() {
+        return Ok(false);
+    }
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
+    while file.by_ref().take(CHUNK_BYTES).read_to_end(&mut bytes)? > 0 {
+        bytes.make_ascii_lowercase();
+        if memchr::memmem::find(&bytes, needle.as_bytes()).is_some() {
+            return Ok(true);
+        }
+        bytes.drain(..bytes.len().saturating_sub(needle.len()));
+    }
+    Ok(false)
+}
