@@ -232,6 +232,18 @@ fn a_prune_keeps_unread_mail_and_a_clear_tells_of_it() {
 }
 
 #[test]
+fn a_clear_tells_of_mail_from_before_a_join() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    server.send("ann", "@bob early");
+    data.append(String::from_iter((0..60).map(|n| line(n, "other"))));
+    server.call("enter_room", by("bob", json!({})));
+    clear(&data);
+    let wait = server.call("wait_for_messages", by("bob", json!({ "timeout": 0 })));
+    assert_contains(wait["storageWarning"].to_string(), &["1 message(s) to you"]);
+}
+
+#[test]
 fn a_line_that_stays_brings_back_no_earlier_state() {
     let data = Data::with_room();
     let mut server = data.server();

@@ -45,7 +45,12 @@ impl Missed {
     /// Gives `None` if the member has missed nothing, or has been told.
     fn of(room: &dyn Room, agent: &str, position: &Position) -> Result<Option<Self>> {
         let missed: Self = facts::value(room.kept(MISSED)?, &format!("{MISSED}/{agent}"));
-        Ok(if position.addressed_seq() < missed.last_seq { Some(missed) } else { None })
+        Ok(if missed.is_news_at(position) { Some(missed) } else { None })
+    }
+
+    /// Mail from before a member joined lies behind its position, which lists it until the member reads on.
+    fn is_news_at(&self, position: &Position) -> bool {
+        position.addressed_seq() < self.last_seq || position.early.contains(&self.last_seq)
     }
 }
 
@@ -106,7 +111,7 @@ fn record_missed_mail(room: &dyn Room, removal: &mut Removal) -> Result<()> {
         let inbox = Inbox::open(room, name)?;
         let key = format!("{MISSED}/{name}");
         let untold = earlier.get(&key).and_then(|json| serde_json::from_str::<Missed>(json.get()).ok());
-        let mut missed = untold.filter(|missed| inbox.position.addressed_seq() < missed.last_seq).unwrap_or_default();
+        let mut missed = untold.filter(|missed| missed.is_news_at(&inbox.position)).unwrap_or_default();
         for (at, row) in inbox.unread_addressed()?.enumerate() {
             let row = row?;
             if !removal.removes(row.seq) || room.has(&row, Tag::Sets(PAUSE))? {
