@@ -174,14 +174,14 @@ export class Operations {
     return { success: true };
   }
 
-  /** Makes an agent a member. The room's newest 50 messages count as unread for it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning if the name cannot be @mentioned. */
+  /** Makes an agent a member. The room's newest 50 messages count as unread for it, and so do older ones that name it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning for the name `all`, which cannot be mentioned on its own. */
   async enterRoom(params: { agentName: string, roomName: string, profile?: t.Profile }): Promise<t.Success & { warning?: string }> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, profile: c.option(c.record({ role: c.option(c.plain), description: c.option(c.plain), capabilities: c.option(c.list(c.plain)), metadata: c.option(c.json) })) }));
     const result = this.instance.call((all) => all.members.enterRoom(given.agentName, given.roomName, given.profile));
     return { success: true, ...(r.record({ warning: r.option(r.plain) })({ warning: result }) as { warning?: string }) };
   }
 
-  /** Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member. */
+  /** Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member, and with `ROOM_PAUSED` in a pause. */
   async leaveRoom(params: { agentName: string, roomName: string }): Promise<t.Success> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain }));
     this.instance.call((all) => all.members.leaveRoom(given.agentName, given.roomName));
@@ -237,7 +237,7 @@ export class Operations {
     return r.list(r.plain)(result) as string[];
   }
 
-  /** Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters. */
+  /** Pauses a room: agents cannot send, claim, leave, or add or take tasks. They can record progress, and can reply to a person, who alone gets that reply. `note` has up to 200 characters. */
   async pauseRoom(params: { roomName: string, by: string, note?: string, after?: number }): Promise<t.Success> {
     const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, note: c.option(c.plain), after: c.option(c.whole) }));
     this.instance.call((all) => all.pauses.pauseRoom(given.roomName, given.by, given.note, given.after));

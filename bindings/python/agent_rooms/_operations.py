@@ -269,7 +269,7 @@ class Operations:
         room_name: str,
         profile: t.Profile | None = None,
     ) -> str | None:
-        """Makes an agent a member. The room's newest 50 messages count as unread for it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning if the name cannot be @mentioned."""
+        """Makes an agent a member. The room's newest 50 messages count as unread for it, and so do older ones that name it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning for the name `all`, which cannot be mentioned on its own."""
         result = self._instance.call(
             "members",
             "enter-room",
@@ -284,7 +284,7 @@ class Operations:
         agent_name: str,
         room_name: str,
     ) -> None:
-        """Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member."""
+        """Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member, and with `ROOM_PAUSED` in a pause."""
         self._instance.call(
             "members",
             "leave-room",
@@ -413,7 +413,7 @@ class Operations:
         note: str | None = None,
         after: int | None = None,
     ) -> None:
-        """Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters."""
+        """Pauses a room: agents cannot send, claim, leave, or add or take tasks. They can record progress, and can reply to a person, who alone gets that reply. `note` has up to 200 characters."""
         self._instance.call(
             "pauses",
             "pause-room",

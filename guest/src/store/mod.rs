@@ -163,6 +163,8 @@ pub enum Tag<'a> {
     From(&'a str),
     /// Addressed to this agent, or to everyone.
     For(&'a str),
+    /// Addressed to this very name.
+    Names(&'a str),
     ReplyTo(u64),
     /// A request or a reply.
     Threaded,

@@ -67,6 +67,7 @@ fn has(record: &Record, tag: &Tag) -> bool {
         Tag::Id(id) => record.id == id,
         Tag::Key(agent, key) => record.agent_name == agent && record.idempotency_key.as_deref() == Some(key),
         Tag::From(agent) => record.agent_name == agent,
+        Tag::Names(agent) => record.addressees().any(|name| name.eq_ignore_ascii_case(agent)),
         Tag::For(agent) => record.addressees().any(|name| name.eq_ignore_ascii_case(agent) || name == "all"),
         Tag::ReplyTo(seq) => record.reply_to == Some(seq),
         Tag::Threaded => record.reply_to.is_some() || record.expects_reply,

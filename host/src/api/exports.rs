@@ -108,12 +108,12 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_guard.call_check_action(agent_name, paths))
     }
 
-    /// Makes an agent a member. The room's newest 50 messages count as unread for it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning if the name cannot be @mentioned.
+    /// Makes an agent a member. The room's newest 50 messages count as unread for it, and so do older ones that name it. Entering again, even after leaving, keeps its read position, and keeps its profile unless another is given. Returns a warning for the name `all`, which cannot be mentioned on its own.
     pub async fn enter_room(&self, agent_name: &str, room_name: &str, profile: Option<&wit::members::Profile>) -> Result<Option<String>> {
         call_to_end!(self, agent_rooms_messaging_members.call_enter_room(agent_name, room_name, profile))
     }
 
-    /// Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member.
+    /// Ends a membership and its claims. Fails with `AGENT_NOT_IN_ROOM` for an agent that never was a member, and with `ROOM_PAUSED` in a pause.
     pub async fn leave_room(&self, agent_name: &str, room_name: &str) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_members.call_leave_room(agent_name, room_name))
     }
@@ -153,7 +153,7 @@ impl Rooms {
         call!(self, agent_rooms_messaging_messages.call_extract_mentions(text))
     }
 
-    /// Pauses a room: agents cannot send, claim, add or take tasks, but can reply to people and record progress. `note` has up to 200 characters.
+    /// Pauses a room: agents cannot send, claim, leave, or add or take tasks. They can record progress, and can reply to a person, who alone gets that reply. `note` has up to 200 characters.
     pub async fn pause_room(&self, room_name: &str, by: &str, note: Option<&str>, after: Option<u32>) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_pauses.call_pause_room(room_name, by, note, after))
     }

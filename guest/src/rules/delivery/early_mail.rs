@@ -6,14 +6,12 @@ use std::ops::Range;
 
 use super::rebasing;
 use crate::model::error::Result;
-use crate::model::mentions::{self, EVERYONE};
+use crate::model::mentions;
 use crate::model::position::Position;
 use crate::store::{Room, Row, Select, Tag};
 
 /// A newcomer is given this many early messages at most. It is told how to get any older ones.
 const MAX_EARLY: usize = 1000;
-/// This many of the latest messages to everyone are read, to see whether they name the newcomer too.
-const MAX_BROADCASTS_READ: usize = 200;
 
 /// The position of an agent that joins now.
 pub fn first_position(room: &dyn Room, agent: &str) -> Result<Position> {
@@ -50,18 +48,8 @@ pub fn warning(room: &dyn Room, position: &Position) -> Option<String> {
 /// The newest messages in `seqs` that are stored as addressed to `name` itself. One more than [`MAX_EARLY`] shows that
 /// there are too many.
 fn naming(room: &dyn Room, name: &str, seqs: Range<u64>) -> Result<BTreeSet<u64>> {
-    let addressed = || Select::newest(seqs.clone()).with([Tag::For(name)]).without([Tag::WaitNotice]);
-    let mut found = BTreeSet::new();
-    for row in room.select(addressed().without([Tag::For(EVERYONE)]))?.take(MAX_EARLY + 1) {
-        found.insert(row?.seq);
-    }
-    for row in room.select(addressed().with([Tag::For(EVERYONE)]))?.take(MAX_BROADCASTS_READ) {
-        let row = row?;
-        if room.with_record(&row, |line| line.addressees().any(|other| other.eq_ignore_ascii_case(name)))? {
-            found.insert(row.seq);
-        }
-    }
-    Ok(found)
+    let rows = room.select(Select::newest(seqs).with([Tag::Names(name)]).without([Tag::WaitNotice]))?;
+    rows.take(MAX_EARLY + 1).map(|row| Ok(row?.seq)).collect()
 }
 
 /// The messages whose text names the agent, but which were stored under another form of its name, because nobody could
@@ -80,7 +68,11 @@ fn naming_in_other_form(room: &dyn Room, agent: &str, read_seq: u64) -> Result<V
     let mut found = Vec::new();
     for form in forms {
         // What is stored under a member's name was meant for that member.
-        if form.is_empty() || form.eq_ignore_ascii_case(agent) || room.has_member(&form)? {
+        if form.is_empty()
+            || mentions::is_everyone(&form)
+            || form.eq_ignore_ascii_case(agent)
+            || room.has_member(&form)?
+        {
             continue;
         }
         for seq in naming(room, &form, Select::EVERY_SEQ)? {

@@ -56,6 +56,7 @@ impl From<Tag<'_>> for TagFilter {
             Tag::Id(id) => indexed(vec![id_hash(id)]),
             Tag::Key(agent, key) => indexed(vec![xxh3_64_with_seed(key.as_bytes(), sender(agent))]),
             Tag::For(agent) => indexed(reaching(agent)),
+            Tag::Names(agent) => indexed(vec![addressee(agent)]),
             Tag::ReplyTo(seq) => indexed(vec![hash(Kind::ReplyTo, &seq.to_string())]),
             Tag::Threaded => indexed(vec![flag("threaded")]),
             Tag::Sets(family) => indexed(vec![hash(Kind::Sets, family)]),

@@ -30,6 +30,7 @@ impl From<Tag<'_>> for TagFilter {
             Tag::Key(agent, key) => Self::Key(key_hash(agent, key)),
             Tag::From(agent) => Self::From(sender_hash(agent)),
             Tag::For(agent) => Self::For([agent, EVERYONE].map(addressee_hash)),
+            Tag::Names(agent) => Self::For([addressee_hash(agent); 2]),
             Tag::ReplyTo(seq) => Self::ReplyTo(seq),
             Tag::Threaded => Self::Threaded,
             Tag::WaitNotice => Self::WaitNotice,
