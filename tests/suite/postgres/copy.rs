@@ -151,7 +151,8 @@ fn copy_around(from: &Data, meanwhile: impl FnOnce(&Data)) -> (Data, std::proces
 #[test]
 fn a_copy_is_not_verified_if_the_source_changes_under_it() {
     let claim = json!({ "agentName": "a", "roomName": "r", "keys": ["k"] });
-    let changes: [(&dyn Fn(&Data), &str); 3] = [
+    type Change<'a> = &'a dyn Fn(&Data);
+    let changes: [(Change, &str); 3] = [
         (&|from: &Data| drop(from.cli(&["redact", "r", "1"])), "still holds what was erased"),
         (&|from: &Data| drop(from.server().call("claim", &claim)), "members"),
         (&|from: &Data| drop(from.cli(&["token", "revoke", "leaked"])), "tokens were added or revoked"),

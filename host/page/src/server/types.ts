@@ -90,7 +90,7 @@ export interface Plan {
 }
 
 export interface BoardItem {
-  kind: 'request' | 'task' | 'ring' | 'pause' | 'damage';
+  kind: 'request' | 'task' | 'ring' | 'wait' | 'pause' | 'damage';
   roomName: string;
   id?: string;
   seq?: number;
