@@ -145,7 +145,7 @@ fn an_agents_rooms_of_format_1_are_found_among_many() {
     assert_eq!(pluck(&server.call("list_rooms", &bob)["rooms"], "name"), json!(["n3", "r"]));
 }
 
-/// Those that were recorded beside the data of format 2.
+/// Those that were recorded beside the frozen data.
 pub fn assert_gives_the_answers(data: &Data, frozen: &Path) {
     let mut server = data.server();
     replay(&mut server, frozen, |_, _, _| {});
@@ -159,4 +159,9 @@ pub fn assert_gives_the_answers(data: &Data, frozen: &Path) {
 #[test]
 fn data_of_format_2_opens_whole() {
     assert_gives_the_answers(&data("format-2"), &frozen("format-2"));
+}
+
+#[test]
+fn data_of_format_3_opens_whole() {
+    assert_gives_the_answers(&data("format-3"), &frozen("format-3"));
 }
