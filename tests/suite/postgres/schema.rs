@@ -82,7 +82,17 @@ fn doctor_mends_counts_that_were_changed_by_hand() {
 
 #[test]
 fn data_of_schema_1_opens_whole() {
-    let (name, frozen) = (SHARED.database(), repository().join("tests/frozen/schema-1"));
+    assert_opens_whole("schema-1");
+}
+
+#[test]
+fn data_of_schema_2_opens_whole() {
+    assert_opens_whole("schema-2");
+}
+
+fn assert_opens_whole(schema: &str) {
+    let name = SHARED.database();
+    let frozen = repository().join("tests/frozen").join(schema);
     SHARED.sql(&name, &format!("set role app;\n{}", std::fs::read_to_string(frozen.join("dump.sql")).unwrap()));
     let data = Data::at(SHARED.url(&name));
     crate::frozen::assert_gives_the_answers(&data, &frozen);
