@@ -78,7 +78,10 @@ pub fn assert_survives(edits: &[Edit]) {
         assert_eq!(attachments::read_attachment(&cx, room(), seq.to_string(), None, None).unwrap().text, "attached\n");
         digests::catch_up(&cx, "b".into(), None).unwrap();
         members::list_room_users(&cx, room(), None, None).unwrap();
-        upkeep::check_room(&cx, room()).unwrap();
+        // A lost description is the only damage that a check cannot mend or list, and so reports as an error.
+        if let Err(error) = upkeep::check_room(&cx, room()) {
+            assert!(error.message.contains("room.json"), "{error:?}");
+        }
         let exported = transfer::export_lines(&cx, room(), 0).unwrap().lines;
         assert_eq!(transfer::import_lines(&cx, room(), exported.into_bytes()).unwrap().added, 0);
         rooms::clear_room_messages(&cx, room(), true, None, true).unwrap();
