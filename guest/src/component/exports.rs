@@ -253,8 +253,32 @@ impl wit::transfer::Guest for Component {
 }
 
 impl wit::turns::Guest for Component {
+    fn start_run(run: wit::turns::Run) -> Result<Option<String>, Error> {
+        with_context(|cx| rules::turns::start_run(cx, run))
+    }
+
     fn next_turn(query: wit::turns::TurnQuery) -> Result<wit::turns::TurnDecision, Error> {
         with_context(|cx| rules::turns::next_turn(cx, query))
+    }
+
+    fn check_turn(run: wit::turns::Run, assignment: Option<wit::turns::Assignment>) -> Result<Option<wit::turns::Interruption>, Error> {
+        with_context(|cx| rules::turns::check_turn(cx, run, assignment))
+    }
+
+    fn set_activity(run: wit::turns::Run, activity: wit::turns::Activity) -> Result<(), Error> {
+        with_context(|cx| rules::turns::set_activity(cx, run, activity))
+    }
+
+    fn record_turn(run: wit::turns::Run, turn: wit::turns::TurnRecord) -> Result<(), Error> {
+        with_context(|cx| rules::turns::record_turn(cx, run, turn))
+    }
+
+    fn hand_in(run: wit::turns::Run, id: String, work: wit::turns::Work) -> Result<wit::tasks::TaskState, Error> {
+        with_context(|cx| rules::turns::hand_in(cx, run, id, work))
+    }
+
+    fn end_run(run: wit::turns::Run, failure: Option<String>) -> Result<(), Error> {
+        with_context(|cx| rules::turns::end_run(cx, run, failure))
     }
 }
 

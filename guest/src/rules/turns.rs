@@ -9,7 +9,7 @@ use crate::model::names::{AgentName, RoomName};
 use crate::model::presence::Waiting;
 use crate::model::task::State;
 use crate::wit::tasks::{Briefing, Taken, TaskState};
-use crate::wit::turns::{NextStep, Rest, Turn, TurnDecision, TurnQuery};
+use crate::wit::turns::*;
 
 /// How many turns in a row other agents' mail may start. Without a limit, two agents could thank each other all night.
 const MAX_TURNS_OF_TALK: u32 = 10;
@@ -36,8 +36,8 @@ struct Told {
 }
 
 pub fn next_turn(cx: &Context, query: TurnQuery) -> Result<TurnDecision> {
-    let agent = AgentName::parse(&query.agent_name)?;
-    let room_name = RoomName::parse(&query.room_name)?;
+    let agent = AgentName::parse(&query.run.agent_name)?;
+    let room_name = RoomName::parse(&query.run.room_name)?;
 
     // Memory that cannot be read costs a few turns at worst, which is better than an agent that cannot start.
     let mut memory: Memory =
@@ -49,10 +49,15 @@ pub fn next_turn(cx: &Context, query: TurnQuery) -> Result<TurnDecision> {
 
     let (mail, rooms) = look_at_mail(cx, &agent)?;
     let step = decide(cx, &query, &room_name, &mail, &mut memory)?;
-    let held = memory.told.as_ref().filter(|told| !told.is_review);
+    let held = memory.told.as_ref();
     Ok(TurnDecision {
         step,
-        held_task: held.map(|told| told.id.clone()),
+        assignment: held.map(|told| Assignment {
+            id: told.id.clone(),
+            is_review: told.is_review,
+            commit: None,
+            needs: Vec::new(),
+        }),
         rooms,
         memory: serde_json::to_string(&memory).expect("stored types have string keys"),
     })
@@ -79,8 +84,8 @@ fn decide(
     mail: &Senders,
     memory: &mut Memory,
 ) -> Result<NextStep> {
-    let progress = look_at_room(cx, &query.agent_name, room_name)?;
-    if let Some(pause) = guard::check_action(cx, query.agent_name.clone(), Vec::new())?.refusal {
+    let progress = look_at_room(cx, &query.run.agent_name, room_name)?;
+    if let Some(pause) = guard::check_action(cx, query.run.agent_name.clone(), Vec::new())?.refusal {
         // The line that announces a pause is itself a person's message to all, and must not start a turn.
         return Ok(if mail.a_person_by_name { turn_for_mail() } else { rest(format!("rests: {pause}")) });
     }
@@ -91,8 +96,8 @@ fn decide(
     memory.ended_tasks = progress.ended_tasks;
 
     let mut reason_to_rest = None;
-    if query.takes_tasks {
-        match look_at_tasks(cx, &query.agent_name, room_name, memory)? {
+    if query.run.role != Role::Lead && !query.is_out_of_turns {
+        match look_at_tasks(cx, &query.run.agent_name, room_name, memory)? {
             NextStep::Rest(Rest { reason }) => reason_to_rest = reason,
             step => return Ok(step),
         }
@@ -104,8 +109,11 @@ fn decide(
         memory.turns_of_talk += 1;
         return Ok(turn_for_mail());
     }
-    if query.until_done && progress.all_have_ended {
-        return Ok(NextStep::AllDone);
+    if query.run.until_done && progress.all_have_ended {
+        return Ok(NextStep::End(RunEnd {
+            reason: "is finished: all the room's tasks have ended".into(),
+            is_success: true,
+        }));
     }
     if mail.anyone {
         return Ok(rest(format!(
@@ -190,4 +198,28 @@ fn turn_for_mail() -> NextStep {
 
 fn rest(reason: String) -> NextStep {
     NextStep::Rest(Rest { reason: Some(reason) })
+}
+
+pub fn start_run(cx: &Context, run: Run) -> Result<Option<String>> {
+    super::members::enter_room(cx, run.agent_name, run.room_name, None)
+}
+
+pub fn check_turn(_: &Context, _: Run, _: Option<Assignment>) -> Result<Option<Interruption>> {
+    Ok(None)
+}
+
+pub fn set_activity(_: &Context, _: Run, _: Activity) -> Result<()> {
+    Ok(())
+}
+
+pub fn record_turn(_: &Context, _: Run, _: TurnRecord) -> Result<()> {
+    Ok(())
+}
+
+pub fn hand_in(_: &Context, _: Run, _: String, _: Work) -> Result<TaskState> {
+    Ok(TaskState::Done)
+}
+
+pub fn end_run(_: &Context, _: Run, _: Option<String>) -> Result<()> {
+    Ok(())
 }

@@ -275,9 +275,39 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_transfer.call_import_lines(room_name, lines))
     }
 
+    /// Makes the agent a member, shows it as running, and starts its budget. Gives the warning that entering gave.
+    pub async fn start_run(&self, run: &wit::turns::Run) -> Result<Option<String>> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_start_run(run))
+    }
+
     /// Decides whether an agent gets a turn now. A ready task is taken for it at once, so that of several idle agents only one spends a turn on that task. Fails with `AGENT_NOT_IN_ROOM` once the agent has been removed.
     pub async fn next_turn(&self, query: &wit::turns::TurnQuery) -> Result<wit::turns::TurnDecision> {
         call_to_end!(self, agent_rooms_messaging_turns.call_next_turn(query))
+    }
+
+    /// Says whether a turn must end: the budget is spent, or someone else has taken away the task that the turn is about. A host calls it when the room changes, and at least every second. It only reads. Fails with `AGENT_NOT_IN_ROOM` once the agent has been removed.
+    pub async fn check_turn(&self, run: &wit::turns::Run, assignment: Option<&wit::turns::Assignment>) -> Result<Option<wit::turns::Interruption>> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_check_turn(run, assignment))
+    }
+
+    /// Shows on the board what the agent is doing. Repeating what is shown already writes nothing.
+    pub async fn set_activity(&self, run: &wit::turns::Run, activity: &wit::turns::Activity) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_set_activity(run, activity))
+    }
+
+    /// Adds an attempt's usage to the agent's and the task's totals, and shows its refusals on the board.
+    pub async fn record_turn(&self, run: &wit::turns::Run, turn: &wit::turns::TurnRecord) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_record_turn(run, turn))
+    }
+
+    /// Completes the hand-in that the agent has asked for, and gives the task's state. If the intent no longer stands, nothing changes.
+    pub async fn hand_in(&self, run: &wit::turns::Run, id: &str, work: wit::turns::Work) -> Result<wit::tasks::TaskState> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_hand_in(run, id, work))
+    }
+
+    /// Shows that the agent is no longer running. With a `failure`, the room is told, in a pause too, and a task that the agent still works on is freed for others.
+    pub async fn end_run(&self, run: &wit::turns::Run, failure: Option<&str>) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_end_run(run, failure))
     }
 
     /// Fails if a setting is out of range, or there is no directory to use. Every other call would fail in the same way.

@@ -60,8 +60,19 @@ pub struct TurnSetup<'a> {
     pub working_dir: &'a Path,
     /// The session to resume.
     pub session: Option<&'a str>,
-    /// What the user has asked us to pass to the client.
-    pub arguments: &'a [OsString],
+    pub options: &'a ClientOptions,
+}
+
+/// What the user has asked of a client.
+#[derive(Clone, Default)]
+pub struct ClientOptions {
+    pub model: Option<String>,
+    /// The agent may run commands that begin with the words of one of these.
+    pub allow: Vec<String>,
+    /// Whether the agent may edit the files in its working directory, and read git's state.
+    pub has_worktree: bool,
+    /// These are passed on to the client.
+    pub arguments: Vec<OsString>,
 }
 
 impl TurnSetup<'_> {

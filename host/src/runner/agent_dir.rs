@@ -6,12 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::clients::Client;
-use crate::clients::headless::Tokens;
 use crate::minor_failures::tolerate;
 use crate::platform;
 use crate::sessions::{Record, SessionStore};
@@ -29,17 +26,6 @@ pub fn safe_name(agent: &str) -> String {
     if escaped.len() <= MAX_NAME_BYTES { escaped } else { format!("{:x}", Sha256::digest(agent)) }
 }
 
-/// The client's conversation that an agent's turns continue.
-#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
-#[serde(default)]
-pub struct SavedSession {
-    pub id: Option<String>,
-    /// Whether a turn has succeeded in it, so that its model has had the introduction.
-    pub has_begun: bool,
-    /// The total so far, for a client that reports only the total of a whole session.
-    pub tokens: Tokens,
-}
-
 /// No other runner can have the same agent's directory while this value lives.
 pub struct AgentDir {
     pub path: PathBuf,
@@ -55,14 +41,14 @@ impl AgentDir {
         Ok(Self { path, _lock: lock })
     }
 
-    /// There is one for each working directory, because clients keep their sessions by directory.
-    pub fn session(&self, client: Client, working_dir: &Path) -> Record<SavedSession> {
-        SessionStore::in_dir(&self.path).record((client.name, working_dir.to_string_lossy()))
+    /// The small records that carry the agent's state over a restart.
+    pub fn records(&self) -> SessionStore {
+        SessionStore::in_dir(&self.path)
     }
 
     /// The component's counts of the agent's turns in a room, kept so that a restart does not reset them.
     pub fn turn_counts(&self, room: &str) -> Record<Option<String>> {
-        SessionStore::in_dir(&self.path).record(("turns", room))
+        self.records().record(("turns", room))
     }
 
     pub fn log_path(&self) -> PathBuf {

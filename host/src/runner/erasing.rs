@@ -9,8 +9,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::agent_dir::{RUNS_DIR, SavedSession, safe_name};
+use super::agent_dir::{RUNS_DIR, safe_name};
+use super::conversation::Conversation;
 use crate::Rooms;
+use crate::sessions::SessionStore;
 
 /// Gemini's home is in an agent's directory, and it keeps its conversations in these folders.
 const CLIENT_HISTORY: [&str; 2] = ["gemini/.gemini/tmp", "gemini/.gemini/history"];
@@ -88,13 +90,7 @@ fn erase_in(dir: &Path) -> io::Result<()> {
             unless_missing(fs::remove_dir_all(history))?;
         }
     }
-    for record in entries(&dir.join("sessions"))? {
-        let saved = fs::read(&record).ok().and_then(|json| serde_json::from_slice::<SavedSession>(&json).ok());
-        if saved.is_some_and(|session| session.id.is_some()) {
-            unless_missing(fs::remove_file(record))?;
-        }
-    }
-    Ok(())
+    Conversation::forget_all(&SessionStore::in_dir(dir))
 }
 
 /// Whether a file holds `needle`, which is in lower case, in any case of its ASCII letters.

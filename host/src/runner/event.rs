@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::clients::headless::Tokens;
+use crate::types::{RefusedTool, TaskState, Usage};
 
 /// Receives a runner's events as they happen.
 pub type EventSink = Box<dyn Fn(Event) + Send + Sync>;
@@ -14,36 +14,39 @@ pub enum Event {
         working_dir: PathBuf,
         log: PathBuf,
     },
-    /// The room gave this warning when the agent entered it.
+    /// Something that the user should know, in words that follow the agent's name.
+    Notice(String),
+    /// Something that the user should mend, in whole sentences.
     Warning(String),
-    /// Something keeps the agent from getting a turn. The same reason is not reported twice in a row.
-    Idle(IdleReason),
-    /// The client no longer has the agent's conversation, so the turn is tried again in a new one.
-    ConversationLost,
-    TurnDone {
+    TurnStarted(TurnSummary),
+    Refusal(RefusedTool),
+    TurnEnded {
         turn: TurnSummary,
-        /// What this turn used, if the client has said.
-        tokens: Option<Tokens>,
+        duration: Duration,
+        /// What this attempt used, if the client has said.
+        usage: Option<Usage>,
+        result: TurnResult,
     },
-    TurnFailed {
-        turn: TurnSummary,
-        reason: String,
+    /// The agent's work has been committed, and its task is now in this state.
+    HandedIn {
+        id: String,
+        commit: String,
+        state: TaskState,
     },
 }
 
-#[derive(Clone, PartialEq)]
-pub enum IdleReason {
-    /// It holds the store's error.
-    StoreUnavailable(String),
-    /// The rule for turns gives it none, as during a pause. It holds the rule's own words, which follow the agent's name.
-    NoTurn(String),
-}
-
+#[derive(Clone)]
 pub struct TurnSummary {
     /// The first turn is 1. Another attempt at a turn keeps its number.
     pub number: u32,
     pub topics: Vec<Topic>,
-    pub duration: Duration,
+}
+
+pub enum TurnResult {
+    Done,
+    /// It was cut short, through no fault of the agent or its client.
+    Interrupted(String),
+    Failed(String),
 }
 
 /// Something that a turn's prompt holds. A task is given by its id.
@@ -74,9 +77,23 @@ impl fmt::Display for Topic {
     }
 }
 
+impl fmt::Display for TurnResult {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Done => write!(out, "ended"),
+            Self::Interrupted(reason) => write!(out, "interrupted: {reason}"),
+            Self::Failed(reason) => write!(out, "failed: {reason}"),
+        }
+    }
+}
+
 /// Why a runner has ended without an error.
 pub enum Ending {
-    AllTasksEnded,
+    /// The rules have ended the run. The reason follows the agent's name.
+    Over {
+        reason: String,
+        is_success: bool,
+    },
     TurnLimitReached,
     /// Its cancellation token was cancelled.
     Stopped,

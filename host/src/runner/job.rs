@@ -1,25 +1,36 @@
 //! What a runner is asked to do.
 
-use std::ffi::OsString;
+use std::time::Duration;
 
+use crate::clients::headless::ClientOptions;
 use crate::clients::{Client, Launch};
+use crate::types::Run;
 
 pub struct Job {
+    /// Who the agent is, and the terms that the component's rules apply to it.
+    pub run: Run,
     pub client: Client,
-    pub agent: String,
-    /// The room whose tasks the agent takes. Its mail comes from all its rooms.
-    pub room: String,
+    pub options: ClientOptions,
     /// How the client is to start our server and hooks.
     pub launch: Launch,
     pub database_password: Option<String>,
-    /// Whether the agent works in a git worktree of its own.
-    pub has_worktree: bool,
-    pub takes_tasks: bool,
-    /// Whether to end once the room has tasks and all of them have ended.
-    pub until_done: bool,
+    /// A shell command that makes a worktree ready for use.
+    pub setup: Option<String>,
+    /// A turn that shows no sign of life for this long is ended.
+    pub silence: Duration,
+    /// Whether to forget the agent's conversations at the start.
+    pub is_fresh: bool,
     pub max_turns: Option<u32>,
     /// If this is given, the first turn starts at once with it, instead of waiting for mail or a task.
     pub prompt: Option<String>,
-    /// These are passed on to the client.
-    pub arguments: Vec<OsString>,
+}
+
+impl Job {
+    pub fn agent(&self) -> &str {
+        &self.run.agent_name
+    }
+
+    pub fn room(&self) -> &str {
+        &self.run.room_name
+    }
 }

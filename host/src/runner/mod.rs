@@ -4,16 +4,23 @@
 //! working directory, so that one process can hold several.
 
 mod agent_dir;
+pub mod amounts;
+mod attempt;
+mod conversation;
 mod driver;
 mod erasing;
 mod event;
 mod job;
+pub mod journal;
 mod prompt;
+mod retries;
 mod start;
+mod store;
 mod trigger;
 mod turns;
+mod workspace;
 
 pub use erasing::RunFiles;
-pub use event::{Ending, Event, IdleReason, Topic, TurnSummary};
+pub use event::{Ending, Event, Topic, TurnResult, TurnSummary};
 pub use job::Job;
 pub use start::Runner;

@@ -4,7 +4,7 @@ use super::event::Topic;
 use super::job::Job;
 use crate::sessions::{PromptMail, frame};
 use crate::tools::wire;
-use crate::types::{Briefing, TaskState, Turn};
+use crate::types::{Assignment, Briefing, Role, TaskState, Turn};
 use crate::{Result, Rooms};
 
 const RETRY: &str = "Your last turn was cut short. Check what it got done, and go on.";
@@ -12,44 +12,42 @@ const HOW_TO_REVIEW: &str = "Review this task's diff, which read_attachment has 
     Then call update_task with state done to approve it, or with working and a note to send it back.";
 const HOW_TO_WORK: &str = "You hold this task. Do it, changing only its paths. Then call update_task with state done \
     or failed, a note for those who build on it and, if it has a reviewer, your diff as attachment.";
+const HOW_TO_WORK_IN_WORKTREE: &str = "You hold this task. Do it, changing only its paths. Then call update_task with \
+    state done or failed and a note, whose first line becomes the subject of your commit. Attach no diff.";
+const ABOUT_THE_WORKTREE: &str = " This directory is your own git worktree. Your edits are committed for you when your \
+    turn ends, so do not commit, merge or change branches.";
+const ABOUT_LEADING: &str = " You lead: turn work into tasks with add_tasks, and others will take them.";
 
 /// What goes into a prompt, apart from the mail.
 pub struct PromptParts<'a> {
-    /// Present when the model may not know yet who it is. It is then given a digest of its rooms too.
-    pub introduction: Option<&'a str>,
+    /// The model of a new conversation is told who it is, and where it stands in its rooms.
+    pub is_new_conversation: bool,
     pub is_retry: bool,
     pub user_prompt: Option<&'a str>,
     /// What the component has given this turn for.
     pub cause: &'a Turn,
+    pub assignment: Option<&'a Assignment>,
+    /// What the model must know of its working directory.
+    pub remark: Option<&'a str>,
 }
 
 pub struct Prompt {
     pub text: String,
     pub mail: PromptMail,
+    /// False if the store has just failed to save the agent's read position.
+    pub can_mark_mail: bool,
     pub topics: Vec<Topic>,
 }
 
-pub fn introduction(job: &Job, branch: Option<&str>) -> String {
-    let Job { agent, room, .. } = job;
-    let mut text = format!(
-        "You are {agent:?}, an agent in room {room:?} of agent-rooms. Its tools, on server agent-rooms, are your only way \
-         to reach teammates and people: nobody reads your other output. When you have nothing to do, end your turn and \
-         do not wait: you are started again for mail or a task."
-    );
-    if let Some(branch) = branch {
-        text += &format!(" This directory is your own git worktree: commit your work on its branch, {branch}.");
-    }
-    text
-}
-
-pub async fn compose(rooms: &Rooms, job: &Job, parts: PromptParts<'_>) -> Result<Prompt> {
-    let Job { agent, room, .. } = job;
+pub async fn compose(rooms: &Rooms, job: &Job, parts: &PromptParts<'_>) -> Result<Prompt> {
+    let agent = job.agent();
+    let room = job.room();
     let mut paragraphs = Vec::new();
     let mut topics = Vec::new();
 
     // Our own words always come first, because a client could take the user's for a command.
-    if let Some(introduction) = parts.introduction {
-        paragraphs.push(introduction.to_owned());
+    if parts.is_new_conversation {
+        paragraphs.push(introduction(job));
         paragraphs.extend(digest(rooms, agent, parts.cause).await?);
     } else {
         paragraphs.push(format!("You are {agent:?}, in room {room:?}."));
@@ -64,20 +62,66 @@ pub async fn compose(rooms: &Rooms, job: &Job, parts: PromptParts<'_>) -> Result
     if let Some(briefing) = &parts.cause.briefing {
         let task = &briefing.task;
         let is_review = task.state == TaskState::Review;
-        paragraphs.push(describe_task(briefing, room, if is_review { HOW_TO_REVIEW } else { HOW_TO_WORK }));
+        paragraphs.push(describe_task(briefing, room, instructions(job, is_review)));
         topics.push(if is_review { Topic::Review(task.id.clone()) } else { Topic::Task(task.id.clone()) });
+    } else if parts.is_new_conversation
+        && let Some(assignment) = parts.assignment
+    {
+        paragraphs.push(recall_task(rooms, job, assignment).await?);
+    }
+    if let Some(remark) = parts.remark {
+        paragraphs.push(escape_for_prompt(remark));
     }
     if let Some(id) = &parts.cause.reminder {
         paragraphs.push(reminder(id));
         topics.push(Topic::Reminder(id.clone()));
     }
     let mut token = None;
+    let mut can_mark_mail = true;
     if let Some(mail) = frame::mail(rooms, agent).await? {
+        can_mark_mail = mail.can_be_marked;
         paragraphs.push(escape_for_prompt(&mail.text));
         topics.push(Topic::Mail);
         token = Some(mail.token);
     }
-    Ok(Prompt { text: paragraphs.join("\n\n"), mail: PromptMail { token }, topics })
+    Ok(Prompt { text: paragraphs.join("\n\n"), mail: PromptMail { token }, can_mark_mail, topics })
+}
+
+fn introduction(job: &Job) -> String {
+    let mut text = format!(
+        "You are {:?}, an agent in room {:?} of agent-rooms. Its tools, on server agent-rooms, are your only way to \
+         reach teammates and people: nobody reads your other output. When you have nothing to do, end your turn and do \
+         not wait: you are started again for mail or a task.",
+        job.agent(),
+        job.room()
+    );
+    if job.run.role == Role::Lead {
+        text += ABOUT_LEADING;
+    }
+    if job.run.has_worktree {
+        text += ABOUT_THE_WORKTREE;
+    }
+    if !job.options.allow.is_empty() {
+        text += &escape_for_prompt(&format!(" You may run commands that begin with: {:?}.", job.options.allow));
+    }
+    text
+}
+
+fn instructions(job: &Job, is_review: bool) -> &'static str {
+    if is_review {
+        HOW_TO_REVIEW
+    } else if job.run.has_worktree {
+        HOW_TO_WORK_IN_WORKTREE
+    } else {
+        HOW_TO_WORK
+    }
+}
+
+/// The task and its notes, for a model whose conversation was lost after it had been told of them.
+async fn recall_task(rooms: &Rooms, job: &Job, assignment: &Assignment) -> Result<String> {
+    let list = rooms.list_tasks(job.room(), Some(&assignment.id), None, None).await?;
+    let introduction = format!("In room {:?}: {}", job.room(), instructions(job, assignment.is_review));
+    Ok(escape_for_prompt(&frame::frame(&introduction, list.tasks.into_iter().map(wire::to_value))))
 }
 
 /// It leaves out the mail and the task, which the prompt gives in full further down.

@@ -1,20 +1,23 @@
-//! Getting an agent ready for its turns: its directory, its place in the room, its worktree and its driver.
+//! Getting an agent ready for its turns: its directory, its place in the room, its workspace and its driver.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
 
-use super::agent_dir::{AgentDir, safe_name};
+use super::agent_dir::AgentDir;
+use super::conversation::Conversation;
 use super::driver::CliDriver;
 use super::event::{Ending, Event, EventSink};
 use super::job::Job;
-use super::prompt;
+use super::journal::Journal;
+use super::store::PatientStore;
 use super::turns::Turns;
+use super::workspace::Workspace;
 use crate::api::heartbeat::Heartbeat;
-use crate::git::{self, Worktree};
+use crate::minor_failures::tolerate;
 use crate::{Rooms, env};
 
 pub struct Runner {
@@ -32,30 +35,41 @@ pub struct Runner {
 impl Runner {
     /// Gives the agent turns until its job is done, it is stopped, or it fails for good.
     pub async fn run(self) -> Result<Ending> {
-        let Job { agent, room, .. } = &self.job;
+        let agent = self.job.agent();
         let driver = CliDriver::new(&self.job)?;
         // This fails for a room that does not exist, before anything has been made for the agent.
-        self.rooms.get_message_count(room).await?;
+        self.rooms.get_message_count(self.job.room()).await?;
         let agent_dir = AgentDir::lock(&self.data_dir, agent)?;
         let heartbeat = Heartbeat::new(self.rooms.clone());
         ensure!(
             !heartbeat.has_rival(agent).await,
             "a live server is acting as {agent:?}. End that session, or use another name."
         );
-        let warning = self.rooms.enter_room(agent, room, None).await?;
+        if self.job.is_fresh {
+            Conversation::forget_all(&agent_dir.records())?;
+        }
         heartbeat.include(agent).await?;
-        heartbeat.during(self.work(&driver, &agent_dir, warning)).await
+        heartbeat.during(self.run_in_room(&driver, &agent_dir)).await
+    }
+
+    async fn run_in_room(&self, driver: &CliDriver, agent_dir: &AgentDir) -> Result<Ending> {
+        let warning = self.rooms.start_run(&self.job.run).await?;
+        let ending = self.work(driver, agent_dir, warning).await;
+        let failure = ending.as_ref().err().map(|error| format!("{error:#}"));
+        tolerate(
+            "tell the room that an agent has stopped",
+            self.rooms.end_run(&self.job.run, failure.as_deref()).await,
+        );
+        ending
     }
 
     async fn work(&self, driver: &CliDriver, agent_dir: &AgentDir, warning: Option<String>) -> Result<Ending> {
         let job = &self.job;
-        let Some(worktree) = self.stop.run_until_cancelled(self.worktree()).await else {
-            return Ok(Ending::Stopped);
+        let mut workspace = match Workspace::open(job, &self.project_dir, agent_dir, &self.stop, &self.events).await {
+            Err(_) if self.stop.is_cancelled() => return Ok(Ending::Stopped),
+            workspace => workspace?,
         };
-        let worktree = worktree?;
-        let working_dir = worktree.as_ref().map_or(&self.project_dir, |worktree| &worktree.path);
-        let branch = worktree.as_ref().map(|worktree| worktree.branch.as_str());
-        (self.events)(Event::Started { working_dir: working_dir.clone(), log: agent_dir.log_path() });
+        (self.events)(Event::Started { working_dir: workspace.dir().into(), log: agent_dir.log_path() });
         if let Some(warning) = warning {
             (self.events)(Event::Warning(warning));
         }
@@ -63,33 +77,22 @@ impl Runner {
             Some(password) => Some(agent_dir.write_password_file(password)?),
             None => None,
         };
-        let turns = Turns {
-            rooms: &self.rooms,
+        let mut turns = Turns {
+            store: PatientStore { rooms: &self.rooms, room: job.room(), events: &self.events },
             job,
             driver,
             agent_dir,
-            working_dir,
-            introduction: prompt::introduction(job, branch),
+            journal: Journal::in_dir(&agent_dir.path),
+            workspace: &mut workspace,
             variables: self.variables(password_file.as_ref()),
-            session: agent_dir.session(job.client, working_dir),
             stop: &self.stop,
-            events: &self.events,
         };
         turns.run_all().await
     }
 
-    async fn worktree(&self) -> Result<Option<Worktree>> {
-        if !self.job.has_worktree {
-            return Ok(None);
-        }
-        let name = safe_name(&self.job.agent);
-        let worktree = git::ensure_worktree(&self.project_dir, &name, &format!("agent/{name}")).await;
-        Ok(Some(worktree.context("cannot make a worktree for the agent")?))
-    }
-
     /// With these, commands in the agent's shell reach the same rooms under its name.
     fn variables(&self, password_file: Option<&NamedTempFile>) -> Vec<(&'static str, OsString)> {
-        let mut variables = vec![(env::AGENT_NAME, OsString::from(&self.job.agent))];
+        let mut variables = vec![(env::AGENT_NAME, OsString::from(self.job.agent()))];
         for (name, flag) in [(env::DATA_DIR, "--data-dir"), (env::DATABASE_URL, "--database-url")] {
             if let Some(value) = self.job.launch.value_of(flag) {
                 variables.push((name, value.into()));

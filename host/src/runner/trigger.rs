@@ -1,16 +1,16 @@
-//! Waiting, without spending a token, until the component says that the agent gets a turn.
+//! Waiting, without spending a token, until the component has something for the agent to do.
 
 use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 
-use super::event::{Event, EventSink, IdleReason};
-use super::job::Job;
+use super::event::Event;
+use super::store::PatientStore;
+use crate::Result;
 use crate::backend::changes::Changes;
 use crate::minor_failures::tolerate;
 use crate::sessions::Record;
-use crate::types::{NextStep, Turn, TurnQuery, UnreadQuery};
-use crate::{ErrorKind, Result, Rooms};
+use crate::types::{Assignment, NextStep, Run, TurnQuery, UnreadQuery};
 
 /// Messages that follow each other closely get one turn. Such a burst is over after this much silence.
 const BURST_SILENCE: Duration = Duration::from_millis(100);
@@ -18,80 +18,45 @@ const BURST_SILENCE: Duration = Duration::from_millis(100);
 const LONGEST_BURST: Duration = Duration::from_secs(2);
 
 pub struct Trigger<'a> {
-    rooms: &'a Rooms,
-    job: &'a Job,
-    events: &'a EventSink,
+    store: PatientStore<'a>,
+    run: &'a Run,
+    changes: Changes<'a>,
     /// The component's counts of this agent's turns, and the file that carries them over a restart.
     memory: Option<String>,
     saved_memory: Record<Option<String>>,
     is_starting: bool,
-    held_task: Option<String>,
     /// The rooms in which the agent could get mail.
     watched_rooms: Vec<String>,
-    last_idle_reason: Option<IdleReason>,
+    last_reason_to_rest: Option<String>,
 }
 
 impl<'a> Trigger<'a> {
-    pub fn new(rooms: &'a Rooms, job: &'a Job, saved_memory: Record<Option<String>>, events: &'a EventSink) -> Self {
+    pub fn new(store: PatientStore<'a>, run: &'a Run, saved_memory: Record<Option<String>>) -> Self {
         Self {
-            rooms,
-            job,
-            events,
+            store,
+            run,
+            changes: store.rooms.changes(),
             memory: saved_memory.read(),
             saved_memory,
             is_starting: true,
-            held_task: None,
             watched_rooms: Vec::new(),
-            last_idle_reason: None,
+            last_reason_to_rest: None,
         }
     }
 
-    /// Gives `None` when the job is over. With `has_prompt`, the user has given a reason for a turn.
-    pub async fn next(&mut self, has_prompt: bool) -> Result<Option<Turn>> {
-        let mut changes = self.rooms.changes();
-        let turn = loop {
-            match self.ask(has_prompt).await {
-                Ok(NextStep::Turn(turn)) => break turn,
-                Ok(NextStep::AllDone) => return Ok(None),
-                Ok(NextStep::Rest(rest)) => {
-                    if let Some(reason) = rest.reason {
-                        self.report_idle(IdleReason::NoTurn(reason));
-                    }
-                }
-                // A database that is down may come back.
-                Err(error) if error.kind == ErrorKind::Storage => {
-                    self.report_idle(IdleReason::StoreUnavailable(error.message));
-                }
-                Err(error) => return Err(error),
-            }
-            changes.next(&self.watched_rooms, true).await;
-        };
-        self.wait_out_burst(&mut changes).await;
-        self.last_idle_reason = None;
-
-        let own_room = UnreadQuery::new(&self.job.agent, Some(&self.job.room));
-        tolerate("show that an agent has stopped waiting", self.rooms.end_wait(&own_room).await);
-        Ok(Some(turn))
-    }
-
-    /// The task that the agent holds, unless that is one to review.
-    pub fn held_task(&self) -> Option<&str> {
-        self.held_task.as_deref()
-    }
-
-    async fn ask(&mut self, has_prompt: bool) -> Result<NextStep> {
+    /// Asks once what the agent is to do. With `has_prompt`, the user has given a reason for a turn.
+    pub async fn ask(&mut self, has_prompt: bool, is_out_of_turns: bool) -> Result<(NextStep, Option<Assignment>)> {
         let query = TurnQuery {
-            agent_name: self.job.agent.clone(),
-            room_name: self.job.room.clone(),
-            takes_tasks: self.job.takes_tasks,
-            until_done: self.job.until_done,
+            run: self.run.clone(),
             has_prompt,
+            is_out_of_turns,
             is_starting: self.is_starting,
             memory: self.memory.clone(),
         };
-        let decision = self.rooms.next_turn(&query).await?;
+        let rooms = self.store.rooms;
+        self.changes = rooms.changes();
+        let decision = self.store.call(|| rooms.next_turn(&query)).await?;
         self.is_starting = false;
-        self.held_task = decision.held_task;
         self.watched_rooms = decision.rooms;
 
         let memory = Some(decision.memory);
@@ -99,23 +64,36 @@ impl<'a> Trigger<'a> {
             self.memory.clone_from(&memory);
             tolerate("save an agent's counts of turns", self.saved_memory.update(|saved| *saved = memory));
         }
-        Ok(decision.step)
+        Ok((decision.step, decision.assignment))
     }
 
-    async fn wait_out_burst(&self, changes: &mut Changes<'_>) {
+    /// Makes the next decision tell the agent again of its task, because the last one did not reach its model.
+    pub fn start_again(&mut self) {
+        self.is_starting = true;
+    }
+
+    /// Returns when it is worth asking again. The same reason is not reported twice in a row.
+    pub async fn rest(&mut self, reason: Option<String>) {
+        if let Some(reason) = reason
+            && self.last_reason_to_rest.as_ref() != Some(&reason)
+        {
+            self.last_reason_to_rest = Some(reason.clone());
+            (self.store.events)(Event::Notice(reason));
+        }
+        self.changes.next(&self.watched_rooms, true).await;
+    }
+
+    /// Lets a burst of messages end, so that the coming turn gets all of them.
+    pub async fn wake(&mut self) {
         let give_up = Instant::now() + LONGEST_BURST;
         loop {
             let quiet_at = give_up.min(Instant::now() + BURST_SILENCE);
-            if timeout_at(quiet_at, changes.relevant(&self.watched_rooms, false)).await.is_err() {
-                return;
+            if timeout_at(quiet_at, self.changes.relevant(&self.watched_rooms, false)).await.is_err() {
+                break;
             }
         }
-    }
-
-    fn report_idle(&mut self, reason: IdleReason) {
-        if self.last_idle_reason.as_ref() != Some(&reason) {
-            self.last_idle_reason = Some(reason.clone());
-            (self.events)(Event::Idle(reason));
-        }
+        self.last_reason_to_rest = None;
+        let own_room = UnreadQuery::new(&self.run.agent_name, Some(&self.run.room_name));
+        tolerate("show that an agent has stopped waiting", self.store.rooms.end_wait(&own_room).await);
     }
 }

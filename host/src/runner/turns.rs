@@ -1,182 +1,281 @@
-//! An agent's turns, one after another, and what follows when one fails.
+//! An agent's life in a room: resting, taking turns and handing in its work, as the component decides.
 
 use std::ffi::OsString;
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, bail};
-use tokio::sync::mpsc;
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
-use super::agent_dir::{AgentDir, SavedSession};
-use super::driver::{Driver, Outcome, TurnEvent, TurnRequest, Usage};
-use super::event::{Ending, Event, EventSink, Topic, TurnSummary};
+use super::agent_dir::AgentDir;
+use super::attempt::{Attempt, Observed, interruption};
+use super::conversation::Conversation;
+use super::driver::{Driver, Outcome};
+use super::event::{Ending, Event};
 use super::job::Job;
+use super::journal::{Entry, Journal};
 use super::prompt::{self, Prompt, PromptParts};
+use super::retries::{Remedy, Retries};
+use super::store::PatientStore;
 use super::trigger::Trigger;
-use crate::Rooms;
-use crate::clients::headless::Tokens;
-use crate::env::{self, NamedDuration};
+use super::workspace::Workspace;
 use crate::minor_failures::tolerate;
-use crate::sessions::Record;
-use crate::types::{Draft, TaskState, TaskUpdate, Turn};
+use crate::types::{Activity, Assignment, Intent, NextStep, RunState, Turn, TurnRecord, Usage, Work};
 
-/// The pauses before a failed turn is tried again. When they are used up, the runner gives up.
-const RETRY_PAUSES: [NamedDuration; 2] = [
-    NamedDuration::new("first-retry-pause", Duration::from_secs(2)),
-    NamedDuration::new("second-retry-pause", Duration::from_secs(10)),
-];
-/// How much of its error a runner that gives up posts in the room.
-const MAX_POSTED_ERROR_CHARS: usize = 200;
+/// A timer stands still while the machine sleeps, so a long wait looks at the clock this often.
+const CLOCK_INTERVAL: Duration = Duration::from_secs(10);
+/// How long a runner that is being stopped still waits for the store, in order to record its last turn.
+const LAST_WRITES: Duration = Duration::from_secs(3);
+const UNSAVED_POSITION: &str = "its read position cannot be saved, so it would pay for the same mail again";
 
 pub struct Turns<'a> {
-    pub rooms: &'a Rooms,
+    pub store: PatientStore<'a>,
     pub job: &'a Job,
     pub driver: &'a dyn Driver,
     pub agent_dir: &'a AgentDir,
-    pub working_dir: &'a Path,
-    /// Tells the model who it is and how it is run.
-    pub introduction: String,
+    pub journal: Journal,
+    pub workspace: &'a mut Workspace,
     /// For the client's environment in every turn.
     pub variables: Vec<(&'static str, OsString)>,
-    pub session: Record<SavedSession>,
     pub stop: &'a CancellationToken,
-    pub events: &'a EventSink,
+}
+
+/// What is the same in every attempt at a turn.
+struct Subject<'a> {
+    number: u32,
+    user_prompt: Option<&'a str>,
+    cause: &'a Turn,
+    assignment: Option<&'a Assignment>,
 }
 
 impl Turns<'_> {
-    pub async fn run_all(&self) -> Result<Ending> {
-        let mut trigger = Trigger::new(self.rooms, self.job, self.agent_dir.turn_counts(&self.job.room), self.events);
-        for number in 1..=self.job.max_turns.unwrap_or(u32::MAX) {
-            let user_prompt = if number == 1 { self.job.prompt.as_deref() } else { None };
-            let Some(next) = self.stop.run_until_cancelled(trigger.next(user_prompt.is_some())).await else {
+    pub async fn run_all(&mut self) -> Result<Ending> {
+        let job = self.job;
+        let mut trigger = Trigger::new(self.store, &job.run, self.agent_dir.turn_counts(job.room()));
+        let mut user_prompt = job.prompt.as_deref();
+        let mut turns_taken = 0;
+        let mut is_idle = false;
+        loop {
+            let is_at_limit = job.max_turns.is_some_and(|limit| turns_taken >= limit);
+            let Some(decision) = self.stop.run_until_cancelled(trigger.ask(user_prompt.is_some(), is_at_limit)).await
+            else {
                 return Ok(Ending::Stopped);
             };
-            let Some(cause) = next? else { return Ok(Ending::AllTasksEnded) };
-            if let Err(error) = self.run_turn_with_retries(number, user_prompt, &cause).await {
-                self.give_up(trigger.held_task(), &error).await;
-                return Err(error);
+            let (step, assignment) = decision?;
+            let was_idle = std::mem::replace(&mut is_idle, matches!(step, NextStep::Rest(_)));
+            match step {
+                NextStep::Commit(intent) => {
+                    let assignment = assignment.context("the rules have asked for a commit without a task")?;
+                    self.hand_in(&assignment, &intent).await?;
+                }
+                NextStep::End(end) => return Ok(Ending::Over { reason: end.reason, is_success: end.is_success }),
+                _ if is_at_limit => return Ok(Ending::TurnLimitReached),
+                NextStep::Rest(rest) => {
+                    if assignment.is_none() {
+                        self.workspace.leave_task().await?;
+                    }
+                    if !was_idle {
+                        self.show(RunState::Idle, None, None).await;
+                    }
+                    self.stop.run_until_cancelled(trigger.rest(rest.reason)).await;
+                }
+                NextStep::Turn(cause) => {
+                    trigger.wake().await;
+                    let subject = Subject {
+                        number: turns_taken + 1,
+                        user_prompt,
+                        cause: &cause,
+                        assignment: assignment.as_ref(),
+                    };
+                    if self.take_turn(&subject).await? {
+                        user_prompt = None;
+                        turns_taken += 1;
+                    } else {
+                        trigger.start_again();
+                    }
+                }
             }
         }
-        Ok(if self.stop.is_cancelled() { Ending::Stopped } else { Ending::TurnLimitReached })
     }
 
-    async fn run_turn_with_retries(&self, number: u32, user_prompt: Option<&str>, cause: &Turn) -> Result<()> {
-        let client_name = self.job.client.name;
-        let mut failures = 0;
-        while !self.stop.is_cancelled() {
-            let started = Instant::now();
-            let needs_introduction = number == 1 || !self.session.read().has_begun;
-            let parts = PromptParts {
-                introduction: needs_introduction.then_some(self.introduction.as_str()),
-                is_retry: failures > 0,
-                user_prompt,
-                cause,
+    /// Makes attempts until one succeeds. Gives `false` if the turn was called off before that.
+    async fn take_turn(&mut self, subject: &Subject<'_>) -> Result<bool> {
+        let mut retries = Retries::new(self.job.client.name, self.conversation(subject).has_begun());
+        let mut is_retry = false;
+        loop {
+            let conversation = self.conversation(subject);
+            let Some((outcome, observed)) = self.attempt(subject, &conversation, is_retry).await? else {
+                return Ok(false);
             };
-            let prompt = prompt::compose(self.rooms, self.job, parts).await?;
-            let (outcome, usage) = self.run_turn(number, &prompt).await?;
-            self.settle_mail(&prompt, &outcome).await;
-            let turn = TurnSummary { number, topics: prompt.topics, duration: started.elapsed() };
-            match outcome {
-                Outcome::Done => {
-                    let tokens = self.record_success(usage);
-                    (self.events)(Event::TurnDone { turn, tokens });
-                    break;
+            let is_done = matches!(outcome, Outcome::Done);
+            is_retry |= observed.has_worked || matches!(outcome, Outcome::Failed { .. });
+            match retries.remedy(outcome, observed.has_worked) {
+                None => return Ok(is_done),
+                Some(Remedy::GiveUp { reason }) => bail!(reason),
+                Some(Remedy::NewConversation { reason }) => {
+                    conversation.forget()?;
+                    self.notify(format!("starts a new conversation: {reason}"));
                 }
-                Outcome::Stopped => break,
-                Outcome::TrustNeeded { remedy } => {
-                    let dir = self.working_dir.display();
-                    bail!("{client_name} will not run in {dir} until you trust that folder. {remedy}");
-                }
-                Outcome::CannotStart { reason } => bail!("{reason}"),
-                Outcome::ConversationUnusable => {
-                    self.session.update(|session| *session = SavedSession::default())?;
-                    (self.events)(Event::ConversationLost);
-                }
-                Outcome::Failed { reason } => {
-                    (self.events)(Event::TurnFailed { turn, reason: reason.clone() });
-                    let Some(pause) = RETRY_PAUSES.get(failures).map(NamedDuration::get) else {
-                        bail!("{client_name} failed {} times in a row: {reason}", failures + 1);
-                    };
-                    failures += 1;
-                    self.stop.run_until_cancelled(tokio::time::sleep(pause)).await;
+                Some(Remedy::Wait { until, words }) => {
+                    if !self.wait(until, words, subject.assignment).await {
+                        return Ok(false);
+                    }
                 }
             }
+        }
+    }
+
+    fn conversation(&self, subject: &Subject<'_>) -> Conversation {
+        Conversation::find(self.agent_dir, self.job, self.workspace.dir(), subject.assignment)
+    }
+
+    /// Gives `None` if the turn is called off before the client is started.
+    async fn attempt(
+        &mut self,
+        subject: &Subject<'_>,
+        conversation: &Conversation,
+        is_retry: bool,
+    ) -> Result<Option<(Outcome, Observed)>> {
+        let Subject { number, user_prompt, cause, assignment } = *subject;
+        let PatientStore { rooms, events, .. } = self.store;
+        let run = &self.job.run;
+        self.show(RunState::Working, assignment, None).await;
+        let place = match self.workspace.prepare(assignment).await {
+            Err(_) if self.stop.is_cancelled() => return Ok(None),
+            place => place?,
+        };
+        let parts = PromptParts {
+            is_new_conversation: !conversation.has_begun(),
+            is_retry,
+            user_prompt,
+            cause,
+            assignment,
+            remark: place.remark.as_deref(),
+        };
+        let compose = self.store.call(|| async {
+            // An earlier attempt may have spent the budget, and a worktree's set-up may have taken minutes.
+            if rooms.check_turn(run, assignment).await?.is_some() {
+                return Ok(None);
+            }
+            prompt::compose(rooms, self.job, &parts).await.map(Some)
+        });
+        let Some(prompt) = self.stop.run_until_cancelled(compose).await.transpose()?.flatten() else {
+            return Ok(None);
+        };
+        if !prompt.can_mark_mail
+            && let Some(token) = &prompt.mail.token
+        {
+            let marked = self.stop.run_until_cancelled(self.store.call(|| rooms.mark_unread(token))).await;
+            marked.transpose().context(UNSAVED_POSITION)?;
+        }
+
+        let attempt = Attempt {
+            rooms,
+            run,
+            assignment,
+            number,
+            prompt: &prompt,
+            place: &place,
+            conversation,
+            driver: self.driver,
+            agent_dir: self.agent_dir,
+            journal: &self.journal,
+            variables: &self.variables,
+            stop: self.stop,
+            events,
+        };
+        let (outcome, observed) = attempt.make().await?;
+        if matches!(outcome, Outcome::Done) {
+            conversation.mark_begun();
+        }
+        let saved = self.workspace.save().await;
+        let give_up = async {
+            self.stop.cancelled().await;
+            tokio::time::sleep(LAST_WRITES).await;
+        };
+        tokio::select! {
+            recorded = self.record(assignment, &prompt, &outcome, &observed) => recorded?,
+            () = give_up => {}
+        }
+        saved?;
+        Ok(Some((outcome, observed)))
+    }
+
+    /// Stores an attempt's usage, and marks the prompt's mail read after a success and unread after a failure.
+    async fn record(
+        &self,
+        assignment: Option<&Assignment>,
+        prompt: &Prompt,
+        outcome: &Outcome,
+        observed: &Observed,
+    ) -> Result<()> {
+        let rooms = self.store.rooms;
+        let turn = TurnRecord {
+            key: uuid::Uuid::new_v4().to_string(),
+            task: assignment.map(|task| task.id.clone()),
+            usage: observed.usage.unwrap_or(Usage { input_tokens: 0, output_tokens: 0, micro_dollars: None }),
+            refusals: observed.refusals.clone(),
+        };
+        let recorded = self.store.call(|| rooms.record_turn(&self.job.run, &turn)).await;
+
+        match (outcome, &prompt.mail.token) {
+            (Outcome::Stopped, _) | (_, None) => {}
+            (Outcome::Done, Some(token)) => {
+                let marked = self.store.call(|| rooms.mark_read(token)).await;
+                marked.context(UNSAVED_POSITION)?;
+            }
+            // A tool call may have marked it read, but a client that fails may not have saved what its model saw.
+            (_, Some(token)) => self.store.call(|| rooms.mark_unread(token)).await?,
+        }
+        recorded.context("its usage cannot be saved")
+    }
+
+    /// Waits until that time. Gives `false` if the turn is called off meanwhile.
+    async fn wait(&self, until: Timestamp, words: String, assignment: Option<&Assignment>) -> bool {
+        self.notify(words.clone());
+        self.show(RunState::Waiting, assignment, Some(words)).await;
+        let sleep = async {
+            while let Ok(left) = Duration::try_from(until.duration_since(Timestamp::now())) {
+                tokio::time::sleep(left.min(CLOCK_INTERVAL)).await;
+            }
+        };
+        tokio::select! {
+            () = sleep => true,
+            () = self.stop.cancelled() => false,
+            reason = interruption(self.store.rooms, &self.job.run, assignment) => {
+                self.notify(format!("stops waiting: {reason}"));
+                false
+            }
+        }
+    }
+
+    async fn hand_in(&mut self, assignment: &Assignment, intent: &Intent) -> Result<()> {
+        self.show(RunState::Working, Some(assignment), None).await;
+        let work = match self.workspace.commit(assignment, intent).await {
+            // The intent stays in the room, and the next run commits the work.
+            Err(_) if self.stop.is_cancelled() => return Ok(()),
+            work => work?,
+        };
+        let id = &assignment.id;
+        let hand_in = self.store.call(|| self.store.rooms.hand_in(&self.job.run, id, &work));
+        let Some(state) = self.stop.run_until_cancelled(hand_in).await.transpose()? else { return Ok(()) };
+        match work {
+            Work::Committed(work) => {
+                (self.store.events)(Event::HandedIn { id: id.clone(), commit: work.commit, state })
+            }
+            Work::Unchanged => self.notify(format!("has handed in {id} with nothing changed")),
+            Work::Refused(refusal) => self.notify(format!("gets {id} back: {}", refusal.reason)),
         }
         Ok(())
     }
 
-    /// Makes one attempt at a turn.
-    async fn run_turn(&self, number: u32, prompt: &Prompt) -> Result<(Outcome, Option<Usage>)> {
-        let mut variables = self.variables.clone();
-        variables.push((env::PROMPT_MAIL, prompt.mail.variable_value().into()));
-        let session = self.session.read().id;
-        let (sender, mut receiver) = mpsc::unbounded_channel();
-        let request = TurnRequest {
-            prompt: &prompt.text,
-            session: session.as_deref(),
-            working_dir: self.working_dir,
-            scratch_dir: &self.agent_dir.path,
-            variables: &variables,
-            log: self.agent_dir.open_log(&format!("turn {number}, {}", Topic::list(&prompt.topics)))?,
-            stop: self.stop,
-            events: sender,
-        };
-        let receive_events = async {
-            let mut usage = None;
-            while let Some(event) = receiver.recv().await {
-                match event {
-                    // The id is saved at once, so that the conversation survives even if this process is killed.
-                    TurnEvent::Session(id) => _ = self.session.try_update(|session| session.id = Some(id)),
-                    TurnEvent::Usage(reported) => usage = Some(reported),
-                }
-            }
-            usage
-        };
-        let (outcome, usage) = tokio::join!(self.driver.run_turn(request), receive_events);
-        Ok((outcome?, usage))
+    fn notify(&self, words: String) {
+        self.journal.append(Entry::Notice(&words));
+        (self.store.events)(Event::Notice(words));
     }
 
-    /// Marks the prompt's mail read after a success, and unread after a failure.
-    async fn settle_mail(&self, prompt: &Prompt, outcome: &Outcome) {
-        match (outcome, &prompt.mail.token) {
-            (Outcome::Done, _) => prompt.mail.confirm(self.rooms).await,
-            (Outcome::Stopped, _) | (_, None) => {}
-            // A tool call may have marked it read, but a client that fails may not have saved what its model saw.
-            (_, Some(token)) => _ = tolerate("mark messages unread", self.rooms.mark_unread(token).await),
-        }
-    }
-
-    /// Saves that a turn has succeeded, and gives the tokens that this turn alone has used.
-    fn record_success(&self, usage: Option<Usage>) -> Option<Tokens> {
-        let mut earlier = Tokens::default();
-        self.session.try_update(|session| {
-            session.has_begun = true;
-            if let Some(Usage::WholeSession(total)) = usage {
-                earlier = std::mem::replace(&mut session.tokens, total);
-            }
-        });
-        // A total that has gone down means that the client has started counting again.
-        let increase = |total: u64, earlier: u64| total.checked_sub(earlier).unwrap_or(total);
-        Some(match usage? {
-            Usage::Turn(tokens) => tokens,
-            Usage::WholeSession(total) => {
-                Tokens { input: increase(total.input, earlier.input), output: increase(total.output, earlier.output) }
-            }
-        })
-    }
-
-    /// Tells the room that the agent has stopped, and gives back its task so that another can take it.
-    async fn give_up(&self, task_id: Option<&str>, error: &anyhow::Error) {
-        let Job { agent, room, .. } = self.job;
-        // An `@` in the error would address whoever has the name that follows it.
-        let cause: String = error.to_string().replace('@', " at ").chars().take(MAX_POSTED_ERROR_CHARS).collect();
-        let text = format!("I have stopped, and get no more turns: {cause}");
-        let draft = Draft { expects_reply: Some(true), ..Draft::new(agent, room, &text) };
-        tolerate("tell the room that an agent has stopped", self.rooms.send_message(&draft).await);
-        if let Some(id) = task_id {
-            let update = TaskUpdate { state: Some(TaskState::Ready), ..TaskUpdate::new(agent, room, id) };
-            tolerate("give back a stopped agent's task", self.rooms.update_task(&update).await);
-        }
+    async fn show(&self, state: RunState, assignment: Option<&Assignment>, detail: Option<String>) {
+        let activity = Activity { state, task: assignment.map(|task| task.id.clone()), detail };
+        tolerate("show what an agent is doing", self.store.rooms.set_activity(&self.job.run, &activity).await);
     }
 }

@@ -1,16 +1,19 @@
 //! `run`: runs an agent without a terminal.
 
 use std::ffi::OsString;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use tokio_util::sync::CancellationToken;
 
 use crate::cli::context::{Settings, launch};
-use crate::cli::output::{self, escape};
+use crate::cli::output::running::{describe_event, print_with_time};
+use crate::clients::headless::ClientOptions;
 use crate::clients::{Client, Launch};
 use crate::minor_failures::tolerate;
 use crate::platform;
-use crate::runner::{Ending, Event, IdleReason, Job, Runner, Topic, TurnSummary};
+use crate::runner::{Ending, Job, Runner, amounts};
+use crate::types::{Budget, Role, Run};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,15 +21,39 @@ pub struct Args {
     /// The room whose tasks the agent takes; its mail comes from all its rooms
     #[arg(long)]
     room: String,
-    /// Give the agent a git worktree beside the project, on the branch agent/NAME
+    /// Give the agent a git worktree beside the project, with a branch for each task, and commit its work
     #[arg(long)]
     worktree: bool,
+    /// Let the agent run commands that begin with these words; repeat it for more
+    #[arg(long, value_name = "COMMAND")]
+    allow: Vec<String>,
+    /// The model to use [default: the client's own]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Run this in the worktree before its first use, and again when a manifest or a lock file has changed
+    #[arg(long, value_name = "COMMAND", requires = "worktree")]
+    setup: Option<String>,
+    /// End a turn that has shown no sign of life for this long
+    #[arg(long, value_name = "DURATION", default_value = "20m", value_parser = amounts::duration)]
+    silence: Duration,
+    /// Stop after this long, such as 90s, 20m or 8h
+    #[arg(long, value_name = "DURATION", value_parser = amounts::duration)]
+    max_time: Option<Duration>,
+    /// Stop once this many tokens have been used
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    max_tokens: Option<u64>,
+    /// Stop once this many dollars have been spent, with a client that reports them
+    #[arg(long, value_name = "USD", value_parser = amounts::micro_dollars)]
+    max_cost: Option<u64>,
     /// Stop after this many turns
     #[arg(long, value_name = "N")]
     max_turns: Option<u32>,
-    /// Stop once the room has tasks and all of them have ended
+    /// Stop once no task can move on and no agent is in a turn
     #[arg(long)]
     until_done: bool,
+    /// Begin a new conversation
+    #[arg(long)]
+    fresh: bool,
     /// Take no tasks, and start turns only for mail, as a team's lead would
     #[arg(long)]
     no_tasks: bool,
@@ -35,33 +62,14 @@ pub struct Args {
     guard: bool,
     /// Start a first turn at once, with this prompt; without one, wait for mail or a task
     prompt: Option<String>,
-    /// Arguments for the client, such as its model and its permissions
+    /// Further arguments for the client
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
 }
 
 pub async fn run(settings: &Settings, args: Args) -> Result<()> {
-    let agent = settings.agent().context("run needs a name for the agent: give --agent NAME")?;
-    let mut launch = Launch { guards: args.guard, ..launch::for_child_process(settings)? };
-    // The flags leave out a name that came from the environment, but the client must have it.
-    if !launch.flags.iter().any(|flag| flag == "--agent") {
-        launch.flags.extend(["--agent".into(), agent.clone()]);
-    }
-    let job = Job {
-        client: args.client,
-        agent,
-        room: args.room,
-        launch,
-        database_password: database_password(settings)?,
-        has_worktree: args.worktree,
-        takes_tasks: !args.no_tasks,
-        until_done: args.until_done,
-        max_turns: args.max_turns,
-        prompt: args.prompt.filter(|prompt| !prompt.trim().is_empty()),
-        arguments: args.arguments,
-    };
-    let agent = job.agent.clone();
-    let client = job.client;
+    let job = job(settings, args)?;
+    let agent = job.agent().to_owned();
     let stop = CancellationToken::new();
     let runner = Runner {
         rooms: settings.open_without_progress().await?,
@@ -70,7 +78,7 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         stop: stop.clone(),
         events: Box::new({
             let agent = agent.clone();
-            move |event| print_with_time(&describe_event(&agent, client, event))
+            move |event| print_with_time(&describe_event(&agent, event))
         }),
         job,
     };
@@ -81,49 +89,51 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         }
         std::future::pending().await
     };
-    let ending = tokio::select! { biased; never = stop_on_signal => never, ending = runner.run() => ending? };
-    print_with_time(&describe_ending(&agent, ending));
+    let ending = tokio::select! { biased; never = stop_on_signal => never, ending = runner.run() => ending };
+    let words = match ending.with_context(|| format!("{agent} has stopped"))? {
+        Ending::Over { reason, is_success: false } => bail!("{agent} {reason}"),
+        Ending::Over { reason, is_success: true } => reason,
+        Ending::TurnLimitReached => "is finished: it has had the turns that --max-turns allows".into(),
+        Ending::Stopped => "was stopped".into(),
+    };
+    print_with_time(&format!("{agent} {words}"));
     Ok(())
 }
 
-fn describe_event(agent: &str, client: Client, event: Event) -> String {
-    match event {
-        Event::Started { working_dir, log } => {
-            format!("{agent} runs in {}, with its log in {}", working_dir.display(), log.display())
-        }
-        Event::Warning(warning) => warning,
-        Event::Idle(IdleReason::StoreUnavailable(error)) => format!("{agent} is waiting for the store: {error}"),
-        Event::Idle(IdleReason::NoTurn(reason)) => format!("{agent} {reason}"),
-        Event::ConversationLost => {
-            format!("{agent} starts a new conversation, because {} no longer has its last one", client.name)
-        }
-        Event::TurnDone { turn, tokens: None } => format!("{agent} {}", describe_turn(&turn)),
-        Event::TurnDone { turn, tokens: Some(tokens) } => {
-            format!("{agent} {}, {} tokens in, {} out", describe_turn(&turn), tokens.input, tokens.output)
-        }
-        Event::TurnFailed { turn, reason } => format!("{agent} {}, failed: {reason}", describe_turn(&turn)),
+fn job(settings: &Settings, args: Args) -> Result<Job> {
+    let agent = settings.agent().context("run needs a name for the agent: give --agent NAME")?;
+    let mut launch = Launch { guards: args.guard, ..launch::for_child_process(settings)? };
+    // The flags leave out a name that came from the environment, but the client must have it.
+    if !launch.flags.iter().any(|flag| flag == "--agent") {
+        launch.flags.extend(["--agent".into(), agent.clone()]);
     }
-}
-
-fn describe_turn(turn: &TurnSummary) -> String {
-    format!("turn {} ({}): {:.1} s", turn.number, Topic::list(&turn.topics), turn.duration.as_secs_f32())
-}
-
-fn describe_ending(agent: &str, ending: Ending) -> String {
-    match ending {
-        Ending::AllTasksEnded => format!("{agent} is finished: all the room's tasks have ended"),
-        Ending::TurnLimitReached => format!("{agent} is finished: it has had the turns that --max-turns allows"),
-        Ending::Stopped => format!("{agent} was stopped"),
-    }
-}
-
-fn database_password(settings: &Settings) -> Result<Option<String>> {
-    let Some(url) = settings.database()? else { return Ok(None) };
-    Ok(url.password())
-}
-
-/// The agent goes on working even if nobody reads these lines.
-fn print_with_time(line: &str) {
-    let time = jiff::Zoned::now().strftime("%H:%M:%S");
-    tolerate("print what an agent is doing", output::print(&format!("{time} {}", escape::line(line))));
+    let run = Run {
+        agent_name: agent,
+        room_name: args.room,
+        role: if args.no_tasks { Role::Lead } else { Role::Worker },
+        has_worktree: args.worktree,
+        until_done: args.until_done,
+        budget: Budget {
+            max_time_ms: args.max_time.map(|time| time.as_millis() as u64),
+            max_tokens: args.max_tokens,
+            max_micro_dollars: args.max_cost,
+        },
+    };
+    Ok(Job {
+        run,
+        client: args.client,
+        options: ClientOptions {
+            model: args.model,
+            allow: args.allow,
+            has_worktree: args.worktree,
+            arguments: args.arguments,
+        },
+        launch,
+        database_password: settings.database()?.and_then(|url| url.password()),
+        setup: args.setup,
+        silence: args.silence,
+        is_fresh: args.fresh,
+        max_turns: args.max_turns,
+        prompt: args.prompt.filter(|prompt| !prompt.trim().is_empty()),
+    })
 }

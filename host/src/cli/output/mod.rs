@@ -2,6 +2,7 @@
 
 pub mod escape;
 pub mod message;
+pub mod running;
 
 mod format;
 mod table;

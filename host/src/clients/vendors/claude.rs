@@ -119,7 +119,7 @@ impl Headless for Claude {
         command.arg(format!("--mcp-config={}", turn.settings(&PROFILE, PROFILE.server_file, "")?));
         command.args(["--settings", &turn.settings(&PROFILE, PROFILE.hook_file, "")?]);
         command.args(turn.session_arguments("--resume"));
-        command.args(turn.arguments);
+        command.args(&turn.options.arguments);
         Ok(command)
     }
 

@@ -137,7 +137,7 @@ impl Headless for Codex {
         ]);
         let mut command = Command::new("codex");
         command.args(["exec", "--json", "-c", &format!("mcp_servers.agent-rooms={server}")]);
-        command.args(turn.arguments);
+        command.args(&turn.options.arguments);
         command.args(turn.session_arguments("resume"));
         command.arg("-");
         Ok(command)

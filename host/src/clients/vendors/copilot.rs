@@ -84,7 +84,7 @@ impl Headless for Copilot {
         command.arg("--plugin-dir").arg(plugin);
         command.arg("--usage-output-file").arg(usage);
         command.args(turn.session_arguments("--session-id"));
-        command.args(turn.arguments);
+        command.args(&turn.options.arguments);
         Ok(command)
     }
 

@@ -108,7 +108,7 @@ impl Headless for Gemini {
             command.arg("--allowed-mcp-server-names=agent-rooms");
         }
         command.args(turn.session_arguments("--resume"));
-        command.args(turn.arguments);
+        command.args(&turn.options.arguments);
         Ok(command)
     }
 

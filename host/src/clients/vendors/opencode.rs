@@ -98,7 +98,7 @@ impl Headless for OpenCode {
         command.env(CONFIG_VARIABLE, settings.to_string());
         command.args(["run", "--format", "json"]);
         command.args(turn.session_arguments("--session"));
-        command.args(turn.arguments);
+        command.args(&turn.options.arguments);
         Ok(command)
     }
 

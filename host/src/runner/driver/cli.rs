@@ -1,6 +1,5 @@
 //! The driver that starts a client's command line for each turn, under a keeper, and reads the JSON lines it prints.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
@@ -9,12 +8,13 @@ use anyhow::{Context, Result, ensure};
 use futures::future::BoxFuture;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::turn::{Driver, Outcome, TurnEvent, TurnRequest, Usage};
+use super::turn::{Driver, Outcome, ReportedUsage, TurnEvent, TurnRequest};
 use crate::clients::Launch;
-use crate::clients::headless::{Headless, TurnReport, TurnSetup};
+use crate::clients::headless::{ClientOptions, Headless, TurnReport, TurnSetup};
 use crate::minor_failures::tolerate;
 use crate::platform::keeper;
 use crate::runner::job::Job;
+use crate::types::Usage;
 
 /// How much of the end of a client's stderr is kept, to tell why a turn failed.
 const STDERR_TAIL_BYTES: usize = 4000;
@@ -22,7 +22,7 @@ const STDERR_TAIL_BYTES: usize = 4000;
 pub struct CliDriver {
     headless: &'static dyn Headless,
     launch: Launch,
-    arguments: Vec<OsString>,
+    options: ClientOptions,
 }
 
 /// What is known of a client once it has exited.
@@ -48,7 +48,7 @@ impl CliDriver {
             "{name} runs only hooks that you have trusted. Instead of --guard here, run agent-rooms setup {name} \
              --guard, and trust them."
         );
-        Ok(Self { headless, launch: job.launch.clone(), arguments: job.arguments.clone() })
+        Ok(Self { headless, launch: job.launch.clone(), options: job.options.clone() })
     }
 
     async fn run(&self, turn: TurnRequest<'_>) -> Result<Outcome> {
@@ -80,7 +80,8 @@ impl CliDriver {
         headless.read_files(turn.scratch_dir, &mut exit.report);
         if let Some(tokens) = exit.report.tokens {
             let is_total = exit.report.counts_whole_session;
-            let usage = if is_total { Usage::WholeSession(tokens) } else { Usage::Turn(tokens) };
+            let used = Usage { input_tokens: tokens.input, output_tokens: tokens.output, micro_dollars: None };
+            let usage = if is_total { ReportedUsage::WholeSession(used) } else { ReportedUsage::Turn(used) };
             let _ = turn.events.send(TurnEvent::Usage(usage));
         }
         Ok(match exit.failure() {
@@ -97,10 +98,16 @@ impl CliDriver {
             scratch_dir: turn.scratch_dir,
             working_dir: turn.working_dir,
             session,
-            arguments: &self.arguments,
+            options: &self.options,
         })?;
         let mut keeper = Command::new(&self.launch.program);
         keeper.args([keeper::SUBCOMMAND, "--"]).arg(client.get_program()).args(client.get_args());
+        for (name, value) in turn.environment {
+            match value {
+                Some(value) => keeper.env(name, value),
+                None => keeper.env_remove(name),
+            };
+        }
         keeper.envs(client.get_envs().filter_map(|(name, value)| Some((name, value?))));
         keeper.envs(turn.variables.iter().cloned());
         keeper.current_dir(turn.working_dir).env("PWD", turn.working_dir);
@@ -115,11 +122,11 @@ impl CliDriver {
         if let Some(request) = self.headless.trust_request()
             && exit.mentions(request.message)
         {
-            Outcome::TrustNeeded { remedy: request.remedy }
+            Outcome::PersonNeeded { advice: format!("It will not run until you trust its folder. {}", request.remedy) }
         } else if exit.code == Some(keeper::CANNOT_START.into()) {
             Outcome::CannotStart { reason }
         } else if was_resumed && self.headless.lost_session_message().is_some_and(|text| exit.mentions(text)) {
-            Outcome::ConversationUnusable
+            Outcome::ConversationUnusable { reason }
         } else {
             Outcome::Failed { reason }
         }

@@ -4,4 +4,4 @@ mod cli;
 mod turn;
 
 pub use cli::CliDriver;
-pub use turn::{Driver, Outcome, TurnEvent, TurnRequest, Usage};
+pub use turn::{Driver, Outcome, ReportedUsage, TurnEvent, TurnRequest};

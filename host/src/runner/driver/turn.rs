@@ -6,12 +6,13 @@ use std::path::Path;
 
 use anyhow::Result;
 use futures::future::BoxFuture;
+use jiff::Timestamp;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use crate::clients::headless::Tokens;
+use crate::types::{RefusedTool, Usage};
 
-pub trait Driver: Sync {
+pub trait Driver: Send + Sync {
     /// Returns once the client, and everything that it started, has ended. By then it has dropped every clone of
     /// [`TurnRequest::events`]. An error is a failure of our own, such as a file that we could not write for the client.
     fn run_turn<'a>(&'a self, turn: TurnRequest<'a>) -> BoxFuture<'a, Result<Outcome>>;
@@ -26,7 +27,9 @@ pub struct TurnRequest<'a> {
     pub scratch_dir: &'a Path,
     /// These are added to the environment of the client and of our server.
     pub variables: &'a [(&'static str, OsString)],
-    /// Everything that the client prints is appended to this.
+    /// Further changes to the client's environment. A variable without a value is removed.
+    pub environment: &'a [(OsString, Option<OsString>)],
+    /// What the client prints is appended to this.
     pub log: File,
     pub stop: &'a CancellationToken,
     pub events: UnboundedSender<TurnEvent>,
@@ -35,32 +38,45 @@ pub struct TurnRequest<'a> {
 pub enum TurnEvent {
     /// The id under which a later turn can continue this conversation.
     Session(String),
-    Usage(Usage),
+    /// It replaces what was reported earlier in the same turn.
+    Usage(ReportedUsage),
+    /// The model has called a tool. This is one short line, such as `Bash: pytest -q`.
+    Action(String),
+    /// The model has written this, outside any tool.
+    Said(String),
+    Refusal(RefusedTool),
+    /// The client has met a limit or an outage, and is trying again by itself.
+    Retrying(String),
 }
 
 #[derive(Clone, Copy)]
-pub enum Usage {
-    Turn(Tokens),
+pub enum ReportedUsage {
+    Turn(Usage),
     /// The total of all the conversation's turns, this one included.
-    WholeSession(Tokens),
+    WholeSession(Usage),
 }
 
 pub enum Outcome {
+    /// The model has seen the prompt, and has finished its turn.
     Done,
     /// The turn was ended early through [`TurnRequest::stop`].
     Stopped,
-    /// The client will not run until its user has trusted the working directory.
-    TrustNeeded {
-        remedy: &'static str,
+    /// Something that passes is in the way.
+    Limited {
+        /// Words that follow "waits for", such as "its usage limit".
+        what: &'static str,
+        /// When it passes, if the client has said.
+        until: Option<Timestamp>,
     },
-    /// The client cannot continue [`TurnRequest::session`], though a new conversation may work.
-    ConversationUnusable,
-    /// The client's program could not be started, so trying again is of no use.
-    CannotStart {
-        reason: String,
+    /// The client will not work until its user has logged in, or has trusted the working directory.
+    PersonNeeded {
+        /// Whole sentences that say what is wrong, and what the user must do.
+        advice: String,
     },
-    /// Any other failure, which may pass.
-    Failed {
-        reason: String,
-    },
+    /// The conversation is lost or too long, though a new one may work.
+    ConversationUnusable { reason: String },
+    /// The client's program could not be started, as happens for a moment during an update.
+    CannotStart { reason: String },
+    /// Any other failure, including a turn that was ended for its silence.
+    Failed { reason: String },
 }

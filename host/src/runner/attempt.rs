@@ -1,0 +1,171 @@
+//! One attempt at a turn: the client runs, what it reports is passed on, and the rules may end it early.
+
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio_util::sync::CancellationToken;
+
+use super::agent_dir::AgentDir;
+use super::conversation::Conversation;
+use super::driver::{Driver, Outcome, TurnEvent, TurnRequest};
+use super::event::{Event, EventSink, Topic, TurnResult, TurnSummary};
+use super::journal::{Entry, Journal};
+use super::prompt::Prompt;
+use super::workspace::Place;
+use crate::types::{Assignment, RefusedTool, Run, Usage};
+use crate::{ErrorKind, Rooms, env};
+
+/// How often the rules are asked whether a turn must end, if no room reports a change.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+/// No more refusals than this are reported for one attempt.
+const MAX_REFUSALS: usize = 20;
+
+pub struct Attempt<'a> {
+    pub rooms: &'a Rooms,
+    pub run: &'a Run,
+    pub assignment: Option<&'a Assignment>,
+    pub number: u32,
+    pub prompt: &'a Prompt,
+    pub place: &'a Place,
+    pub conversation: &'a Conversation,
+    pub driver: &'a dyn Driver,
+    pub agent_dir: &'a AgentDir,
+    pub journal: &'a Journal,
+    /// For the environment of the client and of our server.
+    pub variables: &'a [(&'static str, OsString)],
+    pub stop: &'a CancellationToken,
+    pub events: &'a EventSink,
+}
+
+/// What the client has reported during an attempt.
+#[derive(Default)]
+pub struct Observed {
+    pub usage: Option<Usage>,
+    pub refusals: Vec<RefusedTool>,
+    /// Whether the model has said or done anything.
+    pub has_worked: bool,
+}
+
+impl Attempt<'_> {
+    pub async fn make(&self) -> Result<(Outcome, Observed)> {
+        let turn = TurnSummary { number: self.number, topics: self.prompt.topics.clone() };
+        let topics = Topic::list(&turn.topics);
+        let log = self.agent_dir.open_log(&format!("turn {}, {topics}", self.number))?;
+        let task = self.assignment.map(|task| task.id.as_str());
+        self.journal.append(Entry::TurnStarted {
+            number: self.number,
+            topics: &topics,
+            task,
+            prompt: &self.prompt.text,
+        });
+        (self.events)(Event::TurnStarted(turn.clone()));
+
+        let mut variables = self.variables.to_vec();
+        variables.push((env::PROMPT_MAIL, self.prompt.mail.variable_value().into()));
+        let session = self.conversation.id();
+        let stop = self.stop.child_token();
+        let (sender, receiver) = mpsc::unbounded_channel();
+        let request = TurnRequest {
+            prompt: &self.prompt.text,
+            session: session.as_deref(),
+            working_dir: &self.place.dir,
+            scratch_dir: &self.agent_dir.path,
+            variables: &variables,
+            environment: &self.place.environment,
+            log,
+            stop: &stop,
+            events: sender,
+        };
+        let started = Instant::now();
+        let drive = async {
+            let outcome = self.driver.run_turn(request).await;
+            stop.cancel();
+            outcome
+        };
+        let watch = async {
+            let reason = stop.run_until_cancelled(interruption(self.rooms, self.run, self.assignment)).await;
+            stop.cancel();
+            reason
+        };
+        let (outcome, observed, reason_to_stop) = tokio::join!(drive, self.observe(receiver), watch);
+        let outcome = outcome?;
+
+        let result = result_of(&outcome, reason_to_stop);
+        let duration = started.elapsed();
+        self.journal.append(Entry::TurnEnded { result: &result.to_string(), duration, usage: observed.usage });
+        (self.events)(Event::TurnEnded { turn, duration, usage: observed.usage, result });
+        Ok((outcome, observed))
+    }
+
+    async fn observe(&self, mut events: UnboundedReceiver<TurnEvent>) -> Observed {
+        let mut observed = Observed::default();
+        let mut reported_usage = None;
+        let mut has_reported_retry = false;
+        while let Some(event) = events.recv().await {
+            match event {
+                // The id is saved at once, so that the conversation survives even if this process is killed.
+                TurnEvent::Session(id) => self.conversation.set_id(id),
+                TurnEvent::Usage(usage) => reported_usage = Some(usage),
+                TurnEvent::Action(action) => {
+                    observed.has_worked = true;
+                    self.journal.append(Entry::Action(&action));
+                }
+                TurnEvent::Said(text) => {
+                    observed.has_worked = true;
+                    self.journal.append(Entry::Said(&text));
+                }
+                TurnEvent::Refusal(refusal) => self.note_refusal(refusal, &mut observed.refusals),
+                TurnEvent::Retrying(reason) => {
+                    let notice = format!("waits while its client tries again: {reason}");
+                    self.journal.append(Entry::Notice(&notice));
+                    if !std::mem::replace(&mut has_reported_retry, true) {
+                        (self.events)(Event::Notice(notice));
+                    }
+                }
+            }
+        }
+        observed.usage = reported_usage.map(|reported| self.conversation.usage_of_attempt(reported));
+        observed
+    }
+
+    fn note_refusal(&self, refusal: RefusedTool, refusals: &mut Vec<RefusedTool>) {
+        self.journal.append(Entry::Refusal(&refusal.command));
+        let is_new = refusals.iter().all(|earlier| earlier.command != refusal.command);
+        if is_new && refusals.len() < MAX_REFUSALS {
+            refusals.push(refusal.clone());
+            (self.events)(Event::Refusal(refusal));
+        }
+    }
+}
+
+/// Returns once the rules say that the agent must stop what it is doing, and gives their reason.
+pub async fn interruption(rooms: &Rooms, run: &Run, assignment: Option<&Assignment>) -> String {
+    let watched = [run.room_name.clone()];
+    let mut changes = rooms.changes();
+    loop {
+        match rooms.check_turn(run, assignment).await {
+            Ok(Some(interruption)) => return interruption.reason,
+            Ok(None) => {}
+            // The agent can go on editing while the store is away.
+            Err(error) if error.kind == ErrorKind::Storage => {}
+            // It has been removed, or its room has.
+            Err(error) => return error.message,
+        }
+        // A time-out only means that it is time to ask again.
+        let _ = tokio::time::timeout(CHECK_INTERVAL, changes.next(&watched, false)).await;
+    }
+}
+
+fn result_of(outcome: &Outcome, reason_to_stop: Option<String>) -> TurnResult {
+    match outcome {
+        Outcome::Done => TurnResult::Done,
+        Outcome::Stopped => TurnResult::Interrupted(reason_to_stop.unwrap_or("the run was stopped".into())),
+        Outcome::Limited { what, .. } => TurnResult::Interrupted(format!("it must wait for {what}")),
+        Outcome::PersonNeeded { advice: reason }
+        | Outcome::ConversationUnusable { reason }
+        | Outcome::CannotStart { reason }
+        | Outcome::Failed { reason } => TurnResult::Failed(reason.clone()),
+    }
+}
