@@ -1,69 +1,10 @@
-//! `run`, with a script in a client's place. `tests/live` has the real clients.
+//! What starts a turn, and what does not.
 
-#![cfg(unix)]
-
-use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
-use std::process::{Child, Command};
+use std::fs;
 
 use agent_rooms_tests::*;
 
-struct Agent<'a> {
-    data: &'a Data,
-    name: &'static str,
-    process: Child,
-}
-
-fn command(data: &Data, name: &str, flags: &[&str]) -> Command {
-    let dirs = [data.path(name), binary().parent().unwrap().into(), "/usr/bin".into(), "/bin".into()];
-    let mut command = data.command(&["run", "claude", "--agent", name, "--room", "r"]);
-    command.args(flags).env("PATH", std::env::join_paths(dirs).unwrap());
-    command
-}
-
-impl<'a> Agent<'a> {
-    fn start(data: &'a Data, name: &'static str, script: &str, flags: &[&str]) -> Self {
-        Self::start_in(".", data, name, script, flags)
-    }
-
-    fn start_in(dir: &str, data: &'a Data, name: &'static str, script: &str, flags: &[&str]) -> Self {
-        data.write(&format!("{name}/script"), script);
-        // Copied by another process, because a file that one of our threads has open for writing cannot be run.
-        let stand_in = repository().join("tests/clients/stand_in_claude.sh");
-        stdout(data.program("cp").arg(stand_in).arg(format!("{name}/claude")), "");
-        fs::set_permissions(data.path(&format!("{name}/claude")), PermissionsExt::from_mode(0o755)).unwrap();
-        let output = File::create(data.path(&format!("{name}/output"))).unwrap();
-        let mut command = command(data, name, flags);
-        let process = command.current_dir(data.path(dir)).stdout(output.try_clone().unwrap()).stderr(output).spawn();
-        let agent = Self { data, name, process: process.unwrap() };
-        agent.says("runs in");
-        agent
-    }
-
-    fn file(&self, name: &str) -> String {
-        self.data.read(&format!("{}/{name}", self.name))
-    }
-
-    #[track_caller]
-    fn says(&self, text: &str) {
-        eventually(text, || self.file("output").contains(text));
-    }
-
-    fn turns(&self) -> usize {
-        (0..).take_while(|turn| self.data.path(&format!("{}/prompt{turn}", self.name)).exists()).count()
-    }
-
-    fn status(&mut self) -> Option<i32> {
-        eventually("it ends", || self.process.try_wait().unwrap().is_some());
-        self.process.wait().unwrap().code()
-    }
-}
-
-impl Drop for Agent<'_> {
-    fn drop(&mut self) {
-        let _ = self.process.kill().and_then(|()| self.process.wait());
-    }
-}
+use super::agent::{Agent, command};
 
 #[test]
 fn three_failures_tell_the_room_and_lose_neither_mail_nor_task() {
