@@ -4,4 +4,6 @@
 
 pub mod agent;
 
+mod bounds;
+mod troubles;
 mod turns;

@@ -7,32 +7,6 @@ use agent_rooms_tests::*;
 use super::agent::{Agent, command};
 
 #[test]
-fn three_failures_tell_the_room_and_lose_neither_mail_nor_task() {
-    let data = Data::with_room().with_durations(&[("first-retry-pause", 10), ("second-retry-pause", 10)]);
-    data.cli(&["task", "add", "r", "T", "work"]);
-    data.cli(&["send", "r", "@ann hello"]);
-    let mut ann = Agent::start(&data, "ann", "echo 'out of credit' >&2; exit 3", &[]);
-    assert_eq!((ann.status(), ann.turns()), (Some(1), 3));
-    assert_contains(ann.file("prompt2"), &["hello", "cut short", r#""id":"T""#]);
-    assert_contains(data.cli(&["board", "r"]), &["failed 3 times in a row: out of credit"]);
-    assert_contains(data.read("runs/ann/log"), &["turn 1", "out of credit"]);
-    assert_contains(data.cli(&["task", "list", "r"]), &["ready"]);
-    assert_eq!(data.server().unread("ann"), ["@ann hello"]);
-}
-
-#[test]
-fn a_turn_without_an_answer_is_a_failure_and_a_missing_client_is_named() {
-    let data = Data::with_room();
-    Agent::start(&data, "ann", "exit 0", &["Go."]).says("failed: the model did not answer");
-    assert_contains(refusal(&mut command(&data, "bob", &["Go."]), ""), &["cannot start claude", "PATH"]);
-    assert_contains(refusal(&mut data.command(&["run", "claude", "--room", "r"]), ""), &["--agent"]);
-    assert_contains(
-        refusal(&mut data.command(&["run", "claude", "--agent", "a", "--room", "x"]), ""),
-        &["ROOM_NOT_FOUND"],
-    );
-}
-
-#[test]
 fn an_unfinished_task_brings_one_reminder_and_then_shows_as_stuck() {
     let data = Data::with_room();
     let mut ann = Agent::start(&data, "ann", "", &["--until-done"]);
@@ -67,10 +41,10 @@ fn two_agents_cannot_keep_each_other_going_but_a_person_can() {
         .map(|(name, other)| Agent::start(&data, name, &format!("agent-rooms send r '@{other} thanks' >&2"), &[]));
     data.cli(&["--agent", "cy", "send", "r", "@ann hello"]);
     ann.says("has spent 10 turns in a row");
-    bob.says("turn 10");
+    bob.says("ends turn 10");
     assert_eq!([ann.turns(), bob.turns()], [10, 10]);
     data.cli(&["send", "r", "@ann it is me", "--person"]);
-    ann.says("turn 11");
+    ann.says("ends turn 11");
     assert_contains(ann.file("prompt10"), &["thanks", "it is me"]);
 }
 
@@ -81,10 +55,10 @@ fn a_pause_holds_turns_back_until_it_ends() {
     data.cli(&["pause", "r"]);
     ann.says("rests: Room 'r' is paused");
     data.cli(&["send", "r", "@ann why?", "--person"]);
-    ann.says("turn 1");
+    ann.says("ends turn 1");
     assert_contains(ann.file("prompt0"), &["paused the room", "why?"]);
     data.cli(&["resume", "r"]);
-    ann.says("turn 2");
+    ann.says("ends turn 2");
     assert_contains(ann.file("prompt1"), &["resumed the room"]);
 }
 
@@ -92,7 +66,7 @@ fn a_pause_holds_turns_back_until_it_ends() {
 fn a_name_runs_once_and_resumes_or_begins_anew() {
     let data = Data::with_room();
     let mut ann = Agent::start(&data, "ann", "", &["Go.", "--", "--model", "two words"]);
-    ann.says("turn 1");
+    ann.says("ends turn 1");
     assert_contains(refusal(&mut command(&data, "ann", &[]), ""), &["running already"]);
     let _served = data.server_with(&["--agent", "bob"]);
     assert_contains(refusal(&mut command(&data, "bob", &[]), ""), &["live server"]);
