@@ -66,7 +66,7 @@ fn a_cancellation_ends_the_turn_and_the_agent_goes_on() {
 
 #[test]
 fn a_kick_or_a_deletion_ends_the_turn_and_the_run() {
-    for words in [&["kick", "r", "ann"][..], &["delete", "r"]] {
+    for words in [&["kick", "r", "ann"][..], &["delete", "r", "--confirm"]] {
         let data = Data::with_room();
         let mut ann = start_endless_turn(&data, &[]);
         data.cli(words);
