@@ -25,7 +25,9 @@ fn borrowed(api: &Api, kind: &Type) -> String {
         Type::Bytes => "&[u8]".into(),
         Type::List(item) => format!("&[{}]", owned(item)),
         Type::Option(some) => format!("Option<{}>", borrowed(api, some)),
-        _ if api.fields_of(kind).is_some() => format!("&{}", owned(kind)),
+        Type::Named { name, .. } if !matches!(api.definition(name).shape, Shape::Enum(_)) => {
+            format!("&{}", owned(kind))
+        }
         _ => owned(kind),
     }
 }

@@ -301,7 +301,7 @@ impl Rooms {
     }
 
     /// Completes the hand-in that the agent has asked for, and gives the task's state. If the intent no longer stands, nothing changes.
-    pub async fn hand_in(&self, run: &wit::turns::Run, id: &str, work: wit::turns::Work) -> Result<wit::tasks::TaskState> {
+    pub async fn hand_in(&self, run: &wit::turns::Run, id: &str, work: &wit::turns::Work) -> Result<wit::tasks::TaskState> {
         call_to_end!(self, agent_rooms_messaging_turns.call_hand_in(run, id, work))
     }
 

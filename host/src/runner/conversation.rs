@@ -42,7 +42,7 @@ impl Conversation {
     pub fn find(agent_dir: &AgentDir, job: &Job, working_dir: &Path, assignment: Option<&Assignment>) -> Self {
         let records = agent_dir.records();
         let dir = working_dir.to_string_lossy();
-        let saved = match assignment {
+        let saved: Record<Saved> = match assignment {
             Some(task) if job.run.has_worktree => records.record((job.client.name, dir, job.room(), &task.id)),
             _ => records.record((job.client.name, dir)),
         };
