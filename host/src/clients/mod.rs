@@ -4,6 +4,7 @@
 
 pub mod config;
 pub mod headless;
+pub mod output;
 pub mod transcript;
 
 mod client;

@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 use super::common::{additional_context, permission_denied};
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TurnReport, TurnSetup};
+use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::{Hooks, WATCH_TIMEOUT, WakeMethod};
+use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 use crate::clients::transcript;
 use crate::platform::Process;
@@ -123,22 +124,7 @@ impl Headless for Claude {
         Ok(command)
     }
 
-    fn read_line(&self, line: &Value, report: &mut TurnReport) {
-        match line["type"].as_str() {
-            Some("system") if line["subtype"] == "init" => report.set_session(&line["session_id"]),
-            Some("assistant") => report.has_answered = true,
-            Some("result") => {
-                let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-                report.add_tokens(&line["usage"], &input, &["output_tokens"]);
-                if line["is_error"] == true {
-                    report.set_error(line.pointer("/errors/0").unwrap_or(&line["result"]));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn lost_session_message(&self) -> Option<&'static str> {
-        Some("No conversation found")
+    fn output_format(&self) -> &'static dyn Output {
+        &output::claude::Claude
     }
 }

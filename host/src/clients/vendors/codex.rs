@@ -10,8 +10,9 @@ use toml_edit::{Array, InlineTable};
 use super::common::{additional_context, patched_paths, permission_denied};
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TrustRequest, TurnReport, TurnSetup};
+use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::{Hooks, Terminal, Thread, WATCH_TIMEOUT, WakeMethod};
+use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat, TOOL_TIMEOUT};
 use crate::env::{self, NamedDuration};
 use crate::platform::Process;
@@ -143,32 +144,12 @@ impl Headless for Codex {
         Ok(command)
     }
 
-    fn read_line(&self, line: &Value, report: &mut TurnReport) {
-        match line["type"].as_str() {
-            Some("thread.started") => report.set_session(&line["thread_id"]),
-            Some("turn.completed") => {
-                report.has_answered = true;
-                report.counts_whole_session = true;
-                report.add_tokens(&line["usage"], &["input_tokens"], &["output_tokens"]);
-            }
-            Some("turn.failed") => report.set_error(&line["error"]["message"]),
-            _ => {}
-        }
+    fn output_format(&self) -> &'static dyn Output {
+        &output::codex::Codex
     }
 
     /// Codex runs only the hooks that its user has trusted, so we cannot pass it any.
     fn has_hooks(&self) -> bool {
         false
-    }
-
-    fn lost_session_message(&self) -> Option<&'static str> {
-        Some("no rollout found")
-    }
-
-    fn trust_request(&self) -> Option<TrustRequest> {
-        Some(TrustRequest {
-            message: "Not inside a trusted directory",
-            remedy: "Run git init there, or start codex there once and trust the folder.",
-        })
     }
 }

@@ -1,7 +1,6 @@
 //! Copilot CLI.
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
@@ -11,11 +10,10 @@ use super::claude;
 use super::common::patched_paths;
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TurnReport, TurnSetup};
+use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::Hooks;
+use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
-
-const USAGE_FILE: &str = "usage.json";
 
 pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &Copilot, headless: Some(&Copilot) };
 
@@ -75,7 +73,7 @@ impl Headless for Copilot {
         fs::write(plugin.join("hooks.json"), turn.settings(&PROFILE, PROFILE.hook_file, "")?)?;
 
         // The figures of the last turn must not be taken for this one's.
-        let usage = turn.scratch_dir.join(USAGE_FILE);
+        let usage = turn.scratch_dir.join(output::copilot::USAGE_FILE);
         fs::write(&usage, "")?;
 
         let mut command = Command::new("copilot");
@@ -88,22 +86,8 @@ impl Headless for Copilot {
         Ok(command)
     }
 
-    fn read_line(&self, line: &Value, report: &mut TurnReport) {
-        match line["type"].as_str() {
-            Some("assistant.message") => report.has_answered = true,
-            Some("session.error") => report.set_error(&line["data"]["message"]),
-            _ => {}
-        }
-    }
-
-    fn read_files(&self, scratch_dir: &Path, report: &mut TurnReport) {
-        let json = fs::read(scratch_dir.join(USAGE_FILE)).unwrap_or_default();
-        let usage: Value = serde_json::from_slice(&json).unwrap_or_default();
-        let Some(models) = usage["modelMetrics"].as_object() else { return };
-        for model in models.values() {
-            report.counts_whole_session = true;
-            report.add_tokens(&model["usage"], &["inputTokens"], &["outputTokens"]);
-        }
+    fn output_format(&self) -> &'static dyn Output {
+        &output::copilot::Copilot
     }
 
     /// It prints its session's id only at the end of a turn, so a turn that is killed would lose the session.

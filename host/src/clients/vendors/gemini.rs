@@ -11,9 +11,10 @@ use super::common::additional_context;
 use crate::clients::client::Client;
 use crate::clients::config;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TrustRequest, TurnReport, TurnSetup};
+use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::Hooks;
 use crate::clients::launch::SERVER_NAME;
+use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, Profile, SettingsFormat, TOOL_TIMEOUT};
 use crate::platform;
 
@@ -112,27 +113,8 @@ impl Headless for Gemini {
         Ok(command)
     }
 
-    fn read_line(&self, line: &Value, report: &mut TurnReport) {
-        match line["type"].as_str() {
-            Some("init") => report.set_session(&line["session_id"]),
-            Some("result") if line["status"] == "success" => {
-                report.has_answered = true;
-                report.add_tokens(&line["stats"], &["input_tokens"], &["output_tokens"]);
-            }
-            Some("result") => report.set_error(&line["error"]["message"]),
-            _ => {}
-        }
-    }
-
-    fn lost_session_message(&self) -> Option<&'static str> {
-        Some("Error resuming session")
-    }
-
-    fn trust_request(&self) -> Option<TrustRequest> {
-        Some(TrustRequest {
-            message: "not running in a trusted directory",
-            remedy: "Start gemini there once, and trust the folder or its parent.",
-        })
+    fn output_format(&self) -> &'static dyn Output {
+        &output::gemini::Gemini
     }
 }
 

@@ -11,8 +11,9 @@ use super::common::patched_paths;
 use crate::clients::client::Client;
 use crate::clients::config;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TurnReport, TurnSetup};
+use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::Hooks;
+use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 use crate::platform::Process;
 
@@ -102,20 +103,7 @@ impl Headless for OpenCode {
         Ok(command)
     }
 
-    fn read_line(&self, line: &Value, report: &mut TurnReport) {
-        report.set_session(&line["sessionID"]);
-        match line["type"].as_str() {
-            Some("step_finish") => {
-                report.has_answered = true;
-                let input = ["input", "cache/read", "cache/write"];
-                report.add_tokens(&line["part"]["tokens"], &input, &["output", "reasoning"]);
-            }
-            Some("error") => report.set_error(line.pointer("/error/data/message").unwrap_or(&line["error"])),
-            _ => {}
-        }
-    }
-
-    fn lost_session_message(&self) -> Option<&'static str> {
-        Some("Session not found")
+    fn output_format(&self) -> &'static dyn Output {
+        &output::opencode::OpenCode
     }
 }

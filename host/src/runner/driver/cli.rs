@@ -10,7 +10,8 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::turn::{Driver, Outcome, ReportedUsage, TurnEvent, TurnRequest};
 use crate::clients::Launch;
-use crate::clients::headless::{ClientOptions, Headless, TurnReport, TurnSetup};
+use crate::clients::headless::{ClientOptions, Headless, TurnSetup};
+use crate::clients::output::TurnReport;
 use crate::minor_failures::tolerate;
 use crate::platform::keeper;
 use crate::runner::job::Job;
@@ -77,7 +78,7 @@ impl CliDriver {
             }
         };
 
-        headless.read_files(turn.scratch_dir, &mut exit.report);
+        headless.output_format().read_files(turn.scratch_dir, &mut exit.report);
         if let Some(tokens) = exit.report.tokens {
             let is_total = exit.report.counts_whole_session;
             let used = Usage { input_tokens: tokens.input, output_tokens: tokens.output, micro_dollars: None };
@@ -119,13 +120,15 @@ impl CliDriver {
 
     /// Clients have no exit codes for these cases, so they are told apart by what the client has said.
     fn classify_failure(&self, exit: &Exit, reason: String, was_resumed: bool) -> Outcome {
-        if let Some(request) = self.headless.trust_request()
+        if let Some(request) = self.headless.output_format().trust_request()
             && exit.mentions(request.message)
         {
             Outcome::PersonNeeded { advice: format!("It will not run until you trust its folder. {}", request.remedy) }
         } else if exit.code == Some(keeper::CANNOT_START.into()) {
             Outcome::CannotStart { reason }
-        } else if was_resumed && self.headless.lost_session_message().is_some_and(|text| exit.mentions(text)) {
+        } else if was_resumed
+            && self.headless.output_format().lost_session_message().is_some_and(|text| exit.mentions(text))
+        {
             Outcome::ConversationUnusable { reason }
         } else {
             Outcome::Failed { reason }
@@ -168,7 +171,7 @@ fn read_until_exit(
         let stderr_reader = scope.spawn(|| read_tail(stderr, log));
         for line in logged_lines(stdout, log) {
             let had_session = report.session.is_some();
-            headless.read_line(&serde_json::from_slice(&line).unwrap_or_default(), &mut report);
+            headless.output_format().read_line(&serde_json::from_slice(&line).unwrap_or_default(), &mut report);
             if !had_session && let Some(id) = &report.session {
                 let _ = events.send(TurnEvent::Session(id.clone()));
             }
