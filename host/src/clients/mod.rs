@@ -1,6 +1,6 @@
 //! What is particular to each coding agent's client, and the editing of its settings files.
 //!
-//! Nothing here knows about rooms. A client is described in one file of `vendors/`.
+//! Nothing here knows about rooms. A client is described in one module of `vendors/`.
 
 pub mod config;
 pub mod headless;

@@ -1,4 +1,4 @@
-//! The clients that we support, in one file each. To add a client, write its file and name it in [`ALL`].
+//! The clients that we support, in one module each. To add a client, write its module and name it in [`ALL`].
 
 mod claude;
 mod codex;

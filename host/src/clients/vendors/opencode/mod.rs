@@ -17,7 +17,7 @@ use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 use crate::platform::Process;
 
-const PLUGIN: &str = include_str!("opencode.js");
+const PLUGIN: &str = include_str!("hooks.js");
 const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 
 pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &OpenCode, headless: Some(&OpenCode) };
