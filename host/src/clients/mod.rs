@@ -7,15 +7,20 @@ pub mod headless;
 pub mod output;
 pub mod transcript;
 
+mod allow;
+mod arguments;
 mod client;
 mod event;
 mod hooks;
 mod launch;
 mod profile;
+mod shell;
+mod user_settings;
 mod vendors;
 
+pub use arguments::Arguments;
 pub use client::Client;
 pub use event::{HookEvent, HookPoint};
 pub use hooks::{Terminal, WATCH_TIMEOUT, WakeMethod};
 pub use launch::{Launch, SERVER_NAME};
-pub use vendors::{by_mcp_name, is_daemon};
+pub use vendors::{Narrowing, by_mcp_name, headless_client_parser, is_daemon};

@@ -20,6 +20,7 @@ mod import;
 mod init;
 mod keep;
 mod kick;
+mod narrow;
 mod pause;
 mod pin;
 mod prune;
@@ -118,6 +119,8 @@ enum Command {
     Run(run::Args),
     #[command(hide = true, name = keep::NAME)]
     Keep(keep::Args),
+    #[command(hide = true, name = narrow::NAME)]
+    Narrow(narrow::Args),
     /// Handle a client's hook event, read as JSON from stdin; setup registers this command
     Hook(hook::Args),
     /// Serve MCP over HTTP at /mcp, and a live web page
@@ -221,6 +224,7 @@ async fn dispatch(settings: &Settings, command: Command) -> Result<ExitCode> {
         Command::Setup(args) => setup::run(settings, args)?,
         Command::Run(args) => run::run(settings, args).await?,
         Command::Keep(args) => return keep::run(args).await,
+        Command::Narrow(args) => narrow::run(&args)?,
         Command::Hook(args) => return Ok(hook::run(settings, args).await),
         Command::Serve(args) => serve::run(settings, args).await?,
         Command::Token(command) => token::run(settings, command).await?,

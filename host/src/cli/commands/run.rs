@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use crate::cli::context::{Settings, launch};
 use crate::cli::output::running::{describe_event, print_with_time};
 use crate::clients::headless::ClientOptions;
-use crate::clients::{Client, Launch};
+use crate::clients::{Arguments, Client, Launch, headless_client_parser};
 use crate::minor_failures::tolerate;
 use crate::platform;
 use crate::runner::{Ending, Job, Runner, amounts};
@@ -17,6 +17,7 @@ use crate::types::{Budget, Role, Run};
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[arg(value_parser = headless_client_parser())]
     client: Client,
     /// The room whose tasks the agent takes; its mail comes from all its rooms
     #[arg(long)]
@@ -126,7 +127,8 @@ fn job(settings: &Settings, args: Args) -> Result<Job> {
             model: args.model,
             allow: args.allow,
             has_worktree: args.worktree,
-            arguments: args.arguments,
+            arguments: Arguments(args.arguments),
+            project_dir: std::env::current_dir()?,
         },
         launch,
         database_password: settings.database()?.and_then(|url| url.password()),

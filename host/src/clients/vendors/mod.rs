@@ -9,8 +9,9 @@ mod gemini;
 mod opencode;
 
 use clap::ValueEnum;
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
+pub use self::copilot::Narrowing;
 use super::client::Client;
 use crate::platform::Process;
 
@@ -25,6 +26,12 @@ impl ValueEnum for Client {
     fn to_possible_value(&self) -> Option<PossibleValue> {
         Some(self.name.into())
     }
+}
+
+/// Offers and accepts only the clients that can run without a terminal.
+pub fn headless_client_parser() -> impl TypedValueParser<Value = Client> {
+    let names = ALL.iter().filter(|client| client.headless.is_some()).map(|client| client.name);
+    PossibleValuesParser::new(names).try_map(|name| Client::from_str(&name, false))
 }
 
 /// The client that introduces itself to an MCP server by this name.

@@ -49,6 +49,7 @@ impl CliDriver {
             "{name} runs only hooks that you have trusted. Instead of --guard here, run agent-rooms setup {name} \
              --guard, and trust them."
         );
+        headless.check(&job.options)?;
         Ok(Self { headless, launch: job.launch.clone(), options: job.options.clone() })
     }
 

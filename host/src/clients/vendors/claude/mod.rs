@@ -1,18 +1,17 @@
 //! Claude Code.
 
+mod conflicts;
+mod headless;
+
 use std::env;
 use std::path::Path;
-use std::process::Command;
 
-use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::common::{additional_context, permission_denied};
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::{Hooks, WATCH_TIMEOUT, WakeMethod};
-use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 use crate::clients::transcript;
 use crate::platform::Process;
@@ -110,21 +109,5 @@ impl Hooks for Claude {
         let tail = transcript::lines_from(path, transcript::size(path).saturating_sub(TRANSCRIPT_TAIL_BYTES));
         let last_message = tail.filter(|line| line.contains(r#""message":{"#)).last();
         last_message.is_some_and(|line| line.contains(r#""text":"[Request interrupted by user"#))
-    }
-}
-
-impl Headless for Claude {
-    fn command(&self, turn: &TurnSetup) -> Result<Command> {
-        let mut command = Command::new("claude");
-        command.args(["-p", "--output-format", "stream-json", "--verbose", "--allowedTools=mcp__agent-rooms"]);
-        command.arg(format!("--mcp-config={}", turn.settings(&PROFILE, PROFILE.server_file, "")?));
-        command.args(["--settings", &turn.settings(&PROFILE, PROFILE.hook_file, "")?]);
-        command.args(turn.session_arguments("--resume"));
-        command.args(&turn.options.arguments);
-        Ok(command)
-    }
-
-    fn output_format(&self) -> &'static dyn Output {
-        &output::claude::Claude
     }
 }

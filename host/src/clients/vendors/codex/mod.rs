@@ -1,18 +1,17 @@
 //! Codex.
 
+mod headless;
+mod sandbox;
+
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
 use serde_json::{Map, Value, json};
-use toml_edit::{Array, InlineTable};
 
 use super::common::{additional_context, patched_paths, permission_denied};
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::{Hooks, Terminal, Thread, WATCH_TIMEOUT, WakeMethod};
-use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat, TOOL_TIMEOUT};
 use crate::env::{self, NamedDuration};
 use crate::platform::Process;
@@ -123,33 +122,5 @@ impl Hooks for Codex {
             }
         }
         Some(terminals)
-    }
-}
-
-impl Headless for Codex {
-    fn command(&self, turn: &TurnSetup) -> Result<Command> {
-        let server = InlineTable::from_iter([
-            ("command", toml_edit::Value::from(&turn.launch.program)),
-            ("args", Array::from_iter(&turn.launch.flags).into()),
-            ("env_vars", Array::from_iter(turn.variables.iter().map(|(name, _)| *name)).into()),
-            ("tool_timeout_sec", (TOOL_TIMEOUT.as_secs() as i64).into()),
-            ("default_tools_approval_mode", "approve".into()),
-            ("required", true.into()),
-        ]);
-        let mut command = Command::new("codex");
-        command.args(["exec", "--json", "-c", &format!("mcp_servers.agent-rooms={server}")]);
-        command.args(&turn.options.arguments);
-        command.args(turn.session_arguments("resume"));
-        command.arg("-");
-        Ok(command)
-    }
-
-    fn output_format(&self) -> &'static dyn Output {
-        &output::codex::Codex
-    }
-
-    /// Codex runs only the hooks that its user has trusted, so we cannot pass it any.
-    fn has_hooks(&self) -> bool {
-        false
     }
 }

@@ -1,18 +1,16 @@
 //! Copilot CLI.
 
-use std::fs;
-use std::process::Command;
+mod headless;
+mod narrowing;
 
-use anyhow::Result;
 use serde_json::{Value, json};
 
+pub use self::narrowing::Narrowing;
 use super::claude;
 use super::common::patched_paths;
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::Hooks;
-use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 
 pub const CLIENT: Client = Client { profile: &PROFILE, hooks: &Copilot, headless: Some(&Copilot) };
@@ -62,36 +60,5 @@ impl Hooks for Copilot {
 
     fn is_tool_search(&self, tool: &str) -> bool {
         tool.starts_with("tool_search")
-    }
-}
-
-impl Headless for Copilot {
-    fn command(&self, turn: &TurnSetup) -> Result<Command> {
-        let plugin = turn.scratch_dir.join("copilot");
-        fs::create_dir_all(&plugin)?;
-        fs::write(plugin.join("plugin.json"), json!({ "name": "agent-rooms", "hooks": "hooks.json" }).to_string())?;
-        fs::write(plugin.join("hooks.json"), turn.settings(&PROFILE, PROFILE.hook_file, "")?)?;
-
-        // The figures of the last turn must not be taken for this one's.
-        let usage = turn.scratch_dir.join(output::copilot::USAGE_FILE);
-        fs::write(&usage, "")?;
-
-        let mut command = Command::new("copilot");
-        command.args(["--output-format", "json", "--allow-tool=agent-rooms", "--no-ask-user"]);
-        command.args(["--additional-mcp-config", &turn.settings(&PROFILE, PROFILE.server_file, "")?]);
-        command.arg("--plugin-dir").arg(plugin);
-        command.arg("--usage-output-file").arg(usage);
-        command.args(turn.session_arguments("--session-id"));
-        command.args(&turn.options.arguments);
-        Ok(command)
-    }
-
-    fn output_format(&self) -> &'static dyn Output {
-        &output::copilot::Copilot
-    }
-
-    /// It prints its session's id only at the end of a turn, so a turn that is killed would lose the session.
-    fn needs_session_id(&self) -> bool {
-        true
     }
 }

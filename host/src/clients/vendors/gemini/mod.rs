@@ -1,24 +1,20 @@
 //! Gemini CLI.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::{env, fs};
+mod headless;
+mod home;
+mod policy;
+mod trust;
 
-use anyhow::{Context, Result};
+use std::fs;
+
 use serde_json::{Value, json};
 
 use super::common::additional_context;
 use crate::clients::client::Client;
-use crate::clients::config;
 use crate::clients::event::{HookEvent, HookPoint};
-use crate::clients::headless::{Headless, TurnSetup};
 use crate::clients::hooks::Hooks;
-use crate::clients::launch::SERVER_NAME;
-use crate::clients::output::{self, Output};
 use crate::clients::profile::{CallBehaviour, Profile, SettingsFormat, TOOL_TIMEOUT};
-use crate::platform;
 
-const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
 const SETTINGS_FILE: &str = ".gemini/settings.json";
 /// The types of the tool errors that end a turn.
 const FATAL_ERRORS: [&str; 2] = ["stop_execution", "no_space_left"];
@@ -96,61 +92,4 @@ impl Hooks for Gemini {
 
 fn deny(reason: &str) -> Value {
     json!({ "decision": "deny", "reason": reason })
-}
-
-impl Headless for Gemini {
-    fn command(&self, turn: &TurnSetup) -> Result<Command> {
-        let mut command = Command::new("gemini");
-        command.env(HOME_VARIABLE, prepare_home(turn)?);
-        command.args(["--output-format", "stream-json"]);
-        // An entry that `setup` wrote in the project overrides the trusted one in the home, so it must be allowed.
-        let project_settings = fs::read_to_string(turn.working_dir.join(SETTINGS_FILE)).unwrap_or_default();
-        if project_settings.contains("\"agent-rooms\"") {
-            command.arg("--allowed-mcp-server-names=agent-rooms");
-        }
-        command.args(turn.session_arguments("--resume"));
-        command.args(&turn.options.arguments);
-        Ok(command)
-    }
-
-    fn output_format(&self) -> &'static dyn Output {
-        &output::gemini::Gemini
-    }
-}
-
-/// Gemini has no flag that adds a server or hooks. So we make it a home directory with settings that have ours,
-/// in which everything else is a link into the user's home.
-fn prepare_home(turn: &TurnSetup) -> Result<PathBuf> {
-    let user_home = env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(env::home_dir);
-    let user_home = user_home.context("cannot find your home directory, which holds Gemini's settings")?;
-    let home = turn.scratch_dir.join("gemini");
-    fs::create_dir_all(home.join(".gemini"))?;
-    link_user_files(&user_home, &home)?;
-
-    let user_settings = fs::read_to_string(user_home.join(SETTINGS_FILE)).unwrap_or_default();
-    let with_ours = turn.settings(&PROFILE, SETTINGS_FILE, user_settings.trim_start_matches('\u{feff}'))?;
-    let mut settings = config::to_value(&PROFILE, &with_ours)?;
-    settings["mcpServers"][SERVER_NAME]["trust"] = true.into();
-    fs::write(home.join(SETTINGS_FILE), settings.to_string())?;
-    Ok(home)
-}
-
-fn link_user_files(user_home: &Path, home: &Path) -> Result<()> {
-    let mut paths = vec![PathBuf::from(".agents"), PathBuf::from(".env")];
-    for entry in fs::read_dir(user_home.join(".gemini")).into_iter().flatten().flatten() {
-        paths.push(Path::new(".gemini").join(entry.file_name()));
-    }
-    for path in paths {
-        let target = user_home.join(&path);
-        let link = home.join(&path);
-        if path == Path::new(SETTINGS_FILE) || !target.exists() || link.exists() {
-            continue;
-        }
-        if link.is_symlink() {
-            // It points to something that is gone.
-            fs::remove_file(&link)?;
-        }
-        platform::link(&target, &link)?;
-    }
-    Ok(())
 }

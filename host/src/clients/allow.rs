@@ -1,0 +1,41 @@
+//! What `--allow` permits, before it is put in a client's own syntax.
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::shell::{self, SimpleCommand};
+
+/// An agent with a worktree may read git's state with these.
+pub const GIT_READS: [&str; 4] = ["git status", "git diff", "git log", "git show"];
+/// With this option, those commands write to any file that it names.
+pub const GIT_OUTPUT_OPTION: &str = "--output";
+
+/// The beginnings of the commands that may run. A line such as `npm test && npm run lint` permits each of its parts.
+pub fn prefixes(lines: &[String]) -> Result<Vec<SimpleCommand>> {
+    let mut prefixes = Vec::new();
+    for line in lines {
+        for part in parts(line).with_context(|| format!("cannot allow {line:?}"))? {
+            if !prefixes.contains(&part) {
+                prefixes.push(part);
+            }
+        }
+    }
+    Ok(prefixes)
+}
+
+fn parts(line: &str) -> Result<Vec<SimpleCommand>> {
+    let parts = shell::split(line).map_err(|cause| {
+        anyhow!("{cause}. Give only the words that the command begins with, or put it in a script and allow that.")
+    })?;
+    ensure!(!parts.is_empty(), "it is empty. Give the words that a command begins with, such as \"npm test\".");
+    for part in &parts {
+        let program = part.program().unwrap_or_default();
+        ensure!(!program.is_empty(), "{:?} names no program", part.text());
+        ensure!(!part.text().contains(char::is_control), "it has a line break or a control character inside a word");
+        let is_pattern = |word: &String| word == "*" || word.ends_with(":*");
+        ensure!(
+            !program.contains(['*', '?']) && !part.spellings.iter().any(is_pattern),
+            "it is not a pattern. Leave out the wildcard: further arguments are always allowed."
+        );
+    }
+    Ok(parts)
+}
