@@ -84,8 +84,18 @@ assert call("delivery.timeout-ms", None) == 30000
 assert call("tasks.add-tasks", "a", "r", [Fields(id="T", text="work")], False).ready == ["T"]
 assert call("tasks.take-task", "b", "r", None).payload.task.id == "T"
 assert call("tasks.poll-task", "b", "r", None, True).payload.task.id == "T"
-flags = {"takes_tasks": True, "until_done": False, "has_prompt": False, "is_starting": True}
-assert call("turns.next-turn", Fields(agent_name="b", room_name="r", **flags)).step.tag == "turn"
+run = Fields(agent_name="b", room_name="r", role="worker", has_worktree=False, until_done=False, budget=Fields())
+call("turns.keep-running", run)
+assert call("turns.start-run", run) is None
+turn_query = Fields(run=run, has_prompt=False, is_out_of_turns=False, is_starting=True)
+assert call("turns.next-turn", turn_query).step.tag == "turn"
+assert call("turns.check-turn", run, None) is None
+assert call("turns.needs-retry", run, None)
+call("turns.set-activity", run, Fields(state="waiting"))
+call("turns.record-turn", run, Fields(key="k", usage=Fields(input_tokens=2, output_tokens=1), refusals=[]))
+assert [(row.state, row.tokens) for row in call("board.get-board", "r", None).agents] == [("waiting", 3)]
+assert call("turns.hand-in", run, "T", Variant("unchanged")) == "working"
+call("turns.end-run", run, None)
 assert call("digests.catch-up", "b", "r").rooms[0].tasks[0].id == "T"
 assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
 assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("board.get-board", "r", None).done)

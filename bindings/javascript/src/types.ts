@@ -520,6 +520,14 @@ export interface Task {
   heldBy?: string;
   /** How often agents have sent it back, given it back or reopened it. Left out of JSON when 0. */
   setbacks?: number;
+  /** The commit that `run` last handed in for it. */
+  commit?: string;
+  /** Whether it is done without a change to any file. Left out of JSON when false. */
+  unchanged?: boolean;
+  /** What turns under `run` have used for it. Given only when this one task is asked for. Left out of JSON when 0. */
+  tokens?: number;
+  /** What those turns have cost in dollars, as far as clients have reported a price. */
+  cost?: number;
   /** What was written on it. Given only when this one task is asked for. Left out of JSON when empty. */
   notes?: Note[];
 }
@@ -622,6 +630,8 @@ export interface Updated {
   state: TaskState;
   /** The tasks that it made ready. Left out of JSON when empty. */
   unblocked?: string[];
+  /** Present if `done` has only been recorded, because `run` is yet to commit the work. `next` then takes nothing. */
+  hint?: string;
   /** With `next`: what `take-task` gave. */
   next?: Taken;
   /** With `next`: why taking the next task failed. The change itself is stored. */
@@ -661,7 +671,7 @@ export interface TaskList {
 }
 
 /** What a line of the board is about. */
-export type BoardItemKind = 'request' | 'task' | 'ring' | 'pause' | 'damage' | 'wait';
+export type BoardItemKind = 'request' | 'task' | 'ring' | 'pause' | 'damage' | 'wait' | 'refusal' | 'failure';
 
 /** One line of the board. */
 export interface BoardItem {
@@ -687,16 +697,47 @@ export interface BoardItem {
   changedAt?: string;
 }
 
+/** What an agent that `run` has started is doing. */
+export type AgentState = 'idle' | 'working' | 'waiting' | 'stopped';
+
+/** An agent that `run` has started. */
+export interface BoardAgent {
+  /** The agent. */
+  name: string;
+  /** The room that it works in. */
+  roomName: string;
+  /** What it is doing. */
+  state: AgentState;
+  /** The task that it works on or reviews. */
+  task?: string;
+  /** How long ago its state or its task last changed. */
+  seconds: number;
+  /** What it waits for, in words that follow its name. */
+  waitsFor?: string;
+  /** The last thing that it did. Only a host on the agent's machine can know this, and fills it in. */
+  lastAction?: string;
+  /** The input and output tokens of all its runs in this room. */
+  tokens: number;
+  /** What those have cost in dollars, if its client reports a price. */
+  cost?: number;
+}
+
 /** Where a team stands. Each list has up to 200 lines for a room. */
 export interface Board {
-  /** Requests and reviews that wait for a person, failed tasks, and pauses. */
+  /** Requests and reviews that wait for a person, failed tasks and runs, refused commands, and pauses. */
   needsYou: BoardItem[];
   /** What will make no progress unless someone steps in. */
   stuck: BoardItem[];
   /** Tasks that an agent holds, and waits for claims. */
   working: BoardItem[];
+  /** Tasks that wait for an agent to be free. */
+  ready: BoardItem[];
   /** The most recently finished tasks. */
   done: BoardItem[];
+  /** The agents that are running. */
+  agents: BoardAgent[];
+  /** Those that no longer are, for what they have used. */
+  stopped: BoardAgent[];
 }
 
 /** A task, with the details that are needed to draw the plan. */

@@ -594,6 +594,14 @@ class Task:
     held_by: str | None
     #: How often agents have sent it back, given it back or reopened it. Left out of JSON when 0.
     setbacks: int
+    #: The commit that `run` last handed in for it.
+    commit: str | None
+    #: Whether it is done without a change to any file. Left out of JSON when false.
+    unchanged: bool
+    #: What turns under `run` have used for it. Given only when this one task is asked for. Left out of JSON when 0.
+    tokens: int
+    #: What those turns have cost in dollars, as far as clients have reported a price.
+    cost: float | None
     #: What was written on it. Given only when this one task is asked for. Left out of JSON when empty.
     notes: list[Note]
 
@@ -708,6 +716,8 @@ class Updated:
     state: TaskState
     #: The tasks that it made ready. Left out of JSON when empty.
     unblocked: list[str]
+    #: Present if `done` has only been recorded, because `run` is yet to commit the work. `next` then takes nothing.
+    hint: str | None = None
     #: With `next`: what `take-task` gave.
     next: Taken | None = None
     #: With `next`: why taking the next task failed. The change itself is stored.
@@ -751,7 +761,7 @@ class TaskList:
 
 
 #: What a line of the board is about.
-BoardItemKind = Literal["request", "task", "ring", "pause", "damage", "wait"]
+BoardItemKind = Literal["request", "task", "ring", "pause", "damage", "wait", "refusal", "failure"]
 
 
 @dataclass(frozen=True)
@@ -780,18 +790,52 @@ class BoardItem:
     changed_at: str | None = None
 
 
+#: What an agent that `run` has started is doing.
+AgentState = Literal["idle", "working", "waiting", "stopped"]
+
+
+@dataclass(frozen=True)
+class BoardAgent:
+    """An agent that `run` has started."""
+
+    #: The agent.
+    name: str
+    #: The room that it works in.
+    room_name: str
+    #: What it is doing.
+    state: AgentState
+    #: The task that it works on or reviews.
+    task: str | None
+    #: How long ago its state or its task last changed.
+    seconds: int
+    #: What it waits for, in words that follow its name.
+    waits_for: str | None
+    #: The last thing that it did. Only a host on the agent's machine can know this, and fills it in.
+    last_action: str | None
+    #: The input and output tokens of all its runs in this room.
+    tokens: int
+    #: What those have cost in dollars, if its client reports a price.
+    cost: float | None = None
+
+
 @dataclass(frozen=True)
 class Board:
     """Where a team stands. Each list has up to 200 lines for a room."""
 
-    #: Requests and reviews that wait for a person, failed tasks, and pauses.
+    #: Requests and reviews that wait for a person, failed tasks and runs, refused commands, and pauses.
     needs_you: list[BoardItem]
     #: What will make no progress unless someone steps in.
     stuck: list[BoardItem]
     #: Tasks that an agent holds, and waits for claims.
     working: list[BoardItem]
+    #: Tasks that wait for an agent to be free.
+    ready: list[BoardItem]
     #: The most recently finished tasks.
     done: list[BoardItem]
+    #: The agents that are running.
+    agents: list[BoardAgent]
+    #: Those that no longer are, for what they have used.
+    stopped: list[BoardAgent]
 
 
 @dataclass(frozen=True)

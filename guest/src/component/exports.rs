@@ -257,12 +257,20 @@ impl wit::turns::Guest for Component {
         with_context(|cx| rules::turns::start_run(cx, run))
     }
 
+    fn keep_running(run: wit::turns::Run) -> Result<(), Error> {
+        with_context(|cx| rules::turns::keep_running(cx, run))
+    }
+
     fn next_turn(query: wit::turns::TurnQuery) -> Result<wit::turns::TurnDecision, Error> {
         with_context(|cx| rules::turns::next_turn(cx, query))
     }
 
     fn check_turn(run: wit::turns::Run, assignment: Option<wit::turns::Assignment>) -> Result<Option<wit::turns::Interruption>, Error> {
         with_context(|cx| rules::turns::check_turn(cx, run, assignment))
+    }
+
+    fn needs_retry(run: wit::turns::Run, assignment: Option<wit::turns::Assignment>) -> Result<bool, Error> {
+        with_context(|cx| rules::turns::needs_retry(cx, run, assignment))
     }
 
     fn set_activity(run: wit::turns::Run, activity: wit::turns::Activity) -> Result<(), Error> {

@@ -1,12 +1,16 @@
 //! What a room keeps about a member, and a change to that.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::position::Position;
+use super::run::RunRecord;
+use super::usage::Usage;
 
 /// A room's members by name, including those who have left.
-pub type Members = std::collections::BTreeMap<String, Member>;
+pub type Members = BTreeMap<String, Member>;
 
 #[derive(Clone, Default)]
 pub struct Member {
@@ -18,6 +22,10 @@ pub struct Member {
     pub position: Option<Position>,
     /// Its claims, some of which may have expired or be only [requests](Claim::request).
     pub claims: Vec<Claim>,
+    /// Present once `run` has started it in this room.
+    pub run: Option<Box<RunRecord>>,
+    /// What its turns have used, by the task that they were about.
+    pub task_usage: BTreeMap<String, Usage>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -68,6 +76,11 @@ pub struct Change {
     pub position: Option<Position>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claims: Option<Vec<Claim>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<Box<RunRecord>>,
+    /// New totals for some tasks. Those of the others stay, so that a change is short however many there are.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub task_usage: BTreeMap<String, Usage>,
 }
 
 impl Change {
@@ -77,7 +90,7 @@ impl Change {
 
     /// The change that sets every part of a member.
     pub fn whole(name: &str, member: &Member) -> Self {
-        let Member { joined_at, left, profile, position, claims } = member.clone();
+        let Member { joined_at, left, profile, position, claims, run, task_usage } = member.clone();
         Self {
             name: name.into(),
             joined_at: Some(joined_at),
@@ -85,6 +98,8 @@ impl Change {
             profile,
             position,
             claims: Some(claims),
+            run,
+            task_usage,
         }
     }
 
@@ -93,17 +108,22 @@ impl Change {
     }
 
     pub fn moves_only_position(&self) -> bool {
-        self.joined_at.is_none() && self.left.is_none() && self.profile.is_none() && self.claims.is_none()
+        let Self { name: _, position: _, joined_at, left, profile, claims, run, task_usage } = self;
+        let changes_run = run.is_some() || !task_usage.is_empty();
+        joined_at.is_none() && left.is_none() && profile.is_none() && claims.is_none() && !changes_run
     }
 
     pub fn apply(self, members: &mut Members) {
-        let old = members.remove(&self.name).unwrap_or_default();
+        let mut old = members.remove(&self.name).unwrap_or_default();
+        old.task_usage.extend(self.task_usage);
         let new = Member {
             joined_at: self.joined_at.unwrap_or(old.joined_at),
             left: self.left.unwrap_or(old.left),
             profile: self.profile.or(old.profile),
             position: self.position.or(old.position),
             claims: self.claims.unwrap_or(old.claims),
+            run: self.run.or(old.run),
+            task_usage: old.task_usage,
         };
         members.insert(self.name, new);
     }

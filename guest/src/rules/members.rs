@@ -6,10 +6,11 @@ use super::claims;
 use super::delivery::{early_mail, rebasing};
 use super::list_window::ListWindow;
 use super::tasks::holding;
-use super::{Context, pauses, presence};
+use super::{Context, live_runs, pauses, presence};
 use crate::model::error::{Error, Result};
 use crate::model::member::{Change, Profile};
 use crate::model::names::{AgentName, RoomName};
+use crate::model::run::RunRecord;
 use crate::model::{json, mentions, metadata, time, validate};
 use crate::store::{Room, Write};
 use crate::wit::members::{self as wit, User, UserList, UserStatus};
@@ -26,12 +27,18 @@ pub fn enter_room(
 ) -> Result<Option<String>> {
     let agent = AgentName::parse(&agent_name)?;
     let profile = profile.map(parse_profile).transpose()?;
-    cx.write(&RoomName::parse(&room_name)?, |room| join(cx, room, &agent, profile.as_ref()))?;
-    presence::note_activity(cx, &agent);
-    if mentions::is_everyone(&agent) {
-        return Ok(Some(format!("{agent_name:?} cannot be @mentioned on its own, because @all means everyone.")));
-    }
-    Ok(None)
+    cx.write(&RoomName::parse(&room_name)?, |room| {
+        refuse_if_kicked(cx, room, &agent)?;
+        join(cx, room, &agent, profile.as_ref())
+    })?;
+    Ok(welcome(cx, &agent))
+}
+
+/// Records the activity of an agent that has entered a room, and gives a warning about its name if there is one.
+pub(super) fn welcome(cx: &Context, agent: &str) -> Option<String> {
+    presence::note_activity(cx, agent);
+    mentions::is_everyone(agent)
+        .then(|| format!("{agent:?} cannot be @mentioned on its own, because @all means everyone."))
 }
 
 fn parse_profile(wit::Profile { role, description, capabilities, metadata }: wit::Profile) -> Result<Profile> {
@@ -56,6 +63,7 @@ pub(super) fn join_if_needed(
         None if cx.settings().require_entry => return Err(Error::not_in_room(agent, room.name())),
         Some(false) => {}
         _ => {
+            refuse_if_kicked(cx, room, agent)?;
             check(room)?;
             join(cx, room, agent, None)?;
         }
@@ -64,28 +72,47 @@ pub(super) fn join_if_needed(
     Ok(())
 }
 
-fn join(cx: &Context, room: &mut dyn Room, agent: &str, profile: Option<&Profile>) -> Result<()> {
-    let member = room.members()?.get(agent);
-    let mut change = Change { left: Some(false), profile: profile.cloned(), ..Change::to(agent) };
-    if member.is_none_or(|member| member.left) {
-        let is_new = member.is_none_or(|member| member.position.is_none());
-        if is_new {
-            change.position = Some(early_mail::first_position(room, agent)?);
-        }
-        // Who was a member when a message was sent is decided by comparing times. So a join must not fall in the
-        // same millisecond as the newest message.
-        let newest_ms = rebasing::newest_mark(room)?.and_then(|newest| time::parse(&newest.at));
-        while newest_ms == Some(cx.now_ms() as i64) {
-            cx.runtime.pause();
-        }
-        change.joined_at = Some(time::format(cx.now_ms()));
-    } else if profile.is_none() {
-        return Ok(());
-    } else if json::line(&profile) != json::line(&member.and_then(|member| member.profile.as_ref())) {
-        // Every member can read a profile, so changing it would be a way to talk in a pause.
-        pauses::refuse_if_paused(room)?;
+/// A kick is no ban. But a turn goes on for a moment after it, and must not bring the agent back.
+fn refuse_if_kicked(cx: &Context, room: &dyn Room, agent: &str) -> Result<()> {
+    if live_runs::of(cx, room, agent)?.is_some_and(|run| run.was_kicked) {
+        let message = format!("Agent '{agent}' was kicked from room '{}'. Stop, and end your turn.", room.name());
+        return Err(Error::other("AGENT_NOT_IN_ROOM", message));
     }
-    room.commit(Write::Join(change))
+    Ok(())
+}
+
+fn join(cx: &Context, room: &mut dyn Room, agent: &str, profile: Option<&Profile>) -> Result<()> {
+    let change = match joining(cx, room, agent)? {
+        Some(change) => change,
+        None if profile.is_none() => return Ok(()),
+        None => {
+            if json::line(&profile) != json::line(&room.members()?[agent].profile) {
+                // Every member can read a profile, so changing it would be a way to talk in a pause.
+                pauses::refuse_if_paused(room)?;
+            }
+            Change::to(agent)
+        }
+    };
+    room.commit(Write::Join(Change { profile: profile.cloned(), ..change }))
+}
+
+/// The change that makes an agent a member, unless it is one.
+pub(super) fn joining(cx: &Context, room: &dyn Room, agent: &str) -> Result<Option<Change>> {
+    if room.has_member(agent)? {
+        return Ok(None);
+    }
+    let mut change = Change { left: Some(false), ..Change::to(agent) };
+    if room.members()?.get(agent).is_none_or(|member| member.position.is_none()) {
+        change.position = Some(early_mail::first_position(room, agent)?);
+    }
+    // Who was a member when a message was sent is decided by comparing times. So a join must not fall in the same
+    // millisecond as the newest message.
+    let newest_ms = rebasing::newest_mark(room)?.and_then(|newest| time::parse(&newest.at));
+    while newest_ms == Some(cx.now_ms() as i64) {
+        cx.runtime.pause();
+    }
+    change.joined_at = Some(time::format(cx.now_ms()));
+    Ok(Some(change))
 }
 
 pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result<()> {
@@ -95,17 +122,17 @@ pub fn leave_room(cx: &Context, agent_name: String, room_name: String) -> Result
         if room.has_member(&agent)? {
             pauses::refuse_if_paused(room)?;
         }
-        leave(room, &agent)
+        if !room.members()?.contains_key(&*agent) {
+            return Err(Error::not_in_room(&agent, room.name()));
+        }
+        room.commit(Write::Members(vec![leaving(&agent)]))
     })?;
     hand_over_tasks(cx, &room_name, &agent);
     Ok(())
 }
 
-fn leave(room: &mut dyn Room, agent: &str) -> Result<()> {
-    if !room.members()?.contains_key(agent) {
-        return Err(Error::not_in_room(agent, room.name()));
-    }
-    room.commit(Write::Members(vec![Change { left: Some(true), claims: Some(Vec::new()), ..Change::to(agent) }]))
+fn leaving(agent: &str) -> Change {
+    Change { left: Some(true), claims: Some(Vec::new()), ..Change::to(agent) }
 }
 
 /// Announces that the tasks of a member who has left are free. They are free whether or not this succeeds: it only
@@ -161,7 +188,8 @@ pub fn kick_member(cx: &Context, room_name: String, by: String, agent_name: Stri
         if !room.members()?.contains_key(&*agent) {
             return Err(Error::other("AGENT_NOT_IN_ROOM", format!("Room '{room_name}' has no member '{agent}'.")));
         }
-        leave(room, &agent)
+        let run = live_runs::latest(room, &agent)?.map(|run| Box::new(RunRecord { was_kicked: true, ..run.clone() }));
+        room.commit(Write::Members(vec![Change { run, ..leaving(&agent) }]))
     })?;
     hand_over_tasks(cx, &room_name, &by);
     Ok(())

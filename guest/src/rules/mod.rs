@@ -26,6 +26,7 @@ pub mod verdicts;
 mod context;
 mod facts;
 mod list_window;
+mod live_runs;
 mod lookup;
 mod reply_limit;
 

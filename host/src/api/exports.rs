@@ -280,6 +280,11 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_turns.call_start_run(run))
     }
 
+    /// Says that the run is alive. A host calls it every 5 seconds, beside `keep-alive`, from before `start-run` on. After 15 seconds without it, the run counts as dead.
+    pub async fn keep_running(&self, run: &wit::turns::Run) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_keep_running(run))
+    }
+
     /// Decides whether an agent gets a turn now. A ready task is taken for it at once, so that of several idle agents only one spends a turn on that task. Fails with `AGENT_NOT_IN_ROOM` once the agent has been removed.
     pub async fn next_turn(&self, query: &wit::turns::TurnQuery) -> Result<wit::turns::TurnDecision> {
         call_to_end!(self, agent_rooms_messaging_turns.call_next_turn(query))
@@ -288,6 +293,11 @@ impl Rooms {
     /// Says whether a turn must end: the budget is spent, or someone else has taken away the task that the turn is about. A host calls it when the room changes, and at least every second. It only reads. Fails with `AGENT_NOT_IN_ROOM` once the agent has been removed.
     pub async fn check_turn(&self, run: &wit::turns::Run, assignment: Option<&wit::turns::Assignment>) -> Result<Option<wit::turns::Interruption>> {
         call_to_end!(self, agent_rooms_messaging_turns.call_check_turn(run, assignment))
+    }
+
+    /// Says whether a turn that was cut short is still to be tried again. It is not once the agent has done its part of the task, nor in a pause, unless a person waits for its answer. The host then asks `next-turn`. It only reads.
+    pub async fn needs_retry(&self, run: &wit::turns::Run, assignment: Option<&wit::turns::Assignment>) -> Result<bool> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_needs_retry(run, assignment))
     }
 
     /// Shows on the board what the agent is doing. Repeating what is shown already writes nothing.

@@ -8,6 +8,7 @@ use tokio::sync::watch;
 use crate::backend::Serving;
 use crate::env::NamedDuration;
 use crate::minor_failures::tolerate;
+use crate::types::Run;
 use crate::{ErrorKind, Result, Rooms};
 
 /// How often the WIT asks a host to call `keep-alive`.
@@ -22,11 +23,17 @@ pub struct Heartbeat {
     /// Whether `agent-rooms run` started this server's client. `run` keeps the same name online, so a second server
     /// of that name is then expected.
     pub is_under_run: bool,
+    /// The run that this keeps alive as well.
+    run: Option<Run>,
 }
 
 impl Heartbeat {
     pub fn new(rooms: Rooms) -> Self {
-        Self { rooms, agents: watch::Sender::default(), is_under_run: false }
+        Self { rooms, agents: watch::Sender::default(), is_under_run: false, run: None }
+    }
+
+    pub fn of_run(rooms: Rooms, run: &Run) -> Self {
+        Self { run: Some(run.clone()), ..Self::new(rooms) }
     }
 
     /// Keeps `agent` online from now on. Fails only for a name that no agent can have.
@@ -54,6 +61,9 @@ impl Heartbeat {
     async fn beat(&self, agent: &str) -> Result<()> {
         self.rooms.keep_alive(agent).await?;
         self.rooms.backend().serve_for(agent, SERVES_FOR).await;
+        if let Some(run) = &self.run {
+            self.rooms.keep_running(run).await?;
+        }
         Ok(())
     }
 

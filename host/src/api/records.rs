@@ -50,6 +50,8 @@ pub use wit::tasks::TaskCounts;
 pub use wit::tasks::TaskList;
 pub use wit::board::BoardItemKind;
 pub use wit::board::BoardItem;
+pub use wit::board::AgentState;
+pub use wit::board::BoardAgent;
 pub use wit::board::Board;
 pub use wit::board::PlannedTask;
 pub use wit::board::Plan;

@@ -40,7 +40,7 @@ impl Runner {
         // This fails for a room that does not exist, before anything has been made for the agent.
         self.rooms.get_message_count(self.job.room()).await?;
         let agent_dir = AgentDir::lock(&self.data_dir, agent)?;
-        let heartbeat = Heartbeat::new(self.rooms.clone());
+        let heartbeat = Heartbeat::of_run(self.rooms.clone(), &self.job.run);
         ensure!(
             !heartbeat.has_rival(agent).await,
             "a live server is acting as {agent:?}. End that session, or use another name."

@@ -54,7 +54,6 @@ impl Turns<'_> {
         let mut trigger = Trigger::new(self.store, &job.run, self.agent_dir.turn_counts(job.room()));
         let mut user_prompt = job.prompt.as_deref();
         let mut turns_taken = 0;
-        let mut is_idle = false;
         loop {
             let is_at_limit = job.max_turns.is_some_and(|limit| turns_taken >= limit);
             let Some(decision) = self.stop.run_until_cancelled(trigger.ask(user_prompt.is_some(), is_at_limit)).await
@@ -62,7 +61,6 @@ impl Turns<'_> {
                 return Ok(Ending::Stopped);
             };
             let (step, assignment) = decision?;
-            let was_idle = std::mem::replace(&mut is_idle, matches!(step, NextStep::Rest(_)));
             match step {
                 NextStep::Commit(intent) => {
                     let assignment = assignment.context("the rules have asked for a commit without a task")?;
@@ -73,9 +71,6 @@ impl Turns<'_> {
                 NextStep::Rest(rest) => {
                     if assignment.is_none() {
                         self.workspace.leave_task().await?;
-                    }
-                    if !was_idle {
-                        self.show(RunState::Idle, None, None).await;
                     }
                     self.stop.run_until_cancelled(trigger.rest(rest.reason)).await;
                 }
@@ -98,7 +93,8 @@ impl Turns<'_> {
         }
     }
 
-    /// Makes attempts until one succeeds. Gives `false` if the turn was called off before that.
+    /// Makes attempts until one succeeds, or none is needed. Gives `false` if the turn was called off, or has not
+    /// reached the model.
     async fn take_turn(&mut self, subject: &Subject<'_>) -> Result<bool> {
         let mut retries = Retries::new(self.job.client.name, self.conversation(subject).has_begun());
         let mut is_retry = false;
@@ -117,12 +113,24 @@ impl Turns<'_> {
                     self.notify(format!("starts a new conversation: {reason}"));
                 }
                 Some(Remedy::Wait { until, words }) => {
+                    // Finished work must not lie uncommitted until a limit has passed.
+                    if !self.needs_retry(subject.assignment).await? {
+                        return Ok(observed.has_worked);
+                    }
                     if !self.wait(until, words, subject.assignment).await {
                         return Ok(false);
                     }
                 }
             }
+            if !self.needs_retry(subject.assignment).await? {
+                return Ok(observed.has_worked);
+            }
         }
+    }
+
+    async fn needs_retry(&self, assignment: Option<&Assignment>) -> Result<bool> {
+        let ask = self.store.call(|| self.store.rooms.needs_retry(&self.job.run, assignment));
+        Ok(self.stop.run_until_cancelled(ask).await.transpose()?.unwrap_or(false))
     }
 
     fn conversation(&self, subject: &Subject<'_>) -> Conversation {
@@ -250,7 +258,6 @@ impl Turns<'_> {
     }
 
     async fn hand_in(&mut self, assignment: &Assignment, intent: &Intent) -> Result<()> {
-        self.show(RunState::Working, Some(assignment), None).await;
         let work = match self.workspace.commit(assignment, intent).await {
             // The intent stays in the room, and the next run commits the work.
             Err(_) if self.stop.is_cancelled() => return Ok(()),

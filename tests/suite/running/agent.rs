@@ -19,6 +19,11 @@ pub fn command(data: &Data, name: &str, flags: &[&str]) -> Command {
     command
 }
 
+/// A script that goes on once the test has made this file in the agent's directory.
+pub fn gate(file: &str) -> String {
+    format!(r#"until [ -e "$here/{file}" ]; do sleep 0.02; done"#)
+}
+
 impl<'a> Agent<'a> {
     pub fn start(data: &'a Data, name: &'static str, script: &str, flags: &[&str]) -> Self {
         Self::start_in(".", data, name, script, flags)

@@ -32,6 +32,7 @@ fn no_turn_starts_once_the_tokens_are_spent() {
     let mut ann = Agent::start(&data, "ann", script, &["--max-tokens", "20"]);
     assert_eq!((ann.status(), ann.turns()), (Some(1), 2));
     assert_eq!(["A", "B", "C"].map(|id| state_of(&data, id)), ["done", "done", "ready"]);
+    assert_contains(data.cli(&["board", "r"]), &["I have stopped: the budget is spent: max-tokens is 20"]);
 }
 
 #[test]
@@ -72,6 +73,24 @@ fn a_kick_or_a_deletion_ends_the_turn_and_the_run() {
         data.cli(words);
         assert_eq!(ann.status(), Some(1));
         assert!(has_client_ended(&ann));
+    }
+}
+
+#[test]
+fn a_turn_that_is_being_ended_cannot_undo_a_kick_or_a_cancellation() {
+    for (words, undo, answer) in [
+        (&["kick", "r", "ann"][..], "send r back", "was kicked"),
+        (&["task", "cancel", "r", "T"], "task done r T", "cancelled"),
+    ] {
+        let data = Data::with_room().with_durations(&[("keeper-grace", 60_000)]);
+        data.cli(&["task", "add", "r", "T", "work"]);
+        let last_words = format!(r#"trap '' TERM; agent-rooms {undo} 2>"$here/answer"; exit"#);
+        let script = format!(r#"last() {{ {last_words}; }}; trap last TERM; touch "$here/started"; sleep 300 & wait"#);
+        let ann = Agent::start(&data, "ann", &script, &[]);
+        eventually("the client has started", || data.path("ann/started").exists());
+        data.cli(words);
+        ann.says("interrupted");
+        assert_contains(ann.file("answer"), &[answer]);
     }
 }
 

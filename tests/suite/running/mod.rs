@@ -4,6 +4,9 @@
 
 pub mod agent;
 
+mod board;
 mod bounds;
+mod outages;
 mod troubles;
 mod turns;
+mod until_done;

@@ -74,6 +74,17 @@ fn a_usage_limit_is_waited_for_with_the_task_kept_until_a_person_cancels_it() {
 }
 
 #[test]
+fn a_task_that_was_finished_before_its_turn_failed_is_neither_repeated_nor_reopened() {
+    let data = Data::with_room().with_durations(&QUICK_RETRIES);
+    data.cli(&["task", "add", "r", "T", "paint the fence"]);
+    data.cli(&["task", "add", "r", "U", "mow the lawn"]);
+    let mut ann = Agent::start(&data, "ann", "agent-rooms task done r T >&2; exit 3", &[]);
+    assert_eq!((ann.status(), ann.turns()), (Some(1), 4));
+    assert_contains(ann.file("prompt1"), &["mow the lawn"]);
+    assert_eq!(["T", "U"].map(|id| state_of(&data, id)), ["done", "ready"]);
+}
+
+#[test]
 fn a_limit_of_more_than_twelve_hours_ends_the_run_and_frees_the_task() {
     let data = Data::with_room();
     data.cli(&["task", "add", "r", "T", "work"]);

@@ -4,12 +4,12 @@ use std::fs;
 
 use agent_rooms_tests::*;
 
-use super::agent::{Agent, command};
+use super::agent::{Agent, command, gate};
 
 #[test]
 fn an_unfinished_task_brings_one_reminder_and_then_shows_as_stuck() {
     let data = Data::with_room();
-    let mut ann = Agent::start(&data, "ann", "", &["--until-done"]);
+    let mut ann = Agent::start(&data, "ann", "", &["--max-turns", "3"]);
     data.cli(&["--agent", "lead", "task", "add", "r", "T", "work"]);
     ann.says("shows as stuck");
     assert_eq!(ann.turns(), 2);
@@ -26,10 +26,10 @@ fn an_unfinished_task_brings_one_reminder_and_then_shows_as_stuck() {
 #[test]
 fn one_ready_task_costs_one_turn_and_a_lead_takes_none() {
     let (data, script) = (Data::with_room(), "agent-rooms task done r T >&2");
-    let mut agents = [("ann", script, "--guard"), ("bob", script, "--guard"), ("lead", "", "--no-tasks")]
-        .map(|(name, script, flag)| Agent::start(&data, name, script, &["--until-done", flag]));
+    let agents = [("ann", script, "--guard"), ("bob", script, "--guard"), ("lead", "", "--no-tasks")]
+        .map(|(name, script, flag)| Agent::start(&data, name, script, &[flag]));
     data.cli(&["--agent", "lead", "task", "add", "r", "T", "work"]);
-    assert_eq!(agents.each_mut().map(Agent::status), [Some(0); 3]);
+    agents[2].says("ends turn 1");
     assert_eq!([agents[0].turns() + agents[1].turns(), agents[2].turns()], [1, 1]);
     assert_contains(agents[2].file("prompt0"), &["finished T"]);
 }
@@ -60,6 +60,36 @@ fn a_pause_holds_turns_back_until_it_ends() {
     data.cli(&["resume", "r"]);
     ann.says("ends turn 2");
     assert_contains(ann.file("prompt1"), &["resumed the room"]);
+}
+
+#[test]
+fn in_a_pause_a_question_is_answered_however_much_mail_is_before_it() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    for _ in 0..30 {
+        server.send("bob", &format!("@ann {}", "x".repeat(990)));
+    }
+    data.cli(&["pause", "r"]);
+    let ann = Agent::start(&data, "ann", "", &[]);
+    ann.says("rests: Room 'r' is paused");
+    data.cli(&["send", "r", "@ann what are you doing?", "--person"]);
+    ann.says("ends turn 1");
+    assert_contains(ann.file("prompt0"), &["what are you doing?"]);
+}
+
+#[test]
+fn a_task_that_is_sent_back_within_its_turn_gets_a_turn_of_its_own() {
+    let data = Data::with_room();
+    data.cli(&["task", "add", "r", "T", "work", "--reviewer", "rev"]);
+    let script = format!(r#"agent-rooms task done r T >&2; touch "$here/done$turn"; {}"#, gate("go$turn"));
+    let ann = Agent::start(&data, "ann", &script, &[]);
+    for turn in 0..3 {
+        eventually("it has handed in", || data.path(&format!("ann/done{turn}")).exists());
+        data.cli(&["task", "reject", "r", "T", "--note", "Not yet."]);
+        data.write(&format!("ann/go{turn}"), "");
+    }
+    ann.says("turn 4 (task T");
+    assert!(!data.server().history().concat().contains("without ending"));
 }
 
 #[test]

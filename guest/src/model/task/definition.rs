@@ -86,6 +86,23 @@ impl Task {
         self.status.history.given_back_by.iter().any(|name| name.eq_ignore_ascii_case(agent))
     }
 
+    /// Whether this agent may be given it once it is ready.
+    pub fn is_offered_to(&self, agent: &str) -> bool {
+        let is_for_it = self.assignee().is_none_or(|assignee| assignee.eq_ignore_ascii_case(agent));
+        is_for_it && !self.was_given_back_by(agent) && !self.is_reviewed_by(agent)
+    }
+
+    /// Whether someone else has ended this agent's work on it, or its review.
+    pub fn was_taken_from(&self, agent: &str) -> bool {
+        self.status.history.taken_from.iter().any(|name| name.eq_ignore_ascii_case(agent)) && !self.waits_for(agent)
+    }
+
+    /// What its holder wrote when it set the task to done, if that is yet to be committed.
+    pub fn note_of_intent(&self) -> Option<&str> {
+        let note = self.notes.get(&self.status.intent?.note?)?;
+        note.text.as_deref().filter(|text| !text.trim().is_empty())
+    }
+
     /// Whether it is this agent's to work on, or to review.
     pub fn waits_for(&self, agent: &str) -> bool {
         match self.state {

@@ -13,4 +13,4 @@ mod status;
 
 pub use definition::{Definition, Note, Task};
 pub use plan::Plan;
-pub use status::{History, MAX_SETBACKS, State, Status};
+pub use status::{History, Intent, MAX_SETBACKS, State, Status};

@@ -119,8 +119,28 @@ pub struct Status {
     /// Whether the agent that it waits for has stopped without ending it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub stalled: bool,
+    /// Present once a holder with a worktree has set it to done, until `run` has committed the work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intent: Option<Intent>,
+    /// The commit that was last handed in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
+    /// Whether its holder has it back because its last hand-in changed nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub was_unchanged: bool,
+    /// Whether it is done without a change, since its holder has insisted.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_unchanged: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub history: History,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default)]
+pub struct Intent {
+    /// The `seq` of the note that came with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<u64>,
 }
 
 /// What is remembered of a task from one holder to the next.
@@ -142,6 +162,21 @@ pub struct History {
     /// How many attachments its holders have made.
     #[serde(skip_serializing_if = "is_default")]
     pub diffs: u32,
+    /// How often a holder with a worktree has set it to done.
+    #[serde(skip_serializing_if = "is_default")]
+    pub intents: u32,
+    /// The holders and reviewers who have lost it by another's doing, and have not let go of it themselves since.
+    #[serde(skip_serializing_if = "is_default")]
+    pub taken_from: Vec<String>,
+}
+
+impl History {
+    pub fn set_taken_from(&mut self, agent: &str, is_taken: bool) {
+        self.taken_from.retain(|name| !name.eq_ignore_ascii_case(agent));
+        if is_taken {
+            self.taken_from.push(agent.into());
+        }
+    }
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -1,5 +1,6 @@
 //! Where a team stands, for a person.
 
+mod agents;
 mod people;
 mod requests;
 mod sections;
@@ -27,7 +28,10 @@ pub fn get_board(cx: &Context, room_name: Option<String>, by: Option<String>) ->
                 board.needs_you.extend(own.needs_you.into_iter().take(MAX_ITEMS));
                 board.stuck.extend(own.stuck.into_iter().take(MAX_ITEMS));
                 board.working.extend(own.working.into_iter().take(MAX_ITEMS));
+                board.ready.extend(own.ready.into_iter().take(MAX_ITEMS));
                 board.done.extend(own.done);
+                board.agents.extend(own.agents.into_iter().take(MAX_ITEMS));
+                board.stopped.extend(own.stopped.into_iter().take(MAX_ITEMS));
             }
             RoomOutcome::Gone => {}
             RoomOutcome::Unreadable(why) => board.needs_you.push(item(BoardItemKind::Damage, &name, why)),
@@ -45,6 +49,7 @@ fn board_of(cx: &Context, room: &dyn Room, viewer: Option<&str>) -> Result<Board
     if let Some(warning) = lookup::damage_warning(room)? {
         board.needs_you.push(item(BoardItemKind::Damage, room.name(), warning));
     }
+    agents::add_to(&mut board, cx, room)?;
     tasks::add_to(&mut board, cx, room, &people)?;
     requests::add_to(&mut board, room, &people)?;
     waits::add_to(&mut board, cx, room)?;

@@ -9,7 +9,15 @@ pub const MAX_ITEMS: usize = 200;
 pub const SHOWN_CHARS: usize = 100;
 
 pub fn empty() -> Board {
-    Board { needs_you: Vec::new(), stuck: Vec::new(), working: Vec::new(), done: Vec::new() }
+    Board {
+        needs_you: Vec::new(),
+        stuck: Vec::new(),
+        working: Vec::new(),
+        ready: Vec::new(),
+        done: Vec::new(),
+        agents: Vec::new(),
+        stopped: Vec::new(),
+    }
 }
 
 pub fn item(kind: BoardItemKind, room_name: &str, text: String) -> BoardItem {

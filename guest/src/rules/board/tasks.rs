@@ -3,6 +3,7 @@
 use super::people::People;
 use super::sections::{MAX_ITEMS, SHOWN_CHARS, item};
 use crate::model::error::Result;
+use crate::model::run::Role;
 use crate::model::task::{MAX_SETBACKS, Plan, State, Task};
 use crate::rules::tasks::{self, holding};
 use crate::rules::{Context, threads};
@@ -14,6 +15,7 @@ enum Section {
     NeedsYou(String),
     Stuck(String),
     Working(String),
+    Ready,
 }
 
 pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People) -> Result<()> {
@@ -25,31 +27,42 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People)
             Some(Section::NeedsYou(remark)) => (&mut board.needs_you, remark),
             Some(Section::Stuck(remark)) => (&mut board.stuck, remark),
             Some(Section::Working(remark)) => (&mut board.working, remark),
+            Some(Section::Ready) => (&mut board.ready, String::new()),
             None => continue,
         };
         list.push(describe(room, task, state, &remark));
     }
     let done = plan.in_state(State::Done);
     let older = done.len().saturating_sub(MAX_ITEMS);
-    board.done.extend(done.skip(older).map(|task| describe(room, task, State::Done, "")));
+    for task in done.skip(older) {
+        let remark = if task.status.is_unchanged { "Unchanged: " } else { "" };
+        board.done.push(describe(room, task, State::Done, remark));
+    }
     Ok(())
 }
 
-/// `None` for a task that has ended well, or that will move without anyone's help.
+/// `None` for a task that has ended well, or that waits for needs which are under way.
 fn section(plan: &Plan, task: &Task, state: State, people: &People) -> Option<Section> {
     let reviewer = task.reviewer().unwrap_or_default();
+    // An agent that has been started again, or has got the answer that it waited for, is back at the task.
+    let is_left_by = |name| task.status.stalled && !people.run_of(name).is_some_and(|run| run.is_busy_with(&task.id));
+    let has_intent = task.status.intent.is_some();
     Some(match state {
         State::Failed => Section::NeedsYou("Failed: ".into()),
         State::Stuck => Section::NeedsYou(format!("Stuck after {MAX_SETBACKS} setbacks: ")),
         State::Review if people.is_person(reviewer) => Section::NeedsYou(format!("For {reviewer}'s review: ")),
         State::Review if people.is_away(reviewer) => Section::Stuck(format!("Its reviewer, {reviewer}, is offline: ")),
-        State::Review if task.status.stalled => {
+        State::Review if is_left_by(reviewer) => {
             Section::Stuck(format!("Its reviewer, {reviewer}, stopped without a verdict: "))
         }
         State::Review => Section::Working(format!("In review with {reviewer}: ")),
-        State::Working if task.status.stalled => Section::Stuck("Its holder stopped without ending it: ".into()),
+        State::Working if has_intent && people.run_of(task.holder()).is_none() => {
+            Section::Stuck("Done but not committed, until its holder's run is started again: ".into())
+        }
+        State::Working if has_intent => Section::Working("About to be committed: ".into()),
+        State::Working if is_left_by(task.holder()) => Section::Stuck("Its holder stopped without ending it: ".into()),
         State::Working => Section::Working(String::new()),
-        State::Ready => return section_of_ready(task, people),
+        State::Ready => section_of_ready(task, people),
         State::Blocked => {
             let mut needs = task.needs().iter().filter_map(|id| plan.get(id));
             let dead_end = needs.find(|need| matches!(need.state, State::Stuck | State::Failed | State::Cancelled))?;
@@ -59,23 +72,21 @@ fn section(plan: &Plan, task: &Task, state: State, people: &People) -> Option<Se
     })
 }
 
-fn section_of_ready(task: &Task, people: &People) -> Option<Section> {
-    let would_take = |name: &str| {
-        let is_for_it = task.assignee().is_none_or(|assignee| assignee.eq_ignore_ascii_case(name));
-        is_for_it && !task.was_given_back_by(name) && !task.is_reviewed_by(name)
-    };
+fn section_of_ready(task: &Task, people: &People) -> Section {
+    let takes_tasks = |name: &str| people.run_of(name).is_none_or(|run| run.role == Role::Worker);
+    let would_take = |name: &str| task.is_offered_to(name) && takes_tasks(name);
     let was_given_back = !task.status.history.given_back_by.is_empty();
     let remark = match task.assignee() {
-        Some(name) if people.is_person(name) => return Some(Section::NeedsYou("Ready: ".into())),
+        Some(name) if people.is_person(name) => return Section::NeedsYou("Ready: ".into()),
         Some(name) if people.is_away(name) => "Ready, but its agent is offline: ",
         _ if task.state == State::Working => "Its holder is gone: ",
         _ if people.agents_online().next().is_none() => "Ready, but no agent is online: ",
         _ if was_given_back && !people.agents_online().any(|name| would_take(name)) => {
             "Given back, and no other agent can take it: "
         }
-        _ => return None,
+        _ => return Section::Ready,
     };
-    Some(Section::Stuck(remark.into()))
+    Section::Stuck(remark.into())
 }
 
 fn describe(room: &dyn Room, task: &Task, state: State, remark: &str) -> BoardItem {

@@ -21,6 +21,15 @@ pub enum Filter {
     All,
     Addressed,
     RepliesTo(u64),
+    /// Addressed, and written by a person.
+    FromPeople,
+}
+
+impl Filter {
+    /// Whether it passes over addressed messages, so that each one that it gives is recorded as read by itself.
+    pub fn reads_out_of_order(self) -> bool {
+        matches!(self, Self::RepliesTo(_) | Self::FromPeople)
+    }
 }
 
 /// The last count of unread addressed messages for each epoch of a room and each agent. The next count then only has to
@@ -63,7 +72,7 @@ impl<'r> Inbox<'r> {
     pub fn read_seq(&self, filter: Filter) -> u64 {
         match filter {
             Filter::All => self.position.all_seq(),
-            Filter::Addressed => self.position.addressed_seq(),
+            Filter::Addressed | Filter::FromPeople => self.position.addressed_seq(),
             Filter::RepliesTo(parent) => self.position.all_seq().max(parent),
         }
     }
@@ -71,12 +80,13 @@ impl<'r> Inbox<'r> {
     /// The unread messages after `after_seq` that match the filter: early mail, and then the rest, oldest first.
     fn unread(&self, filter: Filter, after_seq: u64) -> Result<impl Iterator<Item = Result<Row>>> {
         let wanted = match filter {
-            Filter::All => None,
-            Filter::Addressed => Some(Tag::For(self.agent)),
-            Filter::RepliesTo(parent) => Some(Tag::ReplyTo(parent)),
+            Filter::All => [None, None],
+            Filter::Addressed => [Some(Tag::For(self.agent)), None],
+            Filter::FromPeople => [Some(Tag::For(self.agent)), Some(Tag::Person)],
+            Filter::RepliesTo(parent) => [Some(Tag::ReplyTo(parent)), None],
         };
         let select = |seqs| {
-            Select::oldest(seqs).with(wanted).without([
+            Select::oldest(seqs).with(wanted.into_iter().flatten()).without([
                 Tag::From(self.agent),
                 Tag::WaitNotice,
                 Tag::Bypasses(self.agent),
@@ -96,7 +106,9 @@ impl<'r> Inbox<'r> {
         let in_order = rows.filter(move |row| !row.as_ref().is_ok_and(is_apart));
         // A wait for the replies to one message leaves early mail unread.
         let early_after = if matches!(filter, Filter::RepliesTo(_)) { u64::MAX } else { after_seq };
-        Ok(self.early_mail(early_after).chain(in_order))
+        let is_wanted = move |row: &Row| filter != Filter::FromPeople || self.room.has(row, Tag::Person) != Ok(false);
+        let early = self.early_mail(early_after).filter(move |row| row.as_ref().map_or(true, is_wanted));
+        Ok(early.chain(in_order))
     }
 
     /// The unread messages after `after_seq` that named the member before it joined, and are still in the room.

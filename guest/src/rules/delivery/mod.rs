@@ -14,7 +14,7 @@ pub use token::{mark_read, mark_unread};
 pub use waiting::{begin_wait, end_wait, poll_wait, timeout_ms};
 
 use super::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
-use super::{Context, erasing, facts, lookup, presence};
+use super::{Context, erasing, facts, lookup, pauses, presence};
 use crate::model::error::{Error, Result};
 use crate::model::facts::TASK;
 use crate::model::names::AgentName;
@@ -59,13 +59,34 @@ fn filter_of(room: &dyn Room, query: &UnreadQuery) -> Result<Filter> {
 }
 
 pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Unread> {
-    let (agent, mut reply_limit) = parse(&query)?;
+    let unread = peek(cx, &query, waiting, None)?;
+    let is_for_a_prompt = !waiting && query.mentions_only == Some(true) && query.reply_to.is_none();
+    if unread.has_more && is_for_a_prompt && is_paused_anywhere(cx, &query)? {
+        // In a pause an agent can only answer people, so their words must not wait behind a pile of other mail.
+        let from_people = peek(cx, &query, waiting, Some(Filter::FromPeople))?;
+        if !from_people.messages.is_empty() {
+            return Ok(Unread { has_more: true, ..from_people });
+        }
+    }
+    Ok(unread)
+}
+
+fn is_paused_anywhere(cx: &Context, query: &UnreadQuery) -> Result<bool> {
+    let mut is_paused = false;
+    let gather = |_, notice: Option<String>| is_paused |= notice.is_some();
+    cx.read_rooms_of(&query.agent_name, query.room_name.as_deref(), pauses::notice, gather)?;
+    Ok(is_paused)
+}
+
+/// `filter` takes the place of the one that the query asks for.
+fn peek(cx: &Context, query: &UnreadQuery, waiting: bool, filter: Option<Filter>) -> Result<Unread> {
+    let (agent, mut reply_limit) = parse(query)?;
     let mut messages = Vec::new();
     let mut found = Vec::new();
     let mut warning = None;
     let mut needs_turn = false;
     let look = |room: &dyn Room| {
-        let peek = peek_room(room, &agent, &query, reply_limit)?;
+        let peek = peek_room(room, &agent, query, filter, reply_limit)?;
         if waiting {
             let reply_to = if let Filter::RepliesTo(seq) = peek.filter { Some(seq) } else { None };
             let wait = if peek.messages.is_empty() {
@@ -93,7 +114,7 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     if waiting && messages.is_empty() {
         presence::note_activity(cx, &agent);
     }
-    let mut token = Token { agent: query.agent_name, rooms: Vec::new() };
+    let mut token = Token { agent: query.agent_name.clone(), rooms: Vec::new() };
     let mut rooms = Vec::new();
     for (room, filter, mut advance, was_empty) in found {
         if !was_empty {
@@ -115,9 +136,15 @@ pub fn peek_unread(cx: &Context, query: UnreadQuery, waiting: bool) -> Result<Un
     Ok(Unread { token, messages, has_more, needs_turn, rooms, warning: unreadable.or(warning) })
 }
 
-fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, reply_limit: ReplyLimit) -> Result<RoomUnread> {
+fn peek_room(
+    room: &dyn Room,
+    agent: &str,
+    query: &UnreadQuery,
+    filter: Option<Filter>,
+    reply_limit: ReplyLimit,
+) -> Result<RoomUnread> {
     let inbox = Inbox::open(room, agent)?;
-    let mut filter = filter_of(room, query)?;
+    let mut filter = filter.map_or_else(|| filter_of(room, query), Ok)?;
     let messages = inbox.next(filter, reply_limit)?;
     // Usually the awaited replies are simply the next addressed messages. One mark then records them as read, where
     // each would otherwise need an entry in `singles`.
@@ -149,19 +176,18 @@ fn peek_room(room: &dyn Room, agent: &str, query: &UnreadQuery, reply_limit: Rep
 }
 
 /// The position which says that all that matches the filter is read up to `mark`. A position cannot say that of the
-/// replies to one message, so for those it is empty.
+/// replies to one message or of people's messages, so for those it is empty.
 fn up_to(filter: Filter, mark: Option<Mark>) -> Position {
     match filter {
         Filter::All => Position { all: mark, ..Position::default() },
         Filter::Addressed => Position { addressed: mark, ..Position::default() },
-        Filter::RepliesTo(_) => Position::default(),
+        Filter::RepliesTo(_) | Filter::FromPeople => Position::default(),
     }
 }
 
 /// The position that records these messages as read.
 fn handed_over<'a>(filter: Filter, from: &Position, messages: impl Iterator<Item = &'a Message>) -> Position {
-    let is_out_of_order =
-        |message: &&Message| matches!(filter, Filter::RepliesTo(_)) || from.early.contains(&message.seq);
+    let is_out_of_order = |message: &&Message| filter.reads_out_of_order() || from.early.contains(&message.seq);
     let (singles, in_order): (Vec<_>, Vec<_>) = messages.partition(is_out_of_order);
     let last = in_order.last().copied().map(Mark::of);
     Position { singles: singles.into_iter().map(Position::single).collect(), ..up_to(filter, last) }

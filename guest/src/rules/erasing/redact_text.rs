@@ -15,6 +15,7 @@ use crate::model::facts::Facts;
 use crate::model::member::{Change, Member, Profile};
 use crate::model::names::RoomName;
 use crate::model::record::{REDACTED, Record};
+use crate::model::run::RunRecord;
 use crate::model::validate;
 use crate::model::words::Worded;
 use crate::rules::{Context, facts, lookup};
@@ -167,7 +168,7 @@ fn in_messages(room: &dyn Room, needle: &Needle) -> Result<(Redaction, Findings)
 
 fn in_members(room: &dyn Room, needle: &Needle, places: &mut Vec<String>) -> Result<Vec<Change>> {
     let mut changes = Vec::new();
-    for (name, Member { profile, claims, .. }) in room.members()? {
+    for (name, Member { profile, claims, run, .. }) in room.members()? {
         let mut change = Change::to(name);
         if let Some(mut profile) = profile.clone()
             && erase_from_profile(&mut profile, needle)
@@ -185,11 +186,24 @@ fn in_members(room: &dyn Room, needle: &Needle, places: &mut Vec<String>) -> Res
             add(places, format!("the claims of {name}"));
             change.claims = Some(left);
         }
-        if change.profile.is_some() || change.claims.is_some() {
+        if let Some(mut run) = run.clone()
+            && erase_from_run(&mut run, needle)
+        {
+            add(places, format!("the run of {name}"));
+            change.run = Some(run);
+        }
+        if change.profile.is_some() || change.claims.is_some() || change.run.is_some() {
             changes.push(change);
         }
     }
     Ok(changes)
+}
+
+/// Gives whether a refused command, or what the run waits for, held the text.
+fn erase_from_run(run: &mut RunRecord, needle: &Needle) -> bool {
+    let count = run.refusals.len();
+    run.refusals.retain(|refusal| !refusal.allow.iter().chain([&refusal.command]).any(|text| needle.is_in(text)));
+    needle.erase_from(&mut run.detail) || run.refusals.len() < count
 }
 
 /// Gives whether the profile held the text.

@@ -33,6 +33,20 @@ pub fn choose<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan, agent: &str, id
     }
 }
 
+/// For an agent that takes nothing but reviews.
+pub fn choose_review<'p>(room: &dyn Room, plan: &'p Plan, agent: &str) -> Result<Choice<'p>> {
+    if let Some(notice) = pauses::notice(room)? {
+        return Ok(Choice::NotYet(notice));
+    }
+    let review = first_own(plan.in_state(State::Review), agent);
+    Ok(review.map_or_else(|| Choice::NotYet("Waiting for a hand-in.".into()), Choice::Own))
+}
+
+/// A task on which the agent has stalled comes last, so that it holds up no review.
+fn first_own<'p>(tasks: impl Iterator<Item = &'p Task>, agent: &str) -> Option<&'p Task> {
+    tasks.filter(|task| task.waits_for(agent)).min_by_key(|task| task.status.stalled)
+}
+
 fn choose_named<'p>(cx: &Context, room: &dyn Room, plan: &Plan, agent: &str, task: &'p Task) -> Result<Choice<'p>> {
     let id = &task.id;
     if task.waits_for(agent) {
@@ -60,7 +74,7 @@ fn choose_named<'p>(cx: &Context, room: &dyn Room, plan: &Plan, agent: &str, tas
 }
 
 fn choose_next<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan, agent: &str) -> Result<Choice<'p>> {
-    if let Some(task) = plan.held().find(|task| task.waits_for(agent)) {
+    if let Some(task) = first_own(plan.held(), agent) {
         return Ok(Choice::Own(task));
     }
     let obstacles = Obstacles::of(cx, room)?;

@@ -9,7 +9,7 @@ use super::transitions::{Role, is_in_charge};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
 use crate::model::keys::Key;
-use crate::model::task::{Plan, State, Task};
+use crate::model::task::{Plan, State, Status, Task};
 use crate::rules::Context;
 use crate::store::Room;
 
@@ -25,7 +25,19 @@ pub struct Draft<'d> {
     pub verbs: Vec<&'static str>,
 }
 
-impl Draft<'_> {
+impl<'d> Draft<'d> {
+    /// Begins with the status that a transition has led to, and the verb for that.
+    pub fn new(
+        request: &'d Request,
+        roles: &'d [Role],
+        before: &'d Task,
+        status: Status,
+        verb: Option<&'static str>,
+    ) -> Self {
+        let after = Task { id: before.id.clone(), definition: before.definition.clone(), status, ..Task::default() };
+        Self { request, roles, before, after, sets: Facts::new(), verbs: Vec::from_iter(verb) }
+    }
+
     pub fn edit(&mut self, cx: &Context, room: &dyn Room, plan: &Plan) -> Result<()> {
         self.edit_text()?;
         self.edit_assignee()?;

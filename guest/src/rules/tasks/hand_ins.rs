@@ -20,7 +20,13 @@ impl Draft<'_> {
         self.sets.extend([self.before.fact(&format!("note/{seq}"), &note)]);
 
         let is_holder = self.roles.contains(&Role::Holder);
-        if is_holder && let Some(text) = request.attached_text() {
+        // Git's diff is what will be merged, so no attachment takes its place.
+        let has_been_committed = self.before.status.commit.is_some() && self.before.state != State::Working;
+        let is_through_git = has_been_committed || self.roles.contains(&Role::InWorktree);
+        if is_holder
+            && !is_through_git
+            && let Some(text) = request.attached_text()
+        {
             self.replace_hand_in(seq, verdicts::sha256(text.as_bytes()))?;
         }
         // Those who build on the task get its holder's last word, or else the word that ended it.

@@ -6,10 +6,11 @@ use super::plans::{find, plan};
 use crate::model::error::Result;
 use crate::model::member::Members;
 use crate::model::names::RoomName;
+use crate::model::record::Record;
 use crate::model::task::{State, Status, Task};
 use crate::model::time;
 use crate::rules::facts::announcement;
-use crate::rules::{Context, presence};
+use crate::rules::{Context, live_runs, presence};
 use crate::store::{Room, Write};
 use crate::types::HeldClaim;
 
@@ -24,13 +25,17 @@ fn lapsed_status(cx: &Context, members: &Members, task: &Task) -> Option<Status>
     let member = members.get(task.holder());
     let has_stayed =
         member.is_some_and(|member| !member.left && task.status.joined_at.as_ref() == Some(&member.joined_at));
+    // Work that is done and only waits to be committed is not given to another to do again.
+    if has_stayed && (task.status.intent.is_some() || !is_gone(cx, task.holder())) {
+        return None;
+    }
+    let mut status = task.status.released();
+    status.history.set_taken_from(task.holder(), true);
     if !has_stayed {
         // Leaving is a way to give a task back, so it counts. A death is not the agent's doing.
-        let mut status = task.status.released();
         status.count_setback();
-        return Some(status);
     }
-    if is_gone(cx, task.holder()) { Some(task.status.released()) } else { None }
+    Some(status)
 }
 
 fn is_gone(cx: &Context, holder: &str) -> bool {
@@ -77,6 +82,27 @@ pub fn hand_over_lapsed(cx: &Context, room: &mut dyn Room, agent: &str) -> Resul
         room.read_members_first()?;
     }
     Ok(())
+}
+
+/// The lines that free what an agent still works on when its run gives up. That is no fault of the tasks, so it is no
+/// setback, and the agent can take them again.
+pub fn lines_that_free<'a>(cx: &Context, room: &dyn Room, agent: &str) -> Result<Vec<Record<'a>>> {
+    let plan = plan(cx, room)?;
+    let unfinished =
+        plan.in_state(State::Working).filter(|task| task.holder() == agent && task.status.intent.is_none());
+    let line = |task: &Task| {
+        let has_no_other_taker = task.assignee().is_some();
+        let concerned = if has_no_other_taker { vec![task.definition.author.clone()] } else { Vec::new() };
+        let sets = [task.status_fact(&task.status.released())].into();
+        announcement(cx, agent, format!("gave back {}, since its run has stopped", task.id), concerned, sets)
+    };
+    Ok(unfinished.map(line).collect())
+}
+
+/// Whether the agent is still in the turn in which it has lost this task. That turn is about to be ended, and must not
+/// get the task back.
+pub fn is_called_off(cx: &Context, room: &dyn Room, task: &Task, agent: &str) -> Result<bool> {
+    Ok(task.was_taken_from(agent) && live_runs::of(cx, room, agent)?.is_some_and(|run| run.is_busy_with(&task.id)))
 }
 
 /// Records that a task's holder or reviewer has stopped without ending it. Its author is told, and the board shows it

@@ -5,6 +5,7 @@ use super::plans::{find, plan};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::task::{Note, Plan, State, Task};
+use crate::model::usage::Usage;
 use crate::rules::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
 use crate::rules::threads::shorten;
 use crate::rules::{Context, lookup};
@@ -17,7 +18,7 @@ const LISTED_CHARS: usize = 100;
 const PLANNED_IN_A_STATE: usize = 200;
 pub const NOTES_BYTES: usize = 8000;
 
-/// Without its notes.
+/// Without its notes and its usage.
 pub fn describe(task: &Task, state: State) -> wit::Task {
     let is_unheld = matches!(state, State::Ready | State::Stuck);
     wit::Task {
@@ -30,6 +31,10 @@ pub fn describe(task: &Task, state: State) -> wit::Task {
         reviewer: task.definition.reviewer.clone(),
         held_by: if is_unheld { None } else { task.status.holder.clone() },
         setbacks: task.status.history.setbacks,
+        commit: task.status.commit.clone(),
+        unchanged: task.status.is_unchanged,
+        tokens: 0,
+        cost: None,
         notes: Vec::new(),
     }
 }
@@ -37,7 +42,13 @@ pub fn describe(task: &Task, state: State) -> wit::Task {
 fn describe_with_notes(cx: &Context, room: &dyn Room, task: &Task) -> Result<wit::Task> {
     let state = holding::state_of(cx, room.members()?, task);
     let notes = latest(task.notes.iter().map(describe_note), 2 * NOTES_BYTES);
-    Ok(wit::Task { notes, ..describe(task, state) })
+    let usage = usage_of(room, &task.id)?;
+    Ok(wit::Task { notes, tokens: usage.tokens(), cost: usage.dollars(), ..describe(task, state) })
+}
+
+/// What all agents' turns on a task have used, reviews included.
+fn usage_of(room: &dyn Room, id: &str) -> Result<Usage> {
+    Ok(room.members()?.values().filter_map(|member| member.task_usage.get(id).copied()).sum())
 }
 
 fn describe_briefly(task: &Task, state: State) -> wit::Task {

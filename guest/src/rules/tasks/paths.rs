@@ -32,6 +32,12 @@ impl Obstacles {
         let claim = self.claims.iter().find(|claim| held::is_in_the_way(claim, agent, &wanted));
         claim.or_else(|| self.task_paths.iter().find(|path| held::overlaps(&path.key, &wanted))).map(describe)
     }
+
+    /// Whether a held task has any of these paths.
+    pub fn has_task_on(&self, paths: &[String]) -> bool {
+        let wanted = Key::all_of(paths);
+        self.task_paths.iter().any(|path| held::overlaps(&path.key, &wanted))
+    }
 }
 
 fn describe(claim: &HeldClaim) -> String {

@@ -10,7 +10,7 @@ use crate::model::{mentions, validate};
 use crate::rules::attachments;
 use crate::wit::tasks::TaskUpdate;
 
-const MAX_TEXT_CHARS: usize = 4000;
+pub const MAX_TEXT_CHARS: usize = 4000;
 
 pub struct Request {
     pub agent: AgentName,
@@ -47,6 +47,23 @@ impl Request {
             assignee: given.for_.as_deref().map(parse_name).transpose()?,
             reviewer: given.reviewer.as_deref().map(parse_name).transpose()?,
         })
+    }
+
+    pub fn without_changes(agent: AgentName, id: &str) -> Self {
+        Self {
+            agent,
+            is_person: false,
+            id: id.into(),
+            state: None,
+            note: None,
+            attachment: None,
+            attachment_seq: None,
+            text: None,
+            paths: None,
+            needs: None,
+            assignee: None,
+            reviewer: None,
+        }
     }
 
     pub fn attached_text(&self) -> Option<&str> {

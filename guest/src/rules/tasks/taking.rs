@@ -2,17 +2,20 @@
 //!
 //! A take keeps nothing in memory between its writes. So one that is cut off and repeated makes the same checks again.
 
+use std::rc::Rc;
+
 use super::briefing::{Given, give, mark_shown_lines_read};
-use super::choosing::{Choice, choose};
+use super::choosing::{Choice, choose, choose_review};
 use super::plans::plan;
-use super::{holding, paths};
+use super::{holding, intents, paths};
 use crate::model::error::{Error, Result};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::presence::Waiting;
-use crate::model::task::{State, Status, Task};
+use crate::model::run::Role;
+use crate::model::task::{Plan, State, Status, Task};
 use crate::rules::delivery::Inbox;
 use crate::rules::facts::announcement;
-use crate::rules::{Context, members, presence};
+use crate::rules::{Context, live_runs, members, presence};
 use crate::store::{Room, Write};
 use crate::wit::tasks::{NoTask, Taken};
 
@@ -43,53 +46,96 @@ pub fn poll_task(
     })
 }
 
-/// For a caller that passes the result on to the agent.
+/// For the agent's own call.
 pub fn take_and_show(cx: &Context, room: &mut dyn Room, agent: &str, id: Option<&str>) -> Result<Taken> {
-    match take(cx, room, agent, id)? {
-        Outcome::Task(mut given) => {
-            mark_shown_lines_read(room, agent, &mut given)?;
-            Ok(Taken::Task(given.briefing))
+    let plan = prepare(cx, room, agent)?;
+    let inbox = Inbox::open(room, agent)?;
+    let unread = inbox.count_addressed(&cx.unread_counts)?;
+
+    let choice = choose(cx, room, &plan, agent, id)?;
+    let choice = reason_to_withhold(cx, room, agent, &choice)?.map_or(choice, Choice::Standstill);
+    let (task, is_new) = match choice {
+        Choice::Own(task) => (task.clone(), false),
+        Choice::Free(task) => (task.clone(), true),
+        Choice::NotYet(_) if unread > 0 && inbox.senders()?.anyone => {
+            return Ok(Taken::MailFirst(NoTask { unread, warning: None }));
         }
-        Outcome::Nothing(taken) => Ok(*taken),
-    }
+        Choice::NotYet(why) => return Ok(Taken::TimedOut(NoTask { unread, warning: Some(why) })),
+        Choice::Standstill(why) => return Ok(Taken::Standstill(NoTask { unread, warning: Some(why) })),
+        Choice::Finished => return Ok(Taken::Finished(NoTask { unread, warning: None })),
+    };
+    let (_, mut given) = take(cx, room, plan, agent, task, is_new, unread)?;
+    mark_shown_lines_read(room, agent, &mut given)?;
+    Ok(Taken::Task(given.briefing))
 }
 
-/// For a caller that may not pass the result on, and so must leave the agent's mail unread.
-pub fn take_unshown(cx: &Context, room: &mut dyn Room, agent: &str) -> Result<Taken> {
-    Ok(match take(cx, room, agent, None)? {
-        Outcome::Task(given) => Taken::Task(given.briefing),
-        Outcome::Nothing(taken) => *taken,
-    })
+/// Why an agent under `run` does not get by itself what it has asked for. `run` must know which task a turn is about,
+/// to put the worktree on that task's branch, to count what the task has used, and to end the turn if it is cancelled.
+fn reason_to_withhold(cx: &Context, room: &dyn Room, agent: &str, choice: &Choice) -> Result<Option<String>> {
+    let Some(run) = live_runs::of(cx, room, agent)? else { return Ok(None) };
+    let is_lead = run.role == Role::Lead;
+    let reason = match choice {
+        Choice::Own(task) if task.status.intent.is_some() && run.has_worktree => intents::HINT,
+        // A lead is given no turn for a review that names it, so this is how it reads one.
+        Choice::Own(task) if is_lead || run.is_busy_with(&task.id) => return Ok(None),
+        Choice::Standstill(_) | Choice::Finished => return Ok(None),
+        _ if is_lead => "You lead, and take no tasks. End your turn: you are started again for mail.",
+        _ => "End your turn: you are started again with your next task.",
+    };
+    Ok(Some(reason.into()))
 }
 
-enum Outcome {
-    Task(Box<Given>),
-    Nothing(Box<Taken>),
+pub enum Found {
+    Task(Box<Task>, Box<Given>),
+    /// With the reason, if nothing can move by itself.
+    Nothing(Option<String>),
 }
 
-fn take(cx: &Context, room: &mut dyn Room, agent: &str, id: Option<&str>) -> Result<Outcome> {
+/// For `run`, which may not pass the result on, and so leaves the agent's mail unread. `has_taken` is set if the agent
+/// did not hold the task before.
+pub fn take_for_run(
+    cx: &Context,
+    room: &mut dyn Room,
+    agent: &str,
+    only_reviews: bool,
+    has_taken: &mut bool,
+) -> Result<Found> {
+    let plan = prepare(cx, room, agent)?;
+    let choice = if only_reviews { choose_review(room, &plan, agent)? } else { choose(cx, room, &plan, agent, None)? };
+    let (task, is_new) = match choice {
+        Choice::Own(task) => (task.clone(), false),
+        Choice::Free(task) => (task.clone(), true),
+        Choice::Standstill(why) => return Ok(Found::Nothing(Some(why))),
+        Choice::NotYet(_) | Choice::Finished => return Ok(Found::Nothing(None)),
+    };
+    *has_taken |= is_new;
+    let unread = Inbox::open(room, agent)?.count_addressed(&cx.unread_counts)?;
+    let (task, given) = take(cx, room, plan, agent, task, is_new, unread)?;
+    Ok(Found::Task(task.into(), given.into()))
+}
+
+/// The plan to choose from, once the tasks of those who are gone have been freed.
+fn prepare(cx: &Context, room: &mut dyn Room, agent: &str) -> Result<Rc<Plan>> {
     if !room.has_member(agent)? {
         return Err(Error::not_in_room(agent, room.name()));
     }
     holding::hand_over_lapsed(cx, room, agent)?;
-    let plan = plan(cx, room)?;
-    let inbox = Inbox::open(room, agent)?;
-    let unread = inbox.count_addressed(&cx.unread_counts)?;
+    plan(cx, room)
+}
 
-    let nothing = |taken| Ok(Outcome::Nothing(Box::new(taken)));
-    let (mut task, is_new) = match choose(cx, room, &plan, agent, id)? {
-        Choice::Own(task) => (task.clone(), false),
-        Choice::Free(task) => (task.clone(), true),
-        Choice::NotYet(_) if unread > 0 && inbox.senders()?.anyone => {
-            return nothing(Taken::MailFirst(NoTask { unread, warning: None }));
-        }
-        Choice::NotYet(why) => return nothing(Taken::TimedOut(NoTask { unread, warning: Some(why) })),
-        Choice::Standstill(why) => return nothing(Taken::Standstill(NoTask { unread, warning: Some(why) })),
-        Choice::Finished => return nothing(Taken::Finished(NoTask { unread, warning: None })),
-    };
+fn take(
+    cx: &Context,
+    room: &mut dyn Room,
+    plan: Rc<Plan>,
+    agent: &str,
+    mut task: Task,
+    is_new: bool,
+    unread: u32,
+) -> Result<(Task, Given)> {
     if is_new {
         let joined_at = room.members()?.get(agent).map(|member| member.joined_at.clone());
         task.status = Status { state: State::Working, holder: Some(agent.into()), joined_at, ..task.status.released() };
+        task.status.history.set_taken_from(agent, false);
         task.state = State::Working;
     }
     let given = give(room, &plan, &task, unread)?;
@@ -100,7 +146,7 @@ fn take(cx: &Context, room: &mut dyn Room, agent: &str, id: Option<&str>) -> Res
     } else {
         hold(cx, room, agent, &task, is_new)?;
     }
-    Ok(Outcome::Task(given.into()))
+    Ok((task, given))
 }
 
 /// Makes sure that the agent holds the task and its paths. It fails as overtaken, so that the take starts again,

@@ -3,9 +3,11 @@
 //! A new state is new rows in [`TABLE`]. A room that lands work, for example, leads `HandIn` and `Approve` to states of
 //! its own.
 
-use Action::{Approve, Cancel, Continue, Fail, Finish, GiveBack, HandIn, Reopen, SendBack};
+use Action::{
+    Approve, Cancel, Continue, Fail, Finish, GiveBack, HandIn, Insist, Intend, Query, Refuse, Reopen, SendBack,
+};
 use Effect::{CountHandIn, CountSetback, Judge, Release, RememberGiver, Restart};
-use Role::{Anyone, Author, Holder, Person, Reviewer};
+use Role::{Anyone, Author, Holder, InWorktree, Person, Reviewer};
 
 use crate::model::error::{Error, Result};
 use crate::model::task::State::{Blocked, Cancelled, Done, Failed, Ready, Review, Stuck, Working};
@@ -17,6 +19,8 @@ use crate::types::Verdict;
 pub enum Role {
     /// Also once the task has ended.
     Holder,
+    /// A holder whose work `run` commits.
+    InWorktree,
     Reviewer,
     Author,
     Person,
@@ -36,6 +40,14 @@ pub enum Action {
     Fail,
     Cancel,
     Reopen,
+    /// The holder is done, and `run` is yet to commit its work. `HandIn`, `Finish` or one of the next three follows.
+    Intend,
+    /// The work changes nothing, and the holder is asked whether it means that.
+    Query,
+    /// It does, and has said why.
+    Insist,
+    /// The work cannot be accepted as it is.
+    Refuse,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +68,7 @@ pub enum Effect {
 pub struct Transition {
     from: &'static [State],
     who: &'static [Role],
-    action: Action,
+    pub action: Action,
     /// `None` leaves the state as it is.
     pub to: Option<State>,
     pub effects: &'static [Effect],
@@ -84,7 +96,8 @@ const JUDGES: &[Role] = &[Reviewer, Person];
 
 /// The first row that matches applies, and anything else is refused. A blocked task is `Ready` here.
 ///
-/// Every row by which an agent moves a task backwards counts a setback. That is why every loop ends.
+/// Every row by which an agent moves a task backwards counts a setback. That is why every loop ends. A `Query` is
+/// none, but the next hand-in without a change is accepted or refused.
 #[rustfmt::skip]
 const TABLE: &[Transition] = &[
     moves(&[Working], &[Holder, Person], HandIn,   Review,    &[CountHandIn],                           "handed in"),
@@ -94,6 +107,11 @@ const TABLE: &[Transition] = &[
     moves(&[Review],  JUDGES,            Approve,  Done,      &[Judge(Verdict::Approve)],               "approved"),
     moves(&[Review],  JUDGES,            SendBack, Working,   &[Judge(Verdict::Reject), CountSetback],  "sent back"),
     moves(&[Review],  JUDGES,            Fail,     Failed,    &[Judge(Verdict::Reject)],                "failed"),
+
+    stays(&[Working], &[InWorktree], Intend),
+    moves(&[Working], &[Holder],     Query,  Working, &[],             "changed nothing for"),
+    moves(&[Working], &[Holder],     Insist, Done,    &[],             "changed nothing, and finished"),
+    moves(&[Working], &[Holder],     Refuse, Working, &[CountSetback], "could not hand in"),
 
     moves(&[Ready, Working, Review, Stuck, Failed],           IN_CHARGE, Cancel, Cancelled, &[],                 "cancelled"),
     moves(&[Working, Review, Stuck, Done, Failed, Cancelled], IN_CHARGE, Reopen, Ready,     &[Release, Restart], "reopened"),
@@ -130,9 +148,6 @@ pub fn is_in_charge(roles: &[Role]) -> bool {
 /// The transition that asking for a state stands for, or the reason why the caller cannot make it.
 pub fn transition(task: &Task, agent: &str, roles: &[Role], asked: Option<State>) -> Result<&'static Transition> {
     let action = action(task, roles, asked)?;
-    let matches = |row: &&Transition| {
-        row.action == action && row.from.contains(&task.status.state) && row.who.iter().any(|role| roles.contains(role))
-    };
     // An agent that believes itself at work must learn that it is not, even if it only sends a note.
     let has_lost_task = task.status.handed_over_from.as_deref() == Some(agent) && !roles.contains(&Holder);
     let was_called_off = task.status.state == Cancelled && roles.contains(&Holder);
@@ -141,10 +156,16 @@ pub fn transition(task: &Task, agent: &str, roles: &[Role], asked: Option<State>
     let is_not_working = task.status.state != Working || roles == [Anyone];
     let is_refused = is_mistaken || (expects_working && is_not_working);
 
-    match TABLE.iter().find(matches) {
+    match row(task, roles, action) {
         Some(row) if !is_refused => Ok(row),
         _ => Err(refusal(task, roles, has_lost_task, asked)),
     }
+}
+
+pub fn row(task: &Task, roles: &[Role], action: Action) -> Option<&'static Transition> {
+    TABLE.iter().find(|row| {
+        row.action == action && row.from.contains(&task.status.state) && row.who.iter().any(|role| roles.contains(role))
+    })
 }
 
 fn action(task: &Task, roles: &[Role], asked: Option<State>) -> Result<Action> {
@@ -156,6 +177,7 @@ fn action(task: &Task, roles: &[Role], asked: Option<State>) -> Result<Action> {
         (_, Blocked) => return Err(Error::validation("a task is blocked by its needs: give needs instead")),
         (_, Stuck) => return Err(Error::validation("a task gets stuck by itself: set it to failed to give it up")),
         (_, Review) if !has_reviewer => return Err(Error::validation(format!("{id} has no reviewer; set it to done"))),
+        (Working, Review | Done) if roles.contains(&InWorktree) => Intend,
         (_, Review) => HandIn,
         (Working | Review | Done, Done) if is_holder && has_reviewer => HandIn,
         (Review, Done) => Approve,
@@ -204,6 +226,7 @@ impl Transition {
     pub fn apply(&self, task: &Task, agent: &str, is_person: bool) -> Result<Status> {
         let mut status = task.status.clone();
         status.state = self.to.unwrap_or(status.state);
+        status.is_unchanged &= status.state == Done;
         for effect in self.effects {
             match effect {
                 Release => status = status.released(),

@@ -3,13 +3,13 @@
 use super::editing::Draft;
 use super::plans::{find, plan};
 use super::request::Request;
-use super::{holding, paths, taking, transitions};
+use super::transitions::{Action, Role, Transition};
+use super::{holding, intents, paths, taking, transitions};
 use crate::model::error::{Error, Result};
-use crate::model::facts::Facts;
 use crate::model::names::RoomName;
 use crate::model::record::{Record, verdict_word};
 use crate::model::task::{Plan, State, Task};
-use crate::rules::{Context, members};
+use crate::rules::{Context, live_runs, members};
 use crate::store::{Room, Write};
 use crate::wit::tasks::{TaskUpdate, Updated};
 
@@ -35,7 +35,8 @@ pub fn update_task(cx: &Context, given: TaskUpdate) -> Result<Updated> {
         {
             lost_paths = paths::undo_if_raced(cx, room, &request.agent, &request.id, old_paths)?;
         }
-        if !takes_next || lost_paths.is_some() {
+        let has_intent = stored.as_ref().is_some_and(|decision| decision.reply.hint.is_some());
+        if !takes_next || has_intent || lost_paths.is_some() {
             return Ok(None);
         }
         taking::take_and_show(cx, room, &request.agent, None).map(Some)
@@ -71,15 +72,19 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     let stored = find(&plan, room, &request.id)?;
     let before = &*holding::as_of_now(cx, members, stored);
 
-    let roles = &transitions::roles_of(&request.agent, request.is_person, before);
+    let mut roles = transitions::roles_of(&request.agent, request.is_person, before);
+    let is_at_work = before.state == State::Working && roles.contains(&Role::Holder) && !request.is_person;
+    if is_at_work && live_runs::commits_work_on(cx, room, &request.agent, &before.id)? {
+        roles.push(Role::InWorktree);
+    }
+    let roles = &roles;
     let transition = transitions::transition(before, &request.agent, roles, request.state)?;
-    let after = Task {
-        id: before.id.clone(),
-        definition: before.definition.clone(),
-        status: transition.apply(before, &request.agent, request.is_person)?,
-        ..Task::default()
-    };
-    let mut draft = Draft { request, roles, before, after, sets: Facts::new(), verbs: Vec::from_iter(transition.verb) };
+    let is_only_a_note = request.state.is_none() && request.assignee.is_none() && request.reviewer.is_none();
+    if !is_only_a_note && !request.is_person && holding::is_called_off(cx, room, before, &request.agent)? {
+        return Err(Error::forbidden(format!("{} was taken from you. End your turn.", before.id)));
+    }
+    let status = transition.apply(before, &request.agent, request.is_person)?;
+    let mut draft = Draft::new(request, roles, before, status, transition.verb);
 
     let mut verdict = None;
     if let Some(given) = transition.verdict()
@@ -90,9 +95,13 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     draft.edit(cx, room, &plan)?;
 
     let has_words = request.note.is_some() || request.attachment.is_some();
-    let is_repeat = request.state.is_some() && transition.to.is_none();
+    let is_new_intent = transition.action == Action::Intend && before.status.intent.is_none();
+    let is_repeat = request.state.is_some() && transition.to.is_none() && !is_new_intent;
+    let mut note_seq = None;
     if has_words && !(is_repeat && draft.repeats_last_note(room)?) {
-        draft.add_note(room.head()?.last_seq + 1)?;
+        let seq = room.head()?.last_seq + 1;
+        draft.add_note(seq)?;
+        note_seq = request.note.as_ref().map(|_| seq);
         if before.waits_for(&request.agent) {
             draft.after.status.stalled = false;
         }
@@ -100,11 +109,16 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     if draft.after.status.state != before.status.state {
         draft.after.status.stalled = false;
     }
+    draft.settle_intent(transition.action, note_seq);
+    note_who_has_lost_it(&mut draft, transition);
     if draft.after.status != stored.status {
         draft.sets.extend([stored.status_fact(&draft.after.status)]);
     }
 
-    let reply = reply(&plan, &draft.after);
+    let mut reply = reply(&plan, &draft.after);
+    if transition.action == Action::Intend && draft.after.status.intent.is_some() {
+        reply.hint = Some(intents::HINT.into());
+    }
     let sets_held_paths = draft.after.status.state.is_held() && request.paths.is_some();
     let paths_before = if sets_held_paths { Some(before.definition.paths.clone()) } else { None };
     if draft.sets.is_empty() {
@@ -112,6 +126,28 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     }
     let line = Record { verdict, ..draft.into_line(cx, room, &plan)? };
     Ok(Decision { line: Some(line), reply, paths_before })
+}
+
+/// Records whether an agent has let go of the task or has lost it, since only a loss ends its turn.
+fn note_who_has_lost_it(draft: &mut Draft, transition: &Transition) {
+    let Draft { request, before, after, .. } = draft;
+    let mut losers = Vec::new();
+    let is_over_for_holder = match before.state {
+        State::Working => after.status.state != State::Working,
+        // A verdict is what the holder has asked for.
+        State::Review => after.status.state != State::Review && transition.verdict().is_none(),
+        _ => false,
+    };
+    if is_over_for_holder {
+        losers.push(before.holder());
+    }
+    if before.state == State::Review && (after.status.state != State::Review || after.reviewer() != before.reviewer()) {
+        losers.extend(before.reviewer());
+    }
+    for name in losers {
+        let is_own_doing = name.eq_ignore_ascii_case(&request.agent) && !request.is_person;
+        after.status.history.set_taken_from(name, !is_own_doing);
+    }
 }
 
 fn reply(plan: &Plan, task: &Task) -> Updated {
@@ -126,5 +162,5 @@ fn reply(plan: &Plan, task: &Task) -> Updated {
             }
         }
     }
-    Updated { state: state.into(), unblocked, next: None, next_error: None }
+    Updated { state: state.into(), unblocked, hint: None, next: None, next_error: None }
 }

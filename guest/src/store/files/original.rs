@@ -75,7 +75,7 @@ pub fn members(room: Folder) -> Result<Members> {
         let last_read = read.remove(&name);
         let mark = last_read.map(|last| Mark { seq: 0, id: last.last_read_message_id, at: last.last_read_timestamp });
         let position = mark.map(|mark| Position { all: Some(mark), ..Position::default() });
-        (name, Member { joined_at, left: status == "offline", profile, position, claims: Vec::new() })
+        (name, Member { joined_at, left: status == "offline", profile, position, ..Member::default() })
     });
     Ok(members.collect())
 }

@@ -90,7 +90,7 @@ export interface Plan {
 }
 
 export interface BoardItem {
-  kind: 'request' | 'task' | 'ring' | 'wait' | 'pause' | 'damage';
+  kind: 'request' | 'task' | 'ring' | 'wait' | 'pause' | 'damage' | 'refusal' | 'failure';
   roomName: string;
   id?: string;
   seq?: number;

@@ -1,10 +1,11 @@
 //! `board`: an overview for the person in charge.
 
 use anyhow::Result;
+use jiff::SignedDuration;
 
 use crate::cli::context::Settings;
-use crate::cli::output::{self, Format};
-use crate::types::{Board, BoardItem};
+use crate::cli::output::{self, Format, usage};
+use crate::types::{AgentState, Board, BoardAgent, BoardItem};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,12 +23,19 @@ pub async fn run(settings: &Settings, Args { room, format }: Args) -> Result<()>
 }
 
 fn render(board: &Board) -> String {
-    let sections = [
+    let mut sections = vec![
         section("Needs you", &board.needs_you),
         section("Stuck", &board.stuck),
         section("Working", &board.working),
+        section("Ready", &board.ready),
         section("Done", &board.done),
     ];
+    let stopped = board.stopped.iter().filter(|agent| agent.tokens > 0);
+    let agents = Vec::from_iter(board.agents.iter().chain(stopped).map(agent_row));
+    if !agents.is_empty() {
+        let header = ["ROOM", "AGENT", "STATE", "TASK", "FOR", "USED", "WHAT"];
+        sections.push(format!("Agents:\n{}", output::table(header, agents)));
+    }
     sections.join("\n\n")
 }
 
@@ -36,6 +44,22 @@ fn section(title: &str, items: &[BoardItem]) -> String {
         return format!("{title}: nothing");
     }
     format!("{title}:\n{}", output::table(["ROOM", "ID", "AGENT", "WHAT"], items.iter().map(row)))
+}
+
+fn agent_row(agent: &BoardAgent) -> [String; 7] {
+    let time = match agent.state {
+        AgentState::Stopped => String::new(),
+        _ => format!("{:#}", SignedDuration::from_secs(agent.seconds as i64)),
+    };
+    [
+        agent.room_name.clone(),
+        agent.name.clone(),
+        agent.state.to_string(),
+        agent.task.clone().unwrap_or_default(),
+        time,
+        usage::describe(agent.tokens, agent.cost),
+        agent.waits_for.clone().or(agent.last_action.clone()).unwrap_or_default(),
+    ]
 }
 
 fn row(item: &BoardItem) -> [String; 4] {

@@ -10,10 +10,14 @@ use crate::cli::context::{Settings, launch};
 use crate::cli::output::running::{describe_event, print_with_time};
 use crate::clients::headless::ClientOptions;
 use crate::clients::{Arguments, Client, Launch, headless_client_parser};
+use crate::env::NamedDuration;
 use crate::minor_failures::tolerate;
 use crate::platform;
 use crate::runner::{Ending, Job, Runner, amounts};
 use crate::types::{Budget, Role, Run};
+
+/// For how long `--until-done` waits for the first tasks, and for the agents that are started with this one.
+const UNTIL_DONE_GRACE: NamedDuration = NamedDuration::new("until-done", Duration::from_secs(5));
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -114,6 +118,7 @@ fn job(settings: &Settings, args: Args) -> Result<Job> {
         role: if args.no_tasks { Role::Lead } else { Role::Worker },
         has_worktree: args.worktree,
         until_done: args.until_done,
+        min_time_ms: Some(UNTIL_DONE_GRACE.get().as_millis() as u64),
         budget: Budget {
             max_time_ms: args.max_time.map(|time| time.as_millis() as u64),
             max_tokens: args.max_tokens,

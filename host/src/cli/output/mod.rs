@@ -3,6 +3,7 @@
 pub mod escape;
 pub mod message;
 pub mod running;
+pub mod usage;
 
 mod format;
 mod table;

@@ -1,11 +1,13 @@
 //! Shows one task in full.
 
-use crate::cli::output::escape;
+use crate::cli::output::{escape, usage};
 use crate::types::{Note, Task};
 
 pub fn details<'a>(task: &Task, notes: impl IntoIterator<Item = &'a Note>) -> String {
     let mut lines = vec![format!("{} ({}): {}", task.id, task.state, task.text)];
-    for (label, name) in [("Held by", &task.held_by), ("For", &task.for_), ("Reviewer", &task.reviewer)] {
+    let names =
+        [("Held by", &task.held_by), ("For", &task.for_), ("Reviewer", &task.reviewer), ("Commit", &task.commit)];
+    for (label, name) in names {
         if let Some(name) = name {
             lines.push(format!("{label}: {name}"));
         }
@@ -14,6 +16,12 @@ pub fn details<'a>(task: &Task, notes: impl IntoIterator<Item = &'a Note>) -> St
         if !list.is_empty() {
             lines.push(format!("{label}: {}", list.join(", ")));
         }
+    }
+    if task.unchanged {
+        lines.push("Unchanged: it was finished without a change to any file".into());
+    }
+    if task.tokens > 0 || task.cost.is_some() {
+        lines.push(format!("Used: {}", usage::describe(task.tokens, task.cost)));
     }
     lines.extend(notes.into_iter().map(describe_note));
     let escaped: Vec<_> = lines.iter().map(|line| escape::block(line, "    ")).collect();

@@ -61,5 +61,8 @@ pub async fn run(settings: &Settings, args: Args, new_state: Option<TaskState>) 
     if !updated.unblocked.is_empty() {
         summary += &format!("; now ready: {}", updated.unblocked.join(", "));
     }
+    if let Some(hint) = &updated.hint {
+        summary += &format!(". {hint}");
+    }
     args.format.print(&updated, || escape::line(&summary))
 }

@@ -1,0 +1,98 @@
+//! The board's rows for agents under `run`, and what those agents need a person for.
+
+use super::sections::item;
+use crate::model::error::Result;
+use crate::model::run::{Phase, Refusal, RunRecord};
+use crate::model::task::{Plan, State};
+use crate::model::time;
+use crate::rules::threads::shorten;
+use crate::rules::{Context, live_runs, pauses, tasks};
+use crate::store::Room;
+use crate::wit::board::{AgentState, Board, BoardAgent, BoardItem, BoardItemKind};
+
+/// An agent may have finished its task without the tests that it was not allowed to run. So a refusal outlasts its
+/// task, by long enough to be seen after a night's run.
+const REFUSAL_SHOWN_MS: u64 = 24 * 3_600_000;
+const SHOWN_FAILURE_CHARS: usize = 300;
+
+pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room) -> Result<()> {
+    let plan = tasks::plan(cx, room)?;
+    let is_paused = pauses::notice(room)?.is_some();
+    for (name, member) in room.members()? {
+        let Some(run) = member.run.as_deref() else { continue };
+        let row = row(cx, room, name, run);
+        if member.left || live_runs::of(cx, room, name)?.is_none() {
+            board.stopped.push(BoardAgent { state: AgentState::Stopped, task: None, waits_for: None, ..row });
+        } else if is_paused && !run.is_busy() {
+            board.agents.push(BoardAgent { waits_for: Some("waits for the end of the pause".into()), ..row });
+        } else {
+            board.agents.push(row);
+        }
+        if member.left {
+            continue;
+        }
+        board.needs_you.extend(failure(cx, room, name, run)?);
+        let refusals = run.refusals.iter().filter(|refusal| still_matters(cx, &plan, refusal));
+        board.needs_you.extend(refusals.map(|refusal| describe_refusal(room, name, refusal)));
+    }
+    Ok(())
+}
+
+fn row(cx: &Context, room: &dyn Room, name: &str, run: &RunRecord) -> BoardAgent {
+    BoardAgent {
+        name: name.into(),
+        room_name: room.name().to_string(),
+        state: match run.phase {
+            Phase::Idle => AgentState::Idle,
+            Phase::Working => AgentState::Working,
+            Phase::Waiting => AgentState::Waiting,
+            Phase::Ended => AgentState::Stopped,
+        },
+        task: run.task.clone(),
+        seconds: cx.now_ms().saturating_sub(run.since_ms) / 1000,
+        waits_for: run.detail.clone(),
+        last_action: None,
+        tokens: run.usage.tokens(),
+        cost: run.usage.dollars(),
+    }
+}
+
+/// Why the agent has given up, until it is back under `run` or in any other way.
+fn failure(cx: &Context, room: &dyn Room, name: &str, run: &RunRecord) -> Result<Option<BoardItem>> {
+    let Some(seq) = run.failure_seq.filter(|_| cx.store.presence(name).acted_ms <= run.since_ms) else {
+        return Ok(None);
+    };
+    let (seq, mut text) = match room.row(seq)? {
+        Some(row) => (Some(seq), room.with_record(&row, |line| line.message.into_owned())?),
+        None => (None, "I have stopped. The message that said why has been removed.".into()),
+    };
+    shorten(&mut text, SHOWN_FAILURE_CHARS);
+    Ok(Some(BoardItem {
+        seq,
+        agent_name: Some(name.into()),
+        changed_at: Some(time::format(run.since_ms)),
+        ..item(BoardItemKind::Failure, room.name(), text)
+    }))
+}
+
+fn still_matters(cx: &Context, plan: &Plan, refusal: &Refusal) -> bool {
+    match refusal.task.as_deref().and_then(|id| plan.get(id)).map(|task| task.state) {
+        Some(State::Cancelled) => false,
+        Some(State::Done) | None => cx.now_ms().saturating_sub(refusal.at_ms) < REFUSAL_SHOWN_MS,
+        Some(_) => true,
+    }
+}
+
+fn describe_refusal(room: &dyn Room, name: &str, refusal: &Refusal) -> BoardItem {
+    let mut text = format!("Its client refused: {}", refusal.command);
+    if let Some(allow) = &refusal.allow {
+        // The person will paste this into a shell, and the words are the model's.
+        text += &format!(". To permit it: --allow '{}'", allow.replace('\'', r"'\''"));
+    }
+    BoardItem {
+        id: refusal.task.clone(),
+        agent_name: Some(name.into()),
+        changed_at: Some(time::format(refusal.at_ms)),
+        ..item(BoardItemKind::Refusal, room.name(), text)
+    }
+}

@@ -1,0 +1,14 @@
+//! The rules for an agent that `run` has started.
+
+mod budgets;
+mod deciding;
+mod finishing;
+mod interrupting;
+mod memory;
+mod recording;
+mod runs;
+
+pub use deciding::next_turn;
+pub use interrupting::{check_turn, needs_retry};
+pub use recording::{record_turn, set_activity};
+pub use runs::{end_run, hand_in, keep_running, start_run};
