@@ -16,6 +16,9 @@ pub const WAKE_CODEX: &str = "AGENT_COMM_WAKE_CODEX";
 /// `run` sets this for each turn, to tell the server and the hooks which mail the prompt holds.
 pub const PROMPT_MAIL: &str = "AGENT_COMM_PROMPT_MAIL";
 
+/// `run` sets this in a worktree, to a small number that no other worktree of the repository has.
+pub const SLOT: &str = "AGENT_COMM_SLOT";
+
 // The component reads these. `wit/world.wit` says what they mean.
 pub const LOCK_TIMEOUT: &str = "AGENT_COMM_LOCK_TIMEOUT";
 pub const MAX_MESSAGE_CHARS: &str = "AGENT_COMM_MAX_MESSAGE_CHARS";

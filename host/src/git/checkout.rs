@@ -40,9 +40,7 @@ impl<'a> Checkout<'a> {
         let outer = Self::around(self.root.parent()?)?;
         let place = self.root.strip_prefix(outer.root).ok()?;
         let submodules = fs::read_to_string(outer.root.join(".gitmodules")).ok()?;
-        let mut settings = submodules.lines().filter_map(|line| line.split_once('='));
-        let is_listed =
-            settings.any(|(name, value)| name.trim() == "path" && Path::new(value.trim().trim_matches('"')) == place);
+        let is_listed = submodule_paths(&submodules).any(|path| Path::new(path) == place);
         if is_listed { Some(outer) } else { None }
     }
 
@@ -62,8 +60,14 @@ impl<'a> Checkout<'a> {
 }
 
 /// Reads a file that holds `prefix` and a path, which may be relative to the file's directory.
-fn read_pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+pub(super) fn read_pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = fs::read_to_string(file).ok()?;
     let target = text.strip_prefix(prefix)?.trim();
     Some(file.parent()?.join(target))
+}
+
+/// The places that the text of a `.gitmodules` names.
+pub(super) fn submodule_paths(listing: &str) -> impl Iterator<Item = &str> {
+    let settings = listing.lines().filter_map(|line| line.split_once('='));
+    settings.filter(|(name, _)| name.trim() == "path").map(|(_, value)| value.trim().trim_matches('"'))
 }

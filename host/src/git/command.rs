@@ -1,17 +1,206 @@
 //! Running git.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command, Output, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use tokio_util::sync::CancellationToken;
 
-/// Runs git in `dir` and returns what it printed. It waits on another thread, so that the runtime goes on.
-pub async fn git(dir: &Path, arguments: &[impl AsRef<OsStr>]) -> Result<String> {
-    let mut command = Command::new("git");
-    command.current_dir(dir).args(arguments);
-    let output = tokio::task::spawn_blocking(move || command.output()).await?;
-    let output = output.context("cannot start git; install it, or put it on the PATH")?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(String::from_utf8_lossy(&output.stdout).into())
+use super::environment::Environment;
+use crate::platform;
+
+/// How long one command of git or of the user's may take.
+pub const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
+/// How long git gets to remove its locks, once it has been told to end.
+const GRACE: Duration = Duration::from_secs(2);
+const MAX_ERROR_BYTES: u64 = 4000;
+
+/// The user's settings must not start work in the background, reach into submodules, or resolve a conflict.
+const SETTINGS: [&str; 6] = [
+    "core.packedRefsTimeout=10000",
+    "core.quotePath=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "rerere.enabled=false",
+    "submodule.recurse=false",
+];
+
+/// One run of git. It runs no hooks unless it is asked to.
+pub struct Git {
+    command: Command,
+    arguments: Vec<OsString>,
+    has_hooks: bool,
+    input: Option<String>,
+    lock: Option<Arc<File>>,
+    max_output_bytes: u64,
+    stop: CancellationToken,
+}
+
+impl Git {
+    pub fn new(dir: &Path, environment: &Environment, arguments: &[&str]) -> Self {
+        let mut command = Command::new("git");
+        environment.apply_to(&mut command);
+        // Nobody is there to type a password.
+        command.current_dir(dir).env("GIT_TERMINAL_PROMPT", "0").env_remove("GPG_TTY");
+        command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        Self {
+            command,
+            arguments: arguments.iter().map(OsString::from).collect(),
+            has_hooks: false,
+            input: None,
+            lock: None,
+            max_output_bytes: u64::MAX,
+            stop: CancellationToken::new(),
+        }
+    }
+
+    pub fn args(mut self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.arguments.extend(arguments.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn setting(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        let mut setting = OsString::from(format!("{name}="));
+        setting.push(value);
+        self.command.arg("-c").arg(setting);
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn with_hooks(self) -> Self {
+        Self { has_hooks: true, ..self }
+    }
+
+    pub fn input(self, input: String) -> Self {
+        Self { input: Some(input), ..self }
+    }
+
+    /// Gives paths as the input, each ended by a zero byte.
+    pub fn input_paths<'a>(self, paths: impl IntoIterator<Item = &'a String>) -> Self {
+        self.input(paths.into_iter().flat_map(|path| [path, "\0"]).collect())
+    }
+
+    /// Git gets the locked file as its input, if it has no other. So if we are killed, the lock lasts until git has
+    /// finished, and whoever comes next does not work beside it.
+    pub fn holding(self, lock: Arc<File>) -> Self {
+        Self { lock: Some(lock), ..self }
+    }
+
+    /// Output beyond this is dropped.
+    pub fn max_output_bytes(self, max_output_bytes: u64) -> Self {
+        Self { max_output_bytes, ..self }
+    }
+
+    /// Without this, the command is not cut short.
+    pub fn until(self, stop: &CancellationToken) -> Self {
+        Self { stop: stop.clone(), ..self }
+    }
+
+    pub fn into_command(mut self) -> Command {
+        if !self.has_hooks {
+            self = self.setting("core.hooksPath", "/dev/null");
+        }
+        self.command.args(self.arguments);
+        self.command
+    }
+
+    /// What git has printed. It must succeed.
+    pub async fn text(self) -> Result<String> {
+        self.text_allowing(0).await
+    }
+
+    /// For a command that also uses the exit status `code` to give an answer, such as that it has found nothing.
+    pub async fn text_allowing(self, code: i32) -> Result<String> {
+        let name = self.name();
+        let output = self.output().await?;
+        if !output.status.success() && output.status.code() != Some(code) {
+            bail!("{name} failed ({}): {}", output.status, String::from_utf8_lossy(&output.stderr).trim());
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into())
+    }
+
+    pub async fn run(self) -> Result<()> {
+        self.text().await.map(drop)
+    }
+
+    pub async fn line(self) -> Result<String> {
+        Ok(self.text().await?.trim_end_matches('\n').into())
+    }
+
+    /// For a command that was given `-z`.
+    pub async fn fields(self) -> Result<Vec<String>> {
+        Ok(self.text().await?.split_terminator('\0').map(String::from).collect())
+    }
+
+    /// Whether git has succeeded. Its death is no answer.
+    pub async fn succeeds(self) -> Result<bool> {
+        let name = self.name();
+        let status = self.output().await?.status;
+        ensure!(status.code().is_some(), "{name} failed ({status})");
+        Ok(status.success())
+    }
+
+    fn name(&self) -> String {
+        format!("git {}", self.arguments.first().cloned().unwrap_or_default().display())
+    }
+
+    async fn output(mut self) -> Result<Output> {
+        let name = self.name();
+        let input = self.input.take();
+        let stdin = match (&input, &self.lock) {
+            (Some(_), _) => Stdio::piped(),
+            (None, Some(lock)) => lock.try_clone()?.into(),
+            (None, None) => Stdio::null(),
+        };
+        let max_output_bytes = self.max_output_bytes;
+        let stop = self.stop.clone();
+        let mut command = self.into_command();
+        platform::start_own_group(&mut command);
+        let child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let child = child.context("cannot start git; install it, or put it on the PATH")?;
+        let group = child.id();
+
+        let mut output = tokio::task::spawn_blocking(move || communicate(child, input, max_output_bytes));
+        let reason = match stop.run_until_cancelled(tokio::time::timeout(TIME_LIMIT, &mut output)).await {
+            Some(Ok(output)) => return Ok(output??),
+            Some(Err(_)) => "took too long",
+            None => "was stopped",
+        };
+        platform::end_group(group);
+        let _ = tokio::time::timeout(GRACE, output).await;
+        bail!("{name} {reason}")
+    }
+}
+
+/// Serves all three pipes at once, since git would block on whichever one was not being served.
+fn communicate(mut child: Child, input: Option<String>, max_output_bytes: u64) -> io::Result<Output> {
+    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    std::thread::scope(|scope| {
+        if let (Some(mut stdin), Some(input)) = (stdin, input) {
+            // This fails only if git has ended, and its exit status then says why.
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+        }
+        let stderr = scope.spawn(|| read_start(stderr, MAX_ERROR_BYTES));
+        let stdout = read_start(stdout, max_output_bytes)?;
+        let stderr = stderr.join().unwrap_or(Ok(Vec::new()))?;
+        Ok(Output { status: child.wait()?, stdout, stderr })
+    })
+}
+
+fn read_start(stream: Option<impl Read>, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    if let Some(mut stream) = stream {
+        stream.by_ref().take(max_bytes).read_to_end(&mut start)?;
+        io::copy(&mut stream, &mut io::sink())?;
+    }
+    Ok(start)
 }

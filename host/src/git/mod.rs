@@ -1,8 +1,17 @@
 //! All use of git. Nothing here knows about rooms.
+//!
+//! The `git` program does the work, so that the user's hooks, filters and signing apply. Version 2.34 is enough.
 
+mod branches;
 mod checkout;
 mod command;
+mod drafts;
+mod environment;
+mod files;
+mod repository;
 mod worktree;
 
+pub use branches::{Branch, Position};
 pub use checkout::Checkout;
-pub use worktree::{Worktree, ensure_worktree};
+pub use repository::Repository;
+pub use worktree::{Committed, Hold, Source, Status, Worktree};

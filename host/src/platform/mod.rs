@@ -2,6 +2,8 @@
 
 #[cfg(feature = "cli")]
 pub mod keeper;
+#[cfg(feature = "cli")]
+pub mod shell;
 
 #[cfg_attr(unix, allow(dead_code, reason = "compiled everywhere, so that it is checked everywhere"))]
 mod portable;

@@ -45,6 +45,13 @@ pub fn link(target: &Path, link: &Path) -> io::Result<()> {
 
 pub fn become_keeper() {}
 
+pub fn start_own_group(_: &mut std::process::Command) {}
+
+pub fn end_group(child: u32) {
+    // It fails if the child has ended already.
+    let _ = std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &child.to_string()]).output();
+}
+
 pub fn is_address_space_limited() -> bool {
     false
 }

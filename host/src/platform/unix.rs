@@ -92,6 +92,17 @@ pub fn become_keeper() {
     }
 }
 
+/// Gives a command a process group of its own, so that Ctrl-C does not reach it and [`end_group`] does.
+pub fn start_own_group(command: &mut std::process::Command) {
+    std::os::unix::process::CommandExt::process_group(command, 0);
+}
+
+/// Asks a child that was given its own group to end, with all that it has started.
+pub fn end_group(child: u32) {
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::killpg(child as libc::pid_t, libc::SIGTERM) };
+}
+
 /// Whether `ulimit -v` is set.
 pub fn is_address_space_limited() -> bool {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };

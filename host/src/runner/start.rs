@@ -65,7 +65,7 @@ impl Runner {
 
     async fn work(&self, driver: &CliDriver, agent_dir: &AgentDir, warning: Option<String>) -> Result<Ending> {
         let job = &self.job;
-        let mut workspace = match Workspace::open(job, &self.project_dir, agent_dir, &self.stop, &self.events).await {
+        let workspace = match Workspace::open(job, &self.project_dir, &self.stop, &self.events).await {
             Err(_) if self.stop.is_cancelled() => return Ok(Ending::Stopped),
             workspace => workspace?,
         };
@@ -83,7 +83,7 @@ impl Runner {
             driver,
             agent_dir,
             journal: Journal::in_dir(&agent_dir.path),
-            workspace: &mut workspace,
+            workspace,
             variables: self.variables(password_file.as_ref()),
             stop: &self.stop,
         };

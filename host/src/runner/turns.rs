@@ -34,7 +34,7 @@ pub struct Turns<'a> {
     pub driver: &'a dyn Driver,
     pub agent_dir: &'a AgentDir,
     pub journal: Journal,
-    pub workspace: &'a mut Workspace,
+    pub workspace: Workspace<'a>,
     /// For the client's environment in every turn.
     pub variables: Vec<(&'static str, OsString)>,
     pub stop: &'a CancellationToken,
@@ -61,6 +61,9 @@ impl Turns<'_> {
                 return Ok(Ending::Stopped);
             };
             let (step, assignment) = decision?;
+            if assignment.is_none() && (is_at_limit || !matches!(step, NextStep::Turn(_))) {
+                self.workspace.leave_task().await?;
+            }
             match step {
                 NextStep::Commit(intent) => {
                     let assignment = assignment.context("the rules have asked for a commit without a task")?;
@@ -69,9 +72,6 @@ impl Turns<'_> {
                 NextStep::End(end) => return Ok(Ending::Over { reason: end.reason, is_success: end.is_success }),
                 _ if is_at_limit => return Ok(Ending::TurnLimitReached),
                 NextStep::Rest(rest) => {
-                    if assignment.is_none() {
-                        self.workspace.leave_task().await?;
-                    }
                     self.stop.run_until_cancelled(trigger.rest(rest.reason)).await;
                 }
                 NextStep::Turn(cause) => {

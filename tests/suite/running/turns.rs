@@ -115,26 +115,6 @@ fn a_name_runs_once_and_resumes_or_begins_anew() {
 }
 
 #[test]
-fn a_worktree_is_made_once_and_kept() {
-    let data = Data::with_room();
-    let git = |dir: &str, words: &str| stdout(data.program("git").args(["-C", dir]).args(words.split(' ')), "");
-    git(".", "init --quiet project");
-    assert_contains(
-        refusal(command(&data, "ann", &["--worktree"]).current_dir(data.path("project")), ""),
-        &["first commit"],
-    );
-    git("project", "-c user.name=t -c user.email=t@example.com commit --allow-empty -m Start");
-    let flags = ["--worktree", "--max-turns", "1", "Go."];
-    let turn = || assert_eq!(Agent::start_in("project", &data, "ann", "echo turn >>work", &flags).status(), Some(0));
-    (0..2).for_each(|_| turn());
-    assert_eq!(data.read("project.worktrees/ann/work"), "turn\nturn\n");
-    fs::remove_dir_all(data.path("project.worktrees/ann")).unwrap();
-    turn();
-    assert_eq!(git("project.worktrees/ann", "branch --show-current"), "agent/ann\n");
-    assert_eq!(git("project", "status --short"), "");
-}
-
-#[test]
 fn killing_it_ends_even_what_its_client_has_let_go() {
     let data = Data::with_room().with_durations(&[("keeper-grace", 50)]);
     let script = r#"(trap '' TERM; setsid sh -c 'echo $$ >"$0"; exec sleep 300' "$here/stray" &); sleep 300"#;

@@ -1,19 +1,23 @@
 //! The directory in which an agent works: the project's own, or a worktree in which we do the git work.
 
+mod branches;
+mod desk;
+mod names;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tokio_util::sync::CancellationToken;
 
-use super::agent_dir::{AgentDir, safe_name};
 use super::event::EventSink;
 use super::job::Job;
-use crate::git;
 use crate::types::{Assignment, Intent, Work};
+use desk::Desk;
 
-pub struct Workspace {
+pub struct Workspace<'a> {
     dir: PathBuf,
+    desk: Option<Desk<'a>>,
 }
 
 /// Where a turn runs.
@@ -25,21 +29,19 @@ pub struct Place {
     pub remark: Option<String>,
 }
 
-impl Workspace {
+impl<'a> Workspace<'a> {
     /// Makes or mends the worktree, if the job has one, and reports what the user should know of it.
     pub async fn open(
-        job: &Job,
+        job: &'a Job,
         project_dir: &Path,
-        _agent_dir: &AgentDir,
-        _stop: &CancellationToken,
-        _events: &EventSink,
+        stop: &'a CancellationToken,
+        events: &'a EventSink,
     ) -> Result<Self> {
         if !job.run.has_worktree {
-            return Ok(Self { dir: project_dir.into() });
+            return Ok(Self { dir: project_dir.into(), desk: None });
         }
-        let name = safe_name(job.agent());
-        let worktree = git::ensure_worktree(project_dir, &name, &format!("agent/{name}")).await;
-        Ok(Self { dir: worktree.context("cannot make a worktree for the agent")?.path })
+        let desk = Desk::open(job, project_dir, stop, events).await.context("cannot make a worktree for the agent")?;
+        Ok(Self { dir: desk.worktree.working_dir(), desk: Some(desk) })
     }
 
     pub fn dir(&self) -> &Path {
@@ -47,22 +49,33 @@ impl Workspace {
     }
 
     /// Gets the directory ready for an attempt at a turn: whole, set up, and on the branch of the assignment.
-    pub async fn prepare(&mut self, _assignment: Option<&Assignment>) -> Result<Place> {
-        Ok(Place { dir: self.dir.clone(), environment: Vec::new(), remark: None })
+    pub async fn prepare(&mut self, assignment: Option<&Assignment>) -> Result<Place> {
+        let dir = self.dir.clone();
+        let Some(desk) = &mut self.desk else { return Ok(Place { dir, environment: Vec::new(), remark: None }) };
+        let remarks = desk.prepare(assignment).await;
+        let remarks = desk.report(remarks).context("cannot get its worktree ready")?;
+        let remark = (!remarks.is_empty()).then(|| remarks.join("\n\n"));
+        Ok(Place { dir, environment: desk.worktree.environment().changes, remark })
     }
 
     /// Saves what an attempt has left, however it has ended. This is not cut short when the runner is stopped.
     pub async fn save(&mut self) -> Result<()> {
-        Ok(())
+        let Some(desk) = &mut self.desk else { return Ok(()) };
+        let saved = desk.save().await;
+        desk.report(saved).context("cannot save its edits")
     }
 
     /// Commits the work on the assignment. After a kill it can be called again, with no `prepare` before it.
-    pub async fn commit(&mut self, _assignment: &Assignment, _intent: &Intent) -> Result<Work> {
-        Ok(Work::Unchanged)
+    pub async fn commit(&mut self, assignment: &Assignment, intent: &Intent) -> Result<Work> {
+        let desk = self.desk.as_mut().context("the rules have asked for a commit without a worktree")?;
+        let work = desk.commit(assignment, intent).await;
+        desk.report(work).context("cannot commit its work")
     }
 
     /// Lets go of a task's branch, once the agent has no task. It costs nothing if there is nothing to let go of.
     pub async fn leave_task(&mut self) -> Result<()> {
-        Ok(())
+        let Some(desk) = &mut self.desk else { return Ok(()) };
+        let left = desk.leave_task().await;
+        desk.report(left).context("cannot move its worktree to its own branch")
     }
 }

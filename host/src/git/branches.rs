@@ -1,0 +1,114 @@
+//! The branches that we work on. Each has two more refs: where its own work began, and its unfinished edits.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::checkout::read_pointer;
+use super::drafts::Draft;
+use super::files;
+use super::repository::Repository;
+
+/// A branch as the repository has it now.
+pub struct Branch {
+    pub name: String,
+    /// `None` if it does not exist.
+    pub tip: Option<String>,
+    pub base: Option<String>,
+    pub(super) draft: Option<String>,
+    /// The checkout that is on it, or is rebasing it.
+    pub(super) user: Option<PathBuf>,
+}
+
+/// How far the work on a branch has come.
+#[derive(Clone)]
+pub struct Position {
+    pub tip: String,
+    /// What the branch was given to start with. Its own work is the difference from this.
+    pub base: String,
+    pub(super) draft: Option<Draft>,
+}
+
+impl Position {
+    /// Of a branch that has no work of its own yet.
+    pub fn at(commit: &str) -> Self {
+        Self { tip: commit.into(), base: commit.into(), draft: None }
+    }
+
+    pub fn has_unfinished_edits(&self) -> bool {
+        self.draft.is_some()
+    }
+
+    /// The commits of a merge that has begun.
+    pub fn merging(&self) -> &[String] {
+        self.draft.as_ref().map_or(&[], |draft| &draft.merging)
+    }
+}
+
+pub fn tip_ref(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+fn base_ref(branch: &str) -> String {
+    format!("refs/agent-rooms/base/{branch}")
+}
+
+pub fn draft_ref(branch: &str) -> String {
+    format!("refs/agent-rooms/unfinished/{branch}")
+}
+
+pub fn all_refs(branch: &str) -> [String; 3] {
+    [tip_ref(branch), base_ref(branch), draft_ref(branch)]
+}
+
+impl Repository {
+    /// The caller must have [`Repository::lock`].
+    pub(super) async fn branch(&self, name: &str) -> Result<Branch> {
+        let refs = all_refs(name);
+        let format = "--format=%(refname) %(objectname) %(worktreepath)";
+        let listing = self.git(&["for-each-ref", format]).args(&refs).text().await?;
+        let found: BTreeMap<&str, (&str, &str)> =
+            listing.lines().filter_map(|line| line.split_once(' ')).filter_map(split_value).collect();
+        let user = found.get(refs[0].as_str()).map(|(_, user)| *user).filter(|user| !user.is_empty());
+        let user = user.map(PathBuf::from).or_else(|| self.checkout_that_rebases(&refs[0]));
+        let [tip, base, draft] = refs.map(|name| found.get(name.as_str()).map(|(commit, _)| commit.to_string()));
+        Ok(Branch { name: name.into(), tip, base, draft, user })
+    }
+
+    /// Git shows such a checkout as being on no branch, but sets the branch when the rebase ends or is aborted.
+    fn checkout_that_rebases(&self, tip_ref: &str) -> Option<PathBuf> {
+        let mut git_dirs = files::entries(&self.shared_dir.join("worktrees")).chain([self.shared_dir.clone()]);
+        let git_dir = git_dirs.find(|dir| {
+            let names = ["rebase-merge/head-name", "rebase-apply/head-name"];
+            names.iter().any(|name| fs::read_to_string(dir.join(name)).is_ok_and(|text| text.trim() == tip_ref))
+        })?;
+        Some(read_pointer(&git_dir.join("gitdir"), "").unwrap_or(git_dir).parent()?.into())
+    }
+
+    pub async fn base_of(&self, branch: &str) -> Result<Option<String>> {
+        self.first_commit_of(&[&base_ref(branch)]).await
+    }
+
+    /// Fails, and changes nothing, unless the branch's tip is still as it was read.
+    pub(super) async fn move_branch(&self, branch: &Branch, to: &Position) -> Result<()> {
+        let [tip_ref, base_ref, draft_ref] = all_refs(&branch.name);
+        // The tip comes last, so that a new branch does not exist before the rest does.
+        let mut steps = format!("update {base_ref} {}\n", to.base);
+        match &to.draft {
+            Some(draft) => steps += &format!("update {draft_ref} {}\n", draft.commit),
+            None if branch.draft.is_some() => steps += &format!("delete {draft_ref}\n"),
+            None => {}
+        }
+        steps += &match &branch.tip {
+            Some(old) => format!("update {tip_ref} {} {old}\n", to.tip),
+            None => format!("create {tip_ref} {}\n", to.tip),
+        };
+        self.git(&["update-ref", "-m", "agent-rooms", "--stdin"]).input(steps).run().await
+    }
+}
+
+fn split_value<'a>((name, value): (&'a str, &'a str)) -> Option<(&'a str, (&'a str, &'a str))> {
+    Some((name, value.split_once(' ')?))
+}

@@ -1,0 +1,117 @@
+//! Running the user's own commands, such as a set-up or a commit hook. They may hang, print without end, or leave a
+//! server behind, so they run under a [`keeper`], with no terminal and no input.
+
+use std::io::{self, PipeReader, Read, Write};
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+
+use super::keeper;
+
+/// How much of the end of a command's output is kept.
+const TAIL_BYTES: usize = 3000;
+/// Where a keeper cannot find every process, one that has got away may hold the output open. It is not waited for.
+const LAST_OUTPUT: Duration = Duration::from_secs(2);
+
+pub struct Finished {
+    /// `None` if the command was ended at its time limit.
+    pub status: Option<ExitStatus>,
+    /// The end of stdout and stderr together, without escape sequences.
+    pub tail: String,
+    limit: Duration,
+}
+
+impl Finished {
+    pub fn is_success(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+
+    /// Words that follow the name of a command that has failed.
+    pub fn failure(&self) -> String {
+        let ending = match self.status {
+            Some(status) => format!("failed ({status})"),
+            None => format!("was ended after {:#}", jiff::SignedDuration::from_secs(self.limit.as_secs() as i64)),
+        };
+        if self.tail.is_empty() { ending } else { format!("{ending}. Its output ends:\n{}", self.tail) }
+    }
+}
+
+/// A command that gives `line` to the system's shell.
+pub fn command(line: &str) -> Command {
+    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let mut command = Command::new(shell);
+    command.args([flag, line]);
+    command
+}
+
+/// Returns once the command, and everything that it started, has ended. Being stopped is an error.
+/// `own_program` is the path of this program, which serves as the keeper.
+pub async fn run(own_program: &Path, command: Command, limit: Duration, stop: &CancellationToken) -> Result<Finished> {
+    let (output, output_end) = io::pipe()?;
+    let mut keeper = under_keeper(own_program, &command)
+        .stdin(Stdio::piped())
+        .stdout(output_end.try_clone()?)
+        .stderr(output_end)
+        .spawn()
+        .with_context(|| format!("cannot start {}", own_program.display()))?;
+    // The keeper ends the command when this pipe closes, as it also does if we are killed.
+    let mut lifeline = keeper.stdin.take().context("the keeper has no stdin")?;
+    // The command's input is empty. This fails only if the keeper has died, which its exit status then shows.
+    let _ = lifeline.write_all(b"\"\"\n");
+
+    let tail = Arc::new(Mutex::new(Vec::new()));
+    let (reading, all_read) = oneshot::channel::<()>();
+    std::thread::spawn({
+        let tail = tail.clone();
+        move || {
+            read_tail(output, &tail);
+            drop(reading);
+        }
+    });
+
+    let mut exit = tokio::task::spawn_blocking(move || keeper.wait());
+    let in_time = stop.run_until_cancelled(tokio::time::timeout(limit, &mut exit)).await;
+    drop(lifeline);
+    let status = match in_time {
+        Some(Ok(status)) => Some(status??),
+        Some(Err(_)) => exit.await?.map(|_| None)?,
+        None => {
+            exit.await??;
+            bail!("{} was stopped", command.get_program().display())
+        }
+    };
+    let _ = tokio::time::timeout(LAST_OUTPUT, all_read).await;
+    let tail = tail.lock().map(|tail| String::from_utf8_lossy(&tail).into_owned()).unwrap_or_default();
+    Ok(Finished { status, tail: anstream::adapter::strip_str(tail.trim()).to_string(), limit })
+}
+
+fn under_keeper(own_program: &Path, command: &Command) -> Command {
+    let mut keeper = Command::new(own_program);
+    keeper.args([keeper::SUBCOMMAND, "--"]).arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => keeper.env(name, value),
+            None => keeper.env_remove(name),
+        };
+    }
+    if let Some(dir) = command.get_current_dir() {
+        keeper.current_dir(dir).env("PWD", dir);
+    }
+    keeper
+}
+
+fn read_tail(mut output: PipeReader, tail: &Mutex<Vec<u8>>) {
+    let mut chunk = [0; 16 << 10];
+    while let Ok(count @ 1..) = output.read(&mut chunk)
+        && let Ok(mut tail) = tail.lock()
+    {
+        tail.extend(&chunk[..count]);
+        let excess = tail.len().saturating_sub(TAIL_BYTES);
+        tail.drain(..excess);
+    }
+}
