@@ -22,13 +22,13 @@ SHIPPED := $(TARGET_DIR)/shipped/$(TARGET)/agent-rooms$(EXE)
 WITH_SHIPPED := TEST_BINARY="$(abspath $(SHIPPED))"
 # Many tests mostly wait.
 TEST_THREADS ?= 4
-ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: sandbox:: upkeep::
+ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: sandbox:: upkeep:: worktrees::
 GENERATOR_FLAGS := --locked --manifest-path bindings/generator/Cargo.toml --target-dir $(TARGET_DIR)
 GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
 # Both components are built under one name.
 .NOTPARALLEL:
-.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients lint check-protocol check-package packages page check-page component check-component generate check-generated
+.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients test-old-git lint check-protocol check-package packages page check-page component check-component generate check-generated
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -62,6 +62,10 @@ test: build dist packages tests/node_modules
 test-clients: shipped tests/live/node_modules
 	@bash tests/install.sh ip tmux
 	$(PYTHON) -B tests/live/run.py --binary $(SHIPPED) $(ARGS)
+
+# The tests of worktrees, on the oldest git that they need. Needs micromamba.
+test-old-git: build shipped target/old-git
+	$(WITH_SHIPPED) TEST_GIT_DIR="$(abspath target/old-git/bin)" cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) worktrees::
 
 soak: build shipped packages
 	@$(WITH_SHIPPED) $(TARGET_DIR)/release/soak $(ARGS)
@@ -153,6 +157,9 @@ $(BUILT)/%.wasm: $(shell find guest/src wit -type f) guest/Cargo.toml Cargo.toml
 tests/live/node_modules: tests/live/package-lock.json
 	cd tests/live && npm install --no-save --no-audit --no-fund
 	@touch $@
+
+target/old-git:
+	micromamba create -q -y -p "$(abspath $@)" -c conda-forge git=2.34
 
 target/venv: tests/requirements.txt
 	$(PYTHON) -m venv $@

@@ -41,7 +41,7 @@ jobs:
               tests/package-lock.json
             pip: tests/requirements.txt
           - name: tests
-            make: test
+            make: test test-old-git
             npm: |
               bindings/javascript/package-lock.json
               tests/package-lock.json
@@ -80,6 +80,11 @@ jobs:
       - name: Use the runner's Firefox, because Ubuntu has no firefox-esr package
         if: matrix.name == 'tests'
         run: sudo ln -s "$(command -v firefox)" /usr/local/bin/firefox-esr
+      - name: Install micromamba, which fetches an old git
+        if: matrix.name == 'tests'
+        run: |
+          conda create -q -y -p "$RUNNER_TEMP/mamba" --override-channels -c conda-forge micromamba
+          sudo ln -s "$RUNNER_TEMP/mamba/bin/micromamba" /usr/local/bin/micromamba
       - run: make ${{ matrix.make }}
 
   # The tests need Linux's namespaces, /proc and strace, so other systems only check that the program compiles.

@@ -48,3 +48,4 @@ mod tasks;
 mod teamwork;
 mod tokens;
 mod upkeep;
+mod worktrees;

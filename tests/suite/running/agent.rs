@@ -30,17 +30,21 @@ impl<'a> Agent<'a> {
     }
 
     pub fn start_in(dir: &str, data: &'a Data, name: &'static str, script: &str, flags: &[&str]) -> Self {
+        let agent = Self::spawn(data, name, script, command(data, name, flags).current_dir(data.path(dir)));
+        agent.says("runs in");
+        agent
+    }
+
+    /// Starts a [`command`], and does not wait until the agent is ready.
+    pub fn spawn(data: &'a Data, name: &'static str, script: &str, command: &mut Command) -> Self {
         data.write(&format!("{name}/script"), script);
         // Copied by another process, because a file that one of our threads has open for writing cannot be run.
         let stand_in = repository().join("tests/clients/stand_in_claude.sh");
         stdout(data.program("cp").arg(stand_in).arg(format!("{name}/claude")), "");
         fs::set_permissions(data.path(&format!("{name}/claude")), PermissionsExt::from_mode(0o755)).unwrap();
         let output = File::create(data.path(&format!("{name}/output"))).unwrap();
-        let mut command = command(data, name, flags);
-        let process = command.current_dir(data.path(dir)).stdout(output.try_clone().unwrap()).stderr(output).spawn();
-        let agent = Self { data, name, process: process.unwrap() };
-        agent.says("runs in");
-        agent
+        let process = command.stdout(output.try_clone().unwrap()).stderr(output).spawn();
+        Self { data, name, process: process.unwrap() }
     }
 
     pub fn file(&self, name: &str) -> String {
