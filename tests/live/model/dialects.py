@@ -5,8 +5,10 @@ from __future__ import annotations
 import json
 import uuid
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from model.script import Json, Request, Step
+from model import errors
+from model.script import Json, Request, Step, Usage
 
 Events = Iterator[tuple[str | None, Json | str]]
 
@@ -15,8 +17,8 @@ def fresh_id(prefix: str) -> str:
     return f"{prefix}_{uuid.uuid4().hex[:20]}"
 
 
-def anthropic(request: Request, step: Step) -> Events:
-    usage = {"input_tokens": 10, "output_tokens": 1}
+def anthropic(request: Request, step: Step, used: Usage) -> Events:
+    usage = {"input_tokens": used.input - used.cached, "cache_read_input_tokens": used.cached}
     message = {"id": fresh_id("msg"), "type": "message", "role": "assistant", "model": request.body.get("model")}
     block: Json = {"type": "text", "text": ""}
     delta = {"type": "text_delta", "text": step.text}
@@ -24,11 +26,14 @@ def anthropic(request: Request, step: Step) -> Events:
         block = {"type": "tool_use", "id": fresh_id("toolu"), "name": request.tool(step.tool).name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
     events: dict[str, Json] = {
-        "message_start": {"message": {**message, "content": [], "usage": usage}},
+        "message_start": {"message": {**message, "content": [], "usage": {**usage, "output_tokens": 1}}},
         "content_block_start": {"index": 0, "content_block": block},
         "content_block_delta": {"index": 0, "delta": delta},
         "content_block_stop": {"index": 0},
-        "message_delta": {"delta": {"stop_reason": "tool_use" if step.tool else "end_turn"}, "usage": usage},
+        "message_delta": {
+            "delta": {"stop_reason": "tool_use" if step.tool else "end_turn"},
+            "usage": {**usage, "output_tokens": used.output},
+        },
         "message_stop": {},
     }
     return ((kind, {"type": kind, **fields}) for kind, fields in events.items())
@@ -40,7 +45,7 @@ def as_script(step: Step) -> Step:
     return Step("exec", f"text(await tools[{name}]({json.dumps(step.arguments)}));")
 
 
-def responses(request: Request, step: Step) -> Events:
+def responses(request: Request, step: Step, used: Usage) -> Events:
     if step.tool and step.tool not in ("exec", "wait") and any(tool.name == "exec" for tool in request.tools()):
         step = as_script(step)
     item: Json = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step.text}]}
@@ -56,7 +61,13 @@ def responses(request: Request, step: Step) -> Events:
         else:
             item |= {"type": "function_call", "arguments": json.dumps(step.arguments)}
     response = {"id": fresh_id("resp")}
-    usage = {"input_tokens": 10, "output_tokens": 1, "total_tokens": 11}
+    usage = {
+        "input_tokens": used.input,
+        "input_tokens_details": {"cached_tokens": used.cached},
+        "output_tokens": used.output,
+        "output_tokens_details": {"reasoning_tokens": used.thought},
+        "total_tokens": used.input + used.output,
+    }
     events: dict[str, Json] = {
         "response.created": {"response": response},
         "response.output_item.done": {"output_index": 0, "item": {"id": fresh_id("item"), **item}},
@@ -65,7 +76,7 @@ def responses(request: Request, step: Step) -> Events:
     return ((kind, {"type": kind, **fields}) for kind, fields in events.items())
 
 
-def chat(request: Request, step: Step) -> Events:
+def chat(request: Request, step: Step, used: Usage) -> Events:
     delta: Json = {"role": "assistant", "content": step.text}
     if step.tool:
         function = {"name": request.tool(step.tool).name, "arguments": json.dumps(step.arguments)}
@@ -73,22 +84,42 @@ def chat(request: Request, step: Step) -> Events:
         delta = {"role": "assistant", "tool_calls": [call]}
     chunk = {"id": fresh_id("chat"), "object": "chat.completion.chunk", "created": 0, "model": "stand-in"}
     last = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if step.tool else "stop"}
+    usage = {
+        "prompt_tokens": used.input,
+        "prompt_tokens_details": {"cached_tokens": used.cached},
+        "completion_tokens": used.output,
+        "completion_tokens_details": {"reasoning_tokens": used.thought},
+    }
     yield None, {**chunk, "choices": [{"index": 0, "delta": delta}]}
-    yield None, {**chunk, "choices": [last], "usage": {"prompt_tokens": 10, "completion_tokens": 1}}
+    yield None, {**chunk, "choices": [last], "usage": usage}
     yield None, "[DONE]"
 
 
-def gemini(request: Request, step: Step) -> Events:
+def gemini(request: Request, step: Step, used: Usage) -> Events:
     part: Json = {"text": step.text}
     if step.tool:
         part = {"functionCall": {"name": request.tool(step.tool).name, "args": step.arguments}}
     candidate = {"index": 0, "content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
-    yield None, {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 10, "totalTokenCount": 11}}
+    usage = {
+        "promptTokenCount": used.input,
+        "cachedContentTokenCount": used.cached,
+        "candidatesTokenCount": used.output - used.thought,
+        "thoughtsTokenCount": used.thought,
+        "totalTokenCount": used.input + used.output,
+    }
+    yield None, {"candidates": [candidate], "usageMetadata": usage}
 
 
-DIALECTS: dict[str, Callable[[Request, Step], Events]] = {
-    "/messages": anthropic,
-    "/responses": responses,
-    "/chat/completions": chat,
-    ":streamGenerateContent": gemini,
+@dataclass(frozen=True)
+class Dialect:
+    stream: Callable[[Request, Step, Usage], Events]
+    error: Callable[[errors.Trouble], errors.Reply]
+
+
+#: By the end of a request's path.
+DIALECTS = {
+    "/messages": Dialect(anthropic, errors.anthropic),
+    "/responses": Dialect(responses, errors.openai),
+    "/chat/completions": Dialect(chat, errors.openai),
+    ":streamGenerateContent": Dialect(gemini, errors.gemini),
 }

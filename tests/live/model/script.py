@@ -11,6 +11,18 @@ from typing import Any
 Json = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Usage:
+    """The tokens that the model counts for one request."""
+
+    #: All that it was sent, of which `cached` came from its cache.
+    input: int = 10
+    cached: int = 0
+    #: All that it wrote, of which `thought` were its thinking.
+    output: int = 1
+    thought: int = 0
+
+
 @dataclass
 class Step:
     """One answer: a call of the offered tool whose name ends with `tool`, or else `text`."""

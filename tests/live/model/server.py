@@ -11,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from model.dialects import DIALECTS
-from model.script import Request, Step
+from model.errors import Reply, Trouble
+from model.script import Request, Step, Usage
 
 
 class Model:
@@ -25,6 +26,12 @@ class Model:
         self.finished_at: float | None = None
         #: Gives further steps when the script has run out.
         self.improvise: Callable[[Request], list[Step]] = lambda _: []
+        #: While this is set, every request gets that error, and the script stands still.
+        self.trouble: Trouble | None = None
+        #: How many requests have got an error.
+        self.errors = 0
+        #: What it counts for each request of the conversation. Side requests count as nothing.
+        self.usage = Usage()
         self._has_searched = False
         self._log = log
         self._lock = threading.Lock()
@@ -48,26 +55,31 @@ class Model:
         self._has_searched = search is not None
         return search or self.script.popleft()
 
-    def _answer(self, request: Request) -> str | None:
+    def _answer(self, request: Request) -> Reply:
         route = request.path.partition("?")[0]
         dialect = next((dialect for suffix, dialect in DIALECTS.items() if route.endswith(suffix)), None)
         step = Step()
         with self._lock:
             with self._log.open("a") as log:
                 print(json.dumps({"path": request.path, "body": request.body}), file=log)
-            if dialect and request.is_main():
+            if dialect is None:
+                return Reply(404, "")
+            if self.trouble:
+                self.errors += 1
+                return dialect.error(self.trouble)
+            if request.is_main():
                 self.requests.append(request)
                 step = self._next_step(request)
-        if dialect is None:
-            return None
         if step.before:
             step.before()
         if request.is_main():
             self.finished_at = None if step.tool or self.script else time.monotonic()
-        return "".join(
+        usage = self.usage if request.is_main() else Usage(input=0, output=0)
+        stream = "".join(
             (f"event: {kind}\n" if kind else "") + f"data: {data if isinstance(data, str) else json.dumps(data)}\n\n"
-            for kind, data in dialect(request, step)
+            for kind, data in dialect.stream(request, step, usage)
         )
+        return Reply(200, stream)
 
     def _handler(self) -> type[BaseHTTPRequestHandler]:
         answer = self._answer
@@ -75,15 +87,15 @@ class Model:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self) -> None:
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                stream = answer(Request(self.path, json.loads(body or b"{}")))
-                if stream is None:
-                    self.send_error(404)
-                    return
-                self.send_response(200)
-                self.send_header("Content-Type", "text/event-stream")
-                self.send_header("Content-Length", str(len(stream.encode())))
+                reply = answer(Request(self.path, json.loads(body or b"{}")))
+                content = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
+                self.send_response(reply.status)
+                self.send_header("Content-Type", "text/event-stream" if reply.status == 200 else "application/json")
+                self.send_header("Content-Length", str(len(content)))
+                for name, value in reply.headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(stream.encode())
+                self.wfile.write(content)
 
             def log_message(self, format: str, *args: object) -> None:
                 pass
