@@ -19,6 +19,9 @@ pub const PROMPT_MAIL: &str = "AGENT_COMM_PROMPT_MAIL";
 /// `run` sets this in a worktree, to a small number that no other worktree of the repository has.
 pub const SLOT: &str = "AGENT_COMM_SLOT";
 
+/// The keeper sets this for a client, so that all the processes of an agent's turns can be found again.
+pub const TURN_MARK: &str = "AGENT_COMM_TURN_MARK";
+
 // The component reads these. `wit/world.wit` says what they mean.
 pub const LOCK_TIMEOUT: &str = "AGENT_COMM_LOCK_TIMEOUT";
 pub const MAX_MESSAGE_CHARS: &str = "AGENT_COMM_MAX_MESSAGE_CHARS";

@@ -1,38 +1,84 @@
 //! The keeper: a process between a runner and its client. When either of them ends, the keeper ends every process
 //! that the client has started.
 //!
-//! The runner writes the prompt to the keeper's stdin, as one line of JSON. It then holds stdin open for as long as
+//! The runner writes an [`Order`] to the keeper's stdin, as one line of JSON. It then holds stdin open for as long as
 //! it wants the turn to go on, so the keeper also notices when the runner is killed.
+//!
+//! If the keeper itself is killed, Linux kills the client's process group. What has left that group, and on other
+//! systems the client too, is killed by the agent's next keeper, before that one starts another client.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Command, ExitCode, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 use sysinfo::Signal;
 
-use super::{Process, become_keeper, termination};
-use crate::env::NamedDuration;
+use super::{Process, become_keeper, termination, tether};
+use crate::env::{self, NamedDuration};
 
 /// The hidden subcommand of this program that runs a keeper.
 pub const SUBCOMMAND: &str = "keep";
 /// The keeper's exit status when it cannot start the client. Shells use the same.
 pub const CANNOT_START: u8 = 127;
 
-/// How long processes get to end after each signal.
-const GRACE: NamedDuration = NamedDuration::new("keeper-grace", Duration::from_secs(2));
+/// How long processes get to end after each signal. A person's stop must have taken effect within two seconds.
+const GRACE: NamedDuration = NamedDuration::new("keeper-grace", Duration::from_secs(1));
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+#[derive(Default, Deserialize, Serialize)]
+pub struct Order {
+    /// This is written to the client's stdin.
+    pub prompt: String,
+    /// The same for all the turns of one agent, and for no other agent's.
+    pub mark: Option<String>,
+}
+
+impl Order {
+    pub fn send(&self, keeper_input: &mut ChildStdin) -> Result<()> {
+        let line = serde_json::to_string(self)? + "\n";
+        // This fails only if the keeper has died, which its exit status then shows.
+        let _ = keeper_input.write_all(line.as_bytes());
+        Ok(())
+    }
+}
+
+/// A command that runs `command` under a keeper. `own_program` is the path of this program.
+pub fn command(own_program: &Path, command: &Command) -> Command {
+    let mut keeper = Command::new(own_program);
+    keeper.args([SUBCOMMAND, "--"]).arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => keeper.env(name, value),
+            None => keeper.env_remove(name),
+        };
+    }
+    if let Some(dir) = command.get_current_dir() {
+        keeper.current_dir(dir).env("PWD", dir);
+    }
+    keeper
+}
 
 /// Runs the client's command, given word by word, and returns its exit status.
 pub async fn keep(words: &[OsString]) -> Result<ExitCode> {
     become_keeper();
     let (program, arguments) = words.split_first().context("no program was given")?;
     let first_line = io::stdin().lines().next().context("no prompt was given")??;
-    let prompt: String = serde_json::from_str(&first_line)?;
-    let mut client = match Command::new(program).args(arguments).stdin(Stdio::piped()).spawn() {
+    let Order { prompt, mark } = serde_json::from_str(&first_line)?;
+    kill_marked(mark.as_deref());
+
+    let mut command = Command::new(program);
+    command.args(arguments).stdin(Stdio::piped());
+    if let Some(mark) = &mark {
+        command.env(env::TURN_MARK, mark);
+    }
+    let _tether = tether(&mut command)?;
+    let mut client = match command.spawn() {
         Ok(client) => client,
         Err(error) => {
             eprintln!("cannot start {}: {error}. Install it, or put it on the PATH.", program.display());
@@ -45,6 +91,10 @@ pub async fn keep(words: &[OsString]) -> Result<ExitCode> {
     }
     let status = wait_for_client_or_runner(client).await?;
     end_descendants();
+    if cfg!(not(target_os = "linux")) {
+        // Elsewhere, a process whose parent has ended is no longer our descendant.
+        kill_marked(mark.as_deref());
+    }
 
     let Some(status) = status else { return Ok(ExitCode::FAILURE) };
     let Some(code) = status.code() else {
@@ -73,15 +123,21 @@ async fn wait_for_client_or_runner(mut client: Child) -> Result<Option<ExitStatu
 fn end_descendants() {
     // The polite signal is sent only once, because a second one makes many programs skip their tidying up.
     if Process::signal_descendants(Some(Signal::Term)) > 0 {
-        wait_for_descendants(None);
+        wait_until_none(|| Process::signal_descendants(None));
     }
-    wait_for_descendants(Some(Signal::Kill));
+    wait_until_none(|| Process::signal_descendants(Some(Signal::Kill)));
 }
 
-/// Waits until none is left or the grace period is over, and sends `signal` to those that it finds at each look.
-fn wait_for_descendants(signal: Option<Signal>) {
+fn kill_marked(mark: Option<&str>) {
+    if let Some(mark) = mark {
+        wait_until_none(|| Process::kill_marked(env::TURN_MARK, mark));
+    }
+}
+
+/// Calls `count_processes` until it finds none, or the grace period is over.
+fn wait_until_none(count_processes: impl Fn() -> usize) {
     let deadline = Instant::now() + GRACE.get();
-    while Process::signal_descendants(signal) > 0 && Instant::now() < deadline {
+    while count_processes() > 0 && Instant::now() < deadline {
         thread::sleep(POLL_INTERVAL);
     }
 }

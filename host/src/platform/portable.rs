@@ -1,6 +1,7 @@
 //! For systems other than Unix, with only what the standard library and Tokio offer. `unix` documents each function.
 
 use std::path::{Component, Path, Prefix};
+use std::process::Command;
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -45,11 +46,15 @@ pub fn link(target: &Path, link: &Path) -> io::Result<()> {
 
 pub fn become_keeper() {}
 
-pub fn start_own_group(_: &mut std::process::Command) {}
+pub fn start_own_group(_: &mut Command) {}
 
 pub fn end_group(child: u32) {
     // It fails if the child has ended already.
-    let _ = std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &child.to_string()]).output();
+    let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &child.to_string()]).output();
+}
+
+pub fn tether(_: &mut Command) -> io::Result<Option<io::PipeWriter>> {
+    Ok(None)
 }
 
 pub fn is_address_space_limited() -> bool {

@@ -77,6 +77,24 @@ impl Process {
         count
     }
 
+    /// Kills every live process whose environment has this value of `variable`, other than this process and its
+    /// ancestors. Returns how many there were.
+    pub fn kill_marked(variable: &str, value: &str) -> usize {
+        let Ok(mut system) = System::new() else { return 0 };
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, basics().with_environ(UpdateKind::Always));
+        let mark = OsString::from(format!("{variable}={value}"));
+        let own_line = Vec::from_iter(Self::ancestors().map(|info| info.process.pid).chain([std::process::id()]));
+        let mut count = 0;
+        for process in system.processes().values() {
+            let is_live = process.status() != ProcessStatus::Zombie;
+            if is_live && process.environ().contains(&mark) && !own_line.contains(&process.pid().as_u32()) {
+                count += 1;
+                process.kill_with(Signal::Kill);
+            }
+        }
+        count
+    }
+
     pub fn has_argument(self, argument: &str) -> bool {
         let has = |process: &sysinfo::Process| process.cmd().iter().any(|given| given == argument);
         inspect(Pid::from_u32(self.pid), basics().with_cmd(UpdateKind::Always), has) == Some(true)

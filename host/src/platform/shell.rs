@@ -1,7 +1,7 @@
 //! Running the user's own commands, such as a set-up or a commit hook. They may hang, print without end, or leave a
 //! server behind, so they run under a [`keeper`], with no terminal and no input.
 
-use std::io::{self, PipeReader, Read, Write};
+use std::io::{self, PipeReader, Read};
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use super::keeper;
+use super::keeper::{self, Order};
 
 /// How much of the end of a command's output is kept.
 const TAIL_BYTES: usize = 3000;
@@ -53,7 +53,7 @@ pub fn command(line: &str) -> Command {
 /// `own_program` is the path of this program, which serves as the keeper.
 pub async fn run(own_program: &Path, command: Command, limit: Duration, stop: &CancellationToken) -> Result<Finished> {
     let (output, output_end) = io::pipe()?;
-    let mut keeper = under_keeper(own_program, &command)
+    let mut keeper = keeper::command(own_program, &command)
         .stdin(Stdio::piped())
         .stdout(output_end.try_clone()?)
         .stderr(output_end)
@@ -61,8 +61,7 @@ pub async fn run(own_program: &Path, command: Command, limit: Duration, stop: &C
         .with_context(|| format!("cannot start {}", own_program.display()))?;
     // The keeper ends the command when this pipe closes, as it also does if we are killed.
     let mut lifeline = keeper.stdin.take().context("the keeper has no stdin")?;
-    // The command's input is empty. This fails only if the keeper has died, which its exit status then shows.
-    let _ = lifeline.write_all(b"\"\"\n");
+    Order::default().send(&mut lifeline)?;
 
     let tail = Arc::new(Mutex::new(Vec::new()));
     let (reading, all_read) = oneshot::channel::<()>();
@@ -88,21 +87,6 @@ pub async fn run(own_program: &Path, command: Command, limit: Duration, stop: &C
     let _ = tokio::time::timeout(LAST_OUTPUT, all_read).await;
     let tail = tail.lock().map(|tail| String::from_utf8_lossy(&tail).into_owned()).unwrap_or_default();
     Ok(Finished { status, tail: anstream::adapter::strip_str(tail.trim()).to_string(), limit })
-}
-
-fn under_keeper(own_program: &Path, command: &Command) -> Command {
-    let mut keeper = Command::new(own_program);
-    keeper.args([keeper::SUBCOMMAND, "--"]).arg(command.get_program()).args(command.get_args());
-    for (name, value) in command.get_envs() {
-        match value {
-            Some(value) => keeper.env(name, value),
-            None => keeper.env_remove(name),
-        };
-    }
-    if let Some(dir) = command.get_current_dir() {
-        keeper.current_dir(dir).env("PWD", dir);
-    }
-    keeper
 }
 
 fn read_tail(mut output: PipeReader, tail: &Mutex<Vec<u8>>) {

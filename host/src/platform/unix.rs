@@ -5,7 +5,9 @@ use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::Command;
 
 use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
@@ -93,14 +95,42 @@ pub fn become_keeper() {
 }
 
 /// Gives a command a process group of its own, so that Ctrl-C does not reach it and [`end_group`] does.
-pub fn start_own_group(command: &mut std::process::Command) {
-    std::os::unix::process::CommandExt::process_group(command, 0);
+pub fn start_own_group(command: &mut Command) {
+    command.process_group(0);
 }
 
 /// Asks a child that was given its own group to end, with all that it has started.
 pub fn end_group(child: u32) {
     // SAFETY: the call takes no pointer.
     unsafe { libc::killpg(child as libc::pid_t, libc::SIGTERM) };
+}
+
+/// Gives the command a process group of its own. Linux kills that group when the returned pipe is closed, as it is
+/// however this process ends. `PR_SET_PDEATHSIG` would reach only the first process, which is often just a launcher.
+pub fn tether(command: &mut Command) -> io::Result<Option<io::PipeWriter>> {
+    /// `libc` lacks this constant of Linux's for some targets.
+    const F_SETSIG: libc::c_int = 10;
+
+    start_own_group(command);
+    if cfg!(not(target_os = "linux")) {
+        return Ok(None);
+    }
+    let (reader, writer) = io::pipe()?;
+    // SAFETY: the closure makes only system calls, which is allowed after a fork, and none of them takes a pointer.
+    unsafe {
+        command.pre_exec(move || {
+            // The group is to get SIGKILL when the pipe has news, and the only news will be that it is closed.
+            // A kernel that cannot do this must not keep the client from starting.
+            let reader = reader.as_raw_fd();
+            libc::fcntl(reader, libc::F_SETOWN, -libc::getpid());
+            libc::fcntl(reader, F_SETSIG, libc::SIGKILL);
+            libc::fcntl(reader, libc::F_SETFL, libc::O_ASYNC);
+            // This end has to stay open in the new program.
+            libc::fcntl(reader, libc::F_SETFD, 0);
+            Ok(())
+        });
+    }
+    Ok(Some(writer))
 }
 
 /// Whether `ulimit -v` is set.

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::sync::mpsc::{self, Receiver};
 use tokio_util::sync::CancellationToken;
 
 use super::agent_dir::AgentDir;
@@ -21,6 +21,7 @@ use crate::{ErrorKind, Rooms, env};
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// No more refusals than this are reported for one attempt.
 const MAX_REFUSALS: usize = 20;
+const QUEUED_EVENTS: usize = 64;
 
 pub struct Attempt<'a> {
     pub rooms: &'a Rooms,
@@ -66,7 +67,7 @@ impl Attempt<'_> {
         variables.push((env::PROMPT_MAIL, self.prompt.mail.variable_value().into()));
         let session = self.conversation.id();
         let stop = self.stop.child_token();
-        let (sender, receiver) = mpsc::unbounded_channel();
+        let (sender, receiver) = mpsc::channel(QUEUED_EVENTS);
         let request = TurnRequest {
             prompt: &self.prompt.text,
             session: session.as_deref(),
@@ -99,7 +100,7 @@ impl Attempt<'_> {
         Ok((outcome, observed))
     }
 
-    async fn observe(&self, mut events: UnboundedReceiver<TurnEvent>) -> Observed {
+    async fn observe(&self, mut events: Receiver<TurnEvent>) -> Observed {
         let mut observed = Observed::default();
         let mut reported_usage = None;
         let mut has_reported_retry = false;

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::agent_dir::AgentDir;
 use super::driver::ReportedUsage;
 use super::job::Job;
+use crate::clients::output::usage::{self, ClientUsage};
 use crate::sessions::{Record, SessionStore};
 use crate::types::{Assignment, Usage};
 
@@ -19,17 +20,9 @@ struct Saved {
     /// Whether a turn has succeeded in it, so that its model has had the introduction.
     has_begun: bool,
     /// The total so far, for a client that reports only the total of a whole conversation.
-    tokens: Total,
+    tokens: ClientUsage,
     /// It is continued only while this equals the number of the agent's fresh starts.
     fresh_starts: u32,
-}
-
-#[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
-#[serde(default)]
-struct Total {
-    input: u64,
-    output: u64,
-    micro_dollars: u64,
 }
 
 pub struct Conversation {
@@ -81,22 +74,15 @@ impl Conversation {
 
     /// What one attempt alone has used.
     pub fn usage_of_attempt(&self, reported: ReportedUsage) -> Usage {
-        let total = match reported {
-            ReportedUsage::Turn(usage) => return usage,
-            ReportedUsage::WholeSession(total) => total,
+        let used = match reported {
+            ReportedUsage::Turn(used) => used,
+            ReportedUsage::WholeSession(total) => {
+                let earlier = self.saved.read().tokens;
+                self.saved.try_update(|saved| saved.tokens = total);
+                usage::increase(total, earlier)
+            }
         };
-        let earlier = self.saved.read().tokens;
-        let micro_dollars = total.micro_dollars.unwrap_or_default();
-        let now = Total { input: total.input_tokens, output: total.output_tokens, micro_dollars };
-        self.saved.try_update(|saved| saved.tokens = now);
-
-        // A total that has gone down means that the client has started counting again.
-        let increase = |total: u64, earlier: u64| total.checked_sub(earlier).unwrap_or(total);
-        Usage {
-            input_tokens: increase(now.input, earlier.input),
-            output_tokens: increase(now.output, earlier.output),
-            micro_dollars: total.micro_dollars.map(|total| increase(total, earlier.micro_dollars)),
-        }
+        Usage { input_tokens: used.input, output_tokens: used.output, micro_dollars: used.micro_dollars }
     }
 }
 

@@ -66,6 +66,10 @@ impl<'a> Agent<'a> {
     }
 }
 
+pub fn has_ended(pid: impl std::fmt::Display) -> bool {
+    fs::read_to_string(format!("/proc/{pid}/stat")).map_or(true, |state| state.contains(") Z"))
+}
+
 impl Drop for Agent<'_> {
     fn drop(&mut self) {
         let _ = self.process.kill().and_then(|()| self.process.wait());

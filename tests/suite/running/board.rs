@@ -19,8 +19,8 @@ fn an_agent_has_a_row_with_its_task_and_its_usage_which_is_in_no_history() {
     let data = Data::with_room();
     data.cli(&["task", "add", "r", "T", "paint the fence"]);
     data.cli(&["task", "add", "r", "U", "mow the lawn"]);
-    let result =
-        json!({ "type": "result", "total_cost_usd": 0.25, "usage": { "input_tokens": 40, "output_tokens": 2 } });
+    let used = json!({ "inputTokens": 40, "outputTokens": 2, "costUSD": 0.25 });
+    let result = json!({ "type": "result", "model_usage_since_last_result": { "a-model": used } });
     let answer = format!(r#"echo '{{"type":"assistant"}}'; echo '{result}'; exit"#);
     let script = format!("{}; agent-rooms task done r T >&2; {answer}", gate("go"));
     let mut ann = Agent::start(&data, "ann", &script, &["--max-turns", "1"]);
@@ -64,6 +64,8 @@ fn a_refused_command_is_shown_with_its_remedy_and_can_be_erased() {
     let script = format!(r#"echo '{{"type":"assistant"}}'; echo '{result}'; exit"#);
     assert_eq!(Agent::start(&data, "ann", &script, &["--max-turns", "1", "Go."]).status(), Some(0));
     assert_contains(data.cli(&["board"]), &["refused: pytest --key hunter2", "--allow 'pytest"]);
+    // The stand-in's script and the terminal's lines are the test's own files.
+    std::fs::remove_dir_all(data.path("ann")).unwrap();
     data.cli(&["redact", "r", "--text", "hunter2", "--confirm"]);
     assert!(!data.cli(&["board"]).contains("hunter2"));
     assert!(!data.contents().contains("hunter2"));

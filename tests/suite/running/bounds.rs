@@ -1,10 +1,8 @@
 //! What ends a turn or a run: its budget, and a person.
 
-use std::fs;
-
 use agent_rooms_tests::*;
 
-use super::agent::{Agent, command};
+use super::agent::{Agent, command, has_ended};
 use super::troubles::{state_of, usage_limit};
 
 const EDITS_FOR_EVER: &str = r#"echo $$ >"$here/staged-pid"; mv "$here/staged-pid" "$here/pid"; sleep 300"#;
@@ -17,8 +15,7 @@ fn start_endless_turn<'a>(data: &'a Data, flags: &[&str]) -> Agent<'a> {
 }
 
 fn has_client_ended(agent: &Agent) -> bool {
-    let state = fs::read_to_string(format!("/proc/{}/stat", agent.file("pid").trim()));
-    state.map_or(true, |state| state.contains(") Z"))
+    has_ended(agent.file("pid").trim())
 }
 
 #[test]

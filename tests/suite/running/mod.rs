@@ -7,6 +7,8 @@ pub mod agent;
 mod board;
 mod bounds;
 mod outages;
+mod outputs;
+mod processes;
 mod troubles;
 mod turns;
 mod until_done;

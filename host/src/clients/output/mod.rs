@@ -1,75 +1,70 @@
-//! How to read what a client prints when it runs without a terminal.
+//! Understanding what a client prints during a turn without a terminal, and what it leaves in its own files.
 
 pub mod claude;
 pub mod codex;
 pub mod copilot;
 pub mod gemini;
+pub mod lines;
 pub mod opencode;
+pub mod usage;
 
-use std::path::Path;
+mod calls;
+mod records;
+mod report;
+mod reset_time;
+mod text;
+mod trouble;
 
-use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
 use serde_json::Value;
 
+pub use report::{Observation, TurnReport};
+pub use text::one_line;
+pub use trouble::{Cause, Trouble};
+
 pub trait Output: Sync {
-    /// Adds what one line of the client's output says to `report`.
-    fn read_line(&self, line: &Value, report: &mut TurnReport);
+    /// A reader for one turn.
+    fn reader(&self) -> Box<dyn Reader>;
 
-    /// Adds what the client has left in the turn's scratch directory to `report`.
-    fn read_files(&self, _scratch_dir: &Path, _report: &mut TurnReport) {}
+    /// What the user must do about a login that has expired or is missing.
+    fn login_advice(&self) -> &'static str;
 
-    /// Part of what the client says when it cannot find the session that it was asked to resume.
-    fn lost_session_message(&self) -> Option<&'static str> {
-        None
+    /// What the user must do about [`Cause::Untrusted`].
+    fn trust_advice(&self) -> &'static str {
+        "Start the client there once, and trust the folder."
     }
 
-    fn trust_request(&self) -> Option<TrustRequest> {
-        None
+    /// Parts of what it says on stderr when it cannot begin a turn.
+    fn startup_messages(&self) -> &'static [(&'static str, Cause)];
+
+    fn reports_dollars(&self) -> bool {
+        false
+    }
+
+    /// Whether the client has lost this session, for one that would silently begin an empty one in its place.
+    fn has_lost(&self, _session: &str) -> bool {
+        false
     }
 }
 
-/// How a client refuses to run in a directory that its user has not trusted.
-pub struct TrustRequest {
-    /// Part of what it says then.
-    pub message: &'static str,
-    /// What the user must do.
-    pub remedy: &'static str,
+pub trait Reader: Send {
+    /// Adds what one line of the client's stdout says to `report`.
+    fn read_line(&mut self, line: &Value, report: &mut TurnReport);
+
+    fn read_stderr(&mut self, _line: &str, _report: &mut TurnReport) {}
+
+    /// Reads what the client would delete when it is told to end.
+    fn before_ending(&mut self, _turn: &TurnFacts, _report: &mut TurnReport) {}
+
+    /// Adds what the client has left in its files, and what its exit code says.
+    fn after_exit(&mut self, _turn: &TurnFacts, _exit_code: Option<i32>, _report: &mut TurnReport) {}
 }
 
-#[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
-pub struct Tokens {
-    pub input: u64,
-    pub output: u64,
-}
-
-/// What a client has said about a turn.
-#[derive(Default)]
-pub struct TurnReport {
-    pub session: Option<String>,
-    pub has_answered: bool,
-    pub error: Option<String>,
-    pub tokens: Option<Tokens>,
-    /// Whether `tokens` include those of the session's earlier turns.
-    pub counts_whole_session: bool,
-}
-
-impl TurnReport {
-    /// Keeps the first id, because a later one may be a subagent's.
-    pub fn set_session(&mut self, id: &Value) {
-        if self.session.is_none() {
-            self.session = id.as_str().map(String::from);
-        }
-    }
-
-    pub fn set_error(&mut self, error: &Value) {
-        self.error = Some(error.as_str().map_or_else(|| error.to_string(), String::from));
-    }
-
-    /// Adds up the numbers in `usage` at the given paths, such as `cache/read`.
-    pub fn add_tokens(&mut self, usage: &Value, input_paths: &[&str], output_paths: &[&str]) {
-        let number_at = |path: &&str| usage.pointer(&format!("/{path}"))?.as_u64();
-        let tokens = self.tokens.get_or_insert_default();
-        tokens.input += input_paths.iter().filter_map(number_at).sum::<u64>();
-        tokens.output += output_paths.iter().filter_map(number_at).sum::<u64>();
-    }
+pub struct TurnFacts {
+    /// What a client has recorded before this time belongs to earlier turns.
+    pub started: Timestamp,
+    pub scratch_dir: PathBuf,
+    pub is_resumed: bool,
 }

@@ -7,10 +7,11 @@ use std::path::Path;
 use anyhow::Result;
 use futures::future::BoxFuture;
 use jiff::Timestamp;
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::mpsc::Sender;
 use tokio_util::sync::CancellationToken;
 
-use crate::types::{RefusedTool, Usage};
+use crate::clients::output::usage::ClientUsage;
+use crate::types::RefusedTool;
 
 pub trait Driver: Send + Sync {
     /// Returns once the client, and everything that it started, has ended. By then it has dropped every clone of
@@ -32,7 +33,8 @@ pub struct TurnRequest<'a> {
     /// What the client prints is appended to this.
     pub log: File,
     pub stop: &'a CancellationToken,
-    pub events: UnboundedSender<TurnEvent>,
+    /// The client is held up while this is full.
+    pub events: Sender<TurnEvent>,
 }
 
 pub enum TurnEvent {
@@ -51,9 +53,9 @@ pub enum TurnEvent {
 
 #[derive(Clone, Copy)]
 pub enum ReportedUsage {
-    Turn(Usage),
+    Turn(ClientUsage),
     /// The total of all the conversation's turns, this one included.
-    WholeSession(Usage),
+    WholeSession(ClientUsage),
 }
 
 pub enum Outcome {

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::SETTINGS_FILE;
+use crate::clients::output::gemini::HOME_DIR;
 use crate::platform;
 
 pub const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
@@ -18,7 +19,7 @@ pub fn user_home() -> Result<PathBuf> {
 }
 
 pub fn prepare(scratch_dir: &Path, settings: &Value) -> Result<PathBuf> {
-    let home = scratch_dir.join("gemini");
+    let home = scratch_dir.join(HOME_DIR);
     fs::create_dir_all(home.join(".gemini"))?;
     link_user_files(&user_home()?, &home)?;
     fs::write(home.join(SETTINGS_FILE), settings.to_string())?;

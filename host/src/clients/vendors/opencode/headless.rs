@@ -43,6 +43,8 @@ impl Headless for OpenCode {
         let permissions = turn.scratch_dir.join("opencode-permissions.js");
         let grants = format!("const GRANTS = {};", grants(turn.options)?);
         fs::write(&permissions, PERMISSIONS_PLUGIN.replacen("const GRANTS = {};", &grants, 1))?;
+        let progress = turn.scratch_dir.join("opencode-progress.js");
+        fs::write(&progress, output::opencode::PROGRESS_PLUGIN)?;
 
         let user_settings = env::var(CONFIG_VARIABLE).unwrap_or_default();
         let with_server = turn
@@ -51,7 +53,8 @@ impl Headless for OpenCode {
         let mut settings = config::to_value(&PROFILE, &with_server)?;
         // This entry is merged with any of the same name in the user's files, which may be switched off.
         settings["mcp"][SERVER_NAME]["enabled"] = true.into();
-        extend_list(&mut settings, "plugin", [hooks, permissions].map(|path| path.to_string_lossy().into_owned()));
+        let plugins = [progress, hooks, permissions].map(|path| path.to_string_lossy().into_owned());
+        extend_list(&mut settings, "plugin", plugins);
 
         let mut command = Command::new("opencode");
         command.env(CONFIG_VARIABLE, settings.to_string());

@@ -1,0 +1,142 @@
+//! Following a client from its start to its end. This blocks, so it has a thread of its own.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::sync::mpsc::Sender;
+use tokio_util::sync::CancellationToken;
+
+use super::process::{ClientProcess, Heard, Stream};
+use super::turn::{ReportedUsage, TurnEvent};
+use super::turn_log::TurnLog;
+use super::watchdog::{Verdict, Watchdog};
+use crate::clients::output::lines::{self, LineSplitter};
+use crate::clients::output::{Cause, Observation, Output, Reader, Trouble, TurnFacts, TurnReport, one_line};
+use crate::types::RefusedTool;
+
+/// How often a client that prints nothing is looked at.
+const CHECK_INTERVAL: Duration = Duration::from_millis(100);
+/// What the launcher of an npm package says while its files are being replaced.
+const UPDATE_MESSAGES: [(&str, Cause); 2] =
+    [("Error: Cannot find module", Cause::NotInstalled), ("Missing optional dependency", Cause::NotInstalled)];
+
+pub struct Follower {
+    pub output: &'static dyn Output,
+    pub turn: TurnFacts,
+    /// What the agent has been given with `--allow`.
+    pub allowed: Vec<String>,
+    pub log: TurnLog,
+    pub watchdog: Watchdog,
+    pub stop: CancellationToken,
+    pub events: Sender<TurnEvent>,
+}
+
+/// What is known of a client, in the end all that will be.
+#[derive(Default)]
+pub struct Findings {
+    pub report: TurnReport,
+    /// Why we have ended it, if we have.
+    pub verdict: Option<Verdict>,
+    pub exit_code: Option<i32>,
+    /// What it has said on stderr of why it could not begin.
+    pub startup_trouble: Option<Trouble>,
+    pub last_stderr_line: Option<String>,
+}
+
+impl Follower {
+    pub fn follow(mut self, mut client: ClientProcess) -> Result<Findings> {
+        let mut reader = self.output.reader();
+        let mut findings = Findings::default();
+        let mut splitters = [LineSplitter::default(), LineSplitter::default()];
+        loop {
+            match client.listen(CHECK_INTERVAL)? {
+                Heard::Bytes(stream, bytes) => {
+                    for line in splitters[stream as usize].push(&bytes) {
+                        self.read(stream, &line, reader.as_mut(), &mut findings);
+                    }
+                    self.log.flush();
+                    self.watchdog.note_output(&findings.report);
+                }
+                Heard::Nothing => {}
+                Heard::End => break,
+            }
+            if !client.is_ending()
+                && let Some(verdict) = self.watchdog.verdict(&findings.report, self.stop.is_cancelled())
+            {
+                findings.verdict = Some(verdict);
+                reader.before_ending(&self.turn, &mut findings.report);
+                client.end();
+            }
+        }
+        for stream in [Stream::Stdout, Stream::Stderr] {
+            if let Some(line) = splitters[stream as usize].finish() {
+                self.read(stream, &line, reader.as_mut(), &mut findings);
+            }
+        }
+        findings.exit_code = client.exit_code()?;
+        reader.after_exit(&self.turn, findings.exit_code, &mut findings.report);
+        self.pass_on(&mut findings.report);
+        if let Some(used) = findings.report.usage {
+            let is_total = findings.report.counts_whole_session;
+            self.send(TurnEvent::Usage(if is_total {
+                ReportedUsage::WholeSession(used)
+            } else {
+                ReportedUsage::Turn(used)
+            }));
+        }
+        self.log.finish();
+        Ok(findings)
+    }
+
+    fn read(&mut self, stream: Stream, line: &str, reader: &mut dyn Reader, findings: &mut Findings) {
+        self.log.add(line);
+        // A client that complains of being ended must not spoil the result that it has given.
+        if matches!(findings.verdict, Some(Verdict::Finished)) || line.trim().is_empty() {
+            return;
+        }
+        let had_session = findings.report.session.is_some();
+        match stream {
+            Stream::Stdout => {
+                let Some(line) = lines::parse(line) else { return };
+                reader.read_line(&line, &mut findings.report);
+            }
+            Stream::Stderr => {
+                reader.read_stderr(line, &mut findings.report);
+                self.note_stderr(line, findings);
+            }
+        }
+        if !had_session && let Some(id) = &findings.report.session {
+            self.send(TurnEvent::Session(id.clone()));
+        }
+        self.pass_on(&mut findings.report);
+    }
+
+    fn note_stderr(&self, line: &str, findings: &mut Findings) {
+        findings.last_stderr_line = Some(one_line(line));
+        let mut messages = self.output.startup_messages().iter().chain(&UPDATE_MESSAGES);
+        if !findings.report.has_answered
+            && let Some((_, cause)) = messages.find(|(message, _)| line.contains(message))
+        {
+            findings.startup_trouble = Some(Trouble::new(*cause, line));
+        }
+    }
+
+    fn pass_on(&self, report: &mut TurnReport) {
+        for observation in report.observations.drain(..) {
+            self.send(match observation {
+                Observation::Action(action) => TurnEvent::Action(action),
+                Observation::Said(text) => TurnEvent::Said(text),
+                Observation::Refusal(call) => TurnEvent::Refusal(RefusedTool {
+                    command: call.subject(),
+                    allow: call.missing_allow(&self.allowed),
+                }),
+                Observation::Retrying(reason) => TurnEvent::Retrying(reason),
+            });
+        }
+    }
+
+    fn send(&self, event: TurnEvent) {
+        // This fails only if the turn has been dropped, which also stops it.
+        let _ = self.events.blocking_send(event);
+    }
+}
