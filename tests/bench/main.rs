@@ -10,13 +10,14 @@ mod history;
 mod http;
 mod measure;
 mod postgres;
+mod running;
 mod tasks;
 
 use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 18] = [
+const GROUPS: [(&str, Group); 19] = [
     ("start", calls::start),
     ("send", calls::send),
     ("floor", floor::send),
@@ -30,6 +31,7 @@ const GROUPS: [(&str, Group); 18] = [
     ("page", http::page),
     ("rooms", history::many_rooms),
     ("tasks", tasks::costs),
+    ("running", running::floods),
     ("growth", growth::all),
     ("busy", growth::busy_server),
     ("postgres", postgres::sends),
