@@ -1,8 +1,9 @@
 """Which scenario runs in which client."""
 
 from collections.abc import Callable
+from itertools import product
 
-from scenarios import guards, hooks, names, running, server, team, waits
+from scenarios import guards, hooks, limits, names, running, server, team, waits
 from vendors.claude import Claude
 from vendors.client import Client
 from vendors.codex import Codex, CodexAlone, CodexDirect
@@ -38,6 +39,13 @@ RUN: list[Scenario] = [
     running.run_beside_setup,
     running.run_retries,
     running.run_leaves_nothing,
+    limits.rate_limit,
+    limits.usage_limit,
+    limits.expired_login,
+    limits.overflow,
+    limits.silence,
+    limits.tokens,
+    limits.killed_keeper,
 ]
 SCENARIOS: dict[type[Client], list[Scenario]] = {
     Claude: [
@@ -84,6 +92,8 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
         *RUN,
         running.run_loosens_nothing,
         running.run_untrusted,
+        limits.denied_prompt,
+        limits.full_context,
     ],
     OpenCode: [*SERVER, *HOOKS, hooks.idle, hooks.idle_talk_ends, names.subagent, *RUN],
     Copilot: [*SERVER, *HOOKS, *RUN, running.run_loosens_nothing],
@@ -91,8 +101,9 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
 }
 CASES = {(kind.label, case.__name__): (kind, case) for kind, scenarios in SCENARIOS.items() for case in scenarios}
 
-#: One case for each way in which a client has lost, repeated or misdirected mail.
+#: One case for each way in which a client has lost, repeated or misdirected mail, or has failed to finish work.
 FAULTS = [
+    *product(("claude", "codex", "gemini", "opencode", "copilot"), ["rate_limit"]),
     ("claude", "headless_exit"),
     ("claude", "stop"),
     ("claude", "stop_interactive"),

@@ -7,6 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -95,7 +96,9 @@ class Model:
                 for name, value in reply.headers.items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(content)
+                # A client that has been ended no longer listens.
+                with suppress(ConnectionError):
+                    self.wfile.write(content)
 
             def log_message(self, format: str, *args: object) -> None:
                 pass
