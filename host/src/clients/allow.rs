@@ -4,10 +4,15 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::shell::{self, SimpleCommand};
 
-/// An agent with a worktree may read git's state with these.
-pub const GIT_READS: [&str; 4] = ["git status", "git diff", "git log", "git show"];
-/// With this option, those commands write to any file that it names.
+/// An agent with a worktree may read git's state with these commands of git.
+const GIT_READS: [&str; 7] = ["status", "diff", "log", "show", "blame", "ls-files", "rev-parse"];
+/// With this option, several of those write to any file that it names.
 pub const GIT_OUTPUT_OPTION: &str = "--output";
+
+/// The beginnings of the commands that read git's state, in both of the ways in which models write them.
+pub fn git_reads() -> Vec<String> {
+    GIT_READS.iter().flat_map(|read| [format!("git {read}"), format!("git --no-pager {read}")]).collect()
+}
 
 /// The beginnings of the commands that may run. A line such as `npm test && npm run lint` permits each of its parts.
 pub fn prefixes(lines: &[String]) -> Result<Vec<SimpleCommand>> {
@@ -38,4 +43,16 @@ fn parts(line: &str) -> Result<Vec<SimpleCommand>> {
         );
     }
     Ok(parts)
+}
+
+/// Puts a backslash before each of the `special` characters.
+pub fn escape(text: &str, special: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if special.contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
 }

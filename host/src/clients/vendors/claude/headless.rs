@@ -11,6 +11,7 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Claude, PROFILE, conflicts};
+use crate::clients::allow::escape;
 use crate::clients::headless::{ClientOptions, Headless, TurnSetup};
 use crate::clients::launch::SERVER_NAME;
 use crate::clients::output::{self, Output};
@@ -84,16 +85,4 @@ fn edit_rule(dir: &Path) -> String {
     }
     // What a rule cannot hold, or would take for a pattern, becomes the wildcard for one character.
     format!("Edit(/{}/**)", path.replace(['(', ')', '[', ']', '*', '\\'], "?"))
-}
-
-/// Puts a backslash before each of the `special` characters.
-fn escape(text: &str, special: &str) -> String {
-    let mut escaped = String::new();
-    for c in text.chars() {
-        if special.contains(c) {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-    }
-    escaped
 }

@@ -9,7 +9,6 @@ use serde_json::json;
 
 use super::narrowing::Narrowing;
 use super::{Copilot, PROFILE};
-use crate::clients::allow::GIT_READS;
 use crate::clients::config;
 use crate::clients::headless::{ClientOptions, Headless, NO_HOOKS, NO_TOOLS, NO_TURN, TurnSetup};
 use crate::clients::launch::SERVER_NAME;
@@ -137,11 +136,14 @@ fn narrowing(options: &ClientOptions) -> Result<Option<Narrowing>> {
     }
     let to_words = |text: &str| text.trim_end_matches(":*").split_whitespace().map(String::from).collect::<Vec<_>>();
     let mut prefixes: Vec<_> = options.allowed_prefixes()?.into_iter().map(|prefix| prefix.words).collect();
-    prefixes.extend(GIT_READS.map(to_words));
     for rule in &user_rules {
         prefixes.extend(rule.strip_prefix("shell(").and_then(|rest| rest.strip_suffix(')')).map(to_words));
     }
     let mut programs = allowed_programs(options)?;
+    // Copilot takes some commands of git for harmless although they write to `.git`, as `git tag NAME` does.
+    if cfg!(unix) && options.has_worktree {
+        programs.push("git".into());
+    }
     programs.retain(|program| !prefixes.contains(&vec![program.clone()]));
     Ok((!programs.is_empty()).then_some(Narrowing { programs, prefixes }))
 }

@@ -13,15 +13,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Copilot;
+use crate::clients::allow::{GIT_OUTPUT_OPTION, git_reads};
 use crate::clients::event::HookEvent;
 use crate::clients::hooks::Hooks;
 use crate::clients::shell::{self, SimpleCommand};
 
 #[derive(Deserialize, Serialize)]
 pub struct Narrowing {
-    /// The programs that Copilot is told to allow with any arguments, although only some are wanted.
+    /// The programs that Copilot would allow with more arguments than are wanted.
     pub(super) programs: Vec<String>,
-    /// A command of one of those programs must begin with the words of one of these.
+    /// A command of one of those programs must begin with the words of one of these, or only read git's state.
     pub(super) prefixes: Vec<Vec<String>>,
 }
 
@@ -43,7 +44,9 @@ impl Narrowing {
         if narrowing.permits(&line) {
             return Ok(None);
         }
-        let allowed: Vec<String> = narrowing.prefixes.iter().map(|words| format!("`{}`", words.join(" "))).collect();
+        let mut allowed: Vec<String> =
+            narrowing.prefixes.iter().map(|words| format!("`{}`", words.join(" "))).collect();
+        allowed.push("git's status, diff, log and show".into());
         Ok(Some(format!(
             "Permission denied. You may run {}, with further arguments, but without $, backticks or subshells.",
             allowed.join(", ")
@@ -64,6 +67,11 @@ impl Narrowing {
         // An assignment such as `a[0]=1` would be taken for the program, so no word with `=` counts as one.
         let program = command.words.iter().find(|word| !word.contains('='));
         let is_narrowed = program.is_some_and(|program| self.programs.contains(program));
-        !is_narrowed || self.prefixes.iter().any(|prefix| command.words.starts_with(prefix))
+        !is_narrowed || reads_git(command) || self.prefixes.iter().any(|prefix| command.words.starts_with(prefix))
     }
+}
+
+fn reads_git(command: &SimpleCommand) -> bool {
+    let begins_with = |read: &String| command.words.iter().take(read.split(' ').count()).eq(read.split(' '));
+    git_reads().iter().any(begins_with) && !command.words.iter().any(|word| word.starts_with(GIT_OUTPUT_OPTION))
 }

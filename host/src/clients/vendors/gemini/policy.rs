@@ -6,12 +6,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
 
-use crate::clients::allow::{GIT_OUTPUT_OPTION, GIT_READS};
+use crate::clients::allow::{GIT_OUTPUT_OPTION, escape, git_reads};
 use crate::clients::headless::TurnSetup;
 use crate::clients::launch::SERVER_NAME;
 use crate::clients::user_settings::UserSettings;
 
 const SHELL_TOOL: &str = "run_shell_command";
+/// Matches part of a JSON string that has no redirection in it.
+const PLAIN_WORDS: &str = r#"[^<>"\\]*"#;
 /// This is above Gemini's defaults, and below every rule of the user's, whose files are read before ours.
 const LOWEST: i64 = 0;
 /// The setting `tools.core` denies all other tools at 240, which would include ours.
@@ -27,14 +29,14 @@ pub fn write(turn: &TurnSetup, layers: &[UserSettings], user_policies: &[PathBuf
 
     let priority = command_priority(turn, layers, user_policies);
     for prefix in turn.options.allowed_prefixes()? {
-        rules.push(command_rule(&prefix.text(), priority));
+        rules.extend(command_rules(&prefix.text(), priority));
     }
     if turn.options.has_worktree {
         // Among rules of one priority, the first that matches wins.
         let mut git_output = rule(SHELL_TOOL, "deny", priority);
-        git_output["commandRegex"] = value(format!("(?:{}).*{GIT_OUTPUT_OPTION}", GIT_READS.join("|")));
+        git_output["commandRegex"] = value(format!("(?:{}).*{GIT_OUTPUT_OPTION}", git_reads().join("|")));
         rules.push(git_output);
-        rules.extend(GIT_READS.map(|read| command_rule(read, priority)));
+        rules.extend(git_reads().iter().flat_map(|read| command_rules(read, priority)));
         // The tools themselves keep to the workspace. The `auto_edit` mode would also allow fetching from the web.
         rules.extend(["write_file", "replace"].map(|tool| rule(tool, "allow", LOWEST)));
     }
@@ -56,10 +58,22 @@ fn rule(tool: &str, decision: &str, priority: i64) -> Table {
     rule
 }
 
-fn command_rule(prefix: &str, priority: i64) -> Table {
-    let mut allow = rule(SHELL_TOOL, "allow", priority);
-    allow["commandPrefix"] = value(prefix);
-    allow
+/// Gemini allows a rule either no redirection or all of them, wherever they write. Models often add `2>&1`, so a
+/// command that has no other redirection gets a rule of its own.
+fn command_rules(prefix: &str, priority: i64) -> [Table; 2] {
+    let mut with_errors = rule(SHELL_TOOL, "allow", priority);
+    let start = as_pattern(prefix);
+    with_errors["commandRegex"] = value(format!(r#"{start}(?: | {PLAIN_WORDS} )2>&1(?:"| {PLAIN_WORDS}")"#));
+    with_errors["allowRedirection"] = value(true);
+
+    let mut plain = rule(SHELL_TOOL, "allow", priority);
+    plain["commandPrefix"] = value(prefix);
+    [with_errors, plain]
+}
+
+/// The regular expression for `text` within a JSON string, which is the form in which Gemini matches a command.
+fn as_pattern(text: &str) -> String {
+    escape(&escape(text, r#"\""#), r"\.*+?^$|()[]{}")
 }
 
 /// A user who lists some allowed commands does not mean to forbid those of `--allow`. We rise above that list, unless

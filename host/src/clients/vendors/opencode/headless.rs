@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::{OpenCode, PROFILE};
-use crate::clients::allow::{GIT_OUTPUT_OPTION, GIT_READS};
+use crate::clients::allow::{GIT_OUTPUT_OPTION, git_reads};
 use crate::clients::config;
 use crate::clients::headless::{ClientOptions, Headless, NO_HOOKS, NO_TURN, TurnSetup};
 use crate::clients::launch::SERVER_NAME;
@@ -76,8 +76,8 @@ fn grants(options: &ClientOptions) -> Result<Value> {
     let mut commands = Vec::new();
     if options.has_worktree {
         grants["edit"] = json!({ "rules": [["*", "allow"], [".git", "deny"]] });
-        for read in GIT_READS {
-            commands.extend(command_rules(read));
+        for read in git_reads() {
+            commands.extend(command_rules(&read));
             commands.push((format!("{read} *{GIT_OUTPUT_OPTION}*"), "ask"));
         }
     }
