@@ -59,7 +59,7 @@ test: build dist packages tests/node_modules
 	$(WITH_SHIPPED) TEST_STORE=postgres cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) $(ABOUT_A_STORE:%=--skip %)
 
 # make test-clients ARGS="codex wait_once --keep /tmp/kept"
-test-clients: shipped tests/live/node_modules
+test-clients: shipped tests/live/node_modules target/venv
 	@bash tests/install.sh ip tmux
 	$(PYTHON) -B tests/live/run.py --binary $(SHIPPED) $(ARGS)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import product
 
-from scenarios import guards, hooks, limits, names, running, server, team, waits
+from scenarios import guards, hooks, limits, names, permissions, running, server, team, waits
 from vendors.claude import Claude
 from vendors.client import Client
 from vendors.codex import Codex, CodexAlone, CodexDirect
@@ -46,6 +46,11 @@ RUN: list[Scenario] = [
     limits.silence,
     limits.tokens,
     limits.killed_keeper,
+    permissions.commit,
+    permissions.refusal,
+    permissions.own_arguments,
+    permissions.own_denial,
+    permissions.subfolder,
 ]
 SCENARIOS: dict[type[Client], list[Scenario]] = {
     Claude: [
@@ -62,6 +67,7 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
         waits.wait_in_background,
         *RUN,
         running.run_loosens_nothing,
+        permissions.own_settings,
         team.team,
     ],
     Codex: [
@@ -80,6 +86,7 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
         hooks.idle_talk_ends,
         *RUN,
         running.run_loosens_nothing,
+        permissions.sockets,
     ],
     CodexAlone: [names.two_sessions],
     CodexDirect: [*SERVER, *HOOKS, waits.wait_long],
@@ -103,7 +110,7 @@ CASES = {(kind.label, case.__name__): (kind, case) for kind, scenarios in SCENAR
 
 #: One case for each way in which a client has lost, repeated or misdirected mail, or has failed to finish work.
 FAULTS = [
-    *product(("claude", "codex", "gemini", "opencode", "copilot"), ["rate_limit"]),
+    *product(("claude", "codex", "gemini", "opencode", "copilot"), ["commit", "rate_limit"]),
     ("claude", "headless_exit"),
     ("claude", "stop"),
     ("claude", "stop_interactive"),

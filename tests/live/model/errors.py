@@ -34,7 +34,11 @@ def anthropic(trouble: Trouble) -> Reply:
         Trouble.USAGE_LIMIT: (429, "rate_limit_error", "This request would exceed your account's rate limit."),
         Trouble.OVERLOADED: (529, "overloaded_error", "Overloaded"),
         Trouble.LOGIN: (401, "authentication_error", "OAuth token has expired."),
-        Trouble.NO_CREDIT: (400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."),
+        Trouble.NO_CREDIT: (
+            400,
+            "invalid_request_error",
+            "Your credit balance is too low to access the Anthropic API.",
+        ),
         Trouble.OVERFLOW: (400, "invalid_request_error", "prompt is too long: 1200000 tokens > 1000000 maximum"),
     }[trouble]
     headers = {}

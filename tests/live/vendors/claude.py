@@ -17,6 +17,8 @@ class Claude(Client):
     dialogs: ClassVar = {"Yes, I trust this folder": ["Down", "Enter"], "New MCP server found": ["Up", "Up", "Enter"]}
     ready = "for shortcuts"
     shell_permission = ("--allowedTools=Bash",)
+    edit_permission = ("--permission-mode", "acceptEdits")
+    other_model = "claude-other"
 
     def configure(self) -> None:
         self.stage.rooms("setup", "claude")
@@ -48,9 +50,17 @@ class Claude(Client):
     def write(self, path: Path) -> Step:
         return Step("Write", {"file_path": str(path), "content": "new\n"})
 
+    def edit(self, path: Path, old: str, new: str) -> list[Step]:
+        file = {"file_path": str(path)}
+        return [Step("Read", file), Step("Edit", file | {"old_string": old, "new_string": new})]
+
     def subagent(self, *steps: Step) -> list[Step]:
         task = {"description": "Help", "prompt": "Help.", "run_in_background": False}
         return [Step("Agent", task), *steps, Step()]
+
+    def deny(self, program: str) -> tuple[str, ...]:
+        merge(self.stage.home / ".claude/settings.json", {"permissions": {"deny": [f"Bash({program} *)"]}})
+        return ()
 
     def set_tool_timeout(self, seconds: int) -> None:
         self.env["MCP_TOOL_TIMEOUT"] = str(seconds * 1000)

@@ -38,6 +38,10 @@ class Client:
     interrupt: ClassVar[tuple[str, ...]] = ("Escape",)
     #: The arguments that let it run shell commands without asking.
     shell_permission: ClassVar[tuple[str, ...]] = ()
+    #: The arguments that let it edit files without asking.
+    edit_permission: ClassVar[tuple[str, ...]] = ()
+    #: A model other than the one that it is configured with, as `--model` names it.
+    other_model: ClassVar[str]
 
     def __init__(self, stage: Stage, name: str = "alice") -> None:
         self.stage, self.name, self.lingered = stage, name, False
@@ -73,8 +77,16 @@ class Client:
     def write(self, path: Path) -> Step:
         raise NotImplementedError
 
+    def edit(self, path: Path, old: str, new: str) -> list[Step]:
+        """Replaces the line `old` in a file that is there already."""
+        raise NotImplementedError
+
     def subagent(self, *steps: Step) -> list[Step]:
         """Starts a subagent that takes `steps`, and waits for it."""
+        raise NotImplementedError
+
+    def deny(self, program: str) -> tuple[str, ...]:
+        """Forbids a program as a user would: in the client's settings, or else with the arguments that it returns."""
         raise NotImplementedError
 
     def set_tool_timeout(self, seconds: int) -> None:

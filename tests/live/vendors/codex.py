@@ -19,6 +19,8 @@ class Codex(Client):
     dialogs: ClassVar = {"Trust and continue": ["Enter"], "Trust all and continue": ["Down", "Enter"]}
     ready = "for shortcuts"
     shell_permission = ("--sandbox", "workspace-write", "-c", 'approval_policy="never"')
+    edit_permission = ("--sandbox", "workspace-write")
+    other_model = "gpt-5.5"
 
     def configure(self) -> None:
         self.stage.rooms("setup", "codex")
@@ -59,8 +61,17 @@ wire_api = "responses"
         return self.shell("false")
 
     def write(self, path: Path) -> Step:
-        relative = path.relative_to(self.stage.project)
-        return Step("apply_patch", f"*** Begin Patch\n*** Add File: {relative}\n+new\n*** End Patch\n")
+        name = path.relative_to(self.stage.project) if path.is_relative_to(self.stage.project) else path
+        return Step("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+new\n*** End Patch\n")
+
+    def edit(self, path: Path, old: str, new: str) -> list[Step]:
+        return [Step("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")]
+
+    def deny(self, program: str) -> tuple[str, ...]:
+        rules = self.stage.home / ".codex/rules/own.rules"
+        rules.parent.mkdir()
+        rules.write_text(f'prefix_rule(pattern=["{program}"], decision="forbidden")\n')
+        return ()
 
     def set_tool_timeout(self, seconds: int) -> None:
         config = self.stage.project / ".codex/config.toml"

@@ -15,6 +15,8 @@ class Copilot(Client):
     ready = "commands"
     interrupt = ("Escape", "Escape")
     shell_permission = ("--allow-tool=shell",)
+    edit_permission = ("--allow-tool=write",)
+    other_model = "other-model"
 
     def configure(self) -> None:
         self.stage.rooms("setup", "copilot")
@@ -44,6 +46,12 @@ class Copilot(Client):
 
     def write(self, path: Path) -> Step:
         return Step("create", {"path": str(path), "file_text": "new\n"})
+
+    def edit(self, path: Path, old: str, new: str) -> list[Step]:
+        return [Step("edit", {"path": str(path), "old_str": old, "new_str": new})]
+
+    def deny(self, program: str) -> tuple[str, ...]:
+        return (f"--deny-tool=shell({program})",)
 
     def set_tool_timeout(self, seconds: int) -> None:
         merge(self.stage.project / ".github/mcp.json", {"mcpServers": {"agent-rooms": {"timeout": seconds * 1000}}})

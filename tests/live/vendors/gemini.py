@@ -14,6 +14,8 @@ class Gemini(Client):
     label = "gemini"
     ready = "Type your message"
     shell_permission = ("--approval-mode", "yolo")
+    edit_permission = ("--approval-mode", "auto_edit")
+    other_model = "gemini-other"
 
     def configure(self) -> None:
         self.stage.rooms("setup", "gemini")
@@ -26,7 +28,7 @@ class Gemini(Client):
             "model": {"name": "gemini-2.5-pro"},
         }
         merge(self.stage.home / ".gemini/settings.json", settings)
-        merge(self.stage.home / ".gemini/trustedFolders.json", {str(self.stage.root): "TRUST_FOLDER"})
+        merge(self.stage.home / ".gemini/trustedFolders.json", {str(self.stage.project): "TRUST_FOLDER"})
 
     def headless(self, prompt: str, session: str | None = None) -> list[str]:
         resume = ["--resume", session] if session else []
@@ -47,9 +49,19 @@ class Gemini(Client):
     def write(self, path: Path) -> Step:
         return Step("write_file", {"file_path": str(path), "content": "new\n"})
 
+    def edit(self, path: Path, old: str, new: str) -> list[Step]:
+        return [Step("replace", {"file_path": str(path), "instruction": "Mend", "old_string": old, "new_string": new})]
+
     def subagent(self, *steps: Step) -> list[Step]:
         task = {"agent_name": "generalist", "prompt": "Help."}
         return [Step("invoke_agent", task), *steps, Step("complete_task", {"result": {"response": "Done."}})]
+
+    def deny(self, program: str) -> tuple[str, ...]:
+        policy = self.stage.home / ".gemini/policies/own.toml"
+        policy.parent.mkdir()
+        rule = f'toolName = "run_shell_command"\ncommandPrefix = "{program}"\ndecision = "deny"\npriority = 0\n'
+        policy.write_text(f"[[rule]]\n{rule}")
+        return ()
 
     def set_tool_timeout(self, seconds: int) -> None:
         server = {"agent-rooms": {"timeout": seconds * 1000}}

@@ -8,6 +8,7 @@ mod board;
 mod bounds;
 mod outages;
 mod outputs;
+mod permissions;
 mod processes;
 mod troubles;
 mod turns;
