@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
@@ -26,6 +26,22 @@ pub fn safe_name(agent: &str) -> String {
     if escaped.len() <= MAX_NAME_BYTES { escaped } else { format!("{:x}", Sha256::digest(agent)) }
 }
 
+pub fn path_of(data_dir: &Path, agent: &str) -> PathBuf {
+    data_dir.join(RUNS_DIR).join(safe_name(agent))
+}
+
+/// The agents that have a directory. A name that was too long for one is given as its hash, which leads to it too.
+pub fn known_agents(data_dir: &Path) -> Vec<String> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(data_dir.join(RUNS_DIR)).into_iter().flatten().flatten() {
+        if entry.path().is_dir() {
+            names.push(percent_decode_str(&entry.file_name().to_string_lossy()).decode_utf8_lossy().into_owned());
+        }
+    }
+    names.sort();
+    names
+}
+
 /// No other runner can have the same agent's directory while this value lives.
 pub struct AgentDir {
     pub path: PathBuf,
@@ -34,7 +50,7 @@ pub struct AgentDir {
 
 impl AgentDir {
     pub fn lock(data_dir: &Path, agent: &str) -> Result<Self> {
-        let path = data_dir.join(RUNS_DIR).join(safe_name(agent));
+        let path = path_of(data_dir, agent);
         let lock = platform::create_private_dir(&path).and_then(|()| File::create(path.join("lock")));
         let lock = lock.with_context(|| format!("cannot use {}", path.display()))?;
         ensure!(lock.try_lock().is_ok(), "{agent:?} is running already. End that run, or use another name.");

@@ -1,7 +1,8 @@
 //! Erasing what runners keep in `runs/`, after words have been erased from a room.
 //!
 //! A client's output repeats what its model has read: escaped, in pieces, or in other words. No search can find all of
-//! that, so an agent's log is emptied whole. Its conversation is ended too, since it would bring the words back.
+//! that, so an agent's log and journal are emptied whole. Its conversations are ended too, since they would bring the
+//! words back.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
@@ -9,8 +10,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::agent_dir::{RUNS_DIR, safe_name};
+use super::agent_dir::{self, RUNS_DIR};
 use super::conversation::Conversation;
+use super::journal;
 use crate::Rooms;
 use crate::sessions::SessionStore;
 
@@ -27,7 +29,7 @@ impl RunFiles {
     /// Those of everyone who is or was a member of the room.
     pub async fn of_members(data_dir: &Path, rooms: &Rooms, room: &str) -> crate::Result<Self> {
         let members = rooms.list_room_users(room, None, None).await?.users;
-        let dirs = members.iter().map(|member| data_dir.join(RUNS_DIR).join(safe_name(&member.name)));
+        let dirs = members.iter().map(|member| agent_dir::path_of(data_dir, &member.name));
         Ok(Self { dirs: dirs.filter(|dir| dir.is_dir()).collect() })
     }
 
@@ -40,14 +42,14 @@ impl RunFiles {
         }
     }
 
-    /// Adds those of other agents whose logs hold `text`. An agent can read a room without joining it.
+    /// Adds those of other agents whose logs or journals hold `text`. An agent can read a room without joining it.
     pub fn add_those_with(&mut self, data_dir: &Path, text: &str) -> Result<()> {
         // A log holds JSON, in which only a part without special characters is sure to be spelled as it is.
         let is_special = |c: char| !c.is_ascii() || c.is_ascii_control() || "\"\\".contains(c);
         let part = text.split(is_special).max_by_key(|part| part.len()).filter(|part| part.len() * 2 >= text.len());
         let needle = part.unwrap_or(text).to_ascii_lowercase();
         for dir in entries(&data_dir.join(RUNS_DIR))? {
-            if !self.dirs.contains(&dir) && (holds(&dir.join("log"), &needle)? || holds(&dir.join("log.1"), &needle)?) {
+            if !self.dirs.contains(&dir) && any_record_holds(&dir, &needle)? {
                 self.dirs.push(dir);
             }
         }
@@ -84,6 +86,7 @@ fn erase_in(dir: &Path) -> io::Result<()> {
     // The log is emptied and not removed, because a turn that is under way goes on writing to it.
     unless_missing(File::options().write(true).open(dir.join("log")).and_then(|log| log.set_len(0)))?;
     unless_missing(fs::remove_file(dir.join("log.1")))?;
+    journal::Files::in_dir(dir).erase()?;
     for history in CLIENT_HISTORY.map(|folder| dir.join(folder)) {
         // A link leads to the user's own files.
         if !history.is_symlink() {
@@ -91,6 +94,18 @@ fn erase_in(dir: &Path) -> io::Result<()> {
         }
     }
     Conversation::forget_all(&SessionStore::in_dir(dir))
+}
+
+fn any_record_holds(dir: &Path, needle: &str) -> io::Result<bool> {
+    let journal = journal::Files::in_dir(dir);
+    let mut paths = vec![dir.join("log"), dir.join("log.1")];
+    paths.extend(journal.numbers()?.into_iter().map(|number| journal.path(number)));
+    for path in paths {
+        if holds(&path, needle)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Whether a file holds `needle`, which is in lower case, in any case of its ASCII letters.

@@ -268,6 +268,7 @@ impl Turns<'_> {
         let Some(state) = self.stop.run_until_cancelled(hand_in).await.transpose()? else { return Ok(()) };
         match work {
             Work::Committed(work) => {
+                self.journal.append(Entry::Notice(&format!("has committed {id} as {}", work.commit)));
                 (self.store.events)(Event::HandedIn { id: id.clone(), commit: work.commit, state })
             }
             Work::Unchanged => self.notify(format!("has handed in {id} with nothing changed")),

@@ -6,9 +6,11 @@ pub mod agent;
 
 mod board;
 mod bounds;
+mod journal;
 mod outages;
 mod outputs;
 mod permissions;
+mod played;
 mod processes;
 mod troubles;
 mod turns;

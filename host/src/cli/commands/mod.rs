@@ -20,6 +20,7 @@ mod import;
 mod init;
 mod keep;
 mod kick;
+mod log;
 mod narrow;
 mod pause;
 mod pin;
@@ -117,6 +118,8 @@ enum Command {
     Setup(setup::Args),
     /// Run an agent without a terminal: its client gets a turn whenever there is mail or a task for it
     Run(run::Args),
+    /// Show the turns of an agent that run has started: what it was given, said, did and used
+    Log(log::Args),
     #[command(hide = true, name = keep::NAME)]
     Keep(keep::Args),
     #[command(hide = true, name = narrow::NAME)]
@@ -151,6 +154,7 @@ impl Command {
             | Self::Copy(_)
             | Self::Doctor
             | Self::Export(_)
+            | Self::Log(_)
             | Self::Read(_)
             | Self::Rooms(_)
             | Self::Search(_)
@@ -223,6 +227,7 @@ async fn dispatch(settings: &Settings, command: Command) -> Result<ExitCode> {
         Command::Init => init::run(settings).await?,
         Command::Setup(args) => setup::run(settings, args)?,
         Command::Run(args) => run::run(settings, args).await?,
+        Command::Log(args) => log::run(settings, args).await?,
         Command::Keep(args) => return keep::run(args).await,
         Command::Narrow(args) => narrow::run(&args)?,
         Command::Hook(args) => return Ok(hook::run(settings, args).await),

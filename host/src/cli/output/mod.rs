@@ -1,6 +1,7 @@
 //! What commands print. Users' text goes through `escape` first, so that it cannot control the terminal.
 
 pub mod escape;
+pub mod journal;
 pub mod message;
 pub mod running;
 pub mod usage;
