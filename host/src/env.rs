@@ -15,6 +15,9 @@ pub const WAKE_CODEX: &str = "AGENT_COMM_WAKE_CODEX";
 
 /// `run` sets this for each turn, to tell the server and the hooks which mail the prompt holds.
 pub const PROMPT_MAIL: &str = "AGENT_COMM_PROMPT_MAIL";
+/// `run` sets this to its agent's role, room and name. It does the same with a flag, which a project's own entry for
+/// our server or hooks does not have.
+pub const UNDER_RUN: &str = "AGENT_COMM_UNDER_RUN";
 
 /// `run` sets this in a worktree, to a small number that no other worktree of the repository has.
 pub const SLOT: &str = "AGENT_COMM_SLOT";

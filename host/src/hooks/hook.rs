@@ -7,7 +7,7 @@ use super::session::Session;
 use crate::clients::{Client, HookEvent, HookPoint};
 use crate::platform::Process;
 use crate::sessions::{ConfiguredName, Conversation, Identity, PromptMail, Record, SessionStore};
-use crate::tools;
+use crate::tools::{self, RunScope};
 
 pub struct Hook {
     pub(super) client: Client,
@@ -21,13 +21,20 @@ pub struct Hook {
     pub(super) subagent: Option<String>,
     pub(super) session: Record<Session>,
     pub(super) conversation: Record<Conversation>,
-    /// Present in a turn that a runner has started.
+    /// These two are present in a turn that a runner has started.
+    pub(super) scope: Option<RunScope>,
     pub(super) prompt_mail: Option<PromptMail>,
 }
 
 impl Hook {
     /// `None` for an event that we do not handle, or that comes from another client.
-    pub fn new(client: Client, event: HookEvent, store: SessionStore, configured: &ConfiguredName) -> Option<Self> {
+    pub fn new(
+        client: Client,
+        event: HookEvent,
+        store: SessionStore,
+        configured: &ConfiguredName,
+        scope: Option<RunScope>,
+    ) -> Option<Self> {
         let (_, point) = *client.events.iter().find(|(name, _)| *name == event.hook_event_name)?;
         if client.hooks.is_from_other_client(&event) {
             return None;
@@ -44,11 +51,23 @@ impl Hook {
         let pinned = if subagent.is_none() { identity.pinned.as_ref() } else { None };
         let session = store.record((client.name, [event.session(), subagent.as_deref()], pinned));
         let prompt_mail = PromptMail::from_environment();
-        Some(Self { client, event, point, store, process, identity, subagent, session, conversation, prompt_mail })
+        Some(Self {
+            client,
+            event,
+            point,
+            store,
+            process,
+            identity,
+            subagent,
+            session,
+            conversation,
+            scope,
+            prompt_mail,
+        })
     }
 
     pub(super) fn is_under_runner(&self) -> bool {
-        self.prompt_mail.is_some()
+        self.scope.is_some() || self.prompt_mail.is_some()
     }
 
     /// The name from the settings. A subagent has none, because that name is its parent's.

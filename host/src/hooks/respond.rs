@@ -119,7 +119,8 @@ impl Hook {
             return Ok(false);
         }
         let digest = if self.take_owed_digest() { digest(rooms, agent, true).await? } else { None };
-        let Some(mail) = frame::mail(rooms, agent).await? else {
+        let run_room = self.scope.as_ref().map(|scope| scope.room.as_str());
+        let Some(mail) = frame::mail(rooms, agent, run_room).await? else {
             return self.print_if_any(digest);
         };
         if at_stop && !mail.needs_turn {

@@ -81,7 +81,7 @@ impl Hook {
 
     async fn wake(&self, rooms: &Rooms, agent: &str, reading: Reading) -> Result<bool> {
         match self.client.hooks.wake_method(&self.event, self.process) {
-            WakeMethod::ExitWithMail if let Some(mail) = frame::mail(rooms, agent).await? => {
+            WakeMethod::ExitWithMail if let Some(mail) = frame::mail(rooms, agent, None).await? => {
                 writeln!(io::stderr(), "{}", mail.text)?;
                 evidence::mark_read(rooms, &mail.token).await;
                 Ok(true)

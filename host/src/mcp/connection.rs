@@ -11,7 +11,7 @@ use crate::clients::{self, Client};
 use crate::platform::Process;
 use crate::sessions::evidence::DeliveryTracker;
 use crate::sessions::{ConfiguredName, Conversation, Identity, PromptMail, Record, SessionStore};
-use crate::tools::{Caller, CallingClient, WaitObserver};
+use crate::tools::{Caller, CallingClient, RunScope, WaitObserver};
 
 /// A connection on stdio, whose client is the process that started us.
 pub struct LocalConnection {
@@ -20,25 +20,27 @@ pub struct LocalConnection {
     client_process: OnceLock<Option<Process>>,
     /// It is worked out only once for a client that has one conversation at a time.
     identity: OnceLock<Identity>,
-    /// Present in a turn that a runner has started.
+    /// These two are present in a turn that a runner has started.
+    pub scope: Option<RunScope>,
     prompt_mail: Option<PromptMail>,
     prompt_mail_confirmed: OnceCell<()>,
 }
 
 impl LocalConnection {
-    pub fn new(store: SessionStore, configured: ConfiguredName) -> Self {
+    pub fn new(store: SessionStore, configured: ConfiguredName, scope: Option<RunScope>) -> Self {
         Self {
             store,
             configured,
             client_process: OnceLock::new(),
             identity: OnceLock::new(),
+            scope,
             prompt_mail: PromptMail::from_environment(),
             prompt_mail_confirmed: OnceCell::new(),
         }
     }
 
     pub fn is_under_runner(&self) -> bool {
-        self.prompt_mail.is_some()
+        self.scope.is_some() || self.prompt_mail.is_some()
     }
 
     /// Call this at each tool call, since the first one shows that the model has had its prompt.

@@ -7,6 +7,7 @@ pub mod legacy;
 pub mod stdio;
 
 mod habits;
+mod instructions;
 mod lines;
 mod resources;
 mod server;

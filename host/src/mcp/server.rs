@@ -13,11 +13,10 @@ use tokio_util::task::AbortOnDropHandle;
 use super::connection::{self, LocalConnection};
 use super::envelope::Envelope;
 use super::habits::QuickCalls;
-use super::{legacy, resources};
+use super::{instructions, legacy, resources};
 use crate::env::NamedDuration;
 use crate::tools::{self, Caller, CallingClient, Entry, Tools};
 
-const INSTRUCTIONS: &str = include_str!("instructions.txt");
 const PROGRESS_EVERY: NamedDuration = NamedDuration::new("progress-every", Duration::from_secs(5));
 
 type Context = RequestContext<RoleServer>;
@@ -61,7 +60,7 @@ impl Server {
 
     fn describe_all(&self, caller: &Caller) -> Vec<Tool> {
         let describe = |tool: &Entry| self.tools.describe(tool, caller);
-        if self.legacy { legacy::list(describe) } else { tools::all().map(describe).collect() }
+        if self.legacy { legacy::list(describe) } else { self.tools.offered().map(describe).collect() }
     }
 }
 
@@ -83,8 +82,10 @@ async fn report_progress(cx: &Context, envelope: &Envelope) -> std::convert::Inf
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let name = self.pinned.as_ref().map(|name| format!(" Your agentName is {name:?}; you may omit it."));
-        let instructions = if self.legacy { legacy::INSTRUCTIONS } else { INSTRUCTIONS.trim_end() };
+        let instructions = match &self.tools.scope {
+            Some(scope) => instructions::under_run(scope),
+            None => instructions::usual(self.legacy, self.pinned.as_deref()),
+        };
         ServerConfig::new(
             ServerCapabilities::builder()
                 .enable_completions()
@@ -94,7 +95,7 @@ impl ServerHandler for Server {
                 .build(),
         )
         .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-        .with_instructions(instructions.to_owned() + &name.unwrap_or_default())
+        .with_instructions(instructions)
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, cx: Context) -> Answer<ListToolsResult> {

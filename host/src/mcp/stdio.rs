@@ -38,7 +38,11 @@ pub async fn serve(rooms: Rooms, caller: Caller, local: LocalConnection, legacy:
     if let Some(agent) = &certain_name {
         heartbeat.include(agent).await?;
     }
-    let server = Server::new(Tools::new(rooms.clone(), Some(heartbeat.clone())), legacy, certain_name, Some(local));
+    let mut tools = Tools::new(rooms.clone(), Some(heartbeat.clone()));
+    tools.scope.clone_from(&local.scope);
+    // The original's tools can neither end a task nor do without a room, so a role's tools take their place.
+    let legacy = legacy && tools.scope.is_none();
+    let server = Server::new(tools, legacy, certain_name, Some(local));
     let (outbox, queued) = mpsc::unbounded_channel();
     let ledger = Arc::new(Ledger::new(rooms));
     let tasks = TaskTracker::new();

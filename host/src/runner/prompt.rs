@@ -78,7 +78,7 @@ pub async fn compose(rooms: &Rooms, job: &Job, parts: &PromptParts<'_>) -> Resul
     }
     let mut token = None;
     let mut can_mark_mail = true;
-    if let Some(mail) = frame::mail(rooms, agent).await? {
+    if let Some(mail) = frame::mail(rooms, agent, Some(room)).await? {
         can_mark_mail = mail.can_be_marked;
         paragraphs.push(escape_for_prompt(&mail.text));
         topics.push(Topic::Mail);

@@ -93,7 +93,9 @@ impl Runner {
     /// With these, commands in the agent's shell reach the same rooms under its name.
     fn variables(&self, password_file: Option<&NamedTempFile>) -> Vec<(&'static str, OsString)> {
         let mut variables = vec![(env::AGENT_NAME, OsString::from(self.job.agent()))];
-        for (name, flag) in [(env::DATA_DIR, "--data-dir"), (env::DATABASE_URL, "--database-url")] {
+        let flags =
+            [(env::DATA_DIR, "--data-dir"), (env::DATABASE_URL, "--database-url"), (env::UNDER_RUN, "--under-run")];
+        for (name, flag) in flags {
             if let Some(value) = self.job.launch.value_of(flag) {
                 variables.push((name, value.into()));
             }

@@ -37,7 +37,9 @@ pub struct FramedMail {
 }
 
 /// As many of the unread messages addressed to an agent as fit in a frame. They are not marked read.
-pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<FramedMail>> {
+///
+/// `run_room` is the room of an agent that `run` has started. Its tools default to that room, and it cannot wait.
+pub async fn mail(rooms: &Rooms, agent: &str, run_room: Option<&str>) -> Result<Option<FramedMail>> {
     let mut query = UnreadQuery { max_bytes: Some(MAX_MAIL_BYTES), ..addressed_to(agent) };
     loop {
         let mut unread = rooms.peek_unread(&query, false).await?;
@@ -47,8 +49,14 @@ pub async fn mail(rooms: &Rooms, agent: &str) -> Result<Option<FramedMail>> {
             return Ok(None);
         }
         let mut remarks = String::new();
+        if run_room.is_some_and(|room| unread.messages.iter().any(|message| message.room_name != room)) {
+            remarks += " To answer or read in another room than your own, give its roomName.";
+        }
         if unread.has_more {
-            remarks += " More are unread: call wait_for_messages.";
+            remarks += match run_room {
+                Some(_) => " More are unread, and will be brought to you.",
+                None => " More are unread: call wait_for_messages.",
+            };
         }
         // Saving the position where it already is shows whether it can be saved, while we can still tell the model.
         let save_error = rooms.mark_unread(&unread.token).await.err();

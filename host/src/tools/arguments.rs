@@ -39,6 +39,10 @@ impl Arguments {
         self.0.insert(name.into(), value);
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
         let fields = MapDeserializer::new(self.0.iter().map(|(name, value)| (name.as_str(), &**value)));
         serde_path_to_error::deserialize(fields).map_err(|error| match error.path().iter().next() {

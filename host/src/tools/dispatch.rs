@@ -9,7 +9,8 @@ use super::client::CallingClient;
 use super::metrics::{CountedWait, Timing};
 use super::open_waits::OpenWaits;
 use super::reply::Reply;
-use super::table::{Entry, is_wait};
+use super::scope::RunScope;
+use super::table::{self, Entry, is_wait};
 use super::tool::Effect;
 use super::{schema, wire};
 use crate::api::heartbeat::Heartbeat;
@@ -19,6 +20,8 @@ use crate::{Error, Result, Rooms};
 /// Runs the calls of one connection.
 pub struct Tools {
     pub rooms: Rooms,
+    /// Present for an agent that `run` has started.
+    pub scope: Option<RunScope>,
     /// A queue for each room, so that calls keep their order and long work in one room holds up no other.
     order: Queues,
     waits: Arc<OpenWaits>,
@@ -27,7 +30,12 @@ pub struct Tools {
 
 impl Tools {
     pub fn new(rooms: Rooms, heartbeat: Option<Arc<Heartbeat>>) -> Self {
-        Self { rooms, order: Queues::default(), waits: Arc::default(), heartbeat }
+        Self { rooms, scope: None, order: Queues::default(), waits: Arc::default(), heartbeat }
+    }
+
+    /// The tools that this connection lists.
+    pub fn offered(&self) -> impl Iterator<Item = &'static Entry> {
+        table::all().filter(|tool| self.scope.as_ref().is_none_or(|scope| scope.has_tool(tool.name)))
     }
 
     /// A tool as this caller sees it in `tools/list`.
@@ -35,6 +43,9 @@ impl Tools {
         let mut schema = schema::published(tool.schema());
         let description = schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
         schema::show_settings(&mut schema, self.rooms.options().max_message_chars, caller.pinned.is_some());
+        if let Some(scope) = &self.scope {
+            scope.narrow(tool, &mut schema);
+        }
         rmcp::model::Tool::new(tool.name, description.unwrap_or_default(), Arc::new(schema))
             .with_annotations(tool.annotations())
     }
@@ -57,7 +68,12 @@ impl Tools {
             waits: self.waits.clone(),
             heartbeat: self.heartbeat.clone(),
         };
-        let outcome = self.admit_and_run(tool, arguments, &call).await;
+        let mut outcome = self.admit_and_run(tool, arguments, &call).await;
+        if let Some(scope) = &self.scope
+            && let Err(error) = &mut outcome
+        {
+            error.message = scope.reword(&error.message);
+        }
         if let Some(timing) = &timing
             && let Err(error) = &outcome
         {
@@ -67,7 +83,10 @@ impl Tools {
     }
 
     async fn admit_and_run(&self, tool: &Entry, arguments: &str, call: &Call) -> Result<String> {
-        let mut arguments = Arguments::parse(arguments, tool.schema())?;
+        let mut arguments = match &self.scope {
+            Some(scope) => scope.admit(tool, arguments)?,
+            None => Arguments::parse(arguments, tool.schema())?,
+        };
         authorize(tool, &call.caller, &mut arguments)?;
 
         // A call that names no room may read any of them, so it comes after all earlier calls.

@@ -95,8 +95,9 @@ def run_turns(client: Client) -> None:
 def run_hooks(client: Client) -> None:
     """Mail reaches a busy turn, and that of its prompt does not come again."""
     client.mail("in-the-prompt")
-    client.model.play(mailing(client, Step("list_rooms")), Step("wait_for_messages", {"timeout": 0}))
-    Run(client, "--max-turns", "1").ends()
+    client.model.play(mailing(client, Step("list_tasks")), Step("list_tasks"))
+    # Codex runs none of our hooks, so its mail waits for the next turn.
+    Run(client, "--max-turns", "2" if client.vendor == "codex" else "1").ends()
     expect_once(client, "in-the-prompt")
     expect_once(client)
     seen = [MAIL in request.conversation() for request in client.model.requests]

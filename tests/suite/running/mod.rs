@@ -12,6 +12,7 @@ mod outputs;
 mod permissions;
 mod played;
 mod processes;
+mod tools;
 mod troubles;
 mod turns;
 mod until_done;

@@ -44,7 +44,8 @@ async fn handle_event(mut settings: Settings, args: Args) -> Result<ExitCode> {
     let may_create = || (starts_session && !event.is_compaction()) || !matches!(settings.database(), Ok(None));
     ensure!(data_dir.exists() || may_create(), "the data directory {} does not exist", data_dir.display());
     let sessions = open_sessions(&data_dir)?;
-    let Some(hook) = Hook::new(args.client, event, sessions, &settings.configured_name()) else {
+    let scope = settings.join_run(&sessions)?;
+    let Some(hook) = Hook::new(args.client, event, sessions, &settings.configured_name(), scope) else {
         return Ok(ExitCode::SUCCESS);
     };
     // Many events do not need the rooms, so it is left to the hook to await this.

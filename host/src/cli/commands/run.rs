@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use crate::cli::context::{Settings, launch};
 use crate::cli::output::running::{describe_event, print_with_time};
 use crate::clients::headless::ClientOptions;
-use crate::clients::{Arguments, Client, Launch, headless_client_parser};
+use crate::clients::{Arguments, Client, headless_client_parser};
 use crate::env::NamedDuration;
 use crate::minor_failures::tolerate;
 use crate::platform;
@@ -62,6 +62,9 @@ pub struct Args {
     /// Take no tasks, and start turns only for mail, as a team's lead would
     #[arg(long)]
     no_tasks: bool,
+    /// Take only the reviews that wait for this agent, and no task to work on
+    #[arg(long, conflicts_with = "no_tasks")]
+    only_reviews: bool,
     /// Refuse an edit to a path that another agent holds
     #[arg(long)]
     guard: bool,
@@ -107,15 +110,15 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
 
 fn job(settings: &Settings, args: Args) -> Result<Job> {
     let agent = settings.agent().context("run needs a name for the agent: give --agent NAME")?;
-    let mut launch = Launch { guards: args.guard, ..launch::for_child_process(settings)? };
-    // The flags leave out a name that came from the environment, but the client must have it.
-    if !launch.flags.iter().any(|flag| flag == "--agent") {
-        launch.flags.extend(["--agent".into(), agent.clone()]);
-    }
+    let role = match (args.no_tasks, args.only_reviews) {
+        (true, _) => Role::Lead,
+        (_, true) => Role::Reviewer,
+        _ => Role::Worker,
+    };
     let run = Run {
         agent_name: agent,
         room_name: args.room,
-        role: if args.no_tasks { Role::Lead } else { Role::Worker },
+        role,
         has_worktree: args.worktree,
         until_done: args.until_done,
         min_time_ms: Some(UNTIL_DONE_GRACE.get().as_millis() as u64),
@@ -125,6 +128,7 @@ fn job(settings: &Settings, args: Args) -> Result<Job> {
             max_micro_dollars: args.max_cost,
         },
     };
+    let launch = launch::for_run(settings, &run, args.guard)?;
     Ok(Job {
         run,
         client: args.client,

@@ -7,10 +7,15 @@ use anyhow::{Result, anyhow};
 use super::settings::Settings;
 use crate::clients::Launch;
 use crate::setup::program;
+use crate::tools::RunScope;
+use crate::types::Run;
 
-/// For a client that this process starts.
-pub fn for_child_process(settings: &Settings) -> Result<Launch> {
-    with_program(program::invoked_path()?, settings)
+/// For the client of an agent that this process runs. `guards` says whether its hooks enforce claims.
+pub fn for_run(settings: &Settings, run: &Run, guards: bool) -> Result<Launch> {
+    let mut launch = with_program(program::invoked_path()?, &settings.without_agent())?;
+    let scope = RunScope { role: run.role, room: run.room_name.clone(), agent: run.agent_name.clone() };
+    launch.flags.extend(["--agent".into(), run.agent_name.clone(), "--under-run".into(), scope.to_string()]);
+    Ok(Launch { guards, ..launch })
 }
 
 /// For a client's configuration files. They outlast this process, so they must not name a program in a cache.

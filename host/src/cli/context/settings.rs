@@ -11,8 +11,9 @@ use crate::backend::postgres::url::{self, Url};
 use crate::cli::output;
 use crate::mcp::legacy;
 use crate::options::Purpose;
+use crate::platform::Process;
 use crate::sessions::{ConfiguredName, SessionStore};
-use crate::tools::Caller;
+use crate::tools::{Caller, RunScope};
 use crate::{Options, Rooms, env, platform};
 
 #[derive(clap::Args, Clone)]
@@ -42,6 +43,9 @@ pub struct Settings {
     /// Behave like agent-communication-mcp, with its ten tools, its limits and its errors
     #[arg(long, global = true)]
     pub legacy_tools: bool,
+    /// Set by run for its client's server and hooks
+    #[arg(long, global = true, hide = true, env = env::UNDER_RUN, value_name = "ROLE:ROOM:AGENT")]
+    under_run: Option<String>,
     /// A hook sets this to the directory of its session, which need not be that of its process.
     #[arg(skip)]
     pub working_dir: Option<PathBuf>,
@@ -74,6 +78,10 @@ impl Settings {
         non_empty(&self.agent).map(String::from)
     }
 
+    pub(super) fn without_agent(&self) -> Self {
+        Self { agent: None, ..self.clone() }
+    }
+
     /// The name under which a command acts: the agent's, or else the user's login name.
     pub fn acting_name(&self) -> Result<String> {
         self.agent().or_else(login_name).context("your login name is unknown; give a name with --agent")
@@ -85,6 +93,32 @@ impl Settings {
 
     pub fn configured_name(&self) -> ConfiguredName {
         ConfiguredName { name: self.agent(), is_from_variable: self.is_agent_from_variable() }
+    }
+
+    /// For a server or a hook: gives the run whose agent it serves, if any, and takes that agent's name.
+    ///
+    /// The name can differ, because a client may start us from the project's entry, which `setup` has written with an
+    /// `--agent` of its own. But a session that the agent starts under another name is not part of the run.
+    pub fn join_run(&mut self, sessions: &SessionStore) -> Result<Option<RunScope>> {
+        let Some(scope) = self.run_scope()? else { return Ok(None) };
+        if self.agent().as_ref() != Some(&scope.agent) {
+            let has_inherited_name = std::env::var(env::AGENT_NAME).is_ok_and(|name| name == scope.agent);
+            if !has_inherited_name || sessions.is_held_by_ancestor(&scope.agent, Process::lineage().next()) {
+                return Ok(None);
+            }
+            self.agent = Some(scope.agent.clone());
+        }
+        Ok(Some(scope))
+    }
+
+    /// For a command: gives the run in whose agent's shell, and under whose name, it was started.
+    pub fn own_run(&self) -> Result<Option<RunScope>> {
+        Ok(self.run_scope()?.filter(|scope| self.agent().as_ref() == Some(&scope.agent)))
+    }
+
+    fn run_scope(&self) -> Result<Option<RunScope>> {
+        let scope = non_empty(&self.under_run).map(str::parse::<RunScope>).transpose();
+        scope.with_context(|| format!("cannot use {}", env::UNDER_RUN))
     }
 
     fn is_agent_from_variable(&self) -> bool {
