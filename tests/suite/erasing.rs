@@ -348,9 +348,14 @@ fn on_files_a_killed_deletion_is_finished_by_the_next() {
 
 #[cfg(unix)]
 #[test]
-fn the_log_and_conversation_of_a_run_are_erased_with_the_room_s_words() {
-    let erasures: [&[&str]; 3] =
-        [&["redact", "r", "1"], &["redact", "r", "--text", "hunter2", "--confirm"], &["delete", "r", "--confirm"]];
+fn the_log_journal_and_conversation_of_a_run_are_erased_with_the_room_s_words() {
+    let erasures: [&[&str]; 5] = [
+        &["redact", "r", "1"],
+        &["redact", "r", "--text", "hunter2", "--confirm"],
+        &["clear", "r", "--confirm"],
+        &["call", "clear_room_messages", r#"{"roomName": "r", "confirm": true}"#],
+        &["delete", "r", "--confirm"],
+    ];
     for erasure in erasures {
         let data = Data::with_room();
         data.cli(&["send", "r", "@ann the key is hunter2"]);
@@ -359,16 +364,34 @@ fn the_log_and_conversation_of_a_run_are_erased_with_the_room_s_words() {
         stdout(client.program("cp").arg(repository().join("tests/clients/stand_in_claude.sh")).arg("claude"), "");
         stdout(client.program("chmod").args(["+x", "claude"]), "");
         let dirs = [client.dir().into(), binary().parent().unwrap().to_owned(), "/usr/bin".into(), "/bin".into()];
-        let mut runner = data.command(&["run", "claude", "--agent", "ann", "--room", "r", "--max-turns", "1"]);
-        run(runner.env("PATH", std::env::join_paths(dirs).unwrap()), "");
+        let mut runner = data.command(&["run", "claude", "--agent", "ann", "--room", "r", "--max-turns", "1", "Go."]);
+        runner.env("PATH", std::env::join_paths(dirs).unwrap());
+        (0..2).for_each(|_| drop(stdout(&mut runner, "")));
         assert_contains(data.read("runs/ann/log"), &["hunter2"]);
+        assert_contains(data.cli(&["log", "ann"]), &["hunter2"]);
         data.write("runs/ann/log.1", "hunter2");
         data.write("runs/ann/gemini/.gemini/tmp/chats/1.json", "hunter2");
         data.write("runs/stranger/log", "of another room");
 
         data.cli(erasure);
         let left = stdout(data.program("grep").args(["-ra", "", "runs"]), "");
-        assert!(!left.contains("hunter2") && !left.contains("the-session"), "{left}");
+        assert!(!left.contains("hunter2"), "{left}");
         assert_contains(left, &["of another room"]);
+        assert_contains(data.cli(&["log", "ann"]), &["No turn of ann is on record"]);
+
+        if erasure[0] == "delete" {
+            data.cli(&["create", "r"]);
+        }
+        stdout(&mut runner, "");
+        assert_eq!([1, 2].map(|turn| client.read(&format!("arguments{turn}")).contains("--resume")), [true, false]);
     }
+}
+
+#[test]
+fn a_text_is_erased_from_the_journal_of_an_agent_that_never_joined() {
+    let data = Data::with_room();
+    data.cli(&["send", "r", "the key is hunter2"]);
+    data.write("runs/stranger/journal.7.jsonl", r#"{"kind":"said","text":"I have read HUNTER2"}"#);
+    data.cli(&["redact", "r", "--text", "hunter2", "--confirm"]);
+    assert!(!data.path("runs/stranger/journal.7.jsonl").exists());
 }

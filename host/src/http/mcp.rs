@@ -22,6 +22,7 @@ use super::{limits, responses};
 use crate::mcp::Server;
 use crate::mcp::envelope::Envelope;
 use crate::mcp::ledger::Ledger;
+use crate::runner::RunFiles;
 use crate::tools::{self, Caller, Reply, Tools};
 
 const MAX_SESSIONS: usize = 4096;
@@ -103,7 +104,11 @@ pub async fn handle(
 fn service(app: &App, scope: &TokenScope, caller: Caller) -> StreamableHttpService<Server, LocalSessionManager> {
     let rooms = scope.rooms.clone();
     let legacy = app.config.legacy;
-    let server = move || Ok(Server::new(Tools::new(rooms.clone(), None), legacy, caller.pinned.clone(), None));
+    let after_clear = RunFiles::eraser(app.config.data_dir.clone());
+    let server = move || {
+        let tools = Tools::new(rooms.clone(), None, after_clear.clone());
+        Ok(Server::new(tools, legacy, caller.pinned.clone(), None))
+    };
     // `cross_site` has checked `Host` and `Origin` already, as it does for the other routes.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()

@@ -107,9 +107,7 @@ async fn act(
 
 async fn redact(app: &App, rooms: &Rooms, room: &str, seq: u64) -> Result<()> {
     rooms.redact_message(room, &seq.to_string()).await?;
-    let Some(data_dir) = &app.config.data_dir else { return Ok(()) };
-    let run_files = RunFiles::of_members(data_dir, rooms, room).await?;
-    run_files.erase().map_err(|error| Error::storage(format!("the message is erased, but: {error:#}")))
+    RunFiles::erase_afterwards(app.config.data_dir.as_deref(), rooms, room).await
 }
 
 async fn delete(app: &App, rooms: &Rooms, room: &str) -> Result<()> {

@@ -12,6 +12,7 @@ use serde_json::json;
 use super::app::App;
 use super::scopes::TokenScope;
 use super::{limits, responses};
+use crate::runner::RunFiles;
 use crate::tools::{self, Caller, Reply, Tools};
 
 pub async fn me(
@@ -39,7 +40,7 @@ pub async fn tool(
     let _permit = if tools::is_wait(&name) { Some(app.limits.begin_long_request()?) } else { None };
     let body = limits::read_body(body).await?;
     let arguments = String::from_utf8_lossy(&body);
-    let tools = Tools::new(scope.rooms.clone(), None);
+    let tools = Tools::new(scope.rooms.clone(), None, RunFiles::eraser(app.config.data_dir.clone()));
     let outcome = tools.run(tool, &arguments, caller, None, Reply::on(&app.stopping)).await;
     Ok(responses::json_or_error(outcome))
 }

@@ -27,10 +27,16 @@ use crate::Rooms;
 use crate::api::heartbeat::Heartbeat;
 use crate::platform::{self, Input, Output};
 use crate::tools::wire;
-use crate::tools::{Caller, Reply, Tools};
+use crate::tools::{AfterClear, Caller, Reply, Tools};
 
 /// Serves until the client closes standard input.
-pub async fn serve(rooms: Rooms, caller: Caller, local: LocalConnection, legacy: bool) -> anyhow::Result<()> {
+pub async fn serve(
+    rooms: Rooms,
+    caller: Caller,
+    local: LocalConnection,
+    legacy: bool,
+    after_clear: AfterClear,
+) -> anyhow::Result<()> {
     let mut heartbeat = Heartbeat::new(rooms.clone());
     heartbeat.is_under_run = local.is_under_runner();
     let heartbeat = Arc::new(heartbeat);
@@ -38,7 +44,7 @@ pub async fn serve(rooms: Rooms, caller: Caller, local: LocalConnection, legacy:
     if let Some(agent) = &certain_name {
         heartbeat.include(agent).await?;
     }
-    let mut tools = Tools::new(rooms.clone(), Some(heartbeat.clone()));
+    let mut tools = Tools::new(rooms.clone(), Some(heartbeat.clone()), after_clear);
     tools.scope.clone_from(&local.scope);
     // The original's tools can neither end a task nor do without a room, so a role's tools take their place.
     let legacy = legacy && tools.scope.is_none();

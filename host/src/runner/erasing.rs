@@ -7,14 +7,16 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::agent_dir::{self, RUNS_DIR};
 use super::conversation::Conversation;
 use super::journal;
-use crate::Rooms;
 use crate::sessions::SessionStore;
+use crate::tools::AfterClear;
+use crate::{Error, Rooms};
 
 /// Gemini's home is in an agent's directory, and it keeps its conversations in these folders.
 const CLIENT_HISTORY: [&str; 2] = ["gemini/.gemini/tmp", "gemini/.gemini/history"];
@@ -31,6 +33,22 @@ impl RunFiles {
         let members = rooms.list_room_users(room, None, None).await?.users;
         let dirs = members.iter().map(|member| agent_dir::path_of(data_dir, &member.name));
         Ok(Self { dirs: dirs.filter(|dir| dir.is_dir()).collect() })
+    }
+
+    /// Erases those of a room's members, once some of its words have been erased.
+    pub async fn erase_afterwards(data_dir: Option<&Path>, rooms: &Rooms, room: &str) -> crate::Result<()> {
+        let Some(data_dir) = data_dir.filter(|dir| dir.join(RUNS_DIR).exists()) else { return Ok(()) };
+        let failure = |cause: String| Error::storage(format!("it is erased from the room, but: {cause}"));
+        let files = Self::of_members(data_dir, rooms, room).await.map_err(|error| failure(error.message))?;
+        files.erase().map_err(|error| failure(format!("{error:#}")))
+    }
+
+    /// The same for the tool that clears a room.
+    pub fn eraser(data_dir: Option<PathBuf>) -> AfterClear {
+        Arc::new(move |rooms: Rooms, room: String| {
+            let data_dir = data_dir.clone();
+            Box::pin(async move { Self::erase_afterwards(data_dir.as_deref(), &rooms, &room).await })
+        })
     }
 
     /// This comes before the deletion, because only the room knows who its members were.

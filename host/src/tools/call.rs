@@ -3,14 +3,18 @@
 use std::pin::pin;
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use tokio_util::sync::CancellationToken;
 
 use super::caller::Caller;
 use super::client::{CallingClient, WaitObserver};
 use super::open_waits::OpenWaits;
 use super::reply::Reply;
-use crate::Rooms;
 use crate::api::heartbeat::Heartbeat;
+use crate::{Result, Rooms};
+
+/// Erases the copies of a room's messages that this machine keeps outside the room. It is given the room's name.
+pub type AfterClear = Arc<dyn Fn(Rooms, String) -> BoxFuture<'static, Result<()>> + Send + Sync>;
 
 /// What a running tool can use.
 pub struct Call {
@@ -20,6 +24,7 @@ pub struct Call {
     pub client: Option<Box<dyn CallingClient>>,
     pub waits: Arc<OpenWaits>,
     pub heartbeat: Option<Arc<Heartbeat>>,
+    pub after_clear: AfterClear,
 }
 
 impl Call {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::arguments::Arguments;
-use super::call::Call;
+use super::call::{AfterClear, Call};
 use super::caller::Caller;
 use super::client::CallingClient;
 use super::metrics::{CountedWait, Timing};
@@ -22,6 +22,7 @@ pub struct Tools {
     pub rooms: Rooms,
     /// Present for an agent that `run` has started.
     pub scope: Option<RunScope>,
+    after_clear: AfterClear,
     /// A queue for each room, so that calls keep their order and long work in one room holds up no other.
     order: Queues,
     waits: Arc<OpenWaits>,
@@ -29,8 +30,8 @@ pub struct Tools {
 }
 
 impl Tools {
-    pub fn new(rooms: Rooms, heartbeat: Option<Arc<Heartbeat>>) -> Self {
-        Self { rooms, scope: None, order: Queues::default(), waits: Arc::default(), heartbeat }
+    pub fn new(rooms: Rooms, heartbeat: Option<Arc<Heartbeat>>, after_clear: AfterClear) -> Self {
+        Self { rooms, scope: None, after_clear, order: Queues::default(), waits: Arc::default(), heartbeat }
     }
 
     /// The tools that this connection lists.
@@ -41,11 +42,11 @@ impl Tools {
     /// A tool as this caller sees it in `tools/list`.
     pub fn describe(&self, tool: &Entry, caller: &Caller) -> rmcp::model::Tool {
         let mut schema = schema::published(tool.schema());
-        let description = schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
         schema::show_settings(&mut schema, self.rooms.options().max_message_chars, caller.pinned.is_some());
         if let Some(scope) = &self.scope {
             scope.narrow(tool, &mut schema);
         }
+        let description = schema.remove("description").and_then(|text| text.as_str().map(str::to_owned));
         rmcp::model::Tool::new(tool.name, description.unwrap_or_default(), Arc::new(schema))
             .with_annotations(tool.annotations())
     }
@@ -67,6 +68,7 @@ impl Tools {
             client,
             waits: self.waits.clone(),
             heartbeat: self.heartbeat.clone(),
+            after_clear: self.after_clear.clone(),
         };
         let mut outcome = self.admit_and_run(tool, arguments, &call).await;
         if let Some(scope) = &self.scope

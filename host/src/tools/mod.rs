@@ -32,6 +32,7 @@ mod tool;
 mod unknown_fields;
 pub mod wire;
 
+pub use call::AfterClear;
 use call::Call;
 pub use caller::{Caller, UncertainName};
 pub use client::{CallingClient, WaitObserver};

@@ -88,6 +88,7 @@ impl Tool for ClearRoomMessages {
         };
         let confirm = self.confirm == Some(true);
         let cleared = call.rooms.clear_room_messages(&self.room_name, confirm, by, call.caller.is_person).await?;
+        (call.after_clear)(call.rooms.clone(), self.room_name.clone()).await?;
         Ok(json!({ "success": true, "roomName": self.room_name, "clearedCount": cleared }))
     }
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use crate::cli::context::Settings;
 use crate::cli::{input, output};
 use crate::options::Purpose;
+use crate::runner::RunFiles;
 use crate::tools::{self, Reply, Tools};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -30,13 +31,15 @@ impl Args {
 }
 
 pub async fn run(settings: &Settings, args: Args) -> Result<()> {
-    let rooms = settings.open().await?;
-    let tool = tools::find(&args.tool).with_context(|| unknown_tool(&args.tool))?;
+    let after_clear = RunFiles::eraser(settings.data_dir().ok().map(|dir| dir.path));
+    let mut tools = Tools::new(settings.open().await?, None, after_clear);
+    tools.scope = settings.own_run()?;
+    let tool = tools::find(&args.tool).with_context(|| unknown_tool(&args.tool, &tools))?;
     let json = if args.json == input::STDIN { io::read_to_string(io::stdin())? } else { args.json };
     let json = json.trim_start_matches(BYTE_ORDER_MARK);
 
     let reply = Reply::default();
-    let result = Tools::new(rooms, None).run(tool, json, settings.caller(), None, reply.clone()).await?;
+    let result = tools.run(tool, json, settings.caller(), None, reply.clone()).await?;
     output::print_json(&result)?;
     // Messages count as read only once they have been printed.
     if let Some(delivery) = reply.sent() {
@@ -45,7 +48,7 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
     Ok(())
 }
 
-fn unknown_tool(name: &str) -> String {
-    let known: Vec<_> = tools::all().map(|tool| tool.name).collect();
+fn unknown_tool(name: &str, tools: &Tools) -> String {
+    let known: Vec<_> = tools.offered().map(|tool| tool.name).collect();
     format!("Unknown tool {name:?}. The tools are {}.", known.join(", "))
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::cli::context::Settings;
 use crate::cli::output::Format;
+use crate::runner::RunFiles;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +22,7 @@ pub async fn run(settings: &Settings, Args { room, format, confirm }: Args) -> R
     // A command that runs under an agent's name is that agent's, and a pause binds it.
     let is_person = settings.agent().is_none();
     let count = rooms.clear_room_messages(&room, confirm, Some(&settings.acting_name()?), is_person).await?;
+    RunFiles::erase_afterwards(Some(&settings.data_dir()?.path), &rooms, &room).await?;
     let record = json!({ "success": true, "roomName": room, "clearedCount": count });
     format.print(record, || format!("Dropped {count} message(s)"))
 }

@@ -5,13 +5,16 @@ use anyhow::Result;
 use crate::cli::context::{Settings, open_sessions};
 use crate::mcp;
 use crate::mcp::connection::LocalConnection;
+use crate::runner::RunFiles;
 
 pub async fn run(settings: &Settings) -> Result<()> {
     let mut settings = settings.clone();
     let rooms = settings.open_without_progress().await?;
-    let sessions = open_sessions(&settings.data_dir()?.path)?;
+    let data_dir = settings.data_dir()?.path;
+    let sessions = open_sessions(&data_dir)?;
     let scope = settings.join_run(&sessions)?;
     let connection = LocalConnection::new(sessions, settings.configured_name(), scope);
-    mcp::stdio::serve(rooms, settings.caller(), connection, settings.legacy_tools).await?;
+    let after_clear = RunFiles::eraser(Some(data_dir));
+    mcp::stdio::serve(rooms, settings.caller(), connection, settings.legacy_tools, after_clear).await?;
     Ok(())
 }
