@@ -34,6 +34,8 @@ pub struct FramedMail {
     pub can_be_marked: bool,
     /// False for mail that can wait until the agent is at work anyway.
     pub needs_turn: bool,
+    /// The room and the `seq` of each message.
+    pub shown: Vec<(String, u64)>,
 }
 
 /// As many of the unread messages addressed to an agent as fit in a frame. They are not marked read.
@@ -76,6 +78,7 @@ pub async fn mail(rooms: &Rooms, agent: &str, run_room: Option<&str>) -> Result<
         }
         return Ok(Some(FramedMail {
             text,
+            shown: unread.messages.iter().map(|message| (message.room_name.clone(), message.seq)).collect(),
             token: unread.token,
             needs_turn: unread.needs_turn,
             can_be_marked: save_error.is_none(),
@@ -111,6 +114,7 @@ pub fn digest(agent: &str, digest: &Digest, has_lost_context: bool) -> Option<St
     let has_news = digest.rooms.iter().any(|room| {
         room.unread > 0
             || !room.addressed.is_empty()
+            || !room.requests_to_you.is_empty()
             || !room.requests_from_you.is_empty()
             || !room.claims.is_empty()
             || !room.tasks.is_empty()

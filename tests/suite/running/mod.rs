@@ -12,6 +12,8 @@ mod outputs;
 mod permissions;
 mod played;
 mod processes;
+mod prompts;
+mod token_budget;
 mod tools;
 mod troubles;
 mod turns;

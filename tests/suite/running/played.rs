@@ -5,6 +5,7 @@ use std::process::Command;
 use agent_rooms_tests::*;
 
 use super::agent::Agent;
+use crate::worktrees::project::Project;
 
 const HOLD_THE_TURN: &str = r#"
 printf '%s\0' "$PWD" "$@" >"$here/words$turn"
@@ -34,11 +35,11 @@ pub struct Turn<'a> {
 
 impl<'a> Played<'a> {
     pub fn start(data: &'a Data, name: &'static str, flags: &[&str]) -> Self {
-        Self::start_in(".", data, name, flags)
+        Self { agent: Agent::start(data, name, HOLD_THE_TURN, flags), data, name, turns_begun: 0 }
     }
 
-    pub fn start_in(dir: &str, data: &'a Data, name: &'static str, flags: &[&str]) -> Self {
-        Self { agent: Agent::start_in(dir, data, name, HOLD_THE_TURN, flags), data, name, turns_begun: 0 }
+    pub fn start_in_worktree(project: &'a Project, name: &'static str, flags: &[&str]) -> Self {
+        Self { agent: project.start(name, HOLD_THE_TURN, flags), data: &project.data, name, turns_begun: 0 }
     }
 
     /// Waits until `run` has started the client again.

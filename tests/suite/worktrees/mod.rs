@@ -2,9 +2,10 @@
 
 #![cfg(unix)]
 
+pub mod project;
+
 mod committing;
 mod furnishing;
 mod mending;
 mod needs;
-mod project;
 mod tasks;
