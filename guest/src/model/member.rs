@@ -7,7 +7,6 @@ use serde_json::value::RawValue;
 
 use super::position::Position;
 use super::run::RunRecord;
-use super::usage::Usage;
 
 /// A room's members by name, including those who have left.
 pub type Members = BTreeMap<String, Member>;
@@ -24,8 +23,6 @@ pub struct Member {
     pub claims: Vec<Claim>,
     /// Present once `run` has started it in this room.
     pub run: Option<Box<RunRecord>>,
-    /// What its turns have used, by the task that they were about.
-    pub task_usage: BTreeMap<String, Usage>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -78,9 +75,6 @@ pub struct Change {
     pub claims: Option<Vec<Claim>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<Box<RunRecord>>,
-    /// New totals for some tasks. Those of the others stay, so that a change is short however many there are.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub task_usage: BTreeMap<String, Usage>,
 }
 
 impl Change {
@@ -90,7 +84,7 @@ impl Change {
 
     /// The change that sets every part of a member.
     pub fn whole(name: &str, member: &Member) -> Self {
-        let Member { joined_at, left, profile, position, claims, run, task_usage } = member.clone();
+        let Member { joined_at, left, profile, position, claims, run } = member.clone();
         Self {
             name: name.into(),
             joined_at: Some(joined_at),
@@ -99,7 +93,6 @@ impl Change {
             position,
             claims: Some(claims),
             run,
-            task_usage,
         }
     }
 
@@ -108,14 +101,12 @@ impl Change {
     }
 
     pub fn moves_only_position(&self) -> bool {
-        let Self { name: _, position: _, joined_at, left, profile, claims, run, task_usage } = self;
-        let changes_run = run.is_some() || !task_usage.is_empty();
-        joined_at.is_none() && left.is_none() && profile.is_none() && claims.is_none() && !changes_run
+        let Self { name: _, position: _, joined_at, left, profile, claims, run } = self;
+        joined_at.is_none() && left.is_none() && profile.is_none() && claims.is_none() && run.is_none()
     }
 
     pub fn apply(self, members: &mut Members) {
-        let mut old = members.remove(&self.name).unwrap_or_default();
-        old.task_usage.extend(self.task_usage);
+        let old = members.remove(&self.name).unwrap_or_default();
         let new = Member {
             joined_at: self.joined_at.unwrap_or(old.joined_at),
             left: self.left.unwrap_or(old.left),
@@ -123,7 +114,6 @@ impl Change {
             position: self.position.or(old.position),
             claims: self.claims.unwrap_or(old.claims),
             run: self.run.or(old.run),
-            task_usage: old.task_usage,
         };
         members.insert(self.name, new);
     }

@@ -3,6 +3,8 @@
 //! It is part of the member's record and not of the log. So it is delivered to nobody, is in no history, and is not
 //! touched by a pause, a prune or a clear.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::usage::Usage;
@@ -35,6 +37,9 @@ pub struct RunRecord {
     /// The total of all its runs. It only grows, so a budget of any extent needs only the total at its start.
     pub usage: Usage,
     pub usage_at_start: Usage,
+    /// Its totals for its latest tasks, until the tasks themselves have them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub task_usage: BTreeMap<String, Usage>,
     /// Hashes of the keys of the last attempts that were counted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub counted: Vec<u32>,

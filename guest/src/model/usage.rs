@@ -33,6 +33,11 @@ impl Usage {
         }
     }
 
+    /// Of two readings of a total that only grows, the later one.
+    pub fn or_later(self, other: Self) -> Self {
+        std::cmp::max_by_key(self, other, |usage| (usage.tokens(), usage.micro_dollars))
+    }
+
     pub fn tokens(self) -> u64 {
         self.input.saturating_add(self.output)
     }

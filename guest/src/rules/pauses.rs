@@ -179,8 +179,8 @@ fn messages_without_progress(room: &dyn Room, most: usize) -> Result<usize> {
     for row in room.select(Select::newest(Select::EVERY_SEQ))? {
         let row = row?;
         let is_about_a_task = room.has(&row, Tag::Sets(TASK))?;
-        let is_progress =
-            is_about_a_task && room.with_record(&row, |line| line.sets.keys().any(|key| !key.contains("/note/")))?;
+        let is_a_change = |key: &String| !matches!(key.split('/').nth(2), Some("note" | "usage"));
+        let is_progress = is_about_a_task && room.with_record(&row, |line| line.sets.keys().any(is_a_change))?;
         if count == most || is_progress || room.has(&row, Tag::Person)? {
             break;
         }

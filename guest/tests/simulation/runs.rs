@@ -23,7 +23,8 @@ fn wait_for(runner: &Runner, detail: &str) {
 
 fn refuse(runner: &Runner, command: &str, allow: &str) {
     let refusals = vec![RefusedTool { command: command.into(), allow: Some(allow.into()) }];
-    runner.record(TurnRecord { refusals, ..runner.attempt(command, 1, None) });
+    let key = fastrand::u64(..).to_string();
+    runner.record(TurnRecord { refusals, ..runner.attempt(&key, 1, None) });
 }
 
 fn needs_you(world: &World) -> Vec<String> {
@@ -58,6 +59,28 @@ fn usage_is_counted_once_for_the_agent_and_the_task_and_is_in_no_history() {
     assert_eq!(used, [(AgentState::Waiting, 205, Some(0.5)), (AgentState::Working, 30, None)]);
     let task = ann.world.task("T");
     assert_eq!((task.tokens, task.cost), (230, Some(0.5)));
+}
+
+#[test]
+fn the_usage_of_old_tasks_is_kept_without_making_a_members_record_grow() {
+    let mut ann = Runner::ann(|_| {});
+    let ids = Vec::from_iter((1..=20).map(|number| format!("T{number}")));
+    for (tokens, id) in (1..).zip(&ids) {
+        ann.world.add(plain(id));
+        ann.step();
+        ann.record(ann.attempt(&format!("{id}, cut short"), 100, None));
+        ann.set(id, Done, None);
+        ann.record(ann.attempt(id, tokens, None));
+    }
+    ann.restart();
+    ann.record(TurnRecord { task: Some("T1".into()), ..ann.attempt("again", 1000, None) });
+    let last_line = String::from_utf8(logs(&ann.world).pop().unwrap()).unwrap().lines().last().unwrap().to_owned();
+    let named = Vec::from_iter(ids.iter().filter(|id| last_line.contains(&format!("{id:?}"))));
+    assert_eq!(named, ["T1", "T20"]);
+
+    clear(&ann.world.alone()).unwrap();
+    let used = Vec::from_iter(ids.iter().map(|id| ann.world.task(id).tokens));
+    assert_eq!(used, Vec::from_iter([1101].into_iter().chain(102..=120)));
 }
 
 #[test]

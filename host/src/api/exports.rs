@@ -315,7 +315,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_turns.call_hand_in(run, id, work))
     }
 
-    /// Shows that the agent is no longer running. With a `failure`, the room is told, in a pause too, and a task that the agent still works on is freed for others.
+    /// Shows that the agent is no longer running. With a `failure`, or if its budget is spent while tasks are open, the room is told, in a pause too, and a task that the agent still works on is freed for others.
     pub async fn end_run(&self, run: &wit::turns::Run, failure: Option<&str>) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_turns.call_end_run(run, failure))
     }

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use super::status::{State, Status};
 use crate::model::facts::{TASK, fact};
 use crate::model::time;
+use crate::model::usage::Usage;
 
 /// The value of `task/ID`.
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
@@ -46,6 +47,8 @@ pub struct Task {
     pub status: Status,
     /// By the `seq` of their messages.
     pub notes: BTreeMap<u64, Note>,
+    /// The value of `task/ID/usage`: what each agent's turns have used for it, apart from perhaps the latest.
+    pub usage: BTreeMap<String, Usage>,
     /// The stored state, or `Blocked`.
     pub state: State,
     /// The time of the last line that added it or changed its status, unless that line is gone.

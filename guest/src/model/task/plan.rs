@@ -81,6 +81,11 @@ impl Plan {
 
         let place = *self.places.get(*id)?;
         let task = &mut self.tasks[place];
+        if part == ["usage"] {
+            // The line that brings this is usually about another task.
+            task.usage = serde_json::from_str(json).ok()?;
+            return Some(());
+        }
         if task.line_seqs.last().copied() != seq {
             task.line_seqs.extend(seq);
         }

@@ -1,6 +1,7 @@
 //! The line that tells of a change to a task, and whom it is delivered to.
 
 use super::editing::Draft;
+use super::usage;
 use crate::model::addressing;
 use crate::model::error::Result;
 use crate::model::record::Record;
@@ -42,6 +43,7 @@ impl Draft<'_> {
         }
 
         let mut line = announcement(cx, &request.agent, self.text(), concerned, self.sets);
+        line.sets.extend(usage::facts_to_carry(room, plan, &request.agent)?);
         for name in mentioned {
             if !line.mentions.iter().any(|known| known == name) {
                 line.mentions.push(name.to_owned().into());

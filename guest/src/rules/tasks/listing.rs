@@ -1,11 +1,10 @@
 //! Tasks as callers see them.
 
-use super::holding;
 use super::plans::{find, plan};
+use super::{holding, usage};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::task::{Note, Plan, State, Task};
-use crate::model::usage::Usage;
 use crate::rules::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
 use crate::rules::threads::shorten;
 use crate::rules::{Context, lookup};
@@ -42,13 +41,8 @@ pub fn describe(task: &Task, state: State) -> wit::Task {
 fn describe_with_notes(cx: &Context, room: &dyn Room, task: &Task) -> Result<wit::Task> {
     let state = holding::state_of(cx, room.members()?, task);
     let notes = latest(task.notes.iter().map(describe_note), 2 * NOTES_BYTES);
-    let usage = usage_of(room, &task.id)?;
+    let usage = usage::of_task(room, task)?;
     Ok(wit::Task { notes, tokens: usage.tokens(), cost: usage.dollars(), ..describe(task, state) })
-}
-
-/// What all agents' turns on a task have used, reviews included.
-fn usage_of(room: &dyn Room, id: &str) -> Result<Usage> {
-    Ok(room.members()?.values().filter_map(|member| member.task_usage.get(id).copied()).sum())
 }
 
 fn describe_briefly(task: &Task, state: State) -> wit::Task {

@@ -16,6 +16,7 @@ mod request;
 mod taking;
 mod transitions;
 mod updating;
+pub(super) mod usage;
 
 pub use adding::add_tasks;
 pub(super) use briefing::mark_shown_lines_read;

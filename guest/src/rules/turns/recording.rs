@@ -1,7 +1,5 @@
 //! Recording what a running agent does, what it has used, and what its client has refused.
 
-use std::collections::BTreeMap;
-
 use super::runs;
 use crate::model::error::Result;
 use crate::model::member::Change;
@@ -63,16 +61,14 @@ pub fn record_turn(cx: &Context, run: Run, turn: TurnRecord) -> Result<()> {
         record.usage = record.usage.plus(used);
 
         let plan = tasks::plan(cx, room)?;
-        let task = turn.task.as_deref().filter(|id| plan.get(id).is_some());
-        let mut task_usage = BTreeMap::new();
-        if let Some(id) = task {
-            let earlier = room.members()?[&*agent].task_usage.get(id).copied().unwrap_or_default();
-            task_usage.insert(id.to_owned(), earlier.plus(used));
+        let task = turn.task.as_deref().and_then(|id| plan.get(id));
+        if let Some(task) = task {
+            tasks::usage::add(&plan, task, &agent, &mut record, used);
         }
         for refused in &turn.refusals {
-            add_refusal(&mut record, refused, task, cx.now_ms());
+            add_refusal(&mut record, refused, task.map(|task| task.id.as_str()), cx.now_ms());
         }
-        room.commit(Write::Members(vec![Change { run: Some(record.into()), task_usage, ..Change::to(&agent) }]))
+        room.commit(Write::Members(vec![Change { run: Some(record.into()), ..Change::to(&agent) }]))
     }))
 }
 

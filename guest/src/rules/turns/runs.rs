@@ -66,6 +66,7 @@ pub fn start_run(cx: &Context, run: Run) -> Result<Option<String>> {
             since_ms: cx.now_ms(),
             usage: earlier.usage,
             usage_at_start: earlier.usage,
+            task_usage: earlier.task_usage,
             counted: earlier.counted,
             ..RunRecord::default()
         };
