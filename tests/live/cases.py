@@ -99,6 +99,7 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
         *RUN,
         running.run_loosens_nothing,
         running.run_untrusted,
+        permissions.plan_mode,
         limits.denied_prompt,
         limits.full_context,
     ],

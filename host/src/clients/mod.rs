@@ -10,6 +10,7 @@ pub mod transcript;
 mod allow;
 mod arguments;
 mod client;
+mod custom_agents;
 mod event;
 mod hooks;
 mod launch;

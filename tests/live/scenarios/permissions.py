@@ -146,6 +146,15 @@ def own_settings(client: Client) -> None:
         expect(free.exists() and not held.exists(), f"the guard did not hold with {settings}")
 
 
+def plan_mode(client: Client) -> None:
+    """Gemini's read-only mode keeps our tools, and gains nothing from `--worktree`."""
+    worktree = prepare(client)
+    client.model.play(client.write(worktree / "added.txt"), send("hello"))
+    Run(client, *WORKER, "--max-turns", "1", "Go.", "--", "--approval-mode", "plan").ends()
+    expect(not (worktree / "added.txt").exists(), "it wrote a file")
+    expect_senders(client, client.name)
+
+
 def sockets(client: Client) -> None:
     """In Codex's sandbox a test may talk to a server of its own, but not to another machine."""
     # An address of the case's own namespace stands in for the other machine.

@@ -190,6 +190,7 @@ fn an_argument_that_would_displace_our_server_or_hooks_is_refused_by_name() {
         ("claude", &["--settings", r#"{"disableAllHooks":true}"#]),
         ("claude", &["--disallowedTools", "Bash,mcp__agent-rooms"]),
         ("claude", &["--mcp-config", rival]),
+        ("claude", &["--agents", r#"{"narrow":{"tools":["Read"]}}"#, "--agent", "narrow"]),
         ("codex", &["-c", "mcp_servers.agent-rooms.enabled=false"]),
         ("gemini", &["--skip-trust"]),
         ("opencode", &["--pure"]),
@@ -218,6 +219,21 @@ fn a_setting_that_would_displace_them_is_refused_with_its_file() {
         project.0.write(file, text);
         assert_contains(refusal(&mut project.run(client, &[]), ""), &[file]);
         fs::remove_file(project.0.path(file)).unwrap();
+    }
+}
+
+#[test]
+fn a_custom_agent_must_have_our_tools_if_it_lists_any() {
+    for (client, file, ours) in [
+        ("claude", "home/.claude/agents/any-name.md", "mcp__agent-rooms"),
+        ("copilot", "project/.github/agents/narrow.agent.md", "agent-rooms/*"),
+    ] {
+        let project = Project::new();
+        let flags = ["--", "--agent", "narrow"];
+        project.0.write(file, "---\nname: narrow\ntools: Read\ndescription: For agent-rooms\n---\n");
+        assert_contains(refusal(&mut project.run(client, &flags), ""), &[file, ours]);
+        project.0.write(file, format!("---\nname: narrow\ntools:\n  - Read\n  - {ours}\n---\n"));
+        assert_contains(project.arguments(client, &flags), &["\n--agent\nnarrow\n"]);
     }
 }
 

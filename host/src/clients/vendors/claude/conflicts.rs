@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::clients::custom_agents;
 use crate::clients::headless::{ClientOptions, NO_HOOKS, NO_TOOLS, NO_TURN};
 use crate::clients::launch::SERVER_NAME;
 use crate::clients::user_settings::{UserSettings, checkout_root, config_dir, is_switched_on, source_of_switch};
@@ -24,7 +25,9 @@ const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
 /// Fails, naming what to change, if a turn in `dir` would meet one of them.
 pub fn check(dir: &Path, options: &ClientOptions) -> Result<()> {
     check_arguments(dir, options)?;
-    check_settings(&settings_layers(dir, options))?;
+    let layers = settings_layers(dir, options);
+    check_settings(&layers)?;
+    check_custom_agent(dir, options, &layers)?;
     if let Some(variable) = HOOKLESS_VARIABLES.into_iter().find(|variable| is_switched_on(variable)) {
         bail!("unset {variable}. With it, {NO_HOOKS}.");
     }
@@ -96,6 +99,20 @@ fn check_settings(layers: &[UserSettings]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn check_custom_agent(dir: &Path, options: &ClientOptions, layers: &[UserSettings]) -> Result<()> {
+    let from_settings = layers.iter().rev().find_map(|layer| layer.value["agent"].as_str()).map(String::from);
+    let Some(name) = options.arguments.values(&["--agent"]).pop().or(from_settings) else { return Ok(()) };
+    let our_tools = RULES_FOR_OUR_TOOLS[0];
+    if let Some(given) = options.arguments.values(&["--agents"]).pop() {
+        let agents = file_or_json("--agents", &given, dir);
+        if agents.value[&name]["tools"].is_array() {
+            return custom_agents::check_tools(&agents.list(&format!("/{name}/tools")), &agents.source, our_tools);
+        }
+    }
+    let homes = [dir.join(".claude"), checkout_root(dir).join(".claude"), config_dir(CONFIG_DIR_VARIABLE, ".claude")];
+    custom_agents::check(&name, &homes.map(|home| home.join("agents")), our_tools)
 }
 
 /// The settings that a turn in `dir` would load. A later layer overrides an earlier one.

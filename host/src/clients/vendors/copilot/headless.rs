@@ -9,11 +9,11 @@ use serde_json::json;
 
 use super::narrowing::Narrowing;
 use super::{Copilot, PROFILE};
-use crate::clients::config;
 use crate::clients::headless::{ClientOptions, Headless, NO_HOOKS, NO_TOOLS, NO_TURN, TurnSetup};
 use crate::clients::launch::SERVER_NAME;
 use crate::clients::output::{self, Output};
 use crate::clients::user_settings::{UserSettings, checkout_root, config_dir, is_switched_on, source_of_switch};
+use crate::clients::{config, custom_agents};
 
 /// `disableAllHooks` in one of these also stops the hooks of a plugin. In the user's own settings it does not.
 const PROJECT_SETTINGS: [&str; 4] = [
@@ -29,6 +29,10 @@ impl Headless for Copilot {
         let layers = PROJECT_SETTINGS.map(|file| UserSettings::read(checkout_root(dir).join(file)));
         if let Some(source) = source_of_switch(&layers, "/disableAllHooks", true) {
             bail!("remove disableAllHooks from {source}. With it, {NO_HOOKS}.");
+        }
+        if let Some(name) = options.arguments.values(&["--agent"]).pop() {
+            let homes = [copilot_home(), checkout_root(dir).join(".github"), checkout_root(dir).join(".claude")];
+            custom_agents::check(&name, &homes.map(|home| home.join("agents")), &format!("{SERVER_NAME}/*"))?;
         }
         for program in allowed_programs(options)? {
             ensure!(
@@ -110,10 +114,13 @@ fn check_arguments(dir: &Path, options: &ClientOptions) -> Result<()> {
     Ok(())
 }
 
+fn copilot_home() -> PathBuf {
+    config_dir("COPILOT_HOME", ".copilot")
+}
+
 /// Whether the user has switched off a server of our name, such as the one that `setup` registered.
 fn is_our_server_disabled() -> bool {
-    let home = config_dir("COPILOT_HOME", ".copilot");
-    let layers = ["settings.json", "config.json"].map(|file| UserSettings::read(home.join(file)));
+    let layers = ["settings.json", "config.json"].map(|file| UserSettings::read(copilot_home().join(file)));
     layers.iter().any(|layer| layer.list("/disabledMcpServers").contains(&SERVER_NAME))
 }
 

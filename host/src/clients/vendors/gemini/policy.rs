@@ -25,6 +25,8 @@ const ABOVE_ALLOWED_TOOLS: i64 = 295;
 pub fn write(turn: &TurnSetup, layers: &[UserSettings], user_policies: &[PathBuf]) -> Result<PathBuf> {
     let mut our_tools = rule("*", "allow", ABOVE_CORE_TOOLS);
     our_tools["mcpName"] = value(SERVER_NAME);
+    // Even an agent that is only to plan needs our tools.
+    our_tools.remove("modes");
     let mut rules = vec![our_tools];
 
     let priority = command_priority(turn, layers, user_policies);
