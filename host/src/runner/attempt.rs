@@ -8,6 +8,7 @@ use tokio::sync::mpsc::{self, Receiver};
 use tokio_util::sync::CancellationToken;
 
 use super::agent_dir::AgentDir;
+use super::attendance::Addition;
 use super::conversation::Conversation;
 use super::driver::{Driver, Outcome, TurnEvent, TurnRequest};
 use super::event::{Event, EventSink, Topic, TurnResult, TurnSummary};
@@ -92,6 +93,7 @@ impl Attempt<'_> {
         };
         let (outcome, observed, reason_to_stop) = tokio::join!(drive, self.observe(receiver), watch);
         let outcome = outcome?;
+        self.report_absences(matches!(outcome, Outcome::Done) && observed.has_worked);
 
         let result = result_of(&outcome, reason_to_stop);
         let duration = started.elapsed();
@@ -129,6 +131,18 @@ impl Attempt<'_> {
         }
         observed.usage = reported_usage.map(|reported| self.conversation.usage_of_attempt(reported));
         observed
+    }
+
+    /// Only a turn in which the model has worked to the end is sure to have needed our server and hooks.
+    fn report_absences(&self, was_full_turn: bool) {
+        for (addition, is_expected) in [(Addition::Server, true), (Addition::Hooks, self.driver.has_hooks())] {
+            let was_present = addition.take_mark(&self.agent_dir.path);
+            if was_full_turn && is_expected && !was_present {
+                let notice = addition.absence();
+                self.journal.append(Entry::Notice(&notice));
+                (self.events)(Event::Notice(notice));
+            }
+        }
     }
 
     fn note_refusal(&self, refusal: RefusedTool, refusals: &mut Vec<RefusedTool>) {

@@ -6,6 +6,7 @@
 mod agent_dir;
 pub mod amounts;
 mod attempt;
+mod attendance;
 mod conversation;
 mod driver;
 mod erasing;
@@ -20,6 +21,7 @@ mod trigger;
 mod turns;
 mod workspace;
 
+pub use attendance::Addition;
 pub use erasing::RunFiles;
 pub use event::{Ending, Event, Topic, TurnResult, TurnSummary};
 pub use job::Job;

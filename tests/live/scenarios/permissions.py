@@ -59,7 +59,8 @@ def commit(client: Client) -> None:
 
     for output in "1 passed", "?? added.txt", "diff --git a/answer.py", f"{len(FILES)} files changed":
         expect(client.model.saw(output), f"no command showed the model {output!r}")
-    expect("--allow" not in run.output.read_text(), f"something was refused: {run.output.read_text()!r}")
+    said = run.output.read_text()
+    expect("refused" not in said and "without our" not in said, f"it complained: {said!r}")
     branch = f"task/{ROOM}/T1"
     log = stage.run("git", "log", "--format=%s", "--name-only", f"HEAD..{branch}").split("\n")
     expect(log == ["Mend the answer", "", "added.txt", "answer.py", ""], f"the branch has {log}")

@@ -6,6 +6,8 @@ use std::process::{Command, Stdio};
 
 use agent_rooms_tests::*;
 
+use super::played::Played;
+
 const CLIENTS: [&str; 5] = ["claude", "codex", "gemini", "opencode", "copilot"];
 const WORKER: [&str; 3] = ["--worktree", "--allow", "python -m pytest"];
 /// It keeps its arguments, one to a line, and then waits to be ended.
@@ -243,6 +245,24 @@ fn a_list_of_the_users_that_leaves_out_our_server_gains_it() {
         let arguments = Project::new().arguments(client, &["--", flag, "other"]);
         assert_contains(arguments, &[&format!("\n{flag}=agent-rooms\n"), &format!("\n{flag}\nother\n")]);
     }
+}
+
+#[test]
+fn a_turn_without_our_server_or_hooks_is_reported_whatever_the_cause() {
+    let data = Data::with_room();
+    let speak = r#"echo '{"type":"assistant","message":{"content":[{"type":"text","text":"Done."}]}}'"#;
+    let mut ann = Played::start(&data, "ann", &["--max-turns", "2", "Go."]);
+    let turn = ann.next_turn();
+    let _server = turn.server();
+    turn.hook("SessionStart", "", json!({}));
+    turn.end_with(speak);
+    ann.agent.says("ends turn 1");
+    assert!(!ann.agent.file("output").contains("without our"));
+
+    data.cli(&["--agent", "bob", "send", "r", "@ann again"]);
+    ann.next_turn().end_with(speak);
+    ann.agent.says("ends turn 2");
+    assert_contains(ann.agent.file("output"), &["ann worked without our server", "ann worked without our hooks"]);
 }
 
 #[test]

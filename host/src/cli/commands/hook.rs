@@ -11,6 +11,7 @@ use crate::cli::output::escape;
 use crate::clients::{Client, HookEvent, HookPoint};
 use crate::hooks::Hook;
 use crate::minor_failures;
+use crate::runner::Addition;
 
 /// With this exit status, Claude Code wakes the session and shows it our stderr.
 const WAKE_STATUS: u8 = 2;
@@ -45,6 +46,9 @@ async fn handle_event(mut settings: Settings, args: Args) -> Result<ExitCode> {
     ensure!(data_dir.exists() || may_create(), "the data directory {} does not exist", data_dir.display());
     let sessions = open_sessions(&data_dir)?;
     let scope = settings.join_run(&sessions)?;
+    if let Some(scope) = &scope {
+        Addition::Hooks.mark_present(&data_dir, &scope.agent);
+    }
     let Some(hook) = Hook::new(args.client, event, sessions, &settings.configured_name(), scope) else {
         return Ok(ExitCode::SUCCESS);
     };

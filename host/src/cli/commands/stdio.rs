@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::cli::context::{Settings, open_sessions};
 use crate::mcp;
 use crate::mcp::connection::LocalConnection;
-use crate::runner::RunFiles;
+use crate::runner::{Addition, RunFiles};
 
 pub async fn run(settings: &Settings) -> Result<()> {
     let mut settings = settings.clone();
@@ -13,6 +13,9 @@ pub async fn run(settings: &Settings) -> Result<()> {
     let data_dir = settings.data_dir()?.path;
     let sessions = open_sessions(&data_dir)?;
     let scope = settings.join_run(&sessions)?;
+    if let Some(scope) = &scope {
+        Addition::Server.mark_present(&data_dir, &scope.agent);
+    }
     let connection = LocalConnection::new(sessions, settings.configured_name(), scope);
     let after_clear = RunFiles::eraser(Some(data_dir));
     mcp::stdio::serve(rooms, settings.caller(), connection, settings.legacy_tools, after_clear).await?;

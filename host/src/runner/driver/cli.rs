@@ -36,6 +36,10 @@ impl Driver for CliDriver {
     fn run_turn<'a>(&'a self, turn: TurnRequest<'a>) -> BoxFuture<'a, Result<Outcome>> {
         Box::pin(self.run(turn))
     }
+
+    fn has_hooks(&self) -> bool {
+        self.headless.has_hooks()
+    }
 }
 
 impl CliDriver {

@@ -17,6 +17,9 @@ pub trait Driver: Send + Sync {
     /// Returns once the client, and everything that it started, has ended. By then it has dropped every clone of
     /// [`TurnRequest::events`]. An error is a failure of our own, such as a file that we could not write for the client.
     fn run_turn<'a>(&'a self, turn: TurnRequest<'a>) -> BoxFuture<'a, Result<Outcome>>;
+
+    /// Whether it gives the client our hooks.
+    fn has_hooks(&self) -> bool;
 }
 
 pub struct TurnRequest<'a> {
