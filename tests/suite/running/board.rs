@@ -20,14 +20,17 @@ fn an_agent_has_a_row_with_its_task_and_its_usage_which_is_in_no_history() {
     data.cli(&["task", "add", "r", "T", "paint the fence"]);
     data.cli(&["task", "add", "r", "U", "mow the lawn"]);
     let used = json!({ "inputTokens": 40, "outputTokens": 2, "costUSD": 0.25 });
-    let result = json!({ "type": "result", "model_usage_since_last_result": { "a-model": used } });
-    let answer = format!(r#"echo '{{"type":"assistant"}}'; echo '{result}'; exit"#);
-    let script = format!("{}; agent-rooms task done r T >&2; {answer}", gate("go"));
+    let call = json!({ "type": "tool_use", "id": "1", "name": "Bash", "input": { "command": "mix paint" } });
+    let action = json!({ "type": "assistant", "message": { "content": [call] } });
+    let used = json!({ "a-model": { "inputTokens": 40, "outputTokens": 2, "costUSD": 0.25 } });
+    let result = json!({ "type": "result", "model_usage_since_last_result": used });
+    let script = format!("echo '{action}'; {}; agent-rooms task done r T >&2; echo '{result}'; exit", gate("go"));
     let mut ann = Agent::start(&data, "ann", &script, &["--max-turns", "1"]);
-    eventually("it works on its task", || row_of(&data, "ann")["task"] == "T");
-    assert_eq!(row_of(&data, "ann")["state"], "working");
+    eventually("it has acted", || row_of(&data, "ann")["lastAction"] == "Bash: mix paint");
+    let row = row_of(&data, "ann");
+    assert_eq!((&row["state"], &row["task"]), (&json!("working"), &json!("T")));
     assert_eq!(pluck(&board(&data)["ready"], "id"), json!(["U"]));
-    assert_contains(data.cli(&["board"]), &["Ready:", "mow the lawn", "Agents:", "working"]);
+    assert_contains(data.cli(&["board"]), &["Ready:", "mow the lawn", "Agents:", "working", "mix paint"]);
 
     data.write("ann/go", "");
     assert_eq!((ann.status(), row_of(&data, "ann")), (Some(0), Value::Null));

@@ -5,6 +5,7 @@ use jiff::SignedDuration;
 
 use crate::cli::context::Settings;
 use crate::cli::output::{self, Format, usage};
+use crate::runner::journal;
 use crate::types::{AgentState, Board, BoardAgent, BoardItem};
 
 #[derive(clap::Args)]
@@ -18,7 +19,13 @@ pub async fn run(settings: &Settings, Args { room, format }: Args) -> Result<()>
     let rooms = settings.open().await?;
     // The board is of use even to someone whose name is unknown.
     let viewer = settings.acting_name().ok();
-    let board = rooms.get_board(room.as_deref(), viewer.as_deref()).await?;
+    let mut board = rooms.get_board(room.as_deref(), viewer.as_deref()).await?;
+    // With a database there may be no data directory, and then no agent has a journal here.
+    if let Ok(data_dir) = settings.data_dir() {
+        for agent in board.agents.iter_mut().filter(|agent| agent.state == AgentState::Working) {
+            agent.last_action = journal::last_action(&data_dir.path, &agent.name);
+        }
+    }
     format.print(&board, || render(&board))
 }
 
