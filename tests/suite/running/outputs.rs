@@ -160,6 +160,17 @@ fn a_success_that_the_model_had_no_part_in_leaves_the_mail_unread() {
 }
 
 #[test]
+fn a_conversation_in_which_the_model_never_answered_is_not_resumed() {
+    let data = Data::with_room().with_durations(&[("first-limit-pause", 1)]);
+    let init = json!({ "type": "system", "subtype": "init", "session_id": "empty" });
+    let limit = json!({ "type": "result", "is_error": true, "api_error_status": 529 });
+    let script = format!("if [ $turn = 0 ]; then echo '{init}'; echo '{limit}'; exit 1; fi");
+    let mut ann = Agent::start(&data, "ann", &script, &["--max-turns", "1", "Go."]);
+    assert_eq!((ann.status(), ann.turns()), (Some(0), 2));
+    assert!(!ann.file("arguments1").contains("--resume"));
+}
+
+#[test]
 fn a_model_may_end_its_turn_without_a_word() {
     assert_contains(output_of_one_turn("gemini", "empty-answer", &[]), &["2000 tokens in"]);
 }

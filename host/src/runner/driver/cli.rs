@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use super::follow::Follower;
 use super::outcome;
 use super::process::ClientProcess;
-use super::turn::{Driver, Outcome, TurnEvent, TurnRequest};
+use super::turn::{Driver, Outcome, TurnRequest};
 use super::turn_log::TurnLog;
 use super::watchdog::Watchdog;
 use crate::clients::Launch;
@@ -79,22 +79,18 @@ impl CliDriver {
         if turn.session.is_some_and(|session| output.has_lost(session)) {
             return Ok(Outcome::ConversationUnusable { reason: "its client has lost the last one".into() });
         }
-        let mut session = turn.session.map(String::from);
-        if session.is_none() && self.headless.needs_session_id() {
-            let id = uuid::Uuid::new_v4().to_string();
-            // This fails only if the turn is being dropped.
-            let _ = turn.events.send(TurnEvent::Session(id.clone())).await;
-            session = Some(id);
-        }
-
         let is_resumed = turn.session.is_some();
+        let must_choose_id = !is_resumed && self.headless.needs_session_id();
+        let chosen_session = must_choose_id.then(|| uuid::Uuid::new_v4().to_string());
+
         let facts = TurnFacts { started: Timestamp::now(), scratch_dir: turn.scratch_dir.into(), is_resumed };
-        let client = self.start(&turn, session.as_deref())?;
+        let client = self.start(&turn, turn.session.or(chosen_session.as_deref()))?;
         let stop = turn.stop.child_token();
         let _stop_if_dropped = stop.clone().drop_guard();
         let follower = Follower {
             output,
             turn: facts,
+            chosen_session,
             allowed: self.options.allow.clone(),
             log: TurnLog::new(turn.log),
             watchdog: Watchdog::new(self.silence),

@@ -23,6 +23,8 @@ const UPDATE_MESSAGES: [(&str, Cause); 2] =
 pub struct Follower {
     pub output: &'static dyn Output,
     pub turn: TurnFacts,
+    /// The id of the new conversation, if we have chosen it.
+    pub chosen_session: Option<String>,
     /// What the agent has been given with `--allow`.
     pub allowed: Vec<String>,
     pub log: TurnLog,
@@ -41,12 +43,14 @@ pub struct Findings {
     /// What it has said on stderr of why it could not begin.
     pub startup_trouble: Option<Trouble>,
     pub last_stderr_line: Option<String>,
+    has_reported_session: bool,
 }
 
 impl Follower {
     pub fn follow(mut self, mut client: ClientProcess) -> Result<Findings> {
         let mut reader = self.output.reader();
         let mut findings = Findings::default();
+        findings.report.session = self.chosen_session.take();
         let mut splitters = [LineSplitter::default(), LineSplitter::default()];
         loop {
             match client.listen(CHECK_INTERVAL)? {
@@ -75,7 +79,7 @@ impl Follower {
         }
         findings.exit_code = client.exit_code()?;
         reader.after_exit(&self.turn, findings.exit_code, &mut findings.report);
-        self.pass_on(&mut findings.report);
+        self.pass_on(&mut findings);
         if let Some(used) = findings.report.usage {
             let is_total = findings.report.counts_whole_session;
             self.send(TurnEvent::Usage(if is_total {
@@ -94,7 +98,6 @@ impl Follower {
         if matches!(findings.verdict, Some(Verdict::Finished)) || line.trim().is_empty() {
             return;
         }
-        let had_session = findings.report.session.is_some();
         match stream {
             Stream::Stdout => {
                 let Some(line) = lines::parse(line) else { return };
@@ -105,10 +108,7 @@ impl Follower {
                 self.note_stderr(line, findings);
             }
         }
-        if !had_session && let Some(id) = &findings.report.session {
-            self.send(TurnEvent::Session(id.clone()));
-        }
-        self.pass_on(&mut findings.report);
+        self.pass_on(findings);
     }
 
     fn note_stderr(&self, line: &str, findings: &mut Findings) {
@@ -121,7 +121,16 @@ impl Follower {
         }
     }
 
-    fn pass_on(&self, report: &mut TurnReport) {
+    fn pass_on(&self, findings: &mut Findings) {
+        let report = &mut findings.report;
+        // Until the model has answered, a conversation is not worth resuming, and its client may not even keep it.
+        if report.has_answered
+            && !findings.has_reported_session
+            && let Some(id) = &report.session
+        {
+            findings.has_reported_session = true;
+            self.send(TurnEvent::Session(id.clone()));
+        }
         for observation in report.observations.drain(..) {
             self.send(match observation {
                 Observation::Action(action) => TurnEvent::Action(action),

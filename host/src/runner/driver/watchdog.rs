@@ -41,7 +41,7 @@ impl Watchdog {
         }
     }
 
-    /// Gives `None` while the client may go on.
+    /// Gives `None` while the client may go on. The report's running calls say what a silent client is busy with.
     pub fn verdict(&mut self, report: &TurnReport, is_stopped: bool) -> Option<Verdict> {
         let is_silent = self.last_sign_of_life.elapsed() > self.silence;
         if report.has_result && !report.is_busy {
