@@ -31,7 +31,7 @@ const GROUPS: [(&str, Group); 19] = [
     ("page", http::page),
     ("rooms", history::many_rooms),
     ("tasks", tasks::costs),
-    ("running", running::floods),
+    ("running", running::all),
     ("growth", growth::all),
     ("busy", growth::busy_server),
     ("postgres", postgres::sends),

@@ -1,8 +1,8 @@
-//! The memory that `run` takes, and the log that it keeps, whatever its client prints.
+//! The memory that `run` takes, and the log that it keeps, whatever its client prints; and how soon it stops one.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 
 use agent_rooms_tests::*;
 
@@ -27,21 +27,33 @@ const FLOODS: [(&str, &str); 8] = [
     ),
 ];
 
-pub fn floods(subject: &Subject, figures: &mut Figures) {
-    if !subject.is_ours {
-        return;
+pub fn all(subject: &Subject, figures: &mut Figures) {
+    if subject.is_ours {
+        floods(subject, figures);
+        figures.add("Stop a client that ignores SIGTERM, ms", median(3, || stop(subject)));
     }
+}
+
+/// Starts a turn in which the stand-in client runs `script`.
+fn start(data: &Data, script: &str) -> Child {
+    data.write("bin/script", script);
+    fs::copy(repository().join("tests/clients/stand_in_claude.sh"), data.path("bin/claude")).unwrap();
+    stdout(data.program("chmod").args(["+x", "bin/claude"]), "");
+    let mut command = data.command(&["run", "claude", "--agent", "ann", "--room", "r", "Go."]);
+    command.env("PATH", format!("{}:/usr/bin:/bin", data.path("bin").display()));
+    command.stdout(Stdio::piped()).spawn().unwrap()
+}
+
+fn end_of_turn(run: &mut Child) -> String {
+    let mut lines = BufReader::new(run.stdout.as_mut().unwrap()).lines();
+    lines.find_map(|line| line.ok().filter(|line| line.contains("ends turn"))).unwrap()
+}
+
+fn floods(subject: &Subject, figures: &mut Figures) {
     for (name, flood) in FLOODS {
         let data = subject.data();
-        data.write("bin/script", format!("{flood}\necho"));
-        fs::copy(repository().join("tests/clients/stand_in_claude.sh"), data.path("bin/claude")).unwrap();
-        stdout(data.program("chmod").args(["+x", "bin/claude"]), "");
-        let mut command = data.command(&["run", "claude", "--agent", "ann", "--room", "r", "Go."]);
-        command.env("PATH", format!("{}:/usr/bin:/bin", data.path("bin").display()));
-        let mut run = command.stdout(Stdio::piped()).spawn().unwrap();
-
-        let mut lines = BufReader::new(run.stdout.take().unwrap()).lines();
-        let ending = lines.find_map(|line| line.ok().filter(|line| line.contains("ends turn"))).unwrap();
+        let mut run = start(&data, &format!("{flood}\necho"));
+        let ending = end_of_turn(&mut run);
         assert!(ending.ends_with("12 tokens in, 3 out"), "the result after {name} was missed: {ending}");
         figures.add(format!("`run` whose client prints {name}, peak MiB"), peak_mib(run.id()));
         let log_bytes = data.path("runs/ann/log").metadata().unwrap().len();
@@ -49,4 +61,17 @@ pub fn floods(subject: &Subject, figures: &mut Figures) {
         run.kill().unwrap();
         run.wait().unwrap();
     }
+}
+
+fn stop(subject: &Subject) -> f64 {
+    let data = subject.data();
+    let mut run = start(&data, "trap '' TERM; touch begun; sleep 300");
+    eventually("the client has started", || data.path("begun").exists());
+    let (ending, milliseconds) = timed(|| {
+        signal(run.id(), "TERM");
+        end_of_turn(&mut run)
+    });
+    assert_contains(ending, &["interrupted"]);
+    run.wait().unwrap();
+    milliseconds
 }
