@@ -21,7 +21,6 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 pub use report::{Observation, TurnReport};
-pub use text::one_line;
 pub use trouble::{Cause, Trouble};
 
 pub trait Output: Sync {

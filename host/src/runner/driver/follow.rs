@@ -11,7 +11,7 @@ use super::turn::{ReportedUsage, TurnEvent};
 use super::turn_log::TurnLog;
 use super::watchdog::{Verdict, Watchdog};
 use crate::clients::output::lines::{self, LineSplitter};
-use crate::clients::output::{Cause, Observation, Output, Reader, Trouble, TurnFacts, TurnReport, one_line};
+use crate::clients::output::{Cause, Observation, Output, Reader, Trouble, TurnFacts, TurnReport};
 use crate::types::RefusedTool;
 
 /// How often a client that prints nothing is looked at.
@@ -112,7 +112,7 @@ impl Follower {
     }
 
     fn note_stderr(&self, line: &str, findings: &mut Findings) {
-        findings.last_stderr_line = Some(one_line(line));
+        findings.last_stderr_line = Some(line.into());
         let mut messages = self.output.startup_messages().iter().chain(&UPDATE_MESSAGES);
         if !findings.report.has_answered
             && let Some((_, cause)) = messages.find(|(message, _)| line.contains(message))
