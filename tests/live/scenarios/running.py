@@ -34,7 +34,7 @@ class Run:
         expect(text in self.output.read_text(), f"never said {text!r}, but {self.output.read_text()[-400:]!r}")
 
     def turns(self) -> list[str]:
-        return re.findall(r"turn \d+ .*", self.output.read_text())
+        return re.findall(r"ends (turn \d+ .*)", self.output.read_text())
 
     def ends(self, status: int = 0) -> None:
         until(lambda: self.process.poll() is not None, 3 * TIMEOUT)
@@ -66,7 +66,7 @@ def run_turns(client: Client) -> None:
     secret.write_text("not-for-the-model")
     model.play(send("hello"))
     run = Run(client, "first-prompt")
-    run.says("turn 1")
+    run.says("ends turn 1")
     expect_senders(client, client.name)
     requests = len(model.requests)
     expect(client.stage.call("list_room_users")["onlineCount"] == 1, "it is not online between turns")
@@ -74,7 +74,7 @@ def run_turns(client: Client) -> None:
     texts, sent = [f"{MAIL}-{letter}" for letter in "abc"], time.monotonic()
     for text in texts:
         client.mail(f"{text} $(touch injected) @secret.txt ")
-    run.says("turn 2")
+    run.says("ends turn 2")
     print(f"{model.requests[requests].at - sent:.1f} s from a send to the next request")
     expect(model.saw("first-prompt") == 1, "the second turn is in another conversation")
     expect(texts[0] in model.requests[requests].conversation(), "it made a request while idle")
@@ -147,4 +147,4 @@ def run_untrusted(client: Client) -> None:
     run = Run(client)
     run.ends(1)
     run.says("trust the folder")
-    expect(not run.turns() and client.is_unread(), "it tried again, or lost the mail")
+    expect(len(run.turns()) == 1 and client.is_unread(), "it tried again, or lost the mail")
