@@ -87,6 +87,35 @@ impl Repository {
         Some(read_pointer(&git_dir.join("gitdir"), "").unwrap_or(git_dir).parent()?.into())
     }
 
+    /// `purpose` is any text that tells one use of a branch's name from a later one. A branch of which nothing is
+    /// recorded serves any.
+    pub fn was_made_for(&self, branch: &str, purpose: &str) -> bool {
+        fs::read_to_string(self.purpose_file(branch)).ok().is_none_or(|recorded| recorded == purpose)
+    }
+
+    pub(super) fn record_purpose(&self, branch: &str, purpose: &str) -> Result<()> {
+        let file = self.purpose_file(branch);
+        if fs::read_to_string(&file).is_ok_and(|recorded| recorded == purpose) {
+            return Ok(());
+        }
+        files::create_parent(&file)?;
+        files::replace(&file, purpose)
+    }
+
+    fn purpose_file(&self, branch: &str) -> PathBuf {
+        self.records_dir().join("branches").join(format!("{branch}.purpose"))
+    }
+
+    /// Moves all the refs of a branch that no checkout is on to a new name.
+    pub(super) async fn rename_branch(&self, branch: &mut Branch, new_name: &str) -> Result<()> {
+        let commits = [branch.tip.take(), branch.base.take(), branch.draft.take()];
+        let mut steps = String::new();
+        for ((old, new), commit) in all_refs(&branch.name).into_iter().zip(all_refs(new_name)).zip(commits) {
+            steps.extend(commit.map(|commit| format!("create {new} {commit}\ndelete {old} {commit}\n")));
+        }
+        self.git(&["update-ref", "--stdin"]).input(steps).run().await
+    }
+
     pub async fn base_of(&self, branch: &str) -> Result<Option<String>> {
         self.first_commit_of(&[&base_ref(branch)]).await
     }

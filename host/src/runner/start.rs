@@ -65,7 +65,7 @@ impl Runner {
 
     async fn work(&self, driver: &CliDriver, agent_dir: &AgentDir, warning: Option<String>) -> Result<Ending> {
         let job = &self.job;
-        let workspace = match Workspace::open(job, &self.project_dir, &self.stop, &self.events).await {
+        let workspace = match Workspace::open(&self.rooms, job, &self.project_dir, &self.stop, &self.events).await {
             Err(_) if self.stop.is_cancelled() => return Ok(Ending::Stopped),
             workspace => workspace?,
         };

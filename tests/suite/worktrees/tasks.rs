@@ -104,6 +104,37 @@ fn the_next_holder_finds_the_edits_of_a_live_or_a_dead_agent() {
 }
 
 #[test]
+fn an_edit_in_an_idle_worktree_is_saved_and_is_no_part_of_the_next_task() {
+    let project = Project::new();
+    let ann = project.start("ann", "echo $id >$id.new; finish", &[]);
+    let at_rest = || project.sh_in("project.worktrees/ann", "git branch --show-current") == "agent/ann";
+    ann.says("runs in");
+    for (id, edit, saved) in
+        [("A", "echo pat >a.txt", "leftovers/ann:a.txt"), ("B", "echo pat >new.txt", "unfinished/agent/ann:new.txt")]
+    {
+        eventually("it rests", at_rest);
+        project.sh_in("project.worktrees/ann", edit);
+        project.add_task(id, &[]);
+        project.awaits(id, "done");
+        assert_eq!(project.sh(&format!("git diff --name-only main task/r/{id}")), format!("{id}.new"));
+        assert_eq!(project.sh(&format!("git show refs/agent-rooms/{saved}")), "pat");
+    }
+}
+
+#[test]
+fn a_task_does_not_get_the_work_of_its_namesake_in_a_deleted_room() {
+    let project = Project::new();
+    project.add_task("A", &[]);
+    project.turn("echo old >old.txt");
+    project.data.cli(&["delete", "r", "--confirm"]);
+    project.data.cli(&["create", "r"]);
+    project.add_task("A", &[]);
+    assert_contains(project.turn("echo new >new.txt; finish").file("output"), &["Its branch is now earlier/"]);
+    assert_eq!(project.files("task/r/A"), "a.txt new.txt");
+    assert_eq!(project.files("$(git for-each-ref --format='%(refname)' refs/agent-rooms/unfinished)"), "a.txt old.txt");
+}
+
+#[test]
 fn a_branch_that_a_person_has_is_waited_for_and_their_commit_is_kept() {
     let project = Project::new();
     project.add_task("A", &[]);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::state::State;
-use super::{Worktree, record};
+use super::{Worktree, record, time_as_name};
 use crate::git::branches::Branch;
 use crate::git::files;
 
@@ -50,6 +50,20 @@ impl Worktree {
             self.let_go().await?;
             return Ok(obstacle);
         }
+    }
+
+    /// Makes a branch that this worktree holds serve `purpose`. If it has work that was done for another, that is
+    /// moved to a new branch, whose name is given.
+    pub async fn dedicate(&mut self, branch: &mut Branch, purpose: &str) -> Result<Option<String>> {
+        let mut new_name = None;
+        if branch.tip.is_some() && !self.repository.was_made_for(&branch.name, purpose) {
+            let name = format!("earlier/{}/{}", time_as_name(), branch.name);
+            self.detach_at("HEAD").await?;
+            self.repository.rename_branch(branch, &name).await?;
+            new_name = Some(name);
+        }
+        self.repository.record_purpose(&branch.name, purpose)?;
+        Ok(new_name)
     }
 
     fn is_place_of(&self, name: &str, place: &Path) -> bool {

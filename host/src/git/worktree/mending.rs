@@ -110,6 +110,7 @@ impl Worktree {
 
     async fn make(&mut self, old_git_dir: Option<PathBuf>) -> Result<()> {
         self.record(|state| *state = State { slot: state.slot, making: Making::Begun, ..State::default() })?;
+        self.clean_at = None;
         self.write_ignore_file().await?;
         self.hide_from_outer_repository()?;
         let commit = self.repository.first_commit_of(&["HEAD"]).await?.context("your checkout is on no commit")?;

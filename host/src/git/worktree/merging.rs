@@ -108,7 +108,7 @@ impl Worktree {
     async fn begin_at(&mut self, commit: &str) -> Result<()> {
         self.load(commit).await?;
         self.clean_at = None;
-        self.detach_at(commit).await
+        Ok(())
     }
 
     async fn draft_of(&self, commit: &str, head: &str, merging: Vec<String>, conflicts: String) -> Result<Draft> {

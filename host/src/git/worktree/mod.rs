@@ -48,8 +48,10 @@ pub struct Worktree {
     git_dir: PathBuf,
     state: State,
     lock: Arc<File>,
-    /// The commit that the files and the index are known to equal.
+    /// The commit that `HEAD`, the index and the files were last seen to equal.
     clean_at: Option<String>,
+    /// Whether that was some time ago, so that a person may have edited a tracked file since.
+    may_have_edits: bool,
     warnings: Vec<String>,
 }
 
@@ -74,6 +76,7 @@ impl Worktree {
             state: State::read(&record(repository, name, "json")).unwrap_or_default(),
             lock: Arc::new(lock),
             clean_at: None,
+            may_have_edits: false,
             warnings: Vec::new(),
         };
         worktree.write_ignore_file().await?;
@@ -136,8 +139,7 @@ impl Worktree {
 
     /// Moves files out of the worktree, and tells the user where to. The empty path is the whole worktree.
     fn set_aside(&mut self, paths: &[impl AsRef<Path>], what: &str) -> Result<()> {
-        let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f");
-        let kept = self.repository.worktrees_dir.join(KEPT_DIR).join(format!("{}-{time}", self.name));
+        let kept = self.repository.worktrees_dir.join(KEPT_DIR).join(format!("{}-{}", self.name, time_as_name()));
         for path in paths {
             let [from, to] = [&self.path, &kept].map(|root| PathBuf::from_iter(root.join(path).components()));
             let moved = files::create_parent(&to).and_then(|()| fs::rename(&from, &to));
@@ -153,4 +155,8 @@ impl Worktree {
 /// One of the files that we keep about a worktree.
 fn record(repository: &Repository, name: &str, extension: &str) -> PathBuf {
     repository.records_dir().join(format!("{name}.{extension}"))
+}
+
+fn time_as_name() -> String {
+    jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S%.3f").to_string()
 }

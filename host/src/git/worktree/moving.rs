@@ -1,6 +1,6 @@
 //! Changing a worktree's files to those of another commit. Only files that differ are written.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Worktree;
 use super::status::Status;
@@ -24,8 +24,8 @@ const OPERATIONS: [&str; 9] = [
 impl Worktree {
     /// Moves a branch that this worktree holds to `position`, and goes there. The files must have been saved.
     pub async fn take_up(&mut self, branch: &Branch, position: &Position) -> Result<Status> {
-        self.repository.move_branch(branch, position).await?;
         self.load(position.draft.as_ref().map_or(&position.tip, |draft| &draft.commit)).await?;
+        self.repository.move_branch(branch, position).await?;
         self.put_head_on(&branch.name).await?;
         let status = match &position.draft {
             Some(draft) => self.reopen(draft).await?,
@@ -41,7 +41,6 @@ impl Worktree {
     /// Goes to a commit, on no branch. The files must have been saved.
     pub async fn visit(&mut self, commit: &str) -> Result<Status> {
         self.load(commit).await?;
-        self.detach_at(commit).await?;
         self.record(|state| state.branch = None)?;
         Ok(Status { head: commit.into(), ..Status::default() })
     }
@@ -58,12 +57,11 @@ impl Worktree {
         OPERATIONS.iter().try_for_each(|name| files::remove(&self.git_dir.join(name)))
     }
 
-    /// Makes the files and the index equal to a commit's, and leaves `HEAD` to the caller.
+    /// Makes the files, the index and `HEAD` equal to a commit, on no branch.
     pub(super) async fn load(&mut self, commit: &str) -> Result<()> {
         self.record(|state| state.has_arrived = false)?;
         self.forget_operations()?;
         let may_have_strays = match self.clean_at.take() {
-            Some(current) if current == commit => false,
             Some(current) => self.load_changes(&current, commit).await?,
             None => self.load_by_force(commit).await.map(|()| true)?,
         };
@@ -78,16 +76,26 @@ impl Worktree {
         Ok(())
     }
 
-    /// Looks only at the files that differ between the commits. Gives whether others may no longer be ignored.
+    /// Writes only the files that differ between the commits. Gives whether others may no longer be ignored.
     async fn load_changes(&mut self, current: &str, commit: &str) -> Result<bool> {
-        let switch = self.git(&["read-tree", "-m", "-u", current, commit]).until(&self.repository.stop);
-        let compare =
-            self.git(&["diff-tree", "-r", "--name-only", current, commit, "--", "*.gitignore", ".gitmodules"]);
-        let (has_switched, changed_rules) = tokio::join!(switch.succeeds(), compare.text());
-        if !has_switched? {
-            return self.load_by_force(commit).await.map(|()| true);
+        // Git never overwrites an edit. It refuses, or else takes the edit along and, unless it is quiet, names it.
+        let quiet = (!std::mem::take(&mut self.may_have_edits)).then_some("--quiet");
+        let checkout = self.git(&["checkout", "--detach"]).args(quiet).args([commit, "--"]);
+        let rules = ["--", "*.gitignore", ".gitmodules"];
+        let compare = self.git(&["diff-tree", "-r", "--name-only", current, commit]).args(rules);
+        let (edits, changed_rules) = tokio::join!(checkout.until(&self.repository.stop).text(), compare.text());
+        if edits.is_ok_and(|edits| edits.is_empty()) {
+            return Ok(!changed_rules?.is_empty());
         }
-        Ok(!changed_rules?.is_empty())
+
+        ensure!(!self.repository.stop.is_cancelled(), "it was stopped");
+        let status = self.status().await?;
+        if status.has_edits() {
+            self.save_leftovers(&status).await?;
+            let (path, leftovers) = (self.path.display(), self.leftovers_ref());
+            self.warnings.push(format!("{path} was edited between turns. The edits are saved in {leftovers}."));
+        }
+        self.load_by_force(commit).await.map(|()| true)
     }
 
     async fn load_by_force(&mut self, commit: &str) -> Result<()> {
@@ -96,7 +104,8 @@ impl Worktree {
         self.stash_in_submodules(&status).await?;
         // Git removes only what the index has, and after this it has just what a draft saves.
         self.stage(&self.git_dir.join("index"), &status).await?;
-        self.git(&["read-tree", "--reset", "-u", commit]).until(&self.repository.stop).run().await
+        self.git(&["read-tree", "--reset", "-u", commit]).until(&self.repository.stop).run().await?;
+        self.detach_at(commit).await
     }
 
     /// Turns a draft that has been loaded into edits again, and into a merge that has begun if it was one.

@@ -52,6 +52,24 @@ impl Worktree {
         Ok(status)
     }
 
+    /// Does for [`Worktree::save`] just before the worktree goes elsewhere. If it was clean when last seen, the look at
+    /// every tracked file is left to `git checkout`, which takes one anyway. That halves the time of a move.
+    pub async fn save_before_leaving(&mut self) -> Result<()> {
+        self.mend().await?;
+        if let Some(commit) = self.clean_at.as_deref().filter(|_| !self.has_submodules()) {
+            let head = self.git(&["rev-parse", "HEAD"]).line();
+            let new_files = self.git(&["ls-files", "--others", "--exclude-standard"]).text();
+            if let (Ok(head), Ok(new_files)) = tokio::join!(head, new_files)
+                && head == commit
+                && new_files.is_empty()
+            {
+                self.may_have_edits = true;
+                return Ok(());
+            }
+        }
+        self.save().await.map(drop)
+    }
+
     /// The index holds nothing that the files do not, so one that is lost or damaged is made again.
     async fn status_with_sound_index(&mut self) -> Result<Status> {
         let index = self.git_dir.join("index");

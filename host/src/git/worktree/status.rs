@@ -82,6 +82,7 @@ impl Worktree {
         let merging = fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
         status.merging = merging.lines().map(String::from).collect();
         self.clean_at = status.is_clean().then(|| status.head.clone());
+        self.may_have_edits = false;
         Ok(status)
     }
 }

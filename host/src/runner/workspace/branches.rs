@@ -27,6 +27,7 @@ pub struct Mover<'a> {
     pub worktree: &'a mut Worktree,
     pub repository: &'a Repository,
     pub job: &'a Job,
+    pub room_created_at: &'a str,
     pub stop: &'a CancellationToken,
     pub events: &'a EventSink,
     /// What the model must know of the move.
@@ -36,15 +37,20 @@ pub struct Mover<'a> {
 impl Mover<'_> {
     pub async fn go_to_task(&mut self, task: &Assignment) -> Result<Status> {
         let name = names::task_branch(self.job.room(), &task.id);
-        let (status, current) = self.save_and_find_current_code().await?;
+        let (status, current) = self.save_and_find_current_code(Some(&name)).await?;
         let needs = self.commits_of_needs(task).await?;
-        if self.worktree.branch() == Some(&name)
+        if let Some(status) = status
+            && self.repository.was_made_for(&name, self.room_created_at)
             && self.lacking(&needs, &status.head, &status.merging).await?.is_empty()
         {
             return Ok(status);
         }
 
-        let branch = self.hold(&name).await?;
+        let mut branch = self.hold(&name).await?;
+        if let Some(new_name) = self.worktree.dedicate(&mut branch, self.room_created_at).await? {
+            let words = format!("{name} was a task of an earlier room of this name. Its branch is now {new_name}.");
+            (self.events)(Event::Warning(words));
+        }
         let mut position = match self.worktree.position_of(&branch, &current).await? {
             Some(position) if !self.is_spent(task, &position, &current).await? => position,
             _ => self.first_position(task, &current).await?,
@@ -60,7 +66,7 @@ impl Mover<'_> {
     }
 
     pub async fn go_to_review(&mut self, review: &Assignment) -> Result<Status> {
-        let (_, current) = self.save_and_find_current_code().await?;
+        let (_, current) = self.save_and_find_current_code(None).await?;
         let handed_in = self.handed_in(review).await?;
         if handed_in.is_none() {
             self.remarks.push(NOT_THE_HAND_IN.into());
@@ -71,8 +77,8 @@ impl Mover<'_> {
     /// The branch moves up to the current code, unless that would conflict or it has edits that are not committed.
     pub async fn go_to_own_branch(&mut self) -> Result<Status> {
         let name = names::agent_branch(self.job.agent());
-        let (status, current) = self.save_and_find_current_code().await?;
-        if self.worktree.branch() == Some(&name) && (status.has_edits() || status.head == current) {
+        let (status, current) = self.save_and_find_current_code(Some(&name)).await?;
+        if let Some(status) = status.filter(|status| status.has_edits() || status.head == current) {
             return Ok(status);
         }
 
@@ -92,11 +98,20 @@ impl Mover<'_> {
         self.worktree.take_up(&branch, &position).await
     }
 
-    /// The current code is the team's branch, or else the user's commit.
-    async fn save_and_find_current_code(&mut self) -> Result<(Status, String)> {
+    /// Gives a status if the worktree is on the `wanted` branch already. The current code is the team's branch, or else
+    /// the user's commit.
+    async fn save_and_find_current_code(&mut self, wanted: Option<&str>) -> Result<(Option<Status>, String)> {
+        let is_there = |worktree: &Worktree| wanted.is_some() && worktree.branch() == wanted;
+        let save = async {
+            if !is_there(self.worktree) {
+                return self.worktree.save_before_leaving().await.map(|()| None);
+            }
+            // Mending may take it off the branch.
+            self.worktree.save().await.map(|status| is_there(self.worktree).then_some(status))
+        };
         let team = format!("refs/heads/{}", names::team_branch(self.job.room()));
         let candidates = [team.as_str(), "HEAD"];
-        let (status, current) = tokio::join!(self.worktree.save(), self.repository.first_commit_of(&candidates));
+        let (status, current) = tokio::join!(save, self.repository.first_commit_of(&candidates));
         Ok((status?, current?.context("your checkout is on no commit")?))
     }
 

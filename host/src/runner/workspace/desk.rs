@@ -23,6 +23,8 @@ pub struct Desk<'a> {
     pub worktree: Worktree,
     repository: Repository,
     job: &'a Job,
+    /// This tells the room from an earlier one of the same name, whose tasks may have had the same ids.
+    room_created_at: String,
     stop: &'a CancellationToken,
     events: &'a EventSink,
     /// Why the edits of the last turn without a task could not be committed.
@@ -30,7 +32,13 @@ pub struct Desk<'a> {
 }
 
 impl<'a> Desk<'a> {
-    pub async fn open(job: &'a Job, dir: &Path, stop: &'a CancellationToken, events: &'a EventSink) -> Result<Self> {
+    pub async fn open(
+        job: &'a Job,
+        room_created_at: String,
+        dir: &Path,
+        stop: &'a CancellationToken,
+        events: &'a EventSink,
+    ) -> Result<Self> {
         let repository = Repository::open(dir, Path::new(&job.launch.program), stop).await?;
         for rival in names::rival_branches(job.room()) {
             let exists = repository.first_commit_of(&[&format!("refs/heads/{rival}")]).await?.is_some();
@@ -40,7 +48,7 @@ impl<'a> Desk<'a> {
             );
         }
         let worktree = Worktree::open(&repository, &safe_name(job.agent())).await?;
-        let mut desk = Self { worktree, repository, job, stop, events, refusal: None };
+        let mut desk = Self { worktree, repository, job, room_created_at, stop, events, refusal: None };
         let checked = desk.check_at_start().await;
         desk.report(checked)?;
         Ok(desk)
@@ -164,6 +172,7 @@ impl<'a> Desk<'a> {
             worktree: &mut self.worktree,
             repository: &self.repository,
             job: self.job,
+            room_created_at: &self.room_created_at,
             stop: self.stop,
             events: self.events,
             remarks: Vec::new(),

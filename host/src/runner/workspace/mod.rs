@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::event::EventSink;
 use super::job::Job;
+use crate::Rooms;
 use crate::types::{Assignment, Intent, Work};
 use desk::Desk;
 
@@ -32,6 +33,7 @@ pub struct Place {
 impl<'a> Workspace<'a> {
     /// Makes or mends the worktree, if the job has one, and reports what the user should know of it.
     pub async fn open(
+        rooms: &Rooms,
         job: &'a Job,
         project_dir: &Path,
         stop: &'a CancellationToken,
@@ -40,7 +42,11 @@ impl<'a> Workspace<'a> {
         if !job.run.has_worktree {
             return Ok(Self { dir: project_dir.into(), desk: None });
         }
-        let desk = Desk::open(job, project_dir, stop, events).await.context("cannot make a worktree for the agent")?;
+        let listed = rooms.list_rooms(Some(job.agent()), None, None).await?.rooms;
+        let room = listed.into_iter().find(|room| room.name == job.room() && room.warning.is_none());
+        let created_at = room.context("its room cannot be read")?.created_at;
+        let desk = Desk::open(job, created_at, project_dir, stop, events).await;
+        let desk = desk.context("cannot make a worktree for the agent")?;
         Ok(Self { dir: desk.worktree.working_dir(), desk: Some(desk) })
     }
 
