@@ -12,12 +12,13 @@ mod measure;
 mod postgres;
 mod running;
 mod tasks;
+mod worktrees;
 
 use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 19] = [
+const GROUPS: [(&str, Group); 20] = [
     ("start", calls::start),
     ("send", calls::send),
     ("floor", floor::send),
@@ -32,6 +33,7 @@ const GROUPS: [(&str, Group); 19] = [
     ("rooms", history::many_rooms),
     ("tasks", tasks::costs),
     ("running", running::all),
+    ("worktrees", worktrees::moves),
     ("growth", growth::all),
     ("busy", growth::busy_server),
     ("postgres", postgres::sends),
