@@ -82,6 +82,13 @@ class Stage:
         expect(done.returncode == 0, f"{shlex.join(command)}: {done.stderr.strip()}")
         return done.stdout
 
+    def commit(self, *files: str) -> None:
+        """Gives the user a name in git, and the project its first commit."""
+        self.run("git", "config", "--global", "user.name", "Tester")
+        self.run("git", "config", "--global", "user.email", "tester@example.com")
+        self.run("git", "add", "--", *files)
+        self.run("git", "commit", "--allow-empty", "--message", "Start")
+
     def rooms(self, *arguments: str) -> str:
         return self.run(self.binary, *arguments)
 

@@ -34,10 +34,7 @@ def prepare(client: Client, files: dict[str, str] = FILES) -> Path:
     for name, text in files.items():
         (stage.project / name).parent.mkdir(exist_ok=True)
         (stage.project / name).write_text(text)
-    stage.run("git", "config", "--global", "user.name", "Tester")
-    stage.run("git", "config", "--global", "user.email", "tester@example.com")
-    stage.run("git", "add", *files)
-    stage.run("git", "commit", "--message", "Start")
+    stage.commit(*files)
     return stage.root / "project.worktrees" / client.name
 
 

@@ -41,7 +41,7 @@ def worker(client: Client, neighbour: str, mishap: list[Callable[[], object]]) -
         if task[1] == "review":
             return [Step("update_task", done)]
         work = [client.shell(f"touch {task[0]}.txt"), send(f"@{neighbour} news-of-{task[0]}")]
-        return [*work, Step("update_task", done | {"attachment": f"+ {task[0]}"})]
+        return [*work, Step("update_task", done | {"note": f"Make {task[0]}"})]
 
     return improvise
 
@@ -49,20 +49,21 @@ def worker(client: Client, neighbour: str, mishap: list[Callable[[], object]]) -
 def team(alice: Client) -> None:
     stage = alice.stage
     clients = [alice, Codex(stage, "bob"), Gemini(stage, "cy")]
-    stage.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "--allow-empty", "-m", "Start")
-    runs = [Run(client, "--worktree", "--until-done", "--", *client.shell_permission) for client in clients]
+    stage.commit()
+    runs: list[Run] = []
     for at, client in enumerate(clients):
         mishap = [lambda: kill_client(runs[1])] if at == 1 else []
         client.model.improvise = worker(client, clients[at - 1].name, mishap)
     stage.call("add_tasks", agentName="lead", tasks=[task | {"text": "work"} for task in TASKS])
+    for client in clients:
+        runs.append(Run(client, "--worktree", "--allow", "touch", "--until-done"))
     for run in runs:
         run.ends()
 
     tasks = stage.call("list_tasks")["tasks"]
     expect([task["state"] for task in tasks] == ["done"] * 6, f"the tasks are {tasks}")
-    for task in tasks:
-        made = stage.root / "project.worktrees" / task["heldBy"] / f"{task['id']}.txt"
-        expect(made.exists(), f"{made} is missing")
+    files = stage.run("git", "ls-tree", "--name-only", f"task/{ROOM}/T6").split()
+    expect(files == [f"{task['id']}.txt" for task in TASKS], f"the last task's branch has {files}")
     expect(any("failed" in turn for turn in runs[1].turns()), "no client was killed")
     expect(any("review of T4" in turn for turn in runs[2].turns()), "there was no review")
     messages = stage.call("get_messages", limit=1000)["messages"]
@@ -70,7 +71,9 @@ def team(alice: Client) -> None:
     expect(len(news) == len(TASKS), f"the news were {news}")
     for client, run in zip(clients, runs, strict=True):
         for text in (text for name, text in news if name == f"@{client.name}"):
-            expect(client.model.saw(text) and not client.is_unread(text), f"{client.name} never had {text}")
+            # Each task has a conversation of its own, so the last request does not repeat them all.
+            was_seen = any(text in request.conversation() for request in client.model.requests)
+            expect(was_seen and not client.is_unread(text), f"{client.name} never had {text}")
         first_request = client.model.requests[0].conversation().replace("\\", "")
         expect('"text":"work"' in first_request, f"{client.name} made a request before there was work")
         # Each turn is logged with its reason, and a reminder would mean that a task was left unfinished.
