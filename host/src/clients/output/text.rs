@@ -1,28 +1,19 @@
-//! Making a client's words fit to be shown and stored: short, and with nothing that would steer a terminal.
+//! Making a client's words fit to be shown and stored, with nothing that would steer a terminal.
 
 use anstream::adapter::strip_str;
 
 const MAX_LINE_CHARS: usize = 400;
-const MAX_PASSAGE_CHARS: usize = 4000;
 
 pub fn one_line(text: &str) -> String {
-    let plain = without_controls(text);
-    shorten(Vec::from_iter(plain.split_whitespace()).join(" "), MAX_LINE_CHARS)
-}
-
-/// This keeps line breaks.
-pub fn passage(text: &str) -> String {
-    shorten(without_controls(text).trim().into(), MAX_PASSAGE_CHARS)
-}
-
-fn without_controls(text: &str) -> String {
-    strip_str(text).to_string().replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
-}
-
-fn shorten(mut text: String, max_chars: usize) -> String {
-    if let Some((end, _)) = text.char_indices().nth(max_chars) {
-        text.truncate(end);
-        text.push('…');
+    let mut line = Vec::from_iter(passage(text).split_whitespace()).join(" ");
+    if let Some((end, _)) = line.char_indices().nth(MAX_LINE_CHARS) {
+        line.truncate(end);
+        line.push('…');
     }
-    text
+    line
+}
+
+/// This keeps line breaks. Its length was bounded when the client's line was read.
+pub fn passage(text: &str) -> String {
+    strip_str(text.trim()).to_string().replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
 }
