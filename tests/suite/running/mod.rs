@@ -6,6 +6,7 @@ pub mod agent;
 
 mod board;
 mod bounds;
+mod intents;
 mod journal;
 mod outages;
 mod outputs;
