@@ -1,7 +1,7 @@
 //! Keeps the agents that act through a server online for as long as it runs.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 
@@ -14,7 +14,9 @@ use crate::{ErrorKind, Result, Rooms};
 /// How often the WIT asks a host to call `keep-alive`.
 const BEAT: NamedDuration = NamedDuration::new("heartbeat", Duration::from_secs(5));
 /// For how long a beat marks an agent's name as in use by this server. It is a little more than two beats.
-const SERVES_FOR: Duration = Duration::from_secs(12);
+const SERVES_FOR: NamedDuration = NamedDuration::new("serves-for", Duration::from_secs(12));
+/// How often we look whether the name of a server that may be dead has become free.
+const RIVAL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Calls `keep-alive` for a set of agents. Presence is only a hint, so a failure to record it fails no call.
 pub struct Heartbeat {
@@ -58,9 +60,23 @@ impl Heartbeat {
         self.rooms.backend().is_served(agent, ours).await
     }
 
+    /// Like [`Self::has_rival`], but waits for as long as a server that has just been killed could look like one.
+    pub async fn has_live_rival(&self, agent: &str) -> bool {
+        let doubt = if self.rooms.backend().is_slow_to_notice_a_death() { SERVES_FOR.get() } else { Duration::ZERO };
+        let certain_at = Instant::now() + doubt;
+        loop {
+            let is_certain = Instant::now() >= certain_at;
+            let has_rival = self.has_rival(agent).await;
+            if is_certain || !has_rival {
+                return has_rival;
+            }
+            tokio::time::sleep(RIVAL_INTERVAL).await;
+        }
+    }
+
     async fn beat(&self, agent: &str) -> Result<()> {
         self.rooms.keep_alive(agent).await?;
-        self.rooms.backend().serve_for(agent, SERVES_FOR).await;
+        self.rooms.backend().serve_for(agent, SERVES_FOR.get()).await;
         if let Some(run) = &self.run {
             self.rooms.keep_running(run).await?;
         }

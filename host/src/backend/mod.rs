@@ -127,6 +127,11 @@ impl Backend {
         }
     }
 
+    /// Whether a server that is killed seems to serve its agents until the time that it last gave to `serve_for`.
+    pub fn is_slow_to_notice_a_death(&self) -> bool {
+        !matches!(self, Self::Files(_))
+    }
+
     /// Whether an agent has a server other than `ours`.
     pub async fn is_served(&self, agent: &str, ours: Option<Serving>) -> bool {
         match self {

@@ -41,10 +41,10 @@ impl Runner {
         self.rooms.get_message_count(self.job.room()).await?;
         let agent_dir = AgentDir::lock(&self.data_dir, agent)?;
         let heartbeat = Heartbeat::of_run(self.rooms.clone(), &self.job.run);
-        ensure!(
-            !heartbeat.has_rival(agent).await,
-            "a live server is acting as {agent:?}. End that session, or use another name."
-        );
+        let Some(has_rival) = self.stop.run_until_cancelled(heartbeat.has_live_rival(agent)).await else {
+            return Ok(Ending::Stopped);
+        };
+        ensure!(!has_rival, "a live server is acting as {agent:?}. End that session, or use another name.");
         if self.job.is_fresh {
             Conversation::forget_all(&agent_dir.records())?;
         }

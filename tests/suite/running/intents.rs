@@ -5,7 +5,8 @@ use crate::worktrees::project::Project;
 
 #[test]
 fn a_done_outlasts_a_kill_and_the_next_run_commits_it_without_a_turn() {
-    let project = Project::new();
+    // On a database, the name of a run that is killed stays in use for this long.
+    let project = Project { data: Project::new().data.with_durations(&[("serves-for", 1000)]) };
     project.add_task("A", &[]);
     drop(project.start_endless_turn("ann", "echo b >b.txt; finish 'Add b'"));
     assert_eq!(project.task("A")["state"], "working");

@@ -99,7 +99,8 @@ fn a_name_runs_once_and_resumes_or_begins_anew() {
     ann.says("ends turn 1");
     assert_contains(refusal(&mut command(&data, "ann", &[]), ""), &["running already"]);
     let _served = data.server_with(&["--agent", "bob"]);
-    assert_contains(refusal(&mut command(&data, "bob", &[]), ""), &["live server"]);
+    let mut impatient = command(&data, "bob", &[]);
+    assert_contains(refusal(impatient.env("AGENT_COMM_TEST_DURATIONS", "serves-for=0"), ""), &["live server"]);
     data.cli(&["kick", "r", "ann"]);
     assert_eq!(ann.status(), Some(1));
 
