@@ -19,7 +19,6 @@ fn an_agent_has_a_row_with_its_task_and_its_usage_which_is_in_no_history() {
     let data = Data::with_room();
     data.cli(&["task", "add", "r", "T", "paint the fence"]);
     data.cli(&["task", "add", "r", "U", "mow the lawn"]);
-    let used = json!({ "inputTokens": 40, "outputTokens": 2, "costUSD": 0.25 });
     let call = json!({ "type": "tool_use", "id": "1", "name": "Bash", "input": { "command": "mix paint" } });
     let action = json!({ "type": "assistant", "message": { "content": [call] } });
     let used = json!({ "a-model": { "inputTokens": 40, "outputTokens": 2, "costUSD": 0.25 } });
