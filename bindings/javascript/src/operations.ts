@@ -38,14 +38,14 @@ export const liftTaskMatch = r.record({ roomName: r.plain, id: r.plain });
 export const liftSearchPage = r.record({ messages: r.list(liftMessage), count: r.plain, hasMore: r.plain, cursor: r.option(r.plain), tasks: r.unlessEmpty(r.list(liftTaskMatch)), warning: r.option(r.plain) });
 export const liftNewTask = r.record({ id: r.plain, text: r.plain, needs: r.option(r.list(r.plain)), paths: r.option(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain) });
 export const liftNote = r.record({ id: r.option(r.plain), agentName: r.plain, note: r.option(r.plain), attachmentSeq: r.option(r.big) });
-export const liftTask = r.record({ id: r.plain, text: r.plain, state: r.plain, needs: r.unlessEmpty(r.list(r.plain)), paths: r.unlessEmpty(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain), heldBy: r.option(r.plain), setbacks: r.unlessEmpty(r.plain), commit: r.option(r.plain), unchanged: r.unlessEmpty(r.plain), tokens: r.unlessEmpty(r.big), cost: r.option(r.plain), notes: r.unlessEmpty(r.list(liftNote)) });
+export const liftTask = r.record({ id: r.plain, text: r.plain, state: r.plain, needs: r.unlessEmpty(r.list(r.plain)), paths: r.unlessEmpty(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain), heldBy: r.option(r.plain), setbacks: r.unlessEmpty(r.plain), commit: r.option(r.plain), landed: r.option(r.plain), outsidePaths: r.unlessEmpty(r.list(r.plain)), changedTests: r.unlessEmpty(r.list(r.plain)), unchanged: r.unlessEmpty(r.plain), tokens: r.unlessEmpty(r.big), cost: r.option(r.plain), notes: r.unlessEmpty(r.list(liftNote)) });
 export const liftAdded = r.record({ added: r.list(r.plain), ready: r.list(r.plain) });
 export const liftBriefing = r.record({ task: liftTask, results: r.unlessEmpty(r.list(liftNote)), notes: r.unlessEmpty(r.list(liftNote)), handedOverFrom: r.option(r.plain), attachmentSeq: r.option(r.big), diff: r.option(r.plain), unread: r.unlessEmpty(r.plain), warning: r.option(r.plain) });
 export const liftNoTask = r.record({ unread: r.unlessEmpty(r.plain), warning: r.option(r.plain) });
 export const liftTaken = r.variant({ 'task': liftBriefing, 'mail-first': liftNoTask, 'timed-out': r.flagged('timedOut', liftNoTask), 'finished': r.flagged('finished', liftNoTask), 'standstill': liftNoTask });
-export const liftTaskUpdate = r.record({ agentName: r.plain, roomName: r.plain, id: r.plain, state: r.option(r.plain), note: r.option(r.plain), attachment: r.option(r.plain), for: r.option(r.plain), needs: r.option(r.list(r.plain)), text: r.option(r.plain), paths: r.option(r.list(r.plain)), reviewer: r.option(r.plain), attachmentSeq: r.option(r.big), next: r.option(r.plain), person: r.option(r.plain) });
+export const liftTaskUpdate = r.record({ agentName: r.plain, roomName: r.plain, id: r.plain, state: r.option(r.plain), note: r.option(r.plain), attachment: r.option(r.plain), commit: r.option(r.plain), for: r.option(r.plain), needs: r.option(r.list(r.plain)), text: r.option(r.plain), paths: r.option(r.list(r.plain)), reviewer: r.option(r.plain), attachmentSeq: r.option(r.big), next: r.option(r.plain), person: r.option(r.plain) });
 export const liftUpdated = r.record({ state: r.plain, unblocked: r.unlessEmpty(r.list(r.plain)), hint: r.option(r.plain), next: r.option(liftTaken), nextError: r.option(r.plain) });
-export const liftTaskCounts = r.record({ blocked: r.plain, ready: r.plain, working: r.plain, review: r.plain, stuck: r.plain, done: r.plain, failed: r.plain, cancelled: r.plain });
+export const liftTaskCounts = r.record({ blocked: r.plain, ready: r.plain, working: r.plain, checking: r.unlessEmpty(r.plain), review: r.plain, landing: r.unlessEmpty(r.plain), stuck: r.plain, done: r.plain, failed: r.plain, cancelled: r.plain });
 export const liftTaskList = r.record({ tasks: r.list(liftTask), counts: liftTaskCounts, hasMore: r.plain, warning: r.option(r.plain) });
 export const liftBoardItem = r.record({ kind: r.plain, roomName: r.plain, id: r.option(r.plain), seq: r.option(r.big), agentName: r.option(r.plain), text: r.plain, state: r.option(r.plain), waitingFor: r.unlessEmpty(r.list(r.plain)), attachmentSeq: r.option(r.big), changedAt: r.option(r.plain) });
 export const liftBoardAgent = r.record({ name: r.plain, roomName: r.plain, state: r.plain, task: r.option(r.plain), seconds: r.big, waitsFor: r.option(r.plain), lastAction: r.option(r.plain), tokens: r.big, cost: r.option(r.plain) });
@@ -344,15 +344,15 @@ export class Operations {
   }
 
   /** Changes a task, or records a note on it. A verdict fails with `HAND_IN_CHANGED` if there has been more than one version of the hand-in, and the reviewer has neither taken nor named the last. */
-  async updateTask(params: { agentName: string, roomName: string, id: string, state?: t.TaskState, note?: string, attachment?: string, for?: string, needs?: string[], text?: string, paths?: string[], reviewer?: string, attachmentSeq?: number, next?: boolean, person?: boolean }): Promise<t.Updated> {
-    const given = c.lower(params, c.strictRecord({ agentName: c.plain, roomName: c.plain, id: c.plain, state: c.option(c.oneOf(["blocked", "ready", "working", "review", "stuck", "done", "failed", "cancelled"])), note: c.option(c.plain), attachment: c.option(c.plain), for: c.option(c.plain), needs: c.option(c.list(c.plain)), text: c.option(c.plain), paths: c.option(c.list(c.plain)), reviewer: c.option(c.plain), attachmentSeq: c.option(c.big), next: c.option(c.flag), person: c.option(c.flag) }));
+  async updateTask(params: { agentName: string, roomName: string, id: string, state?: t.TaskState, note?: string, attachment?: string, commit?: string, for?: string, needs?: string[], text?: string, paths?: string[], reviewer?: string, attachmentSeq?: number, next?: boolean, person?: boolean }): Promise<t.Updated> {
+    const given = c.lower(params, c.strictRecord({ agentName: c.plain, roomName: c.plain, id: c.plain, state: c.option(c.oneOf(["blocked", "ready", "working", "checking", "review", "landing", "stuck", "done", "failed", "cancelled"])), note: c.option(c.plain), attachment: c.option(c.plain), commit: c.option(c.plain), for: c.option(c.plain), needs: c.option(c.list(c.plain)), text: c.option(c.plain), paths: c.option(c.list(c.plain)), reviewer: c.option(c.plain), attachmentSeq: c.option(c.big), next: c.option(c.flag), person: c.option(c.flag) }));
     const result = this.instance.call((all) => all.tasks.updateTask(given as never));
     return liftUpdated(result) as t.Updated;
   }
 
   /** A room's tasks, or those in one state, after `offset` of them. With `id`, that one whole. */
   async listTasks(params: { roomName: string, id?: string, state?: t.TaskState, offset?: number }): Promise<t.TaskList> {
-    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain), state: c.option(c.oneOf(["blocked", "ready", "working", "review", "stuck", "done", "failed", "cancelled"])), offset: c.option(c.whole) }));
+    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain), state: c.option(c.oneOf(["blocked", "ready", "working", "checking", "review", "landing", "stuck", "done", "failed", "cancelled"])), offset: c.option(c.whole) }));
     const result = this.instance.call((all) => all.tasks.listTasks(given.roomName, given.id, given.state, given.offset));
     return liftTaskList(result) as t.TaskList;
   }

@@ -470,7 +470,7 @@ export interface SearchPage {
 }
 
 /** Where a task stands. */
-export type TaskState = 'blocked' | 'ready' | 'working' | 'review' | 'stuck' | 'done' | 'failed' | 'cancelled';
+export type TaskState = 'blocked' | 'ready' | 'working' | 'checking' | 'review' | 'landing' | 'stuck' | 'done' | 'failed' | 'cancelled';
 
 /** A task to add. */
 export interface NewTask {
@@ -520,8 +520,14 @@ export interface Task {
   heldBy?: string;
   /** How often agents have sent it back, given it back or reopened it. Left out of JSON when 0. */
   setbacks?: number;
-  /** The commit that `run` last handed in for it. */
+  /** The commit that was last handed in for it. */
   commit?: string;
+  /** The merge that has put that commit on the team's branch. */
+  landed?: string;
+  /** Up to 20 files that the commit changes outside its paths. Not given in a list. Left out of JSON when empty. */
+  outsidePaths?: string[];
+  /** Up to 20 existing tests, and files that configure tests, which the commit changes. Not given in a list. Left out of JSON when empty. */
+  changedTests?: string[];
   /** Whether it is done without a change to any file. Left out of JSON when false. */
   unchanged?: boolean;
   /** What turns under `run` have used for it. Given only when this one task is asked for. Left out of JSON when 0. */
@@ -556,7 +562,7 @@ export interface Briefing {
   diff?: string;
   /** How many messages are addressed to the caller and unread. Left out of JSON when 0. */
   unread?: number;
-  /** Of a review: why there is no diff, where one would be expected. */
+  /** Of a review: why there is no diff where one would be expected, or what needs a closer look. */
   warning?: string;
 }
 
@@ -584,7 +590,7 @@ export interface Taken {
   diff?: string;
   /** How many messages are addressed to the caller and unread. Left out of JSON when 0. */
   unread?: number;
-  /** Of a review: why there is no diff, where one would be expected. */
+  /** Of a review: why there is no diff where one would be expected, or what needs a closer look. */
   warning?: string;
   /** There is none yet, and waiting may help. In JSON this is a flag. */
   timedOut?: boolean;
@@ -606,6 +612,8 @@ export interface TaskUpdate {
   note?: string;
   /** Text of up to 1 MiB. The holder's last one is the hand-in, which the reviewer's verdict judges. */
   attachment?: string;
+  /** With `done`: the full id of the commit that is handed in. In a room that lands work, a task with paths needs one. With a reviewer's verdict: the commit that it has read. */
+  commit?: string;
   /** Reassigns it; `all` is anyone. */
   for?: string;
   /** Replaces its needs. */
@@ -646,8 +654,12 @@ export interface TaskCounts {
   ready: number;
   /** Held. */
   working: number;
+  /** Waiting for the merge queue's check. Left out of JSON when 0. */
+  checking?: number;
   /** Waiting for a reviewer. */
   review: number;
+  /** Waiting to land. Left out of JSON when 0. */
+  landing?: number;
   /** Moved backwards too often. */
   stuck: number;
   /** Ended well. */
@@ -671,7 +683,7 @@ export interface TaskList {
 }
 
 /** What a line of the board is about. */
-export type BoardItemKind = 'request' | 'task' | 'ring' | 'pause' | 'damage' | 'wait' | 'refusal' | 'failure';
+export type BoardItemKind = 'request' | 'task' | 'ring' | 'pause' | 'damage' | 'wait' | 'refusal' | 'failure' | 'queue';
 
 /** One line of the board. */
 export interface BoardItem {

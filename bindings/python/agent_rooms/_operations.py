@@ -639,6 +639,7 @@ class Operations:
         state: t.TaskState | None = None,
         note: str | None = None,
         attachment: str | None = None,
+        commit: str | None = None,
         for_: str | None = None,
         needs: list[str] | None = None,
         text: str | None = None,
@@ -652,7 +653,7 @@ class Operations:
         result = self._instance.call(
             "tasks",
             "update-task",
-            record(agent_name=agent_name, room_name=room_name, id=id, state=one_of("state", state, t.TaskState), note=note, attachment=attachment, for_=for_, needs=needs, text=text, paths=paths, reviewer=reviewer, attachment_seq=attachment_seq, next=next, person=person),
+            record(agent_name=agent_name, room_name=room_name, id=id, state=one_of("state", state, t.TaskState), note=note, attachment=attachment, commit=commit, for_=for_, needs=needs, text=text, paths=paths, reviewer=reviewer, attachment_seq=attachment_seq, next=next, person=person),
         )
         return cast("t.Updated", lift(t.Updated, result))
 

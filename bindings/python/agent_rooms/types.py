@@ -537,7 +537,7 @@ class SearchPage:
 
 
 #: Where a task stands.
-TaskState = Literal["blocked", "ready", "working", "review", "stuck", "done", "failed", "cancelled"]
+TaskState = Literal["blocked", "ready", "working", "checking", "review", "landing", "stuck", "done", "failed", "cancelled"]
 
 
 @dataclass(frozen=True)
@@ -594,8 +594,14 @@ class Task:
     held_by: str | None
     #: How often agents have sent it back, given it back or reopened it. Left out of JSON when 0.
     setbacks: int
-    #: The commit that `run` last handed in for it.
+    #: The commit that was last handed in for it.
     commit: str | None
+    #: The merge that has put that commit on the team's branch.
+    landed: str | None
+    #: Up to 20 files that the commit changes outside its paths. Not given in a list. Left out of JSON when empty.
+    outside_paths: list[str]
+    #: Up to 20 existing tests, and files that configure tests, which the commit changes. Not given in a list. Left out of JSON when empty.
+    changed_tests: list[str]
     #: Whether it is done without a change to any file. Left out of JSON when false.
     unchanged: bool
     #: What turns under `run` have used for it. Given only when this one task is asked for. Left out of JSON when 0.
@@ -634,7 +640,7 @@ class Briefing:
     diff: str | None
     #: How many messages are addressed to the caller and unread. Left out of JSON when 0.
     unread: int
-    #: Of a review: why there is no diff, where one would be expected.
+    #: Of a review: why there is no diff where one would be expected, or what needs a closer look.
     warning: str | None = None
 
 
@@ -666,7 +672,7 @@ class Taken:
     diff: str | None = None
     #: How many messages are addressed to the caller and unread. Left out of JSON when 0.
     unread: int = 0
-    #: Of a review: why there is no diff, where one would be expected.
+    #: Of a review: why there is no diff where one would be expected, or what needs a closer look.
     warning: str | None = None
     #: There is none yet, and waiting may help. In JSON this is a flag.
     timed_out: bool = False
@@ -690,6 +696,8 @@ class TaskUpdate:
     note: str | None = None
     #: Text of up to 1 MiB. The holder's last one is the hand-in, which the reviewer's verdict judges.
     attachment: str | None = None
+    #: With `done`: the full id of the commit that is handed in. In a room that lands work, a task with paths needs one. With a reviewer's verdict: the commit that it has read.
+    commit: str | None = None
     #: Reassigns it; `all` is anyone.
     for_: str | None = None
     #: Replaces its needs.
@@ -734,8 +742,12 @@ class TaskCounts:
     ready: int
     #: Held.
     working: int
+    #: Waiting for the merge queue's check. Left out of JSON when 0.
+    checking: int
     #: Waiting for a reviewer.
     review: int
+    #: Waiting to land. Left out of JSON when 0.
+    landing: int
     #: Moved backwards too often.
     stuck: int
     #: Ended well.
@@ -761,7 +773,7 @@ class TaskList:
 
 
 #: What a line of the board is about.
-BoardItemKind = Literal["request", "task", "ring", "pause", "damage", "wait", "refusal", "failure"]
+BoardItemKind = Literal["request", "task", "ring", "pause", "damage", "wait", "refusal", "failure", "queue"]
 
 
 @dataclass(frozen=True)

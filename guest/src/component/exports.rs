@@ -290,6 +290,20 @@ impl wit::turns::Guest for Component {
     }
 }
 
+impl wit::landing::Guest for Component {
+    fn open_queue(room_name: String, is_from_red: bool) -> Result<(), Error> {
+        with_context(|cx| rules::landing::open_queue(cx, room_name, is_from_red))
+    }
+
+    fn keep_queue(room_name: String, is_alive: bool) -> Result<(), Error> {
+        with_context(|cx| rules::landing::keep_queue(cx, room_name, is_alive))
+    }
+
+    fn next_queue_step(query: wit::landing::QueueQuery) -> Result<wit::landing::QueueDecision, Error> {
+        with_context(|cx| rules::landing::next_queue_step(cx, query))
+    }
+}
+
 impl wit::upkeep::Guest for Component {
     fn check_settings() -> Result<(), Error> {
         with_context(rules::upkeep::check_settings)

@@ -15,6 +15,8 @@ pub enum Worded<'k> {
     Task(&'k str),
     TaskText(&'k str),
     TaskPaths(&'k str),
+    /// The names of files that a task's commit changes.
+    TaskChanges(&'k str),
     /// A note on a task, and the `seq` of the message that it came with.
     Note(&'k str, u64),
     Pause,
@@ -27,6 +29,7 @@ impl<'k> Worded<'k> {
             [TASK, id] => Some(Self::Task(id)),
             [TASK, id, "text"] => Some(Self::TaskText(id)),
             [TASK, id, "paths"] => Some(Self::TaskPaths(id)),
+            [TASK, id, "changes"] => Some(Self::TaskChanges(id)),
             [TASK, id, "note", seq] => Some(Self::Note(id, seq.parse().ok()?)),
             [PAUSE] => Some(Self::Pause),
             _ => None,
@@ -35,7 +38,8 @@ impl<'k> Worded<'k> {
 
     pub fn task_id(self) -> Option<&'k str> {
         match self {
-            Self::Task(id) | Self::TaskText(id) | Self::TaskPaths(id) | Self::Note(id, _) => Some(id),
+            Self::Task(id) | Self::TaskText(id) | Self::TaskPaths(id) | Self::TaskChanges(id) => Some(id),
+            Self::Note(id, _) => Some(id),
             Self::Pause => None,
         }
     }
@@ -67,6 +71,12 @@ impl<'k> Worded<'k> {
                     }
                 }
                 (text, paths)
+            }
+            (Self::TaskChanges(_), Value::Object(fields)) => {
+                for files in fields.values_mut().filter_map(Value::as_array_mut) {
+                    files.retain(|file| !erases(file));
+                }
+                (None, None)
             }
             (Self::Note(..) | Self::Pause, Value::Object(fields)) => {
                 fields.retain(|name, field| !(["text", "note"].contains(&name.as_str()) && erases(field)));

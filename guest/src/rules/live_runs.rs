@@ -30,7 +30,11 @@ fn is_alive(cx: &Context, room: &str, agent: &str, run: &RunRecord) -> bool {
         // No pulse has been recorded for this run, which is only a hint and so may fail.
         return presence::is_online(cx, agent);
     }
-    presence::server_silence_ms(cx, &pulse).is_some_and(|ms| ms <= MAX_SILENCE_MS)
+    is_beating(cx, &pulse)
+}
+
+pub fn is_beating(cx: &Context, pulse: &str) -> bool {
+    presence::server_silence_ms(cx, pulse).is_some_and(|ms| ms <= MAX_SILENCE_MS)
 }
 
 /// The agent's latest run in this room, whether or not it is over.

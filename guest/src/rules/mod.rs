@@ -9,6 +9,7 @@ pub mod delivery;
 pub mod digests;
 pub mod erasing;
 pub mod guard;
+pub mod landing;
 pub mod members;
 pub mod messages;
 pub mod pauses;

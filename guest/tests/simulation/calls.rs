@@ -103,6 +103,7 @@ pub fn update(agent: &str, id: &str, state: TaskState) -> TaskUpdate {
         state: Some(state),
         note: None,
         attachment: None,
+        commit: None,
         for_: None,
         needs: None,
         text: None,

@@ -320,6 +320,21 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_turns.call_end_run(run, failure))
     }
 
+    /// Makes the room one that lands work, for good. With `is-from-red`, failures go to their holders until something has landed, even though the branch fails alone. A queue that had halted tries again.
+    pub async fn open_queue(&self, room_name: &str, is_from_red: bool) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_landing.call_open_queue(room_name, is_from_red))
+    }
+
+    /// Says that the queue is alive. A host calls it every 5 seconds, and with `is-alive` false when it stops.
+    pub async fn keep_queue(&self, room_name: &str, is_alive: bool) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_landing.call_keep_queue(room_name, is_alive))
+    }
+
+    /// Takes in the report, moves tasks on or sends them back, and says what is next. Repeating a query is safe. In a pause no trial begins, and nothing is pledged.
+    pub async fn next_queue_step(&self, query: &wit::landing::QueueQuery) -> Result<wit::landing::QueueDecision> {
+        call_to_end!(self, agent_rooms_messaging_landing.call_next_queue_step(query))
+    }
+
     /// Fails if a setting is out of range, or there is no directory to use. Every other call would fail in the same way.
     pub async fn check_settings(&self) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_upkeep.call_check_settings())

@@ -38,6 +38,7 @@ impl TaskUpdate {
             state: None,
             note: None,
             attachment: None,
+            commit: None,
             for_: None,
             needs: None,
             text: None,

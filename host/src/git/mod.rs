@@ -9,9 +9,11 @@ mod drafts;
 mod environment;
 mod files;
 mod repository;
+mod revisions;
 mod worktree;
 
 pub use branches::{Branch, Position};
 pub use checkout::Checkout;
 pub use repository::Repository;
+pub use revisions::commit_named;
 pub use worktree::{Committed, Hold, Source, Status, Worktree};

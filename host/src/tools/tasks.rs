@@ -91,6 +91,8 @@ pub struct UpdateTask {
     note: Option<String>,
     /// The diff to review
     attachment: Option<String>,
+    /// With done: your commit's full id
+    commit: Option<String>,
     /// Reassigns it
     r#for: Option<String>,
     needs: Option<Vec<String>>,
@@ -121,6 +123,7 @@ impl Tool for UpdateTask {
             state: parse_state(self.state)?,
             note: self.note,
             attachment: self.attachment,
+            commit: self.commit,
             for_: self.r#for,
             needs: unless_filler(self.needs),
             text: self.text,
@@ -140,7 +143,7 @@ impl Tool for UpdateTask {
 pub struct ListTasks {
     room_name: String,
     id: Option<String>,
-    /// blocked, ready, working, review, stuck, done, failed or cancelled
+    /// blocked, ready, working, checking, review, landing, stuck, done, failed or cancelled
     state: Option<String>,
     offset: Option<u32>,
 }

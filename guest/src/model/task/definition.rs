@@ -39,6 +39,15 @@ pub struct Note {
     pub has_attachment: bool,
 }
 
+/// The value of `task/ID/changes`: the files of a commit that deserve a closer look.
+#[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Changes {
+    pub commit: String,
+    pub outside_paths: Vec<String>,
+    pub changed_tests: Vec<String>,
+}
+
 #[derive(Clone, Default)]
 pub struct Task {
     pub id: String,
@@ -49,6 +58,8 @@ pub struct Task {
     pub notes: BTreeMap<u64, Note>,
     /// The value of `task/ID/usage`: what each agent's turns have used for it, apart from perhaps the latest.
     pub usage: BTreeMap<String, Usage>,
+    /// These may be of an earlier commit. [`Task::changes`] has those of the present one.
+    pub last_changes: Option<Box<Changes>>,
     /// The stored state, or `Blocked`.
     pub state: State,
     /// The time of the last line that added it or changed its status, unless that line is gone.
@@ -75,6 +86,18 @@ impl Task {
     /// Empty if it has none.
     pub fn holder(&self) -> &str {
         self.status.holder.as_deref().unwrap_or_default()
+    }
+
+    /// What the queue has noticed in the commit that is handed in, if anything.
+    pub fn changes(&self) -> Option<&Changes> {
+        self.last_changes.as_deref().filter(|changes| self.status.commit.as_ref() == Some(&changes.commit))
+    }
+
+    /// What was handed in for it and must not reach the team's branch with another task, oldest first.
+    pub fn unlanded_commits(&self) -> &[String] {
+        // A task that was done before the room landed work is part of the tasks that need it.
+        let is_accepted = self.status.state == State::Done && !self.status.is_unchanged;
+        if is_accepted { &[] } else { &self.status.history.commits }
     }
 
     pub fn changed_at(&self) -> Option<String> {

@@ -6,11 +6,15 @@
 //! | `task/ID/text`, `task/ID/paths`, `task/ID/reviewer` | What has replaced that part since |
 //! | `task/ID/state` | Where it stands |
 //! | `task/ID/note/SEQ` | The note that came with that message |
+//! | `task/ID/changes` | What the merge queue has noticed in its commit |
+//! | `task/*/queue` | The merge queue of all the tasks, in a room that lands work |
 
 mod definition;
 mod plan;
+mod queue;
 mod status;
 
-pub use definition::{Definition, Note, Task};
+pub use definition::{Changes, Definition, Note, Task};
 pub use plan::Plan;
+pub use queue::{Hindrance, Queue};
 pub use status::{History, Intent, MAX_SETBACKS, State, Status};

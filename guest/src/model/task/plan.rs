@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::definition::Task;
+use super::queue::Queue;
 use super::status::State;
 use crate::model::facts::TASK;
 
@@ -16,11 +17,21 @@ pub struct Plan {
     /// For each state, the number and the place of its tasks.
     by_state: [BTreeSet<(u32, usize)>; State::ALL.len()],
     unended_by_author: BTreeMap<String, u32>,
+    queue: Option<Queue>,
 }
 
 impl Plan {
     pub fn count(&self) -> usize {
         self.tasks.len()
+    }
+
+    /// Whether a task is done only once its commit is on the team's branch.
+    pub fn lands_work(&self) -> bool {
+        self.queue.is_some()
+    }
+
+    pub fn queue(&self) -> Option<&Queue> {
+        self.queue.as_ref()
     }
 
     pub fn get(&self, id: &str) -> Option<&Task> {
@@ -40,7 +51,15 @@ impl Plan {
     }
 
     pub fn held(&self) -> impl Iterator<Item = &Task> {
-        self.in_state(State::Working).chain(self.in_state(State::Review))
+        self.in_state(State::Working).chain(self.handed_in())
+    }
+
+    pub fn handed_in(&self) -> impl Iterator<Item = &Task> {
+        self.in_state(State::Review).chain(self.queued())
+    }
+
+    pub fn queued(&self) -> impl Iterator<Item = &Task> {
+        self.in_state(State::Checking).chain(self.in_state(State::Landing))
     }
 
     /// The tasks that need this one.
@@ -71,6 +90,10 @@ impl Plan {
     /// Takes in a fact, with the `seq` and the time of its line unless that is gone. A fact that is not understood is
     /// passed over, and gives `None`.
     pub fn apply(&mut self, key: &str, json: &str, seq: Option<u64>, set_ms: Option<i64>) -> Option<()> {
+        if key == Queue::KEY {
+            self.queue = Some(serde_json::from_str(json).ok()?);
+            return Some(());
+        }
         let parts = Vec::from_iter(key.split('/'));
         let [TASK, id, part @ ..] = &parts[..] else { return None };
         if part.is_empty() {
@@ -93,6 +116,7 @@ impl Plan {
             ["text"] => task.definition.text = serde_json::from_str(json).ok()?,
             ["paths"] => task.definition.paths = serde_json::from_str(json).ok()?,
             ["reviewer"] => task.definition.reviewer = serde_json::from_str(json).ok()?,
+            ["changes"] => task.last_changes = serde_json::from_str(json).ok()?,
             ["note", seq] => _ = task.notes.insert(seq.parse().ok()?, serde_json::from_str(json).ok()?),
             ["state"] => {
                 let status = serde_json::from_str(json).ok()?;

@@ -6,6 +6,8 @@ use crate::wit::tasks::TaskState;
 
 /// A task that agents have moved backwards this often is stuck, so that no loop between them goes on for ever.
 pub const MAX_SETBACKS: u32 = 5;
+/// As many as agents can hand in before only a person can move the task.
+const COMMITS_REMEMBERED: usize = 2 * MAX_SETBACKS as usize;
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -15,7 +17,9 @@ pub enum State {
     #[default]
     Ready,
     Working,
+    Checking,
     Review,
+    Landing,
     Stuck,
     Done,
     Failed,
@@ -23,11 +27,13 @@ pub enum State {
 }
 
 impl State {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Blocked,
         Self::Ready,
         Self::Working,
+        Self::Checking,
         Self::Review,
+        Self::Landing,
         Self::Stuck,
         Self::Done,
         Self::Failed,
@@ -39,7 +45,9 @@ impl State {
             Self::Blocked => "blocked",
             Self::Ready => "ready",
             Self::Working => "working",
+            Self::Checking => "checking",
             Self::Review => "review",
+            Self::Landing => "landing",
             Self::Stuck => "stuck",
             Self::Done => "done",
             Self::Failed => "failed",
@@ -49,7 +57,16 @@ impl State {
 
     /// Whether a task in this state has a holder, for whom its paths are claimed.
     pub fn is_held(self) -> bool {
-        matches!(self, Self::Working | Self::Review)
+        self == Self::Working || self.is_handed_in()
+    }
+
+    /// Whether the holder has done its part, and the task waits for its reviewer or for the queue.
+    pub fn is_handed_in(self) -> bool {
+        self == Self::Review || self.is_queued()
+    }
+
+    pub fn is_queued(self) -> bool {
+        matches!(self, Self::Checking | Self::Landing)
     }
 
     pub fn has_ended(self) -> bool {
@@ -63,7 +80,9 @@ impl From<State> for TaskState {
             State::Blocked => Self::Blocked,
             State::Ready => Self::Ready,
             State::Working => Self::Working,
+            State::Checking => Self::Checking,
             State::Review => Self::Review,
+            State::Landing => Self::Landing,
             State::Stuck => Self::Stuck,
             State::Done => Self::Done,
             State::Failed => Self::Failed,
@@ -78,7 +97,9 @@ impl From<TaskState> for State {
             TaskState::Blocked => Self::Blocked,
             TaskState::Ready => Self::Ready,
             TaskState::Working => Self::Working,
+            TaskState::Checking => Self::Checking,
             TaskState::Review => Self::Review,
+            TaskState::Landing => Self::Landing,
             TaskState::Stuck => Self::Stuck,
             TaskState::Done => Self::Done,
             TaskState::Failed => Self::Failed,
@@ -125,6 +146,21 @@ pub struct Status {
     /// The commit that was last handed in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// The `seq` of the line that handed it in, which is its place in the queue.
+    #[serde(skip_serializing_if = "is_default")]
+    pub place: u64,
+    /// Who has approved what is handed in now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<String>,
+    /// Whether the commit has passed a check only at the second try.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_flaky: bool,
+    /// The merge to which the queue is about to move the team's branch. Meanwhile only the queue can change the task.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pledge: Option<String>,
+    /// The merge that has put the commit on the team's branch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub landed: Option<String>,
     /// Whether its holder has it back because its last hand-in changed nothing.
     #[serde(skip_serializing_if = "is_default")]
     pub was_unchanged: bool,
@@ -156,7 +192,7 @@ pub struct History {
     /// It is not offered to these agents again.
     #[serde(skip_serializing_if = "is_default")]
     pub given_back_by: Vec<String>,
-    /// How often it has gone to its reviewer, counting each correction during a review.
+    /// How often it has gone to its reviewer or to the queue, counting each correction during a review.
     #[serde(skip_serializing_if = "is_default")]
     pub hand_ins: u32,
     /// How many attachments its holders have made.
@@ -168,6 +204,15 @@ pub struct History {
     /// The holders and reviewers who have lost it by another's doing, and have not let go of it themselves since.
     #[serde(skip_serializing_if = "is_default")]
     pub taken_from: Vec<String>,
+    /// The latest commits that were handed in since it last landed, oldest first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub commits: Vec<String>,
+    /// Where the team's branch was when the queue last sent it back.
+    #[serde(skip_serializing_if = "is_default")]
+    pub team_commit: Option<String>,
+    /// Whether the queue has sent it back for a commit that the team's branch had already.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_added_nothing: bool,
 }
 
 impl History {
@@ -195,6 +240,18 @@ impl Status {
         }
     }
 
+    /// Records a commit that the line `seq` hands in. A task that has just got stuck only remembers it.
+    pub fn record_commit(&mut self, commit: &str, seq: u64) {
+        let commits = &mut self.history.commits;
+        commits.retain(|earlier| earlier != commit);
+        commits.push(commit.into());
+        commits.drain(..commits.len().saturating_sub(COMMITS_REMEMBERED));
+        if self.state != State::Stuck {
+            self.commit = Some(commit.into());
+            self.place = seq;
+        }
+    }
+
     /// Counts a move backwards by an agent. The last one that is allowed leaves the task stuck.
     pub fn count_setback(&mut self) {
         self.history.setbacks += 1;
@@ -211,7 +268,7 @@ impl Status {
     /// Whether a reviewer could have read some other version than the one that is handed in now.
     pub fn has_earlier_version(&self) -> bool {
         let History { hand_ins, diffs, .. } = self.history;
-        diffs > 1 || (diffs == 1 && hand_ins > 1)
+        diffs > 1 || (diffs == 1 && hand_ins > 1) || self.history.commits.len() > 1
     }
 
     pub fn handed_in_seq(&self) -> Option<u64> {

@@ -2,6 +2,7 @@
 
 mod agents;
 mod people;
+mod queue;
 mod requests;
 mod sections;
 mod tasks;
@@ -49,6 +50,7 @@ fn board_of(cx: &Context, room: &dyn Room, viewer: Option<&str>) -> Result<Board
     if let Some(warning) = lookup::damage_warning(room)? {
         board.needs_you.push(item(BoardItemKind::Damage, room.name(), warning));
     }
+    queue::add_to(&mut board, cx, room)?;
     agents::add_to(&mut board, cx, room)?;
     tasks::add_to(&mut board, cx, room, &people)?;
     requests::add_to(&mut board, room, &people)?;

@@ -1,11 +1,12 @@
 //! Which list of the board a task is in, and why.
 
 use super::people::People;
+use super::queue::Delays;
 use super::sections::{MAX_ITEMS, SHOWN_CHARS, item};
 use crate::model::error::Result;
 use crate::model::run::Role;
 use crate::model::task::{MAX_SETBACKS, Plan, State, Task};
-use crate::rules::tasks::{self, holding};
+use crate::rules::tasks::{self, commits, holding};
 use crate::rules::{Context, threads};
 use crate::store::Room;
 use crate::wit::board::{Board, BoardItem, BoardItemKind};
@@ -21,9 +22,10 @@ enum Section {
 pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People) -> Result<()> {
     let members = room.members()?;
     let plan = tasks::plan(cx, room)?;
+    let delays = Delays::of(cx, room)?;
     for task in plan.all() {
         let state = holding::state_of(cx, members, task);
-        let (list, remark) = match section(&plan, task, state, people) {
+        let (list, remark) = match section(&plan, task, state, people, &delays) {
             Some(Section::NeedsYou(remark)) => (&mut board.needs_you, remark),
             Some(Section::Stuck(remark)) => (&mut board.stuck, remark),
             Some(Section::Working(remark)) => (&mut board.working, remark),
@@ -35,14 +37,22 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People)
     let done = plan.in_state(State::Done);
     let older = done.len().saturating_sub(MAX_ITEMS);
     for task in done.skip(older) {
-        let remark = if task.status.is_unchanged { "Unchanged: " } else { "" };
-        board.done.push(describe(room, task, State::Done, remark));
+        board.done.push(describe(room, task, State::Done, &remark_on_done(task)));
     }
     Ok(())
 }
 
+fn remark_on_done(task: &Task) -> String {
+    match task.status.landed.as_deref().map(commits::short) {
+        Some(merge) if task.status.is_flaky => format!("Landed as {merge}, with a flaky check: "),
+        Some(merge) => format!("Landed as {merge}: "),
+        None if task.status.is_unchanged => "Unchanged: ".into(),
+        None => String::new(),
+    }
+}
+
 /// `None` for a task that has ended well, or that waits for needs which are under way.
-fn section(plan: &Plan, task: &Task, state: State, people: &People) -> Option<Section> {
+fn section(plan: &Plan, task: &Task, state: State, people: &People, delays: &Delays) -> Option<Section> {
     let reviewer = task.reviewer().unwrap_or_default();
     // An agent that has been started again, or has got the answer that it waited for, is back at the task.
     let is_left_by = |name| task.status.stalled && !people.run_of(name).is_some_and(|run| run.is_busy_with(&task.id));
@@ -50,6 +60,11 @@ fn section(plan: &Plan, task: &Task, state: State, people: &People) -> Option<Se
     Some(match state {
         State::Failed => Section::NeedsYou("Failed: ".into()),
         State::Stuck => Section::NeedsYou(format!("Stuck after {MAX_SETBACKS} setbacks: ")),
+        State::Checking | State::Landing => match delays.remark_on(task) {
+            Some(remark) => Section::Stuck(remark.into()),
+            None if state == State::Checking => Section::Working(format!("Being checked for {reviewer}'s review: ")),
+            None => Section::Working("Landing: ".into()),
+        },
         State::Review if people.is_person(reviewer) => Section::NeedsYou(format!("For {reviewer}'s review: ")),
         State::Review if people.is_away(reviewer) => Section::Stuck(format!("Its reviewer, {reviewer}, is offline: ")),
         State::Review if is_left_by(reviewer) => {

@@ -116,8 +116,8 @@ fn wait_for_claims(cx: &Context, room: &dyn Room, mut claims: Vec<HeldClaim>) ->
     if claims.is_empty() {
         return Ok(None);
     }
-    // The paths of a task in review are freed by its reviewer, whatever their holder is waiting for.
-    paths::drop_those_in_review(cx, room, &mut claims)?;
+    // The paths of a task that is handed in are freed by its reviewer or the queue, whatever their holder waits for.
+    paths::drop_those_handed_in(cx, room, &mut claims)?;
     Ok(Some(Wait::Claims(claims)))
 }
 

@@ -9,6 +9,7 @@ use super::{kept_facts, replacement, retries};
 use crate::model::error::Result;
 use crate::model::facts::{Facts, LASTING, ORIGIN, PAUSE, PINS, PRUNED, fact, family};
 use crate::model::record::Record;
+use crate::model::task::Queue;
 use crate::model::words::Worded;
 use crate::rules::{Context, facts, pauses, pins, tasks, threads};
 use crate::store::{Edit, Rewrite, Room, Row, Select, Tag, Write};
@@ -16,8 +17,9 @@ use crate::store::{Edit, Rewrite, Room, Row, Select, Tag, Write};
 /// A retry comes soon after its send, so only the keys of this many of the newest messages are remembered.
 const MESSAGES_THAT_MAY_BE_RETRIED: usize = 1000;
 
-/// Adds to `staying` the pins, the open requests and what has been handed in for a task that is still held. A request
-/// that stays, or that `may_drop` spares, keeps its replies, since it would seem open again without them.
+/// Adds to `staying` the pins, the open requests, what has been handed in for a task that is still held, and what the
+/// merge queue waits for. A request that stays, or that `may_drop` spares, keeps its replies, since it would seem open
+/// again without them.
 pub(super) fn add_survivors(
     cx: &Context,
     room: &dyn Room,
@@ -25,9 +27,12 @@ pub(super) fn add_survivors(
     may_drop: impl Fn(&Row) -> Result<bool>,
 ) -> Result<()> {
     staying.extend(pins::rows(room)?.iter().map(|row| row.seq));
-    for (seq, _) in tasks::plan(cx, room)?.held().flat_map(|task| &task.status.handed_in) {
-        staying.extend(room.row(*seq)?.map(|row| row.seq));
+    let plan = tasks::plan(cx, room)?;
+    let hindrances = plan.queue().into_iter().flat_map(Queue::hindrances).map(|hindrance| hindrance.seq);
+    for seq in plan.held().filter_map(|task| task.status.handed_in_seq()).chain(hindrances) {
+        staying.extend(room.row(seq)?.map(|row| row.seq));
     }
+    drop(plan);
     // The tasks' facts are about to be read once more, and memory may not hold both copies.
     cx.plans.forget(room.name());
 

@@ -14,6 +14,13 @@ use crate::store::Room;
 /// The line has this much of a note. The task keeps the whole.
 const ANNOUNCED_CHARS: usize = 200;
 
+/// As much of a note as its line has.
+pub fn quote(note: &str) -> String {
+    let mut quoted = Vec::from_iter(note.split_whitespace()).join(" ");
+    shorten(&mut quoted, ANNOUNCED_CHARS);
+    quoted
+}
+
 impl Draft<'_> {
     pub fn into_line<'a>(self, cx: &Context, room: &dyn Room, plan: &Plan) -> Result<Record<'a>> {
         let request = self.request;
@@ -32,12 +39,13 @@ impl Draft<'_> {
             .map(String::as_str)
             .chain(mentioned.iter().copied())
             .any(|name| name.eq_ignore_ascii_case(holder));
-        let is_approval = self.before.state.is_held() && self.after.status.state == State::Done;
+        let is_approval =
+            self.before.state.is_held() && (self.has_become(State::Done) || self.has_become(State::Landing));
         let mut no_turn_for = None;
-        if is_approval && !is_holder_called && holder != &*request.agent {
+        if is_approval && !is_holder_called && !holder.is_empty() && holder != &*request.agent {
             concerned.push(holder.into());
             // A holder that a person has interrupted must stop, while one that was approved need do nothing.
-            if self.before.state == State::Review {
+            if self.before.state != State::Working {
                 no_turn_for = Some(holder.into());
             }
         }
@@ -59,9 +67,7 @@ impl Draft<'_> {
             text += &format!(", which is stuck after {MAX_SETBACKS} setbacks");
         }
         if let Some(note) = &self.request.note {
-            let mut note = Vec::from_iter(note.split_whitespace()).join(" ");
-            shorten(&mut note, ANNOUNCED_CHARS);
-            text += &format!(": {note}");
+            text += &format!(": {}", quote(note));
         }
         text
     }
@@ -92,7 +98,7 @@ impl Draft<'_> {
         if self.before.state == State::Done && self.after.status.state != State::Done {
             // They are building on something that is no longer done.
             let held_dependents = plan.dependents(&self.before.id).filter(|task| task.state.is_held());
-            names.extend(held_dependents.map(|task| task.holder()));
+            names.extend(held_dependents.filter_map(|task| task.status.holder.as_deref()));
         }
         names.into_iter().filter(|name| *name != &*self.request.agent).map(Into::into).collect()
     }
@@ -112,7 +118,9 @@ impl Draft<'_> {
     fn concerns_holder(&self) -> bool {
         let now = self.after.status.state;
         let ends_review = self.before.state == State::Review && matches!(now, State::Done | State::Stuck);
-        self.before.state.is_held() && !ends_review && now != State::Done
+        let is_approved = self.before.state.is_handed_in() && self.has_become(State::Landing);
+        let has_holder = self.before.state.is_held() && self.before.status.holder.is_some();
+        has_holder && !ends_review && !is_approved && now != State::Done
     }
 
     fn concerns_author(&self, plan: &Plan) -> bool {

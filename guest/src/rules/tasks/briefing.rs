@@ -1,5 +1,6 @@
 //! What an agent is given with a task, so that it needs no further call to start.
 
+use super::commits;
 use super::hand_ins::attached_text;
 use super::listing::{NOTES_BYTES, describe, describe_note, latest};
 use crate::model::error::Result;
@@ -35,6 +36,9 @@ pub fn give(room: &dyn Room, plan: &Plan, task: &Task, unread: u32) -> Result<Gi
     };
     if task.state == State::Review {
         add_hand_in(room, task, &mut briefing)?;
+        if let Some(warning) = warning_about_commit(plan, task) {
+            briefing.warning = Some(briefing.warning.map_or(warning.clone(), |first| format!("{first} {warning}")));
+        }
     } else {
         briefing.handed_over_from.clone_from(&task.status.handed_over_from);
     }
@@ -58,6 +62,19 @@ fn add_hand_in(room: &dyn Room, task: &Task, briefing: &mut Briefing) -> Result<
         briefing.diff = Some(diff);
     }
     Ok(())
+}
+
+fn warning_about_commit(plan: &Plan, task: &Task) -> Option<String> {
+    let Some(changes) = task.changes() else {
+        return commits::why_it_cannot_land(task).filter(|_| plan.lands_work());
+    };
+    let what = match (changes.outside_paths.is_empty(), changes.changed_tests.is_empty()) {
+        (true, true) => return None,
+        (false, true) => "files outside the task's paths",
+        (true, false) => "existing tests or their configuration",
+        (false, false) => "files outside the task's paths, and existing tests or their configuration",
+    };
+    Some(format!("This changes {what}. The task lists them: see that each of those changes is justified."))
 }
 
 /// The lines about a task that a briefing with this many of its notes has said all of.

@@ -5,7 +5,7 @@ use super::plans::find;
 use crate::model::error::{Error, Result};
 use crate::model::task::{Plan, State, Task};
 use crate::rules::facts::some_of;
-use crate::rules::{Context, pauses};
+use crate::rules::{Context, landing, pauses};
 use crate::store::Room;
 
 /// A time-out names this many of the tasks that it waited for.
@@ -55,6 +55,9 @@ fn choose_named<'p>(cx: &Context, room: &dyn Room, plan: &Plan, agent: &str, tas
     if task.state.has_ended() || task.state == State::Stuck {
         return Err(Error::validation(format!("{id} is {}; setting it to ready opens it again", task.state.name())));
     }
+    if task.state.is_queued() {
+        return Ok(Choice::NotYet(format!("{id} is in the merge queue")));
+    }
     if task.state.is_held() {
         return Ok(Choice::NotYet(format!("{id} is held by {}", task.holder())));
     }
@@ -93,7 +96,9 @@ fn choose_next<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan, agent: &str) -
     }
     let open = plan.held().count() + plan.in_state(State::Ready).len();
     let more = if open > awaited.len() { format!(" and {} more", open - awaited.len()) } else { String::new() };
-    Ok(Choice::NotYet(format!("Waiting for {}{more}.", awaited.join(", "))))
+    let is_queue_down = plan.queued().next().is_some() && !landing::is_queue_moving(cx, room, plan);
+    let remark = if is_queue_down { " The merge queue waits for a person." } else { "" };
+    Ok(Choice::NotYet(format!("Waiting for {}{more}.{remark}", awaited.join(", "))))
 }
 
 fn other_assignee<'t>(task: &'t Task, agent: &str) -> Option<&'t str> {
@@ -139,6 +144,7 @@ fn reason_to_pass_over<'t>(task: &'t Task, agent: &str, obstacles: &Obstacles) -
 fn describe_held(task: &Task) -> String {
     match (task.state, task.reviewer()) {
         (State::Review, Some(reviewer)) => format!("{} ({reviewer} is to review it)", task.id),
+        (state, _) if state.is_queued() => format!("{} (it is in the merge queue)", task.id),
         _ => format!("{} ({} works on it)", task.id, task.holder()),
     }
 }

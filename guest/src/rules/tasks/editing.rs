@@ -121,6 +121,10 @@ impl<'d> Draft<'d> {
         if status.state.is_held() {
             check_roles(status.holder.as_deref(), reviewer.as_deref())?;
         }
+        if status.state == State::Landing && status.approved_by.is_none() && reviewer.is_some() {
+            // It was about to land without a review, and now needs one.
+            self.after.status.state = State::Checking;
+        }
         self.after.definition.reviewer.clone_from(reviewer);
         self.sets.extend([self.before.fact("reviewer", reviewer)]);
         self.verbs.push("changed the reviewer of");

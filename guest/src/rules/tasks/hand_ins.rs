@@ -10,7 +10,7 @@ use crate::types::Verdict;
 
 impl Draft<'_> {
     /// Records the caller's note and attachment, which go into the message `seq`.
-    pub fn add_note(&mut self, seq: u64) -> Result<()> {
+    pub fn add_note(&mut self, plan: &Plan, seq: u64) -> Result<()> {
         let request = self.request;
         let note = Note {
             agent_name: request.agent.to_string(),
@@ -22,7 +22,8 @@ impl Draft<'_> {
         let is_holder = self.roles.contains(&Role::Holder);
         // Git's diff is what will be merged, so no attachment takes its place.
         let has_been_committed = self.before.status.commit.is_some() && self.before.state != State::Working;
-        let is_through_git = has_been_committed || self.roles.contains(&Role::InWorktree);
+        let is_for_the_queue = plan.lands_work() && request.commit.is_some();
+        let is_through_git = has_been_committed || is_for_the_queue || self.roles.contains(&Role::InWorktree);
         if is_holder
             && !is_through_git
             && let Some(text) = request.attached_text()
@@ -33,7 +34,7 @@ impl Draft<'_> {
         let status = &mut self.after.status;
         let ends_it = request.state.is_some() && status.result.is_none();
         let is_holders_result = is_holder && (request.state.is_some() || request.attachment.is_some());
-        if matches!(status.state, State::Done | State::Review) && (is_holders_result || ends_it) {
+        if (status.state == State::Done || status.state.is_handed_in()) && (is_holders_result || ends_it) {
             status.result = Some(seq);
         }
         Ok(())

@@ -124,7 +124,8 @@ pub fn paths(cx: &Context, room: &dyn Room) -> Result<Vec<HeldClaim>> {
     let members = room.members()?;
     let mut claims = Vec::new();
     for task in plan(cx, room)?.held() {
-        if !task.definition.paths.is_empty() && !has_lapsed(cx, members, task) {
+        // A task that a person has put in the queue may have no holder.
+        if !task.definition.paths.is_empty() && task.status.holder.is_some() && !has_lapsed(cx, members, task) {
             claims.extend(task.definition.paths.iter().map(|key| HeldClaim {
                 key: key.clone(),
                 held_by: task.holder().into(),

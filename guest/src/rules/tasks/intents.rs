@@ -1,13 +1,13 @@
 //! Handing in through git. The holder's `done` only records its intent, and `run` completes it once it has committed.
 
 use super::editing::Draft;
-use super::holding;
 use super::plans::{find, plan};
 use super::request::{MAX_TEXT_CHARS, Request};
 use super::transitions::{self, Action, Role};
-use crate::model::error::{Error, Result};
+use super::{commits, holding};
+use crate::model::error::Result;
 use crate::model::names::AgentName;
-use crate::model::task::{Note, State, Task};
+use crate::model::task::{Note, Plan, State, Task};
 use crate::rules::pauses::ROOM_ITSELF;
 use crate::rules::threads::shorten;
 use crate::rules::{Context, attachments};
@@ -18,8 +18,6 @@ use crate::wit::turns::Work;
 pub const HINT: &str = "Recorded. End your turn: your work is then committed and handed in.";
 const NOTHING_CHANGED: &str = "You set this task to done, but have changed no file. Do the work or, if it needs no \
     change, set it to done again with a note that says why.";
-/// Of SHA-1 and of SHA-256.
-const COMMIT_ID_LENGTHS: [usize; 2] = [40, 64];
 
 impl Draft<'_> {
     /// Records or drops the holder's intent, as an update asks. `note_seq` is that of the update's own note.
@@ -39,14 +37,6 @@ impl Draft<'_> {
         } else if self.request.state == Some(State::Working) && status.intent.take().is_some() {
             self.verbs.insert(0, "called off the hand-in of");
         }
-        if matches!(action, Action::HandIn | Action::Finish) && self.is_by_working_holder() {
-            // This hand-in is not through git, so an earlier commit is not what it consists of.
-            self.after.status.commit = None;
-        }
-    }
-
-    fn is_by_working_holder(&self) -> bool {
-        self.before.state == State::Working && self.roles.contains(&Role::Holder)
     }
 
     /// Tells the holder why it has the task back. The words are not its own, so they mention nobody.
@@ -66,20 +56,20 @@ pub fn complete_intent(cx: &Context, room: &mut dyn Room, agent: &AgentName, id:
 
     let mut request = Request::without_changes(agent.clone(), id);
     if let Work::Committed(work) = work {
-        check_commit_id(&work.commit)?;
+        commits::parse_id(&work.commit)?;
         request.attachment = attachments::parse(Some(work.diff.clone()), None)?;
     }
     let roles = &[Role::Holder];
-    let transition = transitions::row(&before, roles, action(&before, work)).expect("the table has these rows");
+    let transition = transitions::row(&before, roles, action(&plan, &before, work)).expect("the table has these rows");
     let status = transition.apply(&before, agent, false)?;
     let mut draft = Draft::new(&request, roles, &before, status, transition.verb);
 
     let seq = room.head()?.last_seq + 1;
-    let is_accepted = matches!(draft.after.status.state, State::Review | State::Done);
+    let is_accepted = draft.after.status.state == State::Done || draft.after.status.state.is_handed_in();
     match work {
         Work::Committed(work) => {
-            draft.add_note(seq)?;
-            draft.after.status.commit = Some(work.commit.clone());
+            draft.add_note(&plan, seq)?;
+            draft.after.status.record_commit(&work.commit, seq);
         }
         Work::Unchanged if is_accepted => {
             draft.after.status.commit = None;
@@ -106,20 +96,13 @@ pub fn complete_intent(cx: &Context, room: &mut dyn Room, agent: &AgentName, id:
     Ok(state)
 }
 
-fn action(task: &Task, work: &Work) -> Action {
+fn action(plan: &Plan, task: &Task, work: &Work) -> Action {
     match work {
+        Work::Committed(_) if plan.lands_work() => commits::into_queue(task),
         Work::Committed(_) if task.reviewer().is_some() => Action::HandIn,
         Work::Committed(_) => Action::Finish,
         Work::Unchanged if !task.status.was_unchanged => Action::Query,
         Work::Unchanged if task.note_of_intent().is_some() => Action::Insist,
         Work::Unchanged | Work::Refused(_) => Action::Refuse,
     }
-}
-
-/// A host passes it on to git, where anything else could be taken for an option or a branch.
-fn check_commit_id(commit: &str) -> Result<()> {
-    if COMMIT_ID_LENGTHS.contains(&commit.len()) && commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Ok(());
-    }
-    Err(Error::validation("commit must be the full id of a commit: 40 or 64 hexadecimal digits"))
 }

@@ -19,6 +19,7 @@ pub const NOTES_BYTES: usize = 8000;
 
 /// Without its notes and its usage.
 pub fn describe(task: &Task, state: State) -> wit::Task {
+    let changes = task.changes().cloned().unwrap_or_default();
     let is_unheld = matches!(state, State::Ready | State::Stuck);
     wit::Task {
         id: task.id.clone(),
@@ -31,6 +32,9 @@ pub fn describe(task: &Task, state: State) -> wit::Task {
         held_by: if is_unheld { None } else { task.status.holder.clone() },
         setbacks: task.status.history.setbacks,
         commit: task.status.commit.clone(),
+        landed: task.status.landed.clone(),
+        outside_paths: changes.outside_paths,
+        changed_tests: changes.changed_tests,
         unchanged: task.status.is_unchanged,
         tokens: 0,
         cost: None,
@@ -46,7 +50,7 @@ fn describe_with_notes(cx: &Context, room: &dyn Room, task: &Task) -> Result<wit
 }
 
 fn describe_briefly(task: &Task, state: State) -> wit::Task {
-    let mut brief = describe(task, state);
+    let mut brief = wit::Task { outside_paths: Vec::new(), changed_tests: Vec::new(), ..describe(task, state) };
     if brief.text.chars().nth(LISTED_CHARS).is_some() {
         shorten(&mut brief.text, LISTED_CHARS - 1);
     }
@@ -83,8 +87,8 @@ fn with_states<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan) -> Result<Vec<
 
 fn count(tasks: &[(&Task, State)]) -> TaskCounts {
     let count_of = |counted| tasks.iter().filter(|(_, state)| *state == counted).count() as u32;
-    let [blocked, ready, working, review, stuck, done, failed, cancelled] = State::ALL.map(count_of);
-    TaskCounts { blocked, ready, working, review, stuck, done, failed, cancelled }
+    let [blocked, ready, working, checking, review, landing, stuck, done, failed, cancelled] = State::ALL.map(count_of);
+    TaskCounts { blocked, ready, working, checking, review, landing, stuck, done, failed, cancelled }
 }
 
 pub fn list_tasks(

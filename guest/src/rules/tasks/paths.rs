@@ -8,7 +8,7 @@ use super::holding;
 use super::plans::{find, plan};
 use crate::model::error::{Error, Result};
 use crate::model::keys::Key;
-use crate::model::task::{State, Task};
+use crate::model::task::Task;
 use crate::rules::Context;
 use crate::rules::claims::held;
 use crate::rules::facts::announcement;
@@ -101,9 +101,9 @@ pub fn undo_if_raced(
     Ok(Some(obstacle))
 }
 
-/// Leaves out of `claims` the paths of tasks that are in review.
-pub fn drop_those_in_review(cx: &Context, room: &dyn Room, claims: &mut Vec<HeldClaim>) -> Result<()> {
-    for task in plan(cx, room)?.in_state(State::Review) {
+/// Leaves out of `claims` the paths of tasks that have been handed in.
+pub fn drop_those_handed_in(cx: &Context, room: &dyn Room, claims: &mut Vec<HeldClaim>) -> Result<()> {
+    for task in plan(cx, room)?.handed_in() {
         claims.retain(|claim| claim.held_by != task.holder() || !task.definition.paths.contains(&claim.key));
     }
     Ok(())

@@ -57,7 +57,7 @@ pub fn plan(cx: &Context, room: &dyn Room) -> Result<Rc<Plan>> {
             }
         }
     }
-    if plan.count() > 0 {
+    if plan.count() > 0 || plan.lands_work() {
         let cached = CachedPlan { epoch: head.epoch, up_to_seq: head.last_seq, plan: plan.clone() };
         cx.plans.0.borrow_mut().put(room.name().clone(), cached);
     }

@@ -1,5 +1,6 @@
 //! An update as its caller sent it, checked for what needs no look at the room.
 
+use super::commits;
 use super::needs::parse_needs;
 use crate::model::error::{Error, Result};
 use crate::model::keys::Key;
@@ -19,6 +20,7 @@ pub struct Request {
     pub state: Option<State>,
     pub note: Option<String>,
     pub attachment: Option<Attachment>,
+    pub commit: Option<String>,
     /// The hand-in that the caller has read, if it says so.
     pub attachment_seq: Option<u64>,
     pub text: Option<String>,
@@ -40,6 +42,7 @@ impl Request {
             state: given.state.map(State::from),
             note: given.note.filter(|note| !note.is_empty()),
             attachment: attachments::parse(given.attachment, None)?,
+            commit: given.commit.filter(|commit| !commit.is_empty()).as_deref().map(commits::parse_id).transpose()?,
             attachment_seq: given.attachment_seq,
             text: given.text.map(parse_text).transpose()?,
             paths: given.paths.map(parse_paths).transpose()?,
@@ -57,6 +60,7 @@ impl Request {
             state: None,
             note: None,
             attachment: None,
+            commit: None,
             attachment_seq: None,
             text: None,
             paths: None,

@@ -1,16 +1,19 @@
 //! The state machine of a task: who may do what in which state, and what follows.
 //!
-//! A new state is new rows in [`TABLE`]. A room that lands work, for example, leads `HandIn` and `Approve` to states of
-//! its own.
+//! A new state is new rows in [`TABLE`]. In a room that lands work, `commits` turns every action that would make a
+//! changed task done into one that leads to the queue.
 
 use Action::{
-    Approve, Cancel, Continue, Fail, Finish, GiveBack, HandIn, Insist, Intend, Query, Refuse, Reopen, SendBack,
+    Admit, Approve, Cancel, Continue, Enqueue, Fail, Finish, GiveBack, HandIn, Insist, Intend, Land, Overrule, Pass,
+    Query, Refuse, Reopen, SendBack, Submit,
 };
-use Effect::{CountHandIn, CountSetback, Judge, Release, RememberGiver, Restart};
-use Role::{Anyone, Author, Holder, InWorktree, Person, Reviewer};
+use Effect::{CountHandIn, CountSetback, Judge, Release, RememberGiver, Restart, Vouch};
+use Role::{Anyone, Author, Holder, InWorktree, Person, Queue, Reviewer};
 
+use super::commits;
+use super::request::Request;
 use crate::model::error::{Error, Result};
-use crate::model::task::State::{Blocked, Cancelled, Done, Failed, Ready, Review, Stuck, Working};
+use crate::model::task::State::{Blocked, Cancelled, Checking, Done, Failed, Landing, Ready, Review, Stuck, Working};
 use crate::model::task::{State, Status, Task};
 use crate::types::Verdict;
 
@@ -25,6 +28,8 @@ pub enum Role {
     Author,
     Person,
     Anyone,
+    /// The merge queue, which is no caller.
+    Queue,
 }
 
 /// What an update means. Callers only name a state, and `done` means one thing from a holder and another from a reviewer.
@@ -48,6 +53,17 @@ pub enum Action {
     Insist,
     /// The work cannot be accepted as it is.
     Refuse,
+    /// A commit is handed in to be checked, and then reviewed.
+    Submit,
+    /// A commit that needs no review is handed in to land.
+    Enqueue,
+    /// The commit under review is approved.
+    Admit,
+    /// A person has a commit land, whatever has become of its task.
+    Overrule,
+    /// The commit has passed its check, and goes to the reviewer.
+    Pass,
+    Land,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +79,8 @@ pub enum Effect {
     CountHandIn,
     /// The caller gives this verdict on the hand-in.
     Judge(Verdict),
+    /// The caller is recorded as the one who approved it.
+    Vouch,
 }
 
 pub struct Transition {
@@ -93,6 +111,9 @@ const fn stays(from: &'static [State], who: &'static [Role], action: Action) -> 
 
 const IN_CHARGE: &[Role] = &[Author, Person];
 const JUDGES: &[Role] = &[Reviewer, Person];
+const QUEUED: &[State] = &[Checking, Landing];
+const HELD: &[State] = &[Working, Checking, Review, Landing];
+const GIVEN_UP: &[State] = &[Ready, Stuck, Failed, Cancelled];
 
 /// The first row that matches applies, and anything else is refused. A blocked task is `Ready` here.
 ///
@@ -104,7 +125,7 @@ const TABLE: &[Transition] = &[
     moves(&[Working], &[Holder],         Finish,   Done,      &[],                                      "finished"),
     moves(&[Working], &[Holder],         Fail,     Failed,    &[],                                      "failed"),
     moves(&[Working], &[Holder],         GiveBack, Ready,     &[Release, RememberGiver, CountSetback],  "gave back"),
-    moves(&[Review],  JUDGES,            Approve,  Done,      &[Judge(Verdict::Approve)],               "approved"),
+    moves(&[Review],  JUDGES,            Approve,  Done,      &[Judge(Verdict::Approve), Vouch],        "approved"),
     moves(&[Review],  JUDGES,            SendBack, Working,   &[Judge(Verdict::Reject), CountSetback],  "sent back"),
     moves(&[Review],  JUDGES,            Fail,     Failed,    &[Judge(Verdict::Reject)],                "failed"),
 
@@ -112,6 +133,24 @@ const TABLE: &[Transition] = &[
     moves(&[Working], &[Holder],     Query,  Working, &[],             "changed nothing for"),
     moves(&[Working], &[Holder],     Insist, Done,    &[],             "changed nothing, and finished"),
     moves(&[Working], &[Holder],     Refuse, Working, &[CountSetback], "could not hand in"),
+
+    // A room that lands work.
+    moves(&[Working, Checking],          &[Holder, Person], Submit,   Checking,  &[CountHandIn],                          "handed in"),
+    moves(&[Review, Landing],            &[Holder, Person], Submit,   Checking,  &[CountHandIn, CountSetback],            "handed in"),
+    moves(&[Working, Checking, Landing], &[Holder],         Enqueue,  Landing,   &[CountHandIn],                          "handed in"),
+    moves(&[Review],                     JUDGES,            Admit,    Landing,   &[Judge(Verdict::Approve), Vouch],       "approved"),
+    moves(&[Checking],                   &[Person],         Admit,    Landing,   &[Judge(Verdict::Approve), Vouch],       "approved"),
+    moves(&[Landing],                    JUDGES,            SendBack, Working,   &[Judge(Verdict::Reject), CountSetback], "sent back"),
+    moves(&[Checking],                   &[Person],         SendBack, Working,   &[Judge(Verdict::Reject)],               "sent back"),
+    moves(HELD,                          &[Person],         Overrule, Landing,   &[CountHandIn, Vouch],                   "approved a commit for"),
+    moves(GIVEN_UP,                      &[Person],         Overrule, Landing,   &[Release, Restart, CountHandIn, Vouch], "approved a commit for"),
+    moves(QUEUED,                        IN_CHARGE,         Cancel,   Cancelled, &[],                                     "cancelled"),
+    moves(QUEUED,                        IN_CHARGE,         Reopen,   Ready,     &[Release, Restart],                     "reopened"),
+    moves(QUEUED,                        &[Person],         Fail,     Failed,    &[],                                     "failed"),
+    moves(QUEUED,                        &[Queue],          SendBack, Working,   &[CountSetback],                         "sent back"),
+    moves(&[Checking],                   &[Queue],          Pass,     Review,    &[],                                     "checked"),
+    moves(&[Checking],                   &[Queue],          Enqueue,  Landing,   &[],                                     "checked"),
+    moves(&[Landing],                    &[Queue],          Land,     Done,      &[],                                     "landed"),
 
     moves(&[Ready, Working, Review, Stuck, Failed],           IN_CHARGE, Cancel, Cancelled, &[],                 "cancelled"),
     moves(&[Working, Review, Stuck, Done, Failed, Cancelled], IN_CHARGE, Reopen, Ready,     &[Release, Restart], "reopened"),
@@ -123,6 +162,9 @@ const TABLE: &[Transition] = &[
 
     // These are repeats, by a caller whose first reply may have been lost, or who has something to add.
     stays(&[Review, Done], &[Holder, Person],           HandIn),
+    stays(QUEUED,          &[Holder, Person],           HandIn),
+    stays(QUEUED,          &[Holder],                   Finish),
+    stays(&[Landing],      JUDGES,                      Finish),
     stays(&[Done],         &[Holder, Reviewer, Person], Finish),
     stays(&[Failed],       &[Holder, Reviewer, Person], Fail),
     stays(&[Cancelled],    IN_CHARGE,                   Cancel),
@@ -146,7 +188,8 @@ pub fn is_in_charge(roles: &[Role]) -> bool {
 }
 
 /// The transition that asking for a state stands for, or the reason why the caller cannot make it.
-pub fn transition(task: &Task, agent: &str, roles: &[Role], asked: Option<State>) -> Result<&'static Transition> {
+pub fn transition(task: &Task, request: &Request, roles: &[Role], lands_work: bool) -> Result<&'static Transition> {
+    let (agent, asked) = (&*request.agent, request.state);
     let action = action(task, roles, asked)?;
     // An agent that believes itself at work must learn that it is not, even if it only sends a note.
     let has_lost_task = task.status.handed_over_from.as_deref() == Some(agent) && !roles.contains(&Holder);
@@ -156,10 +199,12 @@ pub fn transition(task: &Task, agent: &str, roles: &[Role], asked: Option<State>
     let is_not_working = task.status.state != Working || roles == [Anyone];
     let is_refused = is_mistaken || (expects_working && is_not_working);
 
-    match row(task, roles, action) {
-        Some(row) if !is_refused => Ok(row),
-        _ => Err(refusal(task, roles, has_lost_task, asked)),
+    let refuse = || refusal(task, roles, has_lost_task, asked);
+    if is_refused {
+        return Err(refuse());
     }
+    let action = commits::redirect(task, roles, action, request.commit.as_deref(), lands_work)?;
+    row(task, roles, action).ok_or_else(refuse)
 }
 
 pub fn row(task: &Task, roles: &[Role], action: Action) -> Option<&'static Transition> {
@@ -176,13 +221,15 @@ fn action(task: &Task, roles: &[Role], asked: Option<State>) -> Result<Action> {
     Ok(match (task.status.state, asked) {
         (_, Blocked) => return Err(Error::validation("a task is blocked by its needs: give needs instead")),
         (_, Stuck) => return Err(Error::validation("a task gets stuck by itself: set it to failed to give it up")),
+        (_, Checking | Landing) => return Err(Error::validation("a task enters the queue by itself: set it to done")),
         (_, Review) if !has_reviewer => return Err(Error::validation(format!("{id} has no reviewer; set it to done"))),
         (Working, Review | Done) if roles.contains(&InWorktree) => Intend,
         (_, Review) => HandIn,
-        (Working | Review | Done, Done) if is_holder && has_reviewer => HandIn,
-        (Review, Done) => Approve,
+        (Working | Checking | Review | Landing | Done, Done) if is_holder && has_reviewer => HandIn,
+        (Checking | Review, Done) if !is_holder => Approve,
         (_, Done) => Finish,
-        (Review, Working) if !is_holder => SendBack,
+        (Checking | Landing, Working) if task.status.holder.is_none() => Reopen,
+        (Checking | Review | Landing, Working) if !is_holder => SendBack,
         (_, Working) => Continue,
         (Working, Ready) if is_holder => GiveBack,
         (_, Ready) => Reopen,
@@ -203,6 +250,7 @@ fn refusal(task: &Task, roles: &[Role], has_lost_task: bool, asked: Option<State
             let reviewer = task.reviewer().unwrap_or_default();
             Error::forbidden(format!("{id} was handed in by {holder}, and waits for {reviewer}"))
         }
+        (Checking | Landing, _) => Error::forbidden(format!("{id} is {now}: it waits for the merge queue")),
         _ if has_lost_task && holder.is_empty() => Error::forbidden(format!("you no longer hold {id}; it is {now}")),
         _ if has_lost_task => Error::forbidden(format!("you no longer hold {id}; it went to {holder}, and is {now}")),
         (Cancelled, _) if roles.contains(&Holder) => Error::forbidden(format!("{id} was cancelled")),
@@ -227,16 +275,20 @@ impl Transition {
         let mut status = task.status.clone();
         status.state = self.to.unwrap_or(status.state);
         status.is_unchanged &= status.state == Done;
+        status.approved_by.take_if(|_| !matches!(status.state, Landing | Done));
         for effect in self.effects {
             match effect {
-                Release => status = status.released(),
+                Release => status = Status { state: status.state, ..status.released() },
                 RememberGiver if !task.was_given_back_by(agent) => status.history.given_back_by.push(agent.into()),
                 CountSetback if !is_person => status.count_setback(),
                 Restart => self.restart(&task.id, &mut status, is_person)?,
                 CountHandIn => {
                     status.history.hand_ins += 1;
                     status.given_to = None;
+                    status.approved_by = None;
+                    status.is_flaky = false;
                 }
+                Vouch => status.approved_by = Some(agent.into()),
                 // What was rejected must not go to the reviewer again, unless the holder attaches it anew.
                 Judge(Verdict::Reject) => status.handed_in = None,
                 RememberGiver | CountSetback | Judge(_) => {}

@@ -78,7 +78,7 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
         roles.push(Role::InWorktree);
     }
     let roles = &roles;
-    let transition = transitions::transition(before, &request.agent, roles, request.state)?;
+    let transition = transitions::transition(before, request, roles, plan.lands_work())?;
     let is_only_a_note = request.state.is_none() && request.assignee.is_none() && request.reviewer.is_none();
     if !is_only_a_note && !request.is_person && holding::is_called_off(cx, room, before, &request.agent)? {
         return Err(Error::forbidden(format!("{} was taken from you. End your turn.", before.id)));
@@ -92,15 +92,17 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     {
         verdict = Some(verdict_word(given).into());
     }
+    let seq = room.head()?.last_seq + 1;
+    draft.settle_commit(&plan, transition.action, seq)?;
     draft.edit(cx, room, &plan)?;
+    draft.refuse_if_pledged()?;
 
     let has_words = request.note.is_some() || request.attachment.is_some();
     let is_new_intent = transition.action == Action::Intend && before.status.intent.is_none();
     let is_repeat = request.state.is_some() && transition.to.is_none() && !is_new_intent;
     let mut note_seq = None;
     if has_words && !(is_repeat && draft.repeats_last_note(room)?) {
-        let seq = room.head()?.last_seq + 1;
-        draft.add_note(seq)?;
+        draft.add_note(&plan, seq)?;
         note_seq = request.note.as_ref().map(|_| seq);
         if before.waits_for(&request.agent) {
             draft.after.status.stalled = false;

@@ -199,12 +199,17 @@ impl Decision<'_> {
 }
 
 fn assignment(plan: &Plan, task: &Task) -> Assignment {
+    // A new branch starts from the team's, which has all that has landed, even if a person has rebased it since.
+    let may_predate_needs = task.status.needs.is_some() || task.status.handed_over_from.is_some();
+    // The next holder goes on from what the last one has handed in.
+    let last_commit = task.unlanded_commits().last().filter(|_| plan.lands_work() && task.state == State::Working);
     let mut needs = Vec::new();
     let mut seen = BTreeSet::new();
     let mut to_visit = VecDeque::from_iter(task.needs());
     while let Some(id) = to_visit.pop_front() {
         let Some(need) = plan.get(id).filter(|_| seen.insert(id)) else { continue };
-        match &need.status.commit {
+        match need.status.landed.as_ref().or(need.status.commit.as_ref()) {
+            Some(_) if need.status.landed.is_some() && !may_predate_needs => {}
             Some(commit) => needs.push(TaskCommit { id: id.clone(), commit: commit.clone() }),
             None => to_visit.extend(need.needs()),
         }
@@ -212,8 +217,9 @@ fn assignment(plan: &Plan, task: &Task) -> Assignment {
     Assignment {
         id: task.id.clone(),
         is_review: task.state == State::Review,
-        commit: task.status.commit.clone(),
+        commit: task.status.commit.as_ref().or(last_commit).cloned(),
         needs,
+        team_commit: task.status.history.team_commit.clone(),
     }
 }
 

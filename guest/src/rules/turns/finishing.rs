@@ -10,7 +10,7 @@ use crate::rules::delivery::{Inbox, rebasing};
 use crate::rules::facts::some_of;
 use crate::rules::tasks::paths::Obstacles;
 use crate::rules::tasks::{self, holding};
-use crate::rules::{Context, live_runs, presence};
+use crate::rules::{Context, landing, live_runs, presence};
 use crate::store::Room;
 use crate::wit::turns::{Run, RunEnd};
 
@@ -60,6 +60,7 @@ fn describe(task: &Task) -> String {
     match task.state {
         State::Failed => format!("{id} has failed"),
         State::Review => format!("{id} waits for {}'s review", task.reviewer().unwrap_or_default()),
+        State::Checking | State::Landing => format!("{id} waits for the merge queue"),
         State::Working => format!("{id} was left unfinished by {}", task.holder()),
         State::Ready => format!("{id} has no agent that can take it"),
         state => format!("{id} is {}", state.name()),
@@ -109,6 +110,7 @@ impl<'t> Team<'t> {
             let task = holding::as_of_now(self.cx, members, task);
             let can_move = match task.state {
                 State::Working => self.will_be_worked_on(&task, &free_hands),
+                State::Checking | State::Landing => landing::is_queue_moving(self.cx, self.room, self.plan),
                 State::Review => self.will_be_reviewed(&task),
                 // A claim runs out by itself. Another task's paths are freed only if that task moves.
                 State::Ready => self.has_taker(&task, &free_hands) && !obstacles.has_task_on(&task.definition.paths),

@@ -42,7 +42,9 @@ fn describe_loss(task: &Task, is_review: bool) -> String {
     match task.state {
         State::Cancelled => format!("{id} was cancelled"),
         _ if is_review => format!("{id} no longer waits for its review"),
-        State::Done | State::Failed => format!("someone else has set {id} to {}", task.state.name()),
+        State::Checking | State::Landing | State::Done | State::Failed => {
+            format!("someone else has set {id} to {}", task.state.name())
+        }
         _ if task.assignee().is_some() => format!("{id} was reassigned or reopened"),
         _ => format!("{id} was taken from it"),
     }

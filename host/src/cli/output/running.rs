@@ -32,7 +32,11 @@ pub fn describe_event(agent: &str, event: Event) -> String {
         }
         Event::HandedIn { id, commit, state } => {
             let commit: String = commit.chars().take(SHORT_COMMIT_CHARS).collect();
-            let sequel = if state == TaskState::Review { ", which waits for its review" } else { "" };
+            let sequel = match state {
+                TaskState::Review => ", which waits for its review",
+                TaskState::Checking | TaskState::Landing => ", which waits for the merge queue",
+                _ => "",
+            };
             format!("{agent} has committed {id} as {commit}{sequel}")
         }
     }

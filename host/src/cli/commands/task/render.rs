@@ -5,14 +5,25 @@ use crate::types::{Note, Task};
 
 pub fn details<'a>(task: &Task, notes: impl IntoIterator<Item = &'a Note>) -> String {
     let mut lines = vec![format!("{} ({}): {}", task.id, task.state, task.text)];
-    let names =
-        [("Held by", &task.held_by), ("For", &task.for_), ("Reviewer", &task.reviewer), ("Commit", &task.commit)];
+    let names = [
+        ("Held by", &task.held_by),
+        ("For", &task.for_),
+        ("Reviewer", &task.reviewer),
+        ("Commit", &task.commit),
+        ("Landed as", &task.landed),
+    ];
     for (label, name) in names {
         if let Some(name) = name {
             lines.push(format!("{label}: {name}"));
         }
     }
-    for (label, list) in [("Needs", &task.needs), ("Paths", &task.paths)] {
+    let lists = [
+        ("Needs", &task.needs),
+        ("Paths", &task.paths),
+        ("Changes outside its paths", &task.outside_paths),
+        ("Changes to tests", &task.changed_tests),
+    ];
+    for (label, list) in lists {
         if !list.is_empty() {
             lines.push(format!("{label}: {}", list.join(", ")));
         }

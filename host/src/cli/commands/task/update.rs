@@ -1,12 +1,13 @@
 //! `task update`, and the subcommands that also set a state: `done`, `fail`, `reject`, `cancel` and `reopen`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::cli::context::Settings;
 use crate::cli::input;
 use crate::cli::output::{Format, escape};
+use crate::git;
 use crate::types::{TaskState, TaskUpdate};
 
 #[derive(clap::Args)]
@@ -21,6 +22,9 @@ pub struct Args {
     /// Attach a text file of up to 1 MiB; - reads stdin
     #[arg(long, value_name = "FILE")]
     attach: Option<PathBuf>,
+    /// With done: hand in this commit of the repository that you are in, such as HEAD
+    #[arg(long, value_name = "REV")]
+    commit: Option<String>,
     /// Reassign the task; the name "all" lets anyone take it
     #[arg(long = "for", value_name = "NAME")]
     assignee: Option<String>,
@@ -43,10 +47,15 @@ pub struct Args {
 
 pub async fn run(settings: &Settings, args: Args, new_state: Option<TaskState>) -> Result<()> {
     let rooms = settings.open().await?;
+    let commit = match &args.commit {
+        Some(revision) => Some(git::commit_named(Path::new("."), revision).await.context("--commit")?),
+        None => None,
+    };
     let update = TaskUpdate {
         state: new_state,
         note: args.note,
         attachment: input::read_attachment(args.attach.as_deref())?,
+        commit,
         for_: args.assignee,
         needs: args.needs,
         text: args.text,
