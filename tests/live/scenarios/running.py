@@ -109,6 +109,8 @@ def run_beside_setup(client: Client) -> None:
     client.model.play(send("hello"))
     Run(client, "--max-turns", "1", keeps_setup=True).ends()
     expect_senders(client, "boss", client.name)
+    offered = " ".join(tool.name for request in client.model.requests for tool in request.tools())
+    expect("send_message" in offered and "take_task" not in offered, f"a worker was offered {offered}")
     expect_once(client)
 
 
