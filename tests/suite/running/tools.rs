@@ -99,8 +99,8 @@ fn it_can_neither_take_a_task_nor_destroy_through_its_server_or_its_shell() {
     assert_eq!(updated, json!({ "state": "done" }));
 
     let before = data.server().history();
-    let attempts: [(&[&str], &str); 7] = [
-        (&["task", "take", "r"], "taken for you"),
+    assert_contains(stdout(&mut turn.shell(&["task", "take", "r"]), ""), &["End your turn"]);
+    let attempts: [(&[&str], &str); 6] = [
         (&["call", "take_task"], "does not have this tool"),
         (&["call", "clear_room_messages", r#"{"confirm":true}"#], "does not have this tool"),
         (&["clear", "r", "--confirm"], "cannot erase"),

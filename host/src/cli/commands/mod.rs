@@ -181,21 +181,8 @@ impl Command {
         }
     }
 
-    /// An agent under `run` has no tool that destroys or takes a task, and its shell must not be a way around that.
-    fn refuse_under_run(&self, settings: &Settings) -> Result<()> {
-        let refusal = match self {
-            Self::Clear(_) | Self::Delete(_) | Self::Prune(_) | Self::Redact(_) => {
-                "An agent that run has started cannot erase anything. Ask a person for it."
-            }
-            Self::Task(task::Command::Take(_)) => {
-                "Tasks are taken for you. End your turn: you are started again for mail or a task."
-            }
-            _ => return Ok(()),
-        };
-        if settings.own_run()?.is_some() {
-            bail!(refusal);
-        }
-        Ok(())
+    fn destroys(&self) -> bool {
+        matches!(self, Self::Clear(_) | Self::Delete(_) | Self::Prune(_) | Self::Redact(_))
     }
 }
 
@@ -209,7 +196,10 @@ pub async fn run(Cli { mut settings, command }: Cli) -> Result<ExitCode> {
         stdio::run(&settings).await?;
         return Ok(ExitCode::SUCCESS);
     };
-    command.refuse_under_run(&settings)?;
+    // An agent under `run` has no tool that destroys, and its shell must not be a way around that.
+    if command.destroys() && settings.own_run()?.is_some() {
+        bail!("an agent that run has started cannot erase anything. Ask a person for it.");
+    }
     settings.purpose = command.purpose();
     let outcome = dispatch(&settings, command).await;
     if outcome.as_ref().is_err_and(is_room_not_found) {
