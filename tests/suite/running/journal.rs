@@ -58,8 +58,10 @@ fn log_shows_turns_and_keeps_an_agent_s_words_text() {
 }
 
 #[test]
-fn a_journal_that_was_cut_in_mid_line_goes_on() {
-    let data = Data::with_room();
+fn on_files_a_journal_that_was_cut_in_mid_line_goes_on() {
+    // On a database, a run that was killed keeps its name until its lease has expired.
+    let data = Data::on_files();
+    data.cli(&["create", "r"]);
     let mut killed = Played::start(&data, "ann", &["First."]);
     killed.next_turn();
     drop(killed);

@@ -9,7 +9,7 @@ use crate::worktrees::project::Project;
 
 const HOLD_THE_TURN: &str = r#"
 printf '%s\0' "$PWD" "$@" >"$here/words$turn"
-env | grep '^AGENT_COMM_' >"$here/staged"
+env | grep -e '^AGENT_COMM_' -e '^PGPASSFILE=' >"$here/staged"
 mv "$here/staged" "$here/variables$turn"
 until [ -e "$here/end$turn" ]; do sleep 0.02; done
 . "$here/end$turn"
@@ -64,9 +64,9 @@ impl<'a> Played<'a> {
 }
 
 impl Turn<'_> {
-    /// Our server, with only the flags that `run` has given the client for it.
+    /// Our server, with the flags that `run` has given the client for it. They alone must tell it of the run.
     pub fn server(&self) -> Client {
-        Client::start(self.data.command(&[]).args(&self.flags))
+        Client::start(self.shell(&[]).env_remove("AGENT_COMM_UNDER_RUN").args(&self.flags))
     }
 
     /// What our hook prints for an event.
