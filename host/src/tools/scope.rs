@@ -35,7 +35,7 @@ const REWORDINGS: [Rewording; 5] = [
     Rewording {
         tool: "take_task",
         hint: "call take_task, read what it gives, and judge that.",
-        replacement: "end your turn, and the next one will bring it.",
+        replacement: "read it with read_attachment and give its seq as attachmentSeq, or else end your turn.",
     },
     Rewording { tool: "take_task", hint: ": take it first", replacement: ": nobody holds it yet" },
     Rewording { tool: "claim", hint: "Ask there, or wait for it with claim and a timeout.", replacement: "Ask there." },

@@ -149,6 +149,22 @@ fn a_reviewer_whose_diff_was_replaced_gets_the_new_one_in_its_next_turn() {
 }
 
 #[test]
+fn a_lead_can_judge_a_replaced_diff_with_the_tools_that_it_has() {
+    let data = Data::with_room();
+    data.cli(&["task", "add", "r", "T", "work", "--reviewer", "lead"]);
+    data.cli(&["--agent", "ann", "task", "take", "r"]);
+    for diff in ["+ first", "+ second"] {
+        stdout(&mut data.command(&["--agent", "ann", "task", "done", "r", "T", "--attach", "-"]), diff);
+    }
+    let mut lead = Played::start(&data, "lead", &["--no-tasks"]);
+    let mut server = lead.next_turn().server();
+    let refusal = server.refusal("update_task", json!({ "id": "T", "state": "done" }));
+    assert_contains(refusal, &["#4", "read_attachment", "attachmentSeq"]);
+    assert_eq!(server.call("read_attachment", json!({ "message": 4 }))["text"], "+ second");
+    assert_eq!(server.call("update_task", json!({ "id": "T", "state": "done", "attachmentSeq": 4 }))["state"], "done");
+}
+
+#[test]
 fn an_agent_that_was_kicked_cannot_join_again() {
     let data = Data::with_room();
     let mut ann = Played::start(&data, "ann", &["Go."]);
