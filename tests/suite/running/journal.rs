@@ -44,7 +44,9 @@ fn log_shows_turns_and_keeps_an_agent_s_words_text() {
         assert!(!text.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}'), "{text:?}");
     }
     assert!(!log.contains("\n2030"), "{log}");
-    let lines = Value::from_iter(json.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    let lines = json.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    // The notices say that this client has started neither our server nor our hooks.
+    let lines = Value::from_iter(lines.filter(|line| line["kind"] != "notice"));
     let kinds = json!(["turnStarted", "said", "action", "turnEnded", "turnStarted", "said", "turnEnded"]);
     assert_eq!(pluck(&lines, "kind"), kinds);
     assert_contains(lines[0]["prompt"].as_str().unwrap(), &[forgery]);
