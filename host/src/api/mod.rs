@@ -5,6 +5,7 @@ mod calling;
 mod exports;
 pub(crate) mod heartbeat;
 mod json;
+mod patience;
 #[rustfmt::skip]
 mod records;
 #[rustfmt::skip]

@@ -8,6 +8,7 @@ mod command;
 mod drafts;
 mod environment;
 mod files;
+pub mod names;
 mod repository;
 mod revisions;
 mod worktree;

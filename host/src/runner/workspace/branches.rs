@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::names;
 use crate::env::NamedDuration;
-use crate::git::{Branch, Hold, Position, Repository, Source, Status, Worktree};
+use crate::git::{Branch, Hold, Position, Repository, Source, Status, Worktree, names};
+use crate::runner::agent_dir::safe_name;
 use crate::runner::event::{Event, EventSink};
 use crate::runner::job::Job;
 use crate::types::Assignment;
@@ -76,7 +76,7 @@ impl Mover<'_> {
 
     /// The branch moves up to the current code, unless that would conflict or it has edits that are not committed.
     pub async fn go_to_own_branch(&mut self) -> Result<Status> {
-        let name = names::agent_branch(self.job.agent());
+        let name = names::agent_branch(&safe_name(self.job.agent()));
         let (status, current) = self.save_and_find_current_code(Some(&name)).await?;
         if let Some(status) = status.filter(|status| status.has_edits() || status.head == current) {
             return Ok(status);

@@ -6,8 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use tokio_util::sync::CancellationToken;
 
 use super::branches::Mover;
-use super::names;
-use crate::git::{Committed, Repository, Status, Worktree};
+use crate::git::{Committed, Repository, Status, Worktree, names};
 use crate::runner::agent_dir::safe_name;
 use crate::runner::event::{Event, EventSink};
 use crate::runner::job::Job;
@@ -164,7 +163,7 @@ impl<'a> Desk<'a> {
     }
 
     fn own_branch(&self) -> String {
-        names::agent_branch(self.job.agent())
+        names::agent_branch(&safe_name(self.job.agent()))
     }
 
     fn mover(&mut self) -> Mover<'_> {

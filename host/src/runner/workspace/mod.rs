@@ -2,7 +2,6 @@
 
 mod branches;
 mod desk;
-mod names;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

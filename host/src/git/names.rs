@@ -1,16 +1,28 @@
 //! The names of the branches. Each has a fixed start, so git never takes one for an option.
 
-use crate::runner::agent_dir::safe_name;
+/// `worktree` is the name of the agent's worktree.
+pub fn agent_branch(worktree: &str) -> String {
+    format!("agent/{worktree}")
+}
 
-pub fn agent_branch(agent: &str) -> String {
-    format!("agent/{}", safe_name(agent))
+pub fn task_branch(room: &str, id: &str) -> String {
+    format!("task/{room}/{}", escape_id(id))
 }
 
 /// Of the characters in a room's name or a task's id, git minds only a dot, and only in some places. No id holds a
 /// `%`, so an escaped one equals no other.
-pub fn task_branch(room: &str, id: &str) -> String {
+pub(super) fn escape_id(id: &str) -> String {
     let is_refused = id.starts_with('.') || id.ends_with('.') || id.ends_with(".lock") || id.contains("..");
-    format!("task/{room}/{}", if is_refused { id.replace('.', "%2E") } else { id.into() })
+    if is_refused { id.replace('.', "%2E") } else { id.into() }
+}
+
+pub(super) fn unescape_id(escaped: &str) -> String {
+    escaped.replace("%2E", ".")
+}
+
+/// No agent's worktree has this name, because a dot in an agent's name is escaped.
+pub fn queue_worktree(room: &str) -> String {
+    format!("queue.{room}")
 }
 
 pub fn team_branch(room: &str) -> String {
