@@ -44,6 +44,8 @@ mod git;
 mod hooks;
 #[cfg(feature = "http")]
 mod http;
+#[cfg(feature = "cli")]
+mod landing;
 #[cfg(feature = "mcp")]
 mod mcp;
 mod minor_failures;

@@ -12,7 +12,7 @@ use crate::types::Run;
 use crate::{ErrorKind, Result, Rooms};
 
 /// How often the WIT asks a host to call `keep-alive`.
-const BEAT: NamedDuration = NamedDuration::new("heartbeat", Duration::from_secs(5));
+pub const BEAT: NamedDuration = NamedDuration::new("heartbeat", Duration::from_secs(5));
 /// For how long a beat marks an agent's name as in use by this server. It is a little more than two beats.
 const SERVES_FOR: NamedDuration = NamedDuration::new("serves-for", Duration::from_secs(12));
 /// How often we look whether the name of a server that may be dead has become free.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -11,6 +12,8 @@ use super::drafts::Draft;
 use super::files;
 use super::repository::Repository;
 
+const STALE_LOCK_AGE: Duration = Duration::from_secs(60);
+
 /// A branch as the repository has it now.
 pub struct Branch {
     pub name: String,
@@ -18,8 +21,8 @@ pub struct Branch {
     pub tip: Option<String>,
     pub base: Option<String>,
     pub(super) draft: Option<String>,
-    /// The checkout that is on it, or is rebasing it.
-    pub(super) user: Option<PathBuf>,
+    /// The checkout that is on it, or is rebasing or bisecting it.
+    pub user: Option<PathBuf>,
 }
 
 /// How far the work on a branch has come.
@@ -72,19 +75,33 @@ impl Repository {
         let found: BTreeMap<&str, (&str, &str)> =
             listing.lines().filter_map(|line| line.split_once(' ')).filter_map(split_value).collect();
         let user = found.get(refs[0].as_str()).map(|(_, user)| *user).filter(|user| !user.is_empty());
-        let user = user.map(PathBuf::from).or_else(|| self.checkout_that_rebases(&refs[0]));
+        let user = user.map(PathBuf::from).or_else(|| self.checkout_that_will_return(name));
         let [tip, base, draft] = refs.map(|name| found.get(name.as_str()).map(|(commit, _)| commit.to_string()));
         Ok(Branch { name: name.into(), tip, base, draft, user })
     }
 
-    /// Git shows such a checkout as being on no branch, but sets the branch when the rebase ends or is aborted.
-    fn checkout_that_rebases(&self, tip_ref: &str) -> Option<PathBuf> {
-        let mut git_dirs = files::entries(&self.shared_dir.join("worktrees")).chain([self.shared_dir.clone()]);
-        let git_dir = git_dirs.find(|dir| {
-            let names = ["rebase-merge/head-name", "rebase-apply/head-name"];
-            names.iter().any(|name| fs::read_to_string(dir.join(name)).is_ok_and(|text| text.trim() == tip_ref))
-        })?;
-        Some(read_pointer(&git_dir.join("gitdir"), "").unwrap_or(git_dir).parent()?.into())
+    /// Git shows a checkout that rebases or bisects a branch as being on none. But it sets the branch when the rebase
+    /// ends or is aborted, and goes back to it after the bisection.
+    fn checkout_that_will_return(&self, branch: &str) -> Option<PathBuf> {
+        let tip_ref = tip_ref(branch);
+        let records = ["rebase-merge/head-name", "rebase-merge/update-refs", "rebase-apply/head-name", "BISECT_START"];
+        let names_it = |text: String| text.lines().any(|line| line == tip_ref || line == branch);
+        let git_dir = self
+            .git_dirs()
+            .find(|dir| records.iter().any(|name| fs::read_to_string(dir.join(name)).is_ok_and(names_it)))?;
+        place_of(git_dir)
+    }
+
+    /// Those of all the checkouts.
+    pub(super) fn git_dirs(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        files::entries(&self.shared_dir.join("worktrees")).chain([self.shared_dir.clone()])
+    }
+
+    /// Git holds the lock of a ref for a moment only, so an old one was left by a crash, and would stay for ever.
+    pub(super) fn remove_stale_lock(&self, name: &str) -> Result<()> {
+        let lock = self.shared_dir.join(format!("{name}.lock"));
+        let age = lock.metadata().and_then(|lock| lock.modified()).ok().and_then(|time| time.elapsed().ok());
+        if age.is_some_and(|age| age > STALE_LOCK_AGE) { files::remove(&lock) } else { Ok(()) }
     }
 
     /// `purpose` is any text that tells one use of a branch's name from a later one. A branch of which nothing is
@@ -136,6 +153,11 @@ impl Repository {
         };
         self.git(&["update-ref", "-m", "agent-rooms", "--stdin"]).input(steps).run().await
     }
+}
+
+/// The checkout that a git directory belongs to.
+pub(super) fn place_of(git_dir: PathBuf) -> Option<PathBuf> {
+    Some(read_pointer(&git_dir.join("gitdir"), "").unwrap_or(git_dir).parent()?.into())
 }
 
 fn split_value<'a>((name, value): (&'a str, &'a str)) -> Option<(&'a str, (&'a str, &'a str))> {

@@ -52,7 +52,7 @@ impl<'a> Checkout<'a> {
     }
 
     /// The directory in which git keeps this checkout's `HEAD`. `None` if its `.git` leads to no repository.
-    fn git_dir(self) -> Option<PathBuf> {
+    pub(super) fn git_dir(self) -> Option<PathBuf> {
         let dot_git = self.root.join(".git");
         let git_dir = read_pointer(&dot_git, "gitdir:").unwrap_or(dot_git);
         git_dir.join("HEAD").is_file().then_some(git_dir)

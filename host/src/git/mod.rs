@@ -2,12 +2,15 @@
 //!
 //! The `git` program does the work, so that the user's hooks, filters and signing apply. Version 2.34 is enough.
 
+mod advancing;
 mod branches;
 mod checkout;
 mod command;
 mod drafts;
 mod environment;
 mod files;
+mod hand_ins;
+mod history;
 pub mod names;
 mod repository;
 mod revisions;
@@ -15,6 +18,7 @@ mod worktree;
 
 pub use branches::{Branch, Position};
 pub use checkout::Checkout;
+pub use hand_ins::{Foreign, ForeignCommits};
 pub use repository::Repository;
 pub use revisions::commit_named;
-pub use worktree::{Committed, Hold, Source, Status, Worktree};
+pub use worktree::{Committed, Hold, Merged, Source, Status, Worktree};

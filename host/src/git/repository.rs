@@ -19,6 +19,8 @@ const OLDEST_VERSION: (u32, u32) = (2, 34);
 /// In the shared git directory, this holds our locks and what we know of each worktree.
 const RECORDS_DIR: &str = "agent-rooms-worktrees";
 const SUPERVISED_TIME: NamedDuration = NamedDuration::new("worktree-hook", TIME_LIMIT);
+/// The most that a room takes as an attachment.
+const MAX_DIFF_BYTES: usize = 1 << 20;
 const LOCK_INTERVAL: Duration = Duration::from_millis(20);
 /// A signature that takes longer than this is waiting for a person.
 const SIGNING_TIME: Duration = Duration::from_secs(15);
@@ -98,11 +100,36 @@ impl Repository {
 
     /// For a command that runs the user's programs: a set-up, or git with hooks, a signature or the network.
     pub(super) async fn supervise(&self, command: Command) -> Result<Finished> {
-        shell::run(&self.own_program, command, SUPERVISED_TIME.get(), &self.stop).await
+        self.supervise_for(command, SUPERVISED_TIME.get()).await
+    }
+
+    pub(super) async fn supervise_for(&self, command: Command, limit: Duration) -> Result<Finished> {
+        shell::run(&self.own_program, command, limit, &self.stop).await
     }
 
     pub(super) fn records_dir(&self) -> PathBuf {
         self.shared_dir.join(RECORDS_DIR)
+    }
+
+    /// The text of a small file that we keep in the repository. A worktree's own are `NAME.json`, `.lock` and `.ignore`.
+    pub fn read_record(&self, name: &str) -> Option<String> {
+        fs::read_to_string(self.records_dir().join(name)).ok()
+    }
+
+    pub fn write_record(&self, name: &str, text: &str) -> Result<()> {
+        files::replace(&self.records_dir().join(name), text)
+    }
+
+    /// Gives `None` if another process has the record's lock.
+    pub fn try_lock_record(&self, name: &str) -> Result<Option<File>> {
+        files::try_lock(&self.records_dir().join(name))
+    }
+
+    /// Git cannot have a branch `NAME/…` beside a branch `NAME`.
+    pub async fn refuse_rival_branch(&self, name: &str) -> Result<()> {
+        let exists = self.first_commit_of(&[&format!("refs/heads/{name}")]).await?.is_some();
+        ensure!(!exists, "git can have no branch {name}/… beside your branch {name}. Rename it with git branch -m.");
+        Ok(())
     }
 
     /// Keeps our other processes from adding a worktree, or taking a branch, until the file is dropped. Git itself
@@ -150,18 +177,22 @@ impl Repository {
         Ok(found.lines().next().map(String::from))
     }
 
-    /// The changes from one commit to another, or a list of the changed files if that would be above `max_bytes`.
+    /// The changes from one commit to another, or a list of the changed files if that would be too long to attach.
     /// The user's settings for `git diff` have no effect on it.
-    pub async fn diff(&self, from: &str, to: &str, max_bytes: usize) -> Result<String> {
+    pub async fn diff(&self, from: &str, to: &str) -> Result<String> {
         let diff = |format: &[&str]| {
             self.git(&["diff-tree", "-r", "--find-renames", "--ignore-submodules=none"]).args(format).args([from, to])
         };
-        let patch = diff(&["--patch"]).max_output_bytes(max_bytes as u64 + 1).text().await?;
-        if patch.len() <= max_bytes {
+        let patch = diff(&["--patch"]).max_output_bytes(MAX_DIFF_BYTES as u64 + 1).text().await?;
+        if patch.len() <= MAX_DIFF_BYTES {
             return Ok(patch);
         }
         let summary = diff(&["--stat=200", "--stat-count=500"]).text().await?;
         Ok(format!("The diff is too long to attach. To see it: git diff {from} {to}\n\n{summary}"))
+    }
+
+    pub(super) async fn signs_commits(&self) -> Result<bool> {
+        Ok(self.git(&["config", "--type=bool", "commit.gpgSign"]).text_allowing(1).await?.trim() == "true")
     }
 
     /// What would go wrong with a commit that nobody attends, in whole sentences.
@@ -172,9 +203,9 @@ impl Repository {
                 name, set user.name and user.email with git config.";
             warnings.push(words.into());
         }
-        if self.git(&["config", "--type=bool", "commit.gpgSign"]).text_allowing(1).await?.trim() == "true" {
+        if self.signs_commits().await? {
             let trial = self.git(&["commit-tree", "-S", "-m", "Trial", "HEAD^{tree}"]).into_command();
-            let trial = shell::run(&self.own_program, trial, SIGNING_TIME, &self.stop).await?;
+            let trial = self.supervise_for(trial, SIGNING_TIME).await?;
             if !trial.is_success() {
                 warnings.push(format!(
                     "Commits here must be signed, and signing does not work without a person, so no work can be handed \

@@ -128,7 +128,8 @@ fn end_descendants() {
     wait_until_none(|| Process::signal_descendants(Some(Signal::Kill)));
 }
 
-fn kill_marked(mark: Option<&str>) {
+/// Kills whatever has this value of [`env::TURN_MARK`] in its environment.
+pub fn kill_marked(mark: Option<&str>) {
     if let Some(mark) = mark {
         wait_until_none(|| Process::kill_marked(env::TURN_MARK, mark));
     }

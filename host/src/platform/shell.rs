@@ -32,11 +32,16 @@ impl Finished {
     }
 
     /// Words that follow the name of a command that has failed.
-    pub fn failure(&self) -> String {
-        let ending = match self.status {
+    pub fn ending(&self) -> String {
+        match self.status {
             Some(status) => format!("failed ({status})"),
             None => format!("was ended after {:#}", jiff::SignedDuration::from_secs(self.limit.as_secs() as i64)),
-        };
+        }
+    }
+
+    /// Like [`Finished::ending`], with the end of the output.
+    pub fn failure(&self) -> String {
+        let ending = self.ending();
         if self.tail.is_empty() { ending } else { format!("{ending}. Its output ends:\n{}", self.tail) }
     }
 }

@@ -91,7 +91,7 @@ impl Worktree {
     }
 
     /// Git goes by the attribute `conflict-marker-size`, with which a file that is about markers can be let through.
-    async fn files_with_new_markers(&self, start: &str, tree: &str) -> Result<BTreeSet<String>> {
+    pub async fn files_with_new_markers(&self, start: &str, tree: &str) -> Result<BTreeSet<String>> {
         let check = self.git(&["diff-tree", "-r", "--find-renames", "--check", start, tree]);
         let check = check.setting("core.whitespace", NO_WHITESPACE_RULES).max_output_bytes(MAX_CHECK_BYTES);
         let mut marked = BTreeSet::new();

@@ -17,7 +17,8 @@ pub struct Source {
 }
 
 /// These overrule the user's settings for merges.
-const MERGE: [&str; 6] = ["merge", "--quiet", "--no-edit", "--no-log", "--no-autostash", "--no-verify-signatures"];
+pub(super) const MERGE: [&str; 7] =
+    ["merge", "--quiet", "--strategy=ort", "--no-edit", "--no-log", "--no-autostash", "--no-verify-signatures"];
 
 impl Worktree {
     /// Where the work on a branch stands, or `None` if the branch does not exist. `current` is the commit that it is
@@ -69,6 +70,17 @@ impl Worktree {
         Ok(Position { tip, base, draft })
     }
 
+    /// Starts a branch again at `start`, with all its own work as unfinished edits, and none of its history.
+    pub async fn transplant(&mut self, position: &Position, start: &str) -> Result<Position> {
+        // As children of the base, these two have no other history in common, so only the own work is merged.
+        let work = position.draft.as_ref().map_or(&position.tip, |draft| &draft.commit);
+        let work = self.draft_of(work, &position.base, Vec::new(), String::new()).await?;
+        let ground = self.draft_of(start, &position.base, Vec::new(), String::new()).await?;
+        let (commit, conflicts) = self.pile_up(&ground.commit, &[work.commit]).await?;
+        let draft = self.draft_of(&commit, start, Vec::new(), conflicts).await?;
+        Ok(Position { draft: Some(draft), ..Position::at(start) })
+    }
+
     /// A commit that has both, signed if the user's are. `None` if git cannot make one by itself.
     pub async fn merge(&mut self, start: &str, source: &Source) -> Result<Option<String>> {
         if let [only] = &self.repository.independent(&[start, &source.commit]).await?[..] {
@@ -96,13 +108,17 @@ impl Worktree {
                 outcome?;
             } else {
                 ensure!(self.git_dir.join("MERGE_HEAD").exists(), "git merge was cut short");
-                let paths = self.git(&["diff-files", "--name-only", "-z", "--diff-filter=U"]).fields().await?;
+                let paths = self.files_in_conflict().await?;
                 self.git(&["update-index", "--add", "--remove", "-z", "--stdin"]).input_paths(&paths).run().await?;
             }
             all_conflicts += &conflicts;
             self.git(&["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "-m", "Merge"]).run().await?;
         }
         Ok((self.git(&["rev-parse", "HEAD"]).line().await?, all_conflicts))
+    }
+
+    pub(super) async fn files_in_conflict(&self) -> Result<Vec<String>> {
+        self.git(&["diff-files", "--name-only", "-z", "--diff-filter=U"]).fields().await
     }
 
     async fn begin_at(&mut self, commit: &str) -> Result<()> {

@@ -3,6 +3,7 @@
 //! We may be killed at any step. So the worktree's [`State`] says whose its files are, and they are saved under a ref
 //! before anything overwrites them. Every operation begins with [`Worktree::save`], which also mends what is broken.
 
+mod checking;
 mod committing;
 mod holding;
 mod local_files;
@@ -22,6 +23,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+pub use checking::Merged;
 pub use committing::Committed;
 pub use holding::Hold;
 pub use merging::Source;
@@ -47,7 +49,7 @@ pub struct Worktree {
     /// Where git keeps this worktree's `HEAD` and index. Mending finds it.
     git_dir: PathBuf,
     state: State,
-    lock: Arc<File>,
+    pub(super) lock: Arc<File>,
     /// The commit that `HEAD`, the index and the files were last seen to equal.
     clean_at: Option<String>,
     /// Whether that was some time ago, so that a person may have edited a tracked file since.

@@ -17,6 +17,7 @@ impl Worktree {
     pub async fn save(&mut self) -> Result<Status> {
         self.mend().await?;
         self.finish_setup().await?;
+        self.finish_check().await?;
         let mut status = self.status_with_sound_index().await?;
         if self.state.making == Making::NotBegun {
             self.record(|state| {

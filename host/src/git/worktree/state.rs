@@ -31,6 +31,8 @@ pub struct State {
     pub last_setup: Option<Stamp>,
     /// Present while a set-up runs.
     pub before_setup: Option<BeforeSetup>,
+    /// The commit that a check is running on. Whatever differs from it is that check's output.
+    pub being_checked: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]

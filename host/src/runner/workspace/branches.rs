@@ -35,11 +35,18 @@ pub struct Mover<'a> {
 }
 
 impl Mover<'_> {
-    pub async fn go_to_task(&mut self, task: &Assignment) -> Result<Status> {
+    /// With `is_for_turn`, a task that has come back from a hand-in catches up with the team's branch.
+    pub async fn go_to_task(&mut self, task: &Assignment, is_for_turn: bool) -> Result<Status> {
         let name = names::task_branch(self.job.room(), &task.id);
         let (status, current) = self.save_and_find_current_code(Some(&name)).await?;
-        let needs = self.commits_of_needs(task).await?;
+        // Most tasks have no use for the team's branch beyond `current`.
+        let team = if task.commit.is_some() || !task.needs.is_empty() { self.team_branch().await? } else { None };
+        let needs = self.commits_of_needs(task, team.as_ref()).await?;
+        let has_come_back = |tip: &str| {
+            is_for_turn && team.is_some() && (task.team_commit.is_some() || task.commit.as_deref() == Some(tip))
+        };
         if let Some(status) = status
+            && (status.has_edits() || !has_come_back(&status.head))
             && self.repository.was_made_for(&name, self.room_created_at)
             && self.lacking(&needs, &status.head, &status.merging).await?.is_empty()
         {
@@ -57,6 +64,12 @@ impl Mover<'_> {
         };
         if position.has_unfinished_edits() {
             self.remarks.push(UNFINISHED.into());
+        }
+        if let Some(team) = &team
+            && has_come_back(&position.tip)
+            && position.merging().is_empty()
+        {
+            position = self.catch_up(task, position, team).await?;
         }
         let lacking = self.lacking(&needs, &position.tip, position.merging()).await?;
         if !lacking.is_empty() {
@@ -141,16 +154,17 @@ impl Mover<'_> {
         }
     }
 
-    async fn commits_of_needs(&mut self, task: &Assignment) -> Result<Vec<Source>> {
+    async fn commits_of_needs(&mut self, task: &Assignment, team: Option<&Source>) -> Result<Vec<Source>> {
         if task.needs.is_empty() {
             return Ok(Vec::new());
         }
         let named = Vec::from_iter(task.needs.iter().map(|need| need.commit.as_str()));
         let mut sources = Vec::new();
         for (need, found) in task.needs.iter().zip(self.repository.commits_of(&named).await?) {
-            match found {
-                Some(commit) => sources.push(Source { commit, name: format!("task {}", need.id) }),
-                None => {
+            match (found, team) {
+                (Some(commit), Some(team)) if self.has_been_taken_off(&commit, team).await? => {}
+                (Some(commit), _) => sources.push(Source { commit, name: format!("task {}", need.id) }),
+                (None, _) => {
                     let words = format!(
                         "Task {} lacks the code of task {}, since this repository does not have its commit {}.",
                         task.id, need.id, need.commit

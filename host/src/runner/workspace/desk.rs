@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use tokio_util::sync::CancellationToken;
 
 use super::branches::Mover;
@@ -12,8 +12,6 @@ use crate::runner::event::{Event, EventSink};
 use crate::runner::job::Job;
 use crate::types::{self, Assignment, Intent, Interruption, Work};
 
-/// The most that a room takes as an attachment.
-const MAX_DIFF_BYTES: usize = 1 << 20;
 const MAX_NAMED_FILES: usize = 50;
 /// The diff of a task whose only work was to accept a merge as git had left it.
 const ONLY_A_MERGE: &str = "The commit merges the work of the tasks that this one needs, and changes nothing else.\n";
@@ -40,11 +38,7 @@ impl<'a> Desk<'a> {
     ) -> Result<Self> {
         let repository = Repository::open(dir, Path::new(&job.launch.program), stop).await?;
         for rival in names::rival_branches(job.room()) {
-            let exists = repository.first_commit_of(&[&format!("refs/heads/{rival}")]).await?.is_some();
-            ensure!(
-                !exists,
-                "git can have no branch {rival}/… beside your branch {rival}. Rename it with git branch -m."
-            );
+            repository.refuse_rival_branch(&rival).await?;
         }
         let worktree = Worktree::open(&repository, &safe_name(job.agent())).await?;
         let mut desk = Self { worktree, repository, job, room_created_at, stop, events, refusal: None };
@@ -78,7 +72,7 @@ impl<'a> Desk<'a> {
         let mut mover = self.mover();
         let status = match assignment {
             Some(review) if review.is_review => mover.go_to_review(review).await?,
-            Some(task) => mover.go_to_task(task).await?,
+            Some(task) => mover.go_to_task(task, true).await?,
             None => mover.go_to_own_branch().await?,
         };
         let mut remarks = mover.remarks;
@@ -133,7 +127,7 @@ impl<'a> Desk<'a> {
     }
 
     pub async fn commit(&mut self, task: &Assignment, intent: &Intent) -> Result<Work> {
-        let status = self.mover().go_to_task(task).await?;
+        let status = self.mover().go_to_task(task, false).await?;
         let branch = names::task_branch(self.job.room(), &task.id);
         let base = self.repository.base_of(&branch).await?.with_context(|| format!("the base of {branch} is lost"))?;
         let message = format!("{}\n\n{}", intent.subject, intent.body);
@@ -141,7 +135,7 @@ impl<'a> Desk<'a> {
             Committed::Tip(commit) => commit,
             Committed::Refused(reason) => return Ok(Work::Refused(Interruption { reason })),
         };
-        let mut diff = self.repository.diff(&base, &commit, MAX_DIFF_BYTES).await?;
+        let mut diff = self.repository.diff(&base, &commit).await?;
         if diff.is_empty() {
             if self.repository.is_in_history(&base, &commit).await? {
                 return Ok(Work::Unchanged);

@@ -2,6 +2,7 @@
 
 mod branches;
 mod desk;
+mod returning;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use tokio_util::sync::CancellationToken;
 
 use crate::cli::context::Settings;
 use crate::cli::input;
 use crate::cli::output::{Format, escape};
-use crate::git;
+use crate::git::{self, Repository};
+use crate::minor_failures::tolerate;
+use crate::setup::program;
 use crate::types::{TaskState, TaskUpdate};
 
 #[derive(clap::Args)]
@@ -66,6 +69,9 @@ pub async fn run(settings: &Settings, args: Args, new_state: Option<TaskState>) 
         ..TaskUpdate::new(&settings.acting_name()?, &args.room, &args.id)
     };
     let updated = rooms.update_task(&update).await?;
+    if let Some(commit) = &update.commit {
+        tolerate("keep a commit that was handed in", keep(&args.room, &args.id, commit).await);
+    }
     let mut summary = format!("{}: {}", args.id, updated.state);
     if !updated.unblocked.is_empty() {
         summary += &format!("; now ready: {}", updated.unblocked.join(", "));
@@ -74,4 +80,10 @@ pub async fn run(settings: &Settings, args: Args, new_state: Option<TaskState>) 
         summary += &format!(". {hint}");
     }
     args.format.print(&updated, || escape::line(&summary))
+}
+
+/// The queue does this too, but it may not see the commit until git has collected it as garbage.
+async fn keep(room: &str, id: &str, commit: &str) -> Result<()> {
+    let repository = Repository::open(Path::new("."), &program::invoked_path()?, &CancellationToken::new()).await?;
+    repository.keep_hand_ins(room, &[(id, commit)]).await
 }
