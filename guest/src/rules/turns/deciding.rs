@@ -72,7 +72,7 @@ struct Decision<'d> {
 
 /// What the room's tasks have for an agent.
 enum Prospect {
-    Step(NextStep),
+    Turn(Box<Turn>),
     /// It has had its turn and its reminder for this task.
     Unfinished(String),
     /// With words for its user, if there is more to say than that.
@@ -99,7 +99,7 @@ impl Decision<'_> {
         let takes_tasks = query.run.role != Role::Lead && !query.is_out_of_turns;
         let prospect = if takes_tasks { self.look_at_tasks()? } else { Prospect::Nothing(None) };
         let mut reason = match prospect {
-            Prospect::Step(step) => return Ok(step),
+            Prospect::Turn(turn) => return Ok(NextStep::Turn(*turn)),
             _ if query.has_prompt => return Ok(turn_for_mail()),
             // The mail may be the answer that its task was waiting for.
             _ if mail.anyone && self.memory.turns_of_talk < MAX_TURNS_OF_TALK => {
@@ -179,12 +179,12 @@ impl Decision<'_> {
                 tasks::mark_shown_lines_read(room, agent, &mut given)?;
                 self.memory.told = told;
                 self.memory.was_reminded = false;
-                return Ok(Prospect::Step(NextStep::Turn(Turn { briefing: Some(given.briefing), reminder: None })));
+                return Ok(Prospect::Turn(Box::new(Turn { briefing: Some(given.briefing), reminder: None })));
             }
             if std::mem::replace(&mut self.memory.was_reminded, true) {
                 return Ok(Prospect::Unfinished(task.id));
             }
-            Ok(Prospect::Step(NextStep::Turn(Turn { briefing: None, reminder: Some(task.id) })))
+            Ok(Prospect::Turn(Box::new(Turn { briefing: None, reminder: Some(task.id) })))
         })
     }
 
