@@ -4,8 +4,8 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 VENV := target/venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # One profile and one set of packages everywhere, so that wasmtime is compiled once.
 CARGO_FLAGS := --locked --release --workspace
-# The library as a Rust program embeds it.
-LIBRARY_FLAGS := --locked --release --package agent-rooms --lib --no-default-features
+# The library as a Rust program embeds it. With these features Cranelift is compiled again, so it is not optimised.
+LIBRARY_FLAGS := --locked --profile quick --package agent-rooms --lib --no-default-features
 BUILT := $(TARGET_DIR)/wasm32-wasip2/component
 # Committed in host/, so that installing needs no WASM target. The second is the same rules on a database.
 COMPONENTS := agent-rooms.wasm hosted.wasm
@@ -28,7 +28,7 @@ GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
 # Both components are built under one name.
 .NOTPARALLEL:
-.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients test-old-git lint check-protocol check-package packages page check-page component check-component generate check-generated
+.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients test-old-git lint lint-rust lint-others check-protocol check-package packages page check-page component check-component generate check-generated
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -98,19 +98,24 @@ check-package:
 		--config profile.release.package.agent-rooms.opt-level=0
 	target/unpacked/bin/from-package --data-dir target/unpacked/data create works
 
-lint: packages tests/node_modules host/page/node_modules
+lint: lint-rust lint-others
+
+lint-rust:
 	cargo fmt --all --check
 	rustfmt --edition 2024 --check tests/fuzz/*.rs
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
 	cargo clippy $(LIBRARY_FLAGS) -- -D warnings
 	cargo clippy $(LIBRARY_FLAGS) --features postgres -- -D warnings
-	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 -- -D warnings
+	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component -- -D warnings
 	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 	cargo fmt --manifest-path bindings/generator/Cargo.toml --check
 	cargo clippy $(GENERATOR_FLAGS) -- -D warnings
+
+lint-others: packages tests/node_modules host/page/node_modules
 	$(VENV)/ruff check --no-cache .
 	$(VENV)/ruff format --no-cache --check .
 	$(VENV)/mypy --strict --cache-dir target/mypy bindings/python/agent_rooms host/packaging
+	$(VENV)/shellcheck --severity warning $$(git ls-files '*.sh') .ci/run
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js .
 	host/page/node_modules/.bin/prettier --check --log-level warn host/page/src host/page/build.js tests/page
 

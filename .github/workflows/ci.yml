@@ -49,6 +49,7 @@ jobs:
           - name: clients
             make: test-clients ARGS=--faults
             npm: tests/live/package-lock.json
+            pip: tests/requirements.txt
           - name: package
             make: check-package
           - name: conformance

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Takes Claude Code's place on the PATH. It keeps its prompt and arguments, and then does what `script` says.
 here=$(dirname "$0")
-turn=$(ls "$here" | grep -c '^prompt')
+turn=0
+while [ -e "$here/prompt$turn" ]; do turn=$((turn + 1)); done
 cat >"$here/staged"
 echo "$PWD $*" >"$here/arguments$turn"
 mv "$here/staged" "$here/prompt$turn"
