@@ -44,17 +44,23 @@ pub fn next_queue_step(cx: &Context, query: QueueQuery) -> Result<QueueDecision>
     }
 
     memory.conditions = digest(query.conditions.as_deref().unwrap_or_default());
-    let is_obstacle_stored = |room: &dyn Room| Ok(hindrances::is_stored(&*tasks::plan(cx, room)?, &query));
-    if !cx.read(&room_name, is_obstacle_stored)? {
-        cx.write(&room_name, |room| hindrances::store_obstacle(cx, room, &query))?;
-    }
-    cx.read(&room_name, |room| {
-        room.read_members_first()?;
-        let plan = tasks::plan(cx, room)?;
-        require_queue(&plan, room)?;
+    let decide = |room: &dyn Room, plan: &Plan| {
+        require_queue(plan, room)?;
         let mut memory = memory.clone();
-        let step = choosing::choose(room, &plan, &mut memory, query.obstacle.is_some())?;
-        Ok(QueueDecision { step, needs_person: reason_to_wait(room, &plan)?, memory: memory.write() })
+        let step = choosing::choose(room, plan, &mut memory, query.obstacle.is_some())?;
+        Ok(QueueDecision { step, needs_person: reason_to_wait(room, plan)?, memory: memory.write() })
+    };
+    // An idle queue asks again and again, so the usual case is one read.
+    let decision = cx.read(&room_name, |room| {
+        let plan = tasks::plan(cx, room)?;
+        hindrances::is_stored(&plan, &query).then(|| decide(room, &plan)).transpose()
+    })?;
+    if let Some(decision) = decision {
+        return Ok(decision);
+    }
+    cx.write(&room_name, |room| {
+        hindrances::store_obstacle(cx, room, &query)?;
+        decide(room, &*tasks::plan(cx, room)?)
     })
 }
 
