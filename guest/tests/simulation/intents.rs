@@ -16,14 +16,14 @@ fn at_work_on(task: NewTask) -> Runner {
     ann
 }
 
-fn briefing(runner: &Runner) -> &Briefing {
+pub fn briefing(runner: &Runner) -> &Briefing {
     match &runner.last_step {
         Some(NextStep::Turn(Turn { briefing: Some(briefing), .. })) => briefing,
         other => panic!("{other:?} has no briefing"),
     }
 }
 
-fn last_note(runner: &Runner) -> &str {
+pub fn last_note(runner: &Runner) -> &str {
     briefing(runner).notes.last().unwrap().note.as_deref().unwrap()
 }
 

@@ -12,6 +12,7 @@ mod delivery;
 mod erasing;
 mod intents;
 mod keys;
+mod landing;
 mod log;
 mod medium;
 mod paths;

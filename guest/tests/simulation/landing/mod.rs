@@ -1,0 +1,6 @@
+//! The rules of a room that lands work.
+
+mod faults;
+mod queue;
+mod rounds;
+mod states;
