@@ -63,7 +63,8 @@ export interface RoomState {
   pinned: Excerpt[];
 }
 
-export type TaskState = 'blocked' | 'ready' | 'working' | 'review' | 'stuck' | 'done' | 'failed' | 'cancelled';
+export type TaskState =
+  'blocked' | 'ready' | 'working' | 'checking' | 'review' | 'landing' | 'stuck' | 'done' | 'failed' | 'cancelled';
 
 export interface Task {
   id: string;
@@ -74,6 +75,10 @@ export interface Task {
   for?: string;
   reviewer?: string;
   heldBy?: string;
+  commit?: string;
+  landed?: string;
+  outsidePaths?: string[];
+  changedTests?: string[];
   notes?: { agentName: string; note?: string; attachmentSeq?: number }[];
 }
 
@@ -86,11 +91,12 @@ export interface PlannedTask {
 
 export interface Plan {
   tasks: PlannedTask[];
-  counts: Record<TaskState, number>;
+  /** The states of the merge queue are left out while they are empty. */
+  counts: Partial<Record<TaskState, number>>;
 }
 
 export interface BoardItem {
-  kind: 'request' | 'task' | 'ring' | 'wait' | 'pause' | 'damage' | 'refusal' | 'failure';
+  kind: 'request' | 'task' | 'ring' | 'wait' | 'pause' | 'damage' | 'refusal' | 'failure' | 'queue';
   roomName: string;
   id?: string;
   seq?: number;

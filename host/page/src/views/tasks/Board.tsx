@@ -11,8 +11,19 @@ import { NewTask } from './NewTask';
 
 /** The tasks are polled, because a task whose holder has gone becomes free without any event. */
 export const PLAN_REFRESH_MS = 5000;
+const COLUMNS: TaskState[] = [
+  'blocked',
+  'ready',
+  'working',
+  'checking',
+  'review',
+  'landing',
+  'done',
+  'stuck',
+  'failed',
+  'cancelled',
+];
 const ALWAYS_SHOWN: TaskState[] = ['blocked', 'ready', 'working', 'review', 'done'];
-const SHOWN_IF_ANY: TaskState[] = ['stuck', 'failed', 'cancelled'];
 const BLOCKERS_NAMED = 5;
 
 function Card({ planned: { task, blockedBy, changedAt } }: { planned: PlannedTask }): VNode {
@@ -40,6 +51,7 @@ function Card({ planned: { task, blockedBy, changedAt } }: { planned: PlannedTas
             waits for <Agent name={task.reviewer} />
           </small>
         )}
+        {(task.state === 'checking' || task.state === 'landing') && <small>in the merge queue</small>}
         {task.state === 'blocked' && (
           <small>
             blocked by {blockedBy.slice(0, BLOCKERS_NAMED).join(', ')}
@@ -53,17 +65,18 @@ function Card({ planned: { task, blockedBy, changedAt } }: { planned: PlannedTas
 
 function Column({ state, plan: { tasks, counts } }: { state: TaskState; plan: Plan }): VNode {
   const own = tasks.filter(({ task }) => task.state === state);
+  const count = counts[state] ?? 0;
   return (
     <section aria-label={state}>
       <h2 class="label">
-        <span class={`state ${state}`}>{state}</span> {counts[state]}
+        <span class={`state ${state}`}>{state}</span> {count}
       </h2>
       <ul>
         {own.map((planned) => (
           <Card key={planned.task.id} planned={planned} />
         ))}
       </ul>
-      {counts[state] > own.length && <small>and {counts[state] - own.length} more</small>}
+      {count > own.length && <small>and {count - own.length} more</small>}
     </section>
   );
 }
@@ -79,7 +92,7 @@ export function Board(): VNode {
       {plan && (
         <>
           <div class="columns">
-            {[...ALWAYS_SHOWN, ...SHOWN_IF_ANY.filter((state) => plan.counts[state])].map((state) => (
+            {COLUMNS.filter((state) => ALWAYS_SHOWN.includes(state) || plan.counts[state]).map((state) => (
               <Column key={state} state={state} plan={plan} />
             ))}
           </div>

@@ -27,6 +27,17 @@ export function TaskPanel({ id }: { id: string }): VNode {
         </dd>
       </>
     );
+  const codes = (title: string, values: (string | undefined)[] = []): VNode | false =>
+    values.some(Boolean) && (
+      <>
+        <dt>{title}</dt>
+        {values.map((value) => (
+          <dd key={value}>
+            <code>{value}</code>
+          </dd>
+        ))}
+      </>
+    );
   return (
     <Panel title={`Task ${id}`}>
       <div class="scroller sheet">
@@ -50,12 +61,11 @@ export function TaskPanel({ id }: { id: string }): VNode {
                   <small>{planned.blockedBy.includes(need) ? 'not done' : 'done'}</small>
                 </dd>
               ))}
-              {planned.task.paths && <dt>Paths</dt>}
-              {planned.task.paths?.map((path) => (
-                <dd key={path}>
-                  <code>{path}</code>
-                </dd>
-              ))}
+              {codes('Paths', planned.task.paths)}
+              {codes('Commit', [planned.task.commit])}
+              {codes('Landed as', [planned.task.landed])}
+              {codes('Changes outside its paths', planned.task.outsidePaths)}
+              {codes('Changes to tests', planned.task.changedTests)}
             </dl>
             <TaskActions roomName={room.name} task={planned.task} attachmentSeq={planned.attachmentSeq} />
             {planned.task.notes && <h3 class="label">Notes</h3>}
