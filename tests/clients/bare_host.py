@@ -96,9 +96,6 @@ call("turns.record-turn", run, Fields(key="k", usage=Fields(input_tokens=2, outp
 assert [(row.state, row.tokens) for row in call("board.get-board", "r", None).agents] == [("waiting", 3)]
 assert call("turns.hand-in", run, "T", Variant("unchanged")) == "working"
 call("turns.end-run", run, None)
-call("landing.keep-queue", "r", True)
-call("landing.open-queue", "r", False)
-assert call("landing.next-queue-step", Fields(room_name="r")).step.tag == "rest"
 assert call("digests.catch-up", "b", "r").rooms[0].tasks[0].id == "T"
 assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
 assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("board.get-board", "r", None).done)
@@ -116,10 +113,13 @@ assert call("erasing.redact-text", "r", "nowhere", False).count == 0
 assert call("pins.list-pins", "r")[0].message == "[redacted]"
 call("pins.unpin-message", "r", "p", "1")
 call("members.kick-member", "r", "p", "b")
-assert call("erasing.prune-room", "r", "2999-01-01", True) == 10
+assert call("erasing.prune-room", "r", "2999-01-01", True) == 9
 call("copying.restore-room", "copy", call("copying.dump-room", "old"))
 call("copying.restore-lines", "copy", call("transfer.export-lines", "old", 0).lines)
 assert call("messages.get-messages", Fields(room_name="copy")).messages[0].seq == 5
+call("landing.keep-queue", "copy", True)
+call("landing.open-queue", "copy", False)
+assert call("landing.next-queue-step", Fields(room_name="copy")).step.tag == "rest"
 call("erasing.delete-room", "old", True)
 call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")], False)
 
