@@ -5,6 +5,7 @@ mod deciding;
 mod finishing;
 mod interrupting;
 mod memory;
+pub(super) mod movement;
 mod recording;
 mod runs;
 
