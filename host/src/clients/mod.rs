@@ -2,12 +2,12 @@
 //!
 //! Nothing here knows about rooms. A client is described in one module of `vendors/`.
 
+pub mod allow;
 pub mod config;
 pub mod headless;
 pub mod output;
 pub mod transcript;
 
-mod allow;
 mod arguments;
 mod client;
 mod custom_agents;
@@ -24,4 +24,4 @@ pub use client::Client;
 pub use event::{HookEvent, HookPoint};
 pub use hooks::{Terminal, WATCH_TIMEOUT, WakeMethod};
 pub use launch::{Launch, SERVER_NAME};
-pub use vendors::{Narrowing, by_mcp_name, headless_client_parser, is_daemon};
+pub use vendors::{Narrowing, by_mcp_name, headless_client_parser, headless_clients, is_daemon};

@@ -12,6 +12,7 @@ mod files;
 mod hand_ins;
 mod history;
 pub mod names;
+mod own_checkout;
 mod repository;
 mod revisions;
 mod worktree;

@@ -28,9 +28,14 @@ impl ValueEnum for Client {
     }
 }
 
-/// Offers and accepts only the clients that can run without a terminal.
+/// The clients that can run without a terminal.
+pub fn headless_clients() -> impl Iterator<Item = Client> {
+    ALL.into_iter().filter(|client| client.headless.is_some())
+}
+
+/// Offers and accepts only [`headless_clients`].
 pub fn headless_client_parser() -> impl TypedValueParser<Value = Client> {
-    let names = ALL.iter().filter(|client| client.headless.is_some()).map(|client| client.name);
+    let names = headless_clients().map(|client| client.profile.name);
     PossibleValuesParser::new(names).try_map(|name| Client::from_str(&name, false))
 }
 

@@ -1,0 +1,65 @@
+//! What is checked before a token is spent.
+
+use anyhow::{Context, Result, ensure};
+use tokio_util::sync::CancellationToken;
+
+use super::file::{FILE_NAME, TeamFile};
+use crate::git::Repository;
+use crate::setup::program;
+use crate::types::Role;
+
+/// How many uncommitted files are named.
+const MAX_NAMED_FILES: usize = 10;
+
+/// Fails if the team could not work, and otherwise gives what the person should know, in whole sentences.
+pub async fn check(file: &TeamFile, stop: &CancellationToken) -> Result<Vec<String>> {
+    let mut warnings = check_agents(file)?;
+    let repository = Repository::open(&file.root, &program::invoked_path()?, stop).await?;
+    ensure!(
+        repository.first_commit_of(&[&file.base]).await?.is_some(),
+        "the repository has no {:?} for the team to start from. In {FILE_NAME}, set base to one of its branches.",
+        file.base
+    );
+    if let Some(operation) = repository.unfinished_operation() {
+        warnings.push(format!(
+            "Your checkout is in the middle of a {operation}. It is left as it is, and the team starts from {} without \
+             what the {operation} would bring.",
+            file.base
+        ));
+    }
+    let mut uncommitted = repository.uncommitted_files().await?;
+    uncommitted.retain(|path| path != FILE_NAME);
+    if !uncommitted.is_empty() {
+        warnings.push(format!("The agents will not see what you have not committed: {}", list(&uncommitted)));
+    }
+    Ok(warnings)
+}
+
+fn check_agents(file: &TeamFile) -> Result<Vec<String>> {
+    for agent in &file.agents {
+        let client = agent.client.name;
+        program::on_path(client).with_context(|| {
+            let name = &agent.name;
+            format!("{name}'s client, {client}, is not on the PATH. Install it, or name another in {FILE_NAME}.")
+        })?;
+    }
+    let mut warnings = Vec::new();
+    if file.agents.is_empty() {
+        return Ok(warnings);
+    }
+    if file.agents.iter().all(|agent| agent.role != Role::Worker) {
+        warnings.push(format!("{FILE_NAME} names no worker, so only agents at terminals can take the tasks."));
+    }
+    if let Some(cause) = file.why_agents_cannot_check() {
+        warnings.push(format!("The queue runs the check, but the agents may not: {cause:#}"));
+    }
+    Ok(warnings)
+}
+
+fn list(paths: &[String]) -> String {
+    let named = paths[..paths.len().min(MAX_NAMED_FILES)].join(", ");
+    match paths.len().saturating_sub(MAX_NAMED_FILES) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
