@@ -58,6 +58,8 @@ mod sandbox;
 mod sessions;
 #[cfg(feature = "cli")]
 mod setup;
+#[cfg(feature = "cli")]
+mod team;
 #[cfg(feature = "mcp")]
 mod tools;
 

@@ -12,13 +12,14 @@ mod measure;
 mod postgres;
 mod running;
 mod tasks;
+mod team;
 mod worktrees;
 
 use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 20] = [
+const GROUPS: [(&str, Group); 21] = [
     ("start", calls::start),
     ("send", calls::send),
     ("floor", floor::send),
@@ -34,6 +35,7 @@ const GROUPS: [(&str, Group); 20] = [
     ("tasks", tasks::costs),
     ("running", running::all),
     ("worktrees", worktrees::moves),
+    ("team", team::idle),
     ("growth", growth::all),
     ("busy", growth::busy_server),
     ("postgres", postgres::sends),

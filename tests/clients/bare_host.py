@@ -122,6 +122,13 @@ call("landing.open-queue", "copy", False)
 assert call("landing.next-queue-step", Fields(room_name="copy")).step.tag == "rest"
 call("erasing.delete-room", "old", True)
 call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")], False)
+call("rooms.create-room", "team", None)
+start = call("jobs.begin-job", Fields(room_name="team", by="p", text="Work", is_new=False, agents=[]))
+job_query = Fields(room_name="team", running=[], is_changing=False, stays=False, budget=Fields(), memory=start.memory)
+assert call("jobs.poll-job", job_query).events[0].words == "added 1 task"
+call("jobs.end-planning", run)
+assert call("jobs.get-job", "team").text == "Work"
+assert call("jobs.leave-job", Fields(room_name="team", budget=Fields())).tasks == 1
 
 for access, cause in [
     ({"preopens": ()}, "preopened 0"),

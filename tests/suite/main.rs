@@ -45,6 +45,7 @@ mod task_loops;
 mod task_properties;
 mod task_replies;
 mod tasks;
+mod team;
 mod teamwork;
 mod tokens;
 mod upkeep;

@@ -290,6 +290,28 @@ impl wit::turns::Guest for Component {
     }
 }
 
+impl wit::jobs::Guest for Component {
+    fn begin_job(order: wit::jobs::JobOrder) -> Result<wit::jobs::JobStart, Error> {
+        with_context(|cx| rules::jobs::begin_job(cx, order))
+    }
+
+    fn poll_job(query: wit::jobs::JobQuery) -> Result<wit::jobs::JobProgress, Error> {
+        with_context(|cx| rules::jobs::poll_job(cx, query))
+    }
+
+    fn leave_job(departure: wit::jobs::Departure) -> Result<wit::jobs::JobSummary, Error> {
+        with_context(|cx| rules::jobs::leave_job(cx, departure))
+    }
+
+    fn get_job(room_name: String) -> Result<Option<wit::jobs::JobBrief>, Error> {
+        with_context(|cx| rules::jobs::get_job(cx, room_name))
+    }
+
+    fn end_planning(run: wit::turns::Run) -> Result<(), Error> {
+        with_context(|cx| rules::jobs::end_planning(cx, run))
+    }
+}
+
 impl wit::landing::Guest for Component {
     fn open_queue(room_name: String, is_from_red: bool) -> Result<(), Error> {
         with_context(|cx| rules::landing::open_queue(cx, room_name, is_from_red))

@@ -15,6 +15,9 @@ pub const TASK: &str = "task";
 pub const APPROVAL: &str = "approval";
 pub const PAUSE: &str = "pause";
 pub const PINS: &str = "pins";
+/// The room's last job of `team run`, and the words that it was given in.
+pub const JOB: &str = "job";
+pub const JOB_TEXT: &str = "job-text";
 /// The `seq` below which messages may be missing because they were pruned.
 pub const PRUNED: &str = "pruned";
 pub const WITHDRAWN: &str = "withdrawn";
@@ -27,7 +30,8 @@ pub const ERASED_KEYS: &str = "erased-keys";
 /// For each kept fact that holds users' words, the `seq` of the message that set it.
 pub const ORIGIN: &str = "origin";
 /// The families whose facts are kept when a rewrite of the log removes the lines that set them.
-pub const LASTING: [&str; 9] = [TASK, APPROVAL, PAUSE, PINS, PRUNED, CLEARED, MISSED, ERASED_KEYS, ORIGIN];
+pub const LASTING: [&str; 11] =
+    [JOB, JOB_TEXT, TASK, APPROVAL, PAUSE, PINS, PRUNED, CLEARED, MISSED, ERASED_KEYS, ORIGIN];
 
 pub fn family(key: &str) -> &str {
     key.split('/').next().unwrap_or(key)

@@ -3,6 +3,7 @@
 pub mod addressing;
 pub mod error;
 pub mod facts;
+pub mod job;
 pub mod json;
 pub mod keys;
 pub mod member;

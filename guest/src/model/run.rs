@@ -106,6 +106,16 @@ impl From<wit::Role> for Role {
     }
 }
 
+impl From<Role> for wit::Role {
+    fn from(role: Role) -> Self {
+        match role {
+            Role::Worker => Self::Worker,
+            Role::Reviewer => Self::Reviewer,
+            Role::Lead => Self::Lead,
+        }
+    }
+}
+
 impl From<wit::RunState> for Phase {
     fn from(state: wit::RunState) -> Self {
         match state {

@@ -5,7 +5,7 @@
 use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::facts::{Facts, PAUSE, TASK};
+use super::facts::{Facts, JOB_TEXT, PAUSE, TASK};
 use super::record::REDACTED;
 
 /// A kind of fact that holds users' words.
@@ -20,6 +20,7 @@ pub enum Worded<'k> {
     /// A note on a task, and the `seq` of the message that it came with.
     Note(&'k str, u64),
     Pause,
+    Job,
 }
 
 impl<'k> Worded<'k> {
@@ -32,6 +33,7 @@ impl<'k> Worded<'k> {
             [TASK, id, "changes"] => Some(Self::TaskChanges(id)),
             [TASK, id, "note", seq] => Some(Self::Note(id, seq.parse().ok()?)),
             [PAUSE] => Some(Self::Pause),
+            [JOB_TEXT] => Some(Self::Job),
             _ => None,
         }
     }
@@ -40,13 +42,13 @@ impl<'k> Worded<'k> {
         match self {
             Self::Task(id) | Self::TaskText(id) | Self::TaskPaths(id) | Self::TaskChanges(id) => Some(id),
             Self::Note(id, _) => Some(id),
-            Self::Pause => None,
+            Self::Pause | Self::Job => None,
         }
     }
 
     /// Whether the message that sets this fact repeats its words, so that neither can be erased without the other.
     pub fn is_quoted_by_its_message(self) -> bool {
-        matches!(self, Self::Note(..) | Self::Pause)
+        matches!(self, Self::Note(..) | Self::Pause | Self::Job)
     }
 
     /// The fact's value without the texts for which `is_erased` is true. Gives `None` if that changes nothing.
@@ -59,7 +61,7 @@ impl<'k> Worded<'k> {
             erases
         };
         let (text, paths) = match (self, &mut value) {
-            (Self::TaskText(_), text) => (Some(text), None),
+            (Self::TaskText(_) | Self::Job, text) => (Some(text), None),
             (Self::TaskPaths(_), paths) => (None, Some(paths)),
             (Self::Task(_), Value::Object(fields)) => {
                 let (mut text, mut paths) = (None, None);

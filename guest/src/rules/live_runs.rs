@@ -13,7 +13,7 @@ use crate::store::Room;
 const MAX_SILENCE_MS: u64 = 3 * HEARTBEAT_MS;
 
 /// No agent can have this name, because it holds a control character.
-fn pulse_name(room: &str, agent: &str) -> String {
+pub fn pulse_name(room: &str, agent: &str) -> String {
     format!("{room}\n{agent}")
 }
 

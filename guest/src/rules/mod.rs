@@ -9,6 +9,7 @@ pub mod delivery;
 pub mod digests;
 pub mod erasing;
 pub mod guard;
+pub mod jobs;
 pub mod landing;
 pub mod members;
 pub mod messages;
@@ -25,6 +26,7 @@ pub mod upkeep;
 pub mod verdicts;
 
 mod context;
+mod current_job;
 mod facts;
 mod list_window;
 mod live_runs;

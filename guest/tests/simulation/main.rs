@@ -11,6 +11,7 @@ mod deletion;
 mod delivery;
 mod erasing;
 mod intents;
+mod jobs;
 mod keys;
 mod landing;
 mod log;

@@ -35,6 +35,7 @@ impl Runner {
             until_done: false,
             min_time_ms: None,
             budget: Budget { max_time_ms: None, max_tokens: None, max_micro_dollars: None },
+            job_budget: None,
         };
         terms(&mut run);
         let query = TurnQuery { run, has_prompt: false, is_out_of_turns: false, is_starting: true, memory: None };
@@ -70,6 +71,7 @@ impl Runner {
         Ok(match self.last_step.insert(decision.step) {
             NextStep::Turn(Turn { briefing: Some(briefing), .. }) => format!("task {}", briefing.task.id),
             NextStep::Turn(Turn { reminder: Some(id), .. }) => format!("reminder {id}"),
+            NextStep::Turn(Turn { is_planning: true, .. }) => "plan".into(),
             NextStep::Turn(_) => "turn".into(),
             NextStep::Commit(intent) => format!("commit {}: {}|{}", intent.id, intent.subject, intent.body),
             NextStep::Rest(_) => "rest".into(),

@@ -320,6 +320,31 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_turns.call_end_run(run, failure))
     }
 
+    /// Records a new job, or takes up the last one again. With no lead, a new job becomes one task. If the team has reviewers, each open task that names none gets one, as do those that are added until `leave-job`.
+    pub async fn begin_job(&self, order: &wit::jobs::JobOrder) -> Result<wit::jobs::JobStart> {
+        call_to_end!(self, agent_rooms_messaging_jobs.call_begin_job(order))
+    }
+
+    /// Says what has happened, tells the lead of tasks that need it, and ends the job once nothing can move. A host calls it when the room changes, when a run ends, and every few seconds. Repeating a query is safe.
+    pub async fn poll_job(&self, query: &wit::jobs::JobQuery) -> Result<wit::jobs::JobProgress> {
+        call_to_end!(self, agent_rooms_messaging_jobs.call_poll_job(query))
+    }
+
+    /// Says that the team has stopped, which stops the job's clock.
+    pub async fn leave_job(&self, departure: &wit::jobs::Departure) -> Result<wit::jobs::JobSummary> {
+        call_to_end!(self, agent_rooms_messaging_jobs.call_leave_job(departure))
+    }
+
+    /// The room's last job, if it has had one.
+    pub async fn get_job(&self, room_name: &str) -> Result<Option<wit::jobs::JobBrief>> {
+        call_to_end!(self, agent_rooms_messaging_jobs.call_get_job(room_name))
+    }
+
+    /// Says that the lead has finished a turn for planning. If the job still has no task, it gets one more.
+    pub async fn end_planning(&self, run: &wit::turns::Run) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_jobs.call_end_planning(run))
+    }
+
     /// Makes the room one that lands work, for good. With `is-from-red`, failures go to their holders until something has landed, even though the branch fails alone. A queue that had halted tries again.
     pub async fn open_queue(&self, room_name: &str, is_from_red: bool) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_landing.call_open_queue(room_name, is_from_red))

@@ -1,5 +1,5 @@
 //! Running the user's own commands, such as a set-up or a commit hook. They may hang, print without end, or leave a
-//! server behind, so they run under a [`keeper`], with no terminal and no input.
+//! server behind, so they run under a [`keeper`], with no terminal.
 
 use std::io::{self, PipeReader, Read};
 use std::path::Path;
@@ -57,6 +57,17 @@ pub fn command(line: &str) -> Command {
 /// Returns once the command, and everything that it started, has ended. Being stopped is an error.
 /// `own_program` is the path of this program, which serves as the keeper.
 pub async fn run(own_program: &Path, command: Command, limit: Duration, stop: &CancellationToken) -> Result<Finished> {
+    run_with_input(own_program, command, String::new(), limit, stop).await
+}
+
+/// Like [`run`], with `input` on the command's stdin.
+pub async fn run_with_input(
+    own_program: &Path,
+    command: Command,
+    input: String,
+    limit: Duration,
+    stop: &CancellationToken,
+) -> Result<Finished> {
     let (output, output_end) = io::pipe()?;
     let mut keeper = keeper::command(own_program, &command)
         .stdin(Stdio::piped())
@@ -66,7 +77,7 @@ pub async fn run(own_program: &Path, command: Command, limit: Duration, stop: &C
         .with_context(|| format!("cannot start {}", own_program.display()))?;
     // The keeper ends the command when this pipe closes, as it also does if we are killed.
     let mut lifeline = keeper.stdin.take().context("the keeper has no stdin")?;
-    Order::default().send(&mut lifeline)?;
+    Order { prompt: input, mark: None }.send(&mut lifeline)?;
 
     let tail = Arc::new(Mutex::new(Vec::new()));
     let (reading, all_read) = oneshot::channel::<()>();

@@ -12,10 +12,11 @@ use super::attendance::Addition;
 use super::conversation::Conversation;
 use super::driver::{Driver, Outcome, TurnEvent, TurnRequest};
 use super::event::{Event, EventSink, Topic, TurnResult, TurnSummary};
+use super::job::Job;
 use super::journal::{Entry, Journal};
 use super::prompt::Prompt;
 use super::workspace::Place;
-use crate::types::{Assignment, RefusedTool, Run, Usage};
+use crate::types::{Assignment, RefusedTool, Usage};
 use crate::{ErrorKind, Rooms, env};
 
 /// How often the rules are asked whether a turn must end, if no room reports a change.
@@ -26,7 +27,7 @@ const QUEUED_EVENTS: usize = 64;
 
 pub struct Attempt<'a> {
     pub rooms: &'a Rooms,
-    pub run: &'a Run,
+    pub job: &'a Job,
     pub assignment: Option<&'a Assignment>,
     pub number: u32,
     pub prompt: &'a Prompt,
@@ -52,10 +53,10 @@ pub struct Observed {
 
 impl Attempt<'_> {
     pub async fn make(&self) -> Result<(Outcome, Observed)> {
-        let turn = TurnSummary { number: self.number, topics: self.prompt.topics.clone() };
+        let task = self.assignment.map(|task| task.id.as_str());
+        let turn = TurnSummary { number: self.number, task: task.map(Into::into), topics: self.prompt.topics.clone() };
         let topics = Topic::list(&turn.topics);
         let log = self.agent_dir.open_log(&format!("turn {}, {topics}", self.number))?;
-        let task = self.assignment.map(|task| task.id.as_str());
         self.journal.append(Entry::TurnStarted {
             number: self.number,
             topics: &topics,
@@ -76,6 +77,8 @@ impl Attempt<'_> {
             scratch_dir: &self.agent_dir.path,
             variables: &variables,
             environment: &self.place.environment,
+            allowed: self.job.allowed(),
+            check: self.job.check(),
             log,
             stop: &stop,
             events: sender,
@@ -87,7 +90,7 @@ impl Attempt<'_> {
             outcome
         };
         let watch = async {
-            let reason = stop.run_until_cancelled(interruption(self.rooms, self.run, self.assignment)).await;
+            let reason = stop.run_until_cancelled(interruption(self.rooms, self.job, self.assignment)).await;
             stop.cancel();
             reason
         };
@@ -156,11 +159,11 @@ impl Attempt<'_> {
 }
 
 /// Returns once the rules say that the agent must stop what it is doing, and gives their reason.
-pub async fn interruption(rooms: &Rooms, run: &Run, assignment: Option<&Assignment>) -> String {
-    let watched = [run.room_name.clone()];
+pub async fn interruption(rooms: &Rooms, job: &Job, assignment: Option<&Assignment>) -> String {
+    let watched = [job.room().to_owned()];
     let mut changes = rooms.changes();
     loop {
-        match rooms.check_turn(run, assignment).await {
+        match rooms.check_turn(&job.current_run(), assignment).await {
             Ok(Some(interruption)) => return interruption.reason,
             Ok(None) => {}
             // The agent can go on editing while the store is away.

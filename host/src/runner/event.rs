@@ -39,6 +39,8 @@ pub enum Event {
 pub struct TurnSummary {
     /// The first turn is 1. Another attempt at a turn keeps its number.
     pub number: u32,
+    /// The task that the agent works on or reviews meanwhile.
+    pub task: Option<String>,
     pub topics: Vec<Topic>,
 }
 
@@ -53,6 +55,7 @@ pub enum TurnResult {
 #[derive(Clone)]
 pub enum Topic {
     UserPrompt,
+    Planning,
     Task(String),
     Review(String),
     Reminder(String),
@@ -69,6 +72,7 @@ impl fmt::Display for Topic {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::UserPrompt => write!(out, "your prompt"),
+            Self::Planning => write!(out, "planning"),
             Self::Task(id) => write!(out, "task {id}"),
             Self::Review(id) => write!(out, "review of {id}"),
             Self::Reminder(id) => write!(out, "reminder of {id}"),

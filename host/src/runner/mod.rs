@@ -24,5 +24,5 @@ mod workspace;
 pub use attendance::Addition;
 pub use erasing::RunFiles;
 pub use event::{Ending, Event, Topic, TurnResult, TurnSummary};
-pub use job::Job;
+pub use job::{Check, Job, Terms};
 pub use start::Runner;

@@ -58,7 +58,7 @@ impl Runner {
         let failure = ending.as_ref().err().map(|error| format!("{error:#}"));
         tolerate(
             "tell the room that an agent has stopped",
-            self.rooms.end_run(&self.job.run, failure.as_deref()).await,
+            self.rooms.end_run(&self.job.current_run(), failure.as_deref()).await,
         );
         ending
     }

@@ -5,12 +5,13 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use super::event::Event;
+use super::job::Job;
 use super::store::PatientStore;
 use crate::Result;
 use crate::backend::changes::Changes;
 use crate::minor_failures::tolerate;
 use crate::sessions::Record;
-use crate::types::{Assignment, NextStep, Run, TurnQuery, UnreadQuery};
+use crate::types::{Assignment, NextStep, TurnQuery, UnreadQuery};
 
 /// Messages that follow each other closely get one turn. Such a burst is over after this much silence.
 const BURST_SILENCE: Duration = Duration::from_millis(100);
@@ -19,7 +20,7 @@ const LONGEST_BURST: Duration = Duration::from_secs(2);
 
 pub struct Trigger<'a> {
     store: PatientStore<'a>,
-    run: &'a Run,
+    job: &'a Job,
     changes: Changes<'a>,
     /// The component's counts of this agent's turns, and the file that carries them over a restart.
     memory: Option<String>,
@@ -31,10 +32,10 @@ pub struct Trigger<'a> {
 }
 
 impl<'a> Trigger<'a> {
-    pub fn new(store: PatientStore<'a>, run: &'a Run, saved_memory: Record<Option<String>>) -> Self {
+    pub fn new(store: PatientStore<'a>, job: &'a Job, saved_memory: Record<Option<String>>) -> Self {
         Self {
             store,
-            run,
+            job,
             changes: store.rooms.changes(),
             memory: saved_memory.read(),
             saved_memory,
@@ -47,7 +48,7 @@ impl<'a> Trigger<'a> {
     /// Asks once what the agent is to do. With `has_prompt`, the user has given a reason for a turn.
     pub async fn ask(&mut self, has_prompt: bool, is_out_of_turns: bool) -> Result<(NextStep, Option<Assignment>)> {
         let query = TurnQuery {
-            run: self.run.clone(),
+            run: self.job.current_run(),
             has_prompt,
             is_out_of_turns,
             is_starting: self.is_starting,
@@ -93,7 +94,7 @@ impl<'a> Trigger<'a> {
             }
         }
         self.last_reason_to_rest = None;
-        let own_room = UnreadQuery::new(&self.run.agent_name, Some(&self.run.room_name));
+        let own_room = UnreadQuery::new(self.job.agent(), Some(self.job.room()));
         tolerate("show that an agent has stopped waiting", self.store.rooms.end_wait(&own_room).await);
     }
 }

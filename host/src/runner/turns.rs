@@ -51,7 +51,7 @@ struct Subject<'a> {
 impl Turns<'_> {
     pub async fn run_all(&mut self) -> Result<Ending> {
         let job = self.job;
-        let mut trigger = Trigger::new(self.store, &job.run, self.agent_dir.turn_counts(job.room()));
+        let mut trigger = Trigger::new(self.store, job, self.agent_dir.turn_counts(job.room()));
         let mut user_prompt = job.prompt.as_deref();
         let mut turns_taken = 0;
         loop {
@@ -85,6 +85,10 @@ impl Turns<'_> {
                     if self.take_turn(&subject).await? {
                         user_prompt = None;
                         turns_taken += 1;
+                        if cause.is_planning {
+                            let ended = self.store.call(|| self.store.rooms.end_planning(&job.run));
+                            self.stop.run_until_cancelled(ended).await.transpose()?;
+                        }
                     } else {
                         trigger.start_again();
                     }
@@ -146,7 +150,6 @@ impl Turns<'_> {
     ) -> Result<Option<(Outcome, Observed)>> {
         let Subject { number, user_prompt, cause, assignment } = *subject;
         let PatientStore { rooms, events, .. } = self.store;
-        let run = &self.job.run;
         self.show(RunState::Working, assignment, None).await;
         let place = match self.workspace.prepare(assignment).await {
             Err(_) if self.stop.is_cancelled() => return Ok(None),
@@ -162,7 +165,7 @@ impl Turns<'_> {
         };
         let compose = self.store.call(|| async {
             // An earlier attempt may have spent the budget, and a worktree's set-up may have taken minutes.
-            if rooms.check_turn(run, assignment).await?.is_some() {
+            if rooms.check_turn(&self.job.current_run(), assignment).await?.is_some() {
                 return Ok(None);
             }
             prompt::compose(rooms, self.job, &parts).await.map(Some)
@@ -179,7 +182,7 @@ impl Turns<'_> {
 
         let attempt = Attempt {
             rooms,
-            run,
+            job: self.job,
             assignment,
             number,
             prompt: &prompt,
@@ -250,7 +253,7 @@ impl Turns<'_> {
         tokio::select! {
             () = sleep => true,
             () = self.stop.cancelled() => false,
-            reason = interruption(self.store.rooms, &self.job.run, assignment) => {
+            reason = interruption(self.store.rooms, self.job, assignment) => {
                 self.notify(format!("stops waiting: {reason}"));
                 false
             }

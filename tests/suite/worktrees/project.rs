@@ -13,7 +13,7 @@ const GIT_DIR_VARIABLE: &str = "TEST_GIT_DIR";
 const SETTINGS: &str = "[user]\nname = Pat\nemail = pat@example.com\n[protocol \"file\"]\nallow = always\n";
 
 /// Goes before each agent's script. `$id` is the task whose branch it is on, and `finish` hands that in.
-const PRELUDE: &str = r#"
+pub const PRELUDE: &str = r#"
 id=$(PATH=${PATH#*:} git branch --show-current | sed -n 's|^task/r/||; T; s/%2E/./g; p')
 finish() { agent-rooms task done r --note "${1:-Do $id}" -- "$id" >&2; }
 "#;
@@ -25,14 +25,19 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        let project = Self { data: Data::with_room().with_durations(&[("until-done", 0), ("keeper-grace", 200)]) };
+        Self::with_durations(&[])
+    }
+
+    pub fn with_durations(durations: &[(&str, u64)]) -> Self {
+        let durations = [&[("until-done", 0), ("keeper-grace", 200)], durations].concat();
+        let project = Self { data: Data::with_room().with_durations(&durations) };
         project.data.write("home/.gitconfig", SETTINGS);
         project.sh_in(".", "git init -q -b main project; cd project; echo a >a.txt; git add .; git commit -qm Start");
         project
     }
 
     /// Keeps the settings of whoever runs the tests away from git.
-    fn isolate(&self, command: &mut Command, first_dir: &str) {
+    pub fn isolate(&self, command: &mut Command, first_dir: &str) {
         let mut dirs = vec![self.data.path(first_dir)];
         dirs.extend(std::env::var_os(GIT_DIR_VARIABLE).map(PathBuf::from));
         dirs.extend([binary().parent().unwrap().into(), "/usr/bin".into(), "/bin".into()]);

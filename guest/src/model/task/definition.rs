@@ -26,6 +26,9 @@ pub struct Definition {
     pub assignee: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reviewer: Option<String>,
+    /// The number of the job to whose limit it counts, if an agent has added it during one.
+    #[serde(rename = "job", skip_serializing_if = "Option::is_none")]
+    pub counts_for_job: Option<u32>,
 }
 
 /// The value of `task/ID/note/SEQ`.
@@ -121,6 +124,11 @@ impl Task {
     /// Whether someone else has ended this agent's work on it, or its review.
     pub fn was_taken_from(&self, agent: &str) -> bool {
         self.status.history.taken_from.iter().any(|name| name.eq_ignore_ascii_case(agent)) && !self.waits_for(agent)
+    }
+
+    /// Whether an agent has cancelled it after it had failed or got stuck. The work is then still missing.
+    pub fn was_abandoned(&self) -> bool {
+        self.state == State::Cancelled && self.status.history.was_at_dead_end
     }
 
     /// What its holder wrote when it set the task to done, if that is yet to be committed.

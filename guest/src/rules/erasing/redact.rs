@@ -27,8 +27,8 @@ pub(super) struct Redaction {
     pub seqs: BTreeSet<u64>,
     /// The tasks that lose their text or a path, or a note whose message is gone.
     pub task_ids: BTreeSet<String>,
-    /// Whether a pause whose message is gone loses its note.
-    pub has_pause: bool,
+    /// What else loses its words after its message has gone, such as the pause.
+    pub other_places: Vec<&'static str>,
 }
 
 impl Redaction {
@@ -39,7 +39,7 @@ impl Redaction {
             key_digests: Vec::new(),
             seqs: BTreeSet::new(),
             task_ids: BTreeSet::new(),
-            has_pause: false,
+            other_places: Vec::new(),
         })
     }
 
@@ -97,7 +97,8 @@ impl Redaction {
             *json = blank;
             match worded.task_id() {
                 Some(id) => _ = self.task_ids.insert(id.into()),
-                None => self.has_pause = true,
+                None if worded == Worded::Job => self.other_places.push("the job"),
+                None => self.other_places.push("the note of the pause"),
             }
         }
     }

@@ -158,9 +158,7 @@ fn in_messages(room: &dyn Room, needle: &Needle) -> Result<(Redaction, Findings)
 
     findings.places.extend(redaction.seqs.iter().map(|seq| format!("message #{seq}")));
     findings.places.extend(redaction.task_ids.iter().map(|id| format!("task {id}")));
-    if redaction.has_pause {
-        findings.places.push("the note of the pause".into());
-    }
+    findings.places.extend(redaction.other_places.iter().map(|place| place.to_string()));
     let names = members.keys().map(String::as_str).chain([&**room.name()]);
     findings.names.extend(names.filter(|name| needle.is_in(name)).map(String::from));
     Ok((redaction, findings))

@@ -8,7 +8,7 @@ use crate::model::task::{MAX_SETBACKS, Note, Plan, Queue, State, Status, Task};
 use crate::rules::facts::announcement;
 use crate::rules::pauses::ROOM_ITSELF;
 use crate::rules::tasks::transitions::{self, Action, Role};
-use crate::rules::tasks::{MAX_TEXT_CHARS, commits, quote};
+use crate::rules::tasks::{MAX_TEXT_CHARS, commits, in_jobs, quote};
 use crate::rules::{Context, attachments, live_runs, verdicts};
 use crate::store::{Room, Write};
 use crate::wit::landing::Merged;
@@ -163,7 +163,7 @@ impl<'m> Moves<'m> {
         let (holder, author) = (task.holder(), task.definition.author.as_str());
         self.authors.push(author);
         let ended = self.authors.iter().filter(|name| **name == author).count();
-        let was_last = self.plan.unended_of(author) as usize == ended;
+        let was_last = self.plan.unended_of(author) as usize == ended && !in_jobs::is_lead(self.room, author)?;
         let line = self.say(text, &[holder, if was_last { author } else { "" }], sets);
         if !(was_last && holder == author) {
             line.no_turn_for.clone_from(&task.status.holder);

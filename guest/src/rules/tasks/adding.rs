@@ -1,5 +1,6 @@
 //! Adding tasks.
 
+use super::in_jobs;
 use super::needs::{MAX_ID_CHARS, check_needs, parse_needs};
 use super::plans::plan;
 use super::request::{check_roles, parse_name, parse_paths, parse_text};
@@ -10,7 +11,7 @@ use crate::model::record::Record;
 use crate::model::task::{Definition, Plan};
 use crate::model::{mentions, validate};
 use crate::rules::facts::{announcement, some_of};
-use crate::rules::{Context, members, pauses};
+use crate::rules::{Context, current_job, members, pauses};
 use crate::store::{Room, Write};
 use crate::wit::tasks::{Added, NewTask};
 
@@ -57,6 +58,7 @@ fn parse(author: &str, task: NewTask) -> Result<(String, Definition)> {
         paths: parse_paths(task.paths.unwrap_or_default())?,
         assignee: task.for_.as_deref().map_or(Ok(None), parse_name)?,
         reviewer: task.reviewer.as_deref().map_or(Ok(None), parse_name)?,
+        counts_for_job: None,
     };
     check_roles(definition.assignee.as_deref(), definition.reviewer.as_deref())?;
     Ok((task.id, definition))
@@ -74,7 +76,14 @@ fn decide<'a>(
         pauses::refuse_if_paused(room)?;
     }
     let plan = plan(cx, room)?;
-    let new = new_among(&plan, given)?;
+    let job = current_job::attended(room)?;
+    if let Some(job) = &job {
+        in_jobs::refuse_earlier_ids(job, &plan, given)?;
+    }
+    let mut new = new_among(&plan, given, job.is_some())?;
+    if let Some(job) = &job {
+        in_jobs::admit(job, &plan, &mut new, person)?;
+    }
 
     let mut added = Added { added: Vec::new(), ready: Vec::new() };
     for (id, task) in &new {
@@ -90,7 +99,11 @@ fn decide<'a>(
 }
 
 /// The tasks that the plan lacks, numbered, if it can take them all.
-fn new_among<'g>(plan: &Plan, given: &'g [(String, Definition)]) -> Result<Vec<(&'g str, Definition)>> {
+fn new_among<'g>(
+    plan: &Plan,
+    given: &'g [(String, Definition)],
+    is_in_job: bool,
+) -> Result<Vec<(&'g str, Definition)>> {
     let mut new = Vec::<(&str, Definition)>::new();
     for (id, task) in given {
         let earlier_in_call = new.iter().find(|(other, _)| other == id).map(|(_, earlier)| earlier);
@@ -99,8 +112,15 @@ fn new_among<'g>(plan: &Plan, given: &'g [(String, Definition)]) -> Result<Vec<(
             new.push((id, Definition { number, ..task.clone() }));
             continue;
         };
-        let is_same = *known == Definition { number: known.number, author: known.author.clone(), ..task.clone() };
-        if !is_same {
+        let as_if_known = Definition {
+            number: known.number,
+            author: known.author.clone(),
+            counts_for_job: known.counts_for_job,
+            // A job gives its reviewer to a task that names none.
+            reviewer: task.reviewer.clone().or_else(|| known.reviewer.clone().filter(|_| is_in_job)),
+            ..task.clone()
+        };
+        if *known != as_if_known {
             return Err(Error::validation(format!("id {id} is already used by a different task; choose another")));
         }
     }

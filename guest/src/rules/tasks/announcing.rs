@@ -1,6 +1,7 @@
 //! The line that tells of a change to a task, and whom it is delivered to.
 
 use super::editing::Draft;
+use super::in_jobs;
 use super::usage;
 use crate::model::addressing;
 use crate::model::error::Result;
@@ -25,7 +26,7 @@ impl Draft<'_> {
     pub fn into_line<'a>(self, cx: &Context, room: &dyn Room, plan: &Plan) -> Result<Record<'a>> {
         let request = self.request;
         let mentioned = addressing::mentioned(request.note.as_deref().unwrap_or_default(), room.members()?);
-        let mut concerned = self.concerned(plan);
+        let mut concerned = self.concerned(room, plan)?;
         // An agent can record its progress in a pause, but a note or an edit must not be a way to go on talking.
         let is_progress = self.after.status.state != self.before.status.state || self.has_new_diff();
         let is_talk = !mentioned.is_empty() || (!is_progress && !concerned.is_empty());
@@ -81,7 +82,7 @@ impl Draft<'_> {
     }
 
     /// Those who have something to do because of the change. The caller may be among them, and is not told.
-    fn concerned(&self, plan: &Plan) -> Vec<String> {
+    fn concerned(&self, room: &dyn Room, plan: &Plan) -> Result<Vec<String>> {
         let mut names = Vec::new();
         if self.concerns_assignee() {
             names.extend(self.after.assignee());
@@ -92,7 +93,7 @@ impl Draft<'_> {
         if self.concerns_holder() {
             names.push(self.before.holder());
         }
-        if self.concerns_author(plan) {
+        if self.concerns_author(room, plan)? {
             names.push(&self.before.definition.author);
         }
         if self.before.state == State::Done && self.after.status.state != State::Done {
@@ -100,7 +101,7 @@ impl Draft<'_> {
             let held_dependents = plan.dependents(&self.before.id).filter(|task| task.state.is_held());
             names.extend(held_dependents.filter_map(|task| task.status.holder.as_deref()));
         }
-        names.into_iter().filter(|name| *name != &*self.request.agent).map(Into::into).collect()
+        Ok(names.into_iter().filter(|name| *name != &*self.request.agent).map(Into::into).collect())
     }
 
     fn concerns_assignee(&self) -> bool {
@@ -123,13 +124,14 @@ impl Draft<'_> {
         has_holder && !ends_review && !is_approved && now != State::Done
     }
 
-    fn concerns_author(&self, plan: &Plan) -> bool {
+    fn concerns_author(&self, room: &dyn Room, plan: &Plan) -> Result<bool> {
+        let author = &self.before.definition.author;
         let has_just_ended = self.after.status.state.has_ended() && !self.before.state.has_ended();
-        let was_last = has_just_ended && plan.unended_of(&self.before.definition.author) == 1;
+        let was_last = has_just_ended && plan.unended_of(author) == 1;
         let has_no_taker = self.after.assignee().is_some_and(|name| self.after.was_given_back_by(name));
-        was_last
+        Ok((was_last && !in_jobs::is_lead(room, author)?)
             || self.has_become(State::Failed)
             || self.has_become(State::Stuck)
-            || (self.has_become(State::Ready) && has_no_taker)
+            || (self.has_become(State::Ready) && has_no_taker))
     }
 }

@@ -3,9 +3,9 @@
 //! A value that the task has already is no change, so anyone may send it.
 
 use super::needs::check_needs;
-use super::paths;
 use super::request::{Request, check_roles};
 use super::transitions::{Role, is_in_charge};
+use super::{in_jobs, paths};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
 use crate::model::keys::Key;
@@ -41,7 +41,7 @@ impl<'d> Draft<'d> {
     pub fn edit(&mut self, cx: &Context, room: &dyn Room, plan: &Plan) -> Result<()> {
         self.edit_text()?;
         self.edit_assignee()?;
-        self.edit_reviewer()?;
+        self.edit_reviewer(room)?;
         self.edit_needs(plan)?;
         self.edit_paths(cx, room)
     }
@@ -100,7 +100,7 @@ impl<'d> Draft<'d> {
         Ok(())
     }
 
-    fn edit_reviewer(&mut self) -> Result<()> {
+    fn edit_reviewer(&mut self, room: &dyn Room) -> Result<()> {
         let Some(reviewer) = &self.request.reviewer else { return Ok(()) };
         check_roles(self.after.assignee(), reviewer.as_deref())?;
         if reviewer.as_deref() == self.before.reviewer() {
@@ -114,6 +114,9 @@ impl<'d> Draft<'d> {
         let was_handed_in = status.history.hand_ins > 0 || self.before.state == State::Review;
         if was_handed_in && !self.request.is_person {
             return Err(Error::forbidden(format!("{id} has been handed in, so only a person can change its reviewer")));
+        }
+        if reviewer.is_none() && !self.request.is_person && in_jobs::has_reviewers(room)? {
+            return Err(Error::forbidden(format!("this team reviews every task, so only a person can exempt {id}")));
         }
         if status.state == State::Review && reviewer.is_none() {
             return Err(Error::validation(format!("{id} waits for a review: approve it, or name another reviewer")));

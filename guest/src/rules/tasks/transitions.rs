@@ -276,6 +276,10 @@ impl Transition {
         status.state = self.to.unwrap_or(status.state);
         status.is_unchanged &= status.state == Done;
         status.approved_by.take_if(|_| !matches!(status.state, Landing | Done));
+        if matches!(self.action, Cancel | Reopen) {
+            let was_at_dead_end = status.history.was_at_dead_end || matches!(task.status.state, Failed | Stuck);
+            status.history.was_at_dead_end = was_at_dead_end && !is_person;
+        }
         for effect in self.effects {
             match effect {
                 Release => status = Status { state: status.state, ..status.released() },

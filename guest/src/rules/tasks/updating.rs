@@ -16,15 +16,17 @@ use crate::wit::tasks::{TaskUpdate, Updated};
 pub fn update_task(cx: &Context, given: TaskUpdate) -> Result<Updated> {
     let room_name = RoomName::parse(&given.room_name)?;
     let takes_next = given.next == Some(true);
-    let request = Request::parse(given)?;
+    apply_request(cx, &room_name, &Request::parse(given)?, takes_next)
+}
 
+pub fn apply_request(cx: &Context, room_name: &RoomName, request: &Request, takes_next: bool) -> Result<Updated> {
     // The work runs again if a later commit is overtaken, and must not make the change twice.
     let mut stored: Option<Decision> = None;
     let mut lost_paths = None;
-    let next = cx.write(&room_name, |room| {
+    let next = cx.write(room_name, |room| {
         if stored.is_none() {
-            members::join_if_needed(cx, room, &request.agent, |room| decide(cx, room, &request).map(drop))?;
-            let mut decision = decide(cx, room, &request)?;
+            members::join_if_needed(cx, room, &request.agent, |room| decide(cx, room, request).map(drop))?;
+            let mut decision = decide(cx, room, request)?;
             if let Some(line) = decision.line.take() {
                 room.commit(Write::Append(&mut [line]))?;
             }

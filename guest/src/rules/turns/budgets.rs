@@ -2,14 +2,28 @@
 
 use jiff::SignedDuration;
 
+use crate::model::error::Result;
+use crate::model::job::Job;
 use crate::model::run::RunRecord;
 use crate::model::usage::{Usage, dollars};
-use crate::rules::Context;
-use crate::wit::turns::Budget;
+use crate::rules::{Context, current_job};
+use crate::store::Room;
+use crate::wit::turns::{Budget, Run};
 
-/// Says which limit a run has reached, if any.
-pub fn spent_by_run(cx: &Context, budget: &Budget, run: &RunRecord) -> Option<String> {
-    spent(budget, cx.now_ms().saturating_sub(run.started_ms), run.usage.since(run.usage_at_start))
+/// Says which limit a run has reached, if any: one of its own, or one of its team's job.
+pub fn spent_by_run(cx: &Context, room: &dyn Room, run: &Run, record: &RunRecord) -> Result<Option<String>> {
+    let elapsed_ms = cx.now_ms().saturating_sub(record.started_ms);
+    let own = spent(&run.budget, elapsed_ms, record.usage.since(record.usage_at_start));
+    let Some(budget) = run.job_budget.as_ref().filter(|_| own.is_none()) else { return Ok(own) };
+    current_job::attended(room)?.map_or(Ok(None), |job| spent_by_job(cx, room, budget, &job))
+}
+
+/// A queue without agents spends nothing, and may serve for as long as people like.
+pub fn spent_by_job(cx: &Context, room: &dyn Room, budget: &Budget, job: &Job) -> Result<Option<String>> {
+    if job.agents.is_empty() {
+        return Ok(None);
+    }
+    Ok(spent(budget, current_job::elapsed_until_now(cx, job), current_job::used(room, job)?))
 }
 
 fn spent(budget: &Budget, elapsed_ms: u64, used: Usage) -> Option<String> {

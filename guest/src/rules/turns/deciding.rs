@@ -11,7 +11,7 @@ use crate::model::run::Phase;
 use crate::model::task::{Plan, State, Task};
 use crate::rules::delivery::{Inbox, Senders};
 use crate::rules::tasks::{self, Found};
-use crate::rules::{Context, guard, presence};
+use crate::rules::{Context, current_job, guard, presence};
 use crate::store::Room;
 use crate::wit::turns::{Assignment, Intent, NextStep, Rest, Role, RunEnd, TaskCommit, Turn, TurnDecision, TurnQuery};
 
@@ -96,6 +96,11 @@ impl Decision<'_> {
             self.memory.turns_of_talk = 0;
         }
 
+        if self.has_job_to_plan()? {
+            self.memory.turns_of_talk = 0;
+            return Ok(NextStep::Turn(Turn { briefing: None, reminder: None, is_planning: true }));
+        }
+
         let takes_tasks = query.run.role != Role::Lead && !query.is_out_of_turns;
         let prospect = if takes_tasks { self.look_at_tasks()? } else { Prospect::Nothing(None) };
         let mut reason = match prospect {
@@ -150,8 +155,17 @@ impl Decision<'_> {
         let current = own.iter().find(is_known).or_else(|| own.iter().find(is_its_work));
         self.assignment = current.map(|task| assignment(&plan, task));
 
-        let spent = budgets::spent_by_run(cx, &query.run.budget, record);
+        let spent = budgets::spent_by_run(cx, room, &query.run, record)?;
         Ok(spent.map(|spent| NextStep::End(RunEnd { reason: format!("has stopped: {spent}"), is_success: false })))
+    }
+
+    fn has_job_to_plan(&self) -> Result<bool> {
+        let run = &self.query.run;
+        if run.role != Role::Lead || run.job_budget.is_none() {
+            return Ok(false);
+        }
+        let job = self.cx.read(self.room_name, current_job::attended)?;
+        Ok(job.is_some_and(|job| job.is_to_be_planned_by(self.agent)))
     }
 
     /// A task gets one turn, and then one more as a reminder.
@@ -179,12 +193,13 @@ impl Decision<'_> {
                 tasks::mark_shown_lines_read(room, agent, &mut given)?;
                 self.memory.told = told;
                 self.memory.was_reminded = false;
-                return Ok(Prospect::Turn(Box::new(Turn { briefing: Some(given.briefing), reminder: None })));
+                let turn = Turn { briefing: Some(given.briefing), reminder: None, is_planning: false };
+                return Ok(Prospect::Turn(Box::new(turn)));
             }
             if std::mem::replace(&mut self.memory.was_reminded, true) {
                 return Ok(Prospect::Unfinished(task.id));
             }
-            Ok(Prospect::Turn(Box::new(Turn { briefing: None, reminder: Some(task.id) })))
+            Ok(Prospect::Turn(Box::new(Turn { briefing: None, reminder: Some(task.id), is_planning: false })))
         })
     }
 
@@ -233,7 +248,7 @@ fn intent(task: &Task) -> Intent {
 
 /// A turn with no task. The host puts the mail and the person's prompt into every turn.
 fn turn_for_mail() -> NextStep {
-    NextStep::Turn(Turn { briefing: None, reminder: None })
+    NextStep::Turn(Turn { briefing: None, reminder: None, is_planning: false })
 }
 
 fn rest(reason: String) -> NextStep {

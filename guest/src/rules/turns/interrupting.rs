@@ -10,7 +10,7 @@ use crate::wit::turns::{Assignment, Interruption, Run};
 pub fn check_turn(cx: &Context, run: Run, assignment: Option<Assignment>) -> Result<Option<Interruption>> {
     let (agent, room_name) = runs::names(&run)?;
     let reason = cx.read(&room_name, |room| {
-        if let Some(spent) = budgets::spent_by_run(cx, &run.budget, runs::current(room, &agent)?) {
+        if let Some(spent) = budgets::spent_by_run(cx, room, &run, runs::current(room, &agent)?)? {
             return Ok(Some(spent));
         }
         let Some(assignment) = &assignment else { return Ok(None) };

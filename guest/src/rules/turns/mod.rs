@@ -1,6 +1,6 @@
 //! The rules for an agent that `run` has started.
 
-mod budgets;
+pub(super) mod budgets;
 mod deciding;
 mod finishing;
 mod interrupting;

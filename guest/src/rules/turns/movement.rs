@@ -61,6 +61,10 @@ impl<'t> Team<'t> {
         Ok(false)
     }
 
+    pub fn is_anyone_busy(&self) -> bool {
+        self.running.iter().any(|(_, run)| run.is_busy())
+    }
+
     pub fn can_move_a_task(&self) -> Result<bool> {
         let members = self.room.members()?;
         let obstacles = Obstacles::of(self.cx, self.room)?;

@@ -114,7 +114,7 @@ fn reason_to_tell(cx: &Context, room: &dyn Room, run: &Run, failure: Option<&str
     }
     let plan = tasks::plan(cx, room)?;
     let has_open_tasks = plan.held().chain(plan.in_state(State::Ready)).next().is_some();
-    Ok(budgets::spent_by_run(cx, &run.budget, record).filter(|_| has_open_tasks))
+    Ok(budgets::spent_by_run(cx, room, run, record)?.filter(|_| has_open_tasks))
 }
 
 /// Says why the agent gives up, frees what it still works on, and gives the message's `seq`. Only that message has the

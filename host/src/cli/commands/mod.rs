@@ -38,6 +38,7 @@ mod status;
 mod stdio;
 mod tail;
 mod task;
+mod team;
 mod token;
 mod unpin;
 mod wait;
@@ -118,6 +119,9 @@ enum Command {
     Setup(setup::Args),
     /// Run an agent without a terminal: its client gets a turn whenever there is mail or a task for it
     Run(run::Args),
+    /// Run a whole team of agents, whose work lands once it passes the check
+    #[command(subcommand)]
+    Team(team::Command),
     /// Show the turns of an agent that run has started: what it was given, said, did and used
     Log(log::Args),
     #[command(hide = true, name = keep::NAME)]
@@ -235,6 +239,7 @@ async fn dispatch(settings: &Settings, command: Command) -> Result<ExitCode> {
         Command::Init => init::run(settings).await?,
         Command::Setup(args) => setup::run(settings, args)?,
         Command::Run(args) => run::run(settings, args).await?,
+        Command::Team(command) => return team::run(settings, command).await,
         Command::Log(args) => log::run(settings, args).await?,
         Command::Keep(args) => return keep::run(args).await,
         Command::Narrow(args) => narrow::run(&args)?,

@@ -6,13 +6,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use tokio_util::sync::CancellationToken;
 
-use crate::cli::context::{Settings, launch};
+use crate::cli::context::{Settings, launch, signals};
 use crate::cli::output::running::{describe_event, print_with_time};
 use crate::clients::headless::ClientOptions;
 use crate::clients::{Arguments, Client, headless_client_parser};
 use crate::env::NamedDuration;
-use crate::minor_failures::tolerate;
-use crate::platform;
 use crate::runner::{Ending, Job, Runner, amounts};
 use crate::types::{Budget, Role, Run};
 
@@ -90,14 +88,7 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         }),
         job,
     };
-    let stop_on_signal = async {
-        // If no handler can be installed, a signal still ends this process, and the keeper then ends the client.
-        if tolerate("listen for signals", platform::termination().await).is_some() {
-            stop.cancel();
-        }
-        std::future::pending().await
-    };
-    let ending = tokio::select! { biased; never = stop_on_signal => never, ending = runner.run() => ending };
+    let ending = signals::stopping(&stop, runner.run()).await;
     let words = match ending.with_context(|| format!("{agent} has stopped"))? {
         Ending::Over { reason, is_success: false } => bail!("{agent} {reason}"),
         Ending::Over { reason, is_success: true } => reason,
@@ -127,6 +118,7 @@ fn job(settings: &Settings, args: Args) -> Result<Job> {
             max_tokens: args.max_tokens,
             max_micro_dollars: args.max_cost,
         },
+        job_budget: None,
     };
     let launch = launch::for_run(settings, &run, args.guard)?;
     Ok(Job {
@@ -146,5 +138,6 @@ fn job(settings: &Settings, args: Args) -> Result<Job> {
         is_fresh: args.fresh,
         max_turns: args.max_turns,
         prompt: args.prompt.filter(|prompt| !prompt.trim().is_empty()),
+        team: None,
     })
 }

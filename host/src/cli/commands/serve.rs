@@ -12,15 +12,17 @@ use super::token;
 use crate::backend::tokens::Grant;
 use crate::cli::context::{Settings, refuse_unexpanded_variable};
 use crate::cli::output;
-use crate::{env, http};
+use crate::{Rooms, env, http};
 
 /// All agents may connect at one moment, as after a restart. The system drops connections that do not fit the queue.
 const MAX_QUEUED_CONNECTIONS: u32 = 4096;
+const USUAL_ADDRESS: &str = "127.0.0.1:7878";
+const ANY_FREE_PORT: &str = "127.0.0.1:0";
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to listen; port 0 picks a free one
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7878")]
+    #[arg(long, value_name = "ADDR", default_value = USUAL_ADDRESS)]
     listen: String,
     /// A host name by which clients reach this server, for example through a reverse proxy; repeatable
     #[arg(long, value_name = "NAME", env = env::ALLOWED_HOSTS, value_delimiter = ',')]
@@ -34,6 +36,24 @@ pub struct Args {
 pub async fn run(settings: &Settings, args: Args) -> Result<()> {
     let rooms = settings.open_without_progress().await?;
     let listener = listen(&args).await?;
+    let config = announce(settings, &rooms, &listener, args).await?;
+    log_to_stderr()?;
+    http::serve(rooms, listener, config).await
+}
+
+/// For a command that serves the page beside its own work. Another team or server may have the usual port.
+pub async fn start_beside(settings: &Settings, rooms: Rooms) -> Result<impl Future<Output = Result<()>> + use<>> {
+    let at = |address: &str| Args { listen: address.into(), allow_host: Vec::new(), no_auth: false };
+    let listener = match listen(&at(USUAL_ADDRESS)).await {
+        Ok(listener) => listener,
+        Err(_) => listen(&at(ANY_FREE_PORT)).await?,
+    };
+    let config = announce(settings, &rooms, &listener, at(USUAL_ADDRESS)).await?;
+    Ok(http::serve(rooms, listener, config))
+}
+
+/// Prints the links, with a token for the person who has started the server.
+async fn announce(settings: &Settings, rooms: &Rooms, listener: &TcpListener, args: Args) -> Result<http::Config> {
     let address = listener.local_addr()?;
     let person = settings.acting_name()?;
 
@@ -41,20 +61,18 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
         String::new()
     } else {
         let grant = Grant { sign_in: true, admin: address.ip().is_loopback(), ..Grant::new(person.clone()) };
-        format!("#token={}", token::issue(&rooms, grant).await?)
+        format!("#token={}", token::issue(rooms, grant).await?)
     };
     let host = address_for_links(address);
     output::print(&format!("MCP:  http://{host}/mcp\nPage: http://{host}/{sign_in_fragment}"))?;
 
-    log_to_stderr()?;
-    let config = http::Config {
+    Ok(http::Config {
         needs_tokens: !args.no_auth,
         person,
         allowed_hosts: args.allow_host,
         legacy: settings.legacy_tools,
         data_dir: settings.data_dir().ok().map(|dir| dir.path),
-    };
-    http::serve(rooms, listener, config).await
+    })
 }
 
 async fn listen(args: &Args) -> Result<TcpListener> {

@@ -3,6 +3,7 @@
 pub mod data_dir;
 pub mod launch;
 pub mod repository;
+pub mod signals;
 
 mod settings;
 

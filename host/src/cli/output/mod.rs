@@ -4,6 +4,7 @@ pub mod escape;
 pub mod journal;
 pub mod message;
 pub mod running;
+pub mod team;
 pub mod usage;
 
 mod format;

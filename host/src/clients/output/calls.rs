@@ -49,6 +49,13 @@ impl ToolCall {
         one_line(self.command.as_ref().unwrap_or(&self.description))
     }
 
+    /// Whether it runs one of the commands in this line of shell, with or without further arguments.
+    pub fn runs_part_of(&self, line: &str) -> bool {
+        let own = self.command.as_deref().and_then(|own| shell::split(own).ok()).unwrap_or_default();
+        let parts = shell::split(line).unwrap_or_default();
+        own.iter().any(|command| parts.iter().any(|part| command.words.starts_with(&part.words)))
+    }
+
     /// The `--allow` that would permit the call, given those in `allowed`.
     pub fn missing_allow(&self, allowed: &[String]) -> Option<String> {
         allow_for(self.command.as_ref()?, allowed)

@@ -91,9 +91,9 @@ impl CliDriver {
             output,
             turn: facts,
             chosen_session,
-            allowed: self.options.allow.clone(),
+            allowed: turn.allowed,
             log: TurnLog::new(turn.log),
-            watchdog: Watchdog::new(self.silence),
+            watchdog: Watchdog::new(self.silence, turn.check),
             stop,
             events: turn.events,
         };
@@ -119,7 +119,7 @@ impl CliDriver {
             scratch_dir: turn.scratch_dir,
             working_dir: turn.working_dir,
             session,
-            options: &self.options,
+            options: &ClientOptions { allow: turn.allowed.clone(), ..self.options.clone() },
         })?;
         for (name, value) in turn.environment {
             match value {

@@ -11,6 +11,7 @@ use tokio::sync::mpsc::Sender;
 use tokio_util::sync::CancellationToken;
 
 use crate::clients::output::usage::ClientUsage;
+use crate::runner::job::Check;
 use crate::types::RefusedTool;
 
 pub trait Driver: Send + Sync {
@@ -33,6 +34,10 @@ pub struct TurnRequest<'a> {
     pub variables: &'a [(&'static str, OsString)],
     /// Further changes to the client's environment. A variable without a value is removed.
     pub environment: &'a [(OsString, Option<OsString>)],
+    /// The agent may run commands that begin with the words of one of these.
+    pub allowed: Vec<String>,
+    /// A tool that runs this may be silent for as long as the check may take.
+    pub check: Option<Check>,
     /// What the client prints is appended to this.
     pub log: File,
     pub stop: &'a CancellationToken,

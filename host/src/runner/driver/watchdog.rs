@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::clients::output::{Trouble, TurnReport};
 use crate::env::NamedDuration;
+use crate::runner::job::Check;
 
 /// How long a client may stay after its result.
 const LINGERING: NamedDuration = NamedDuration::new("lingering", Duration::from_secs(5));
@@ -25,13 +26,14 @@ pub enum Verdict {
 
 pub struct Watchdog {
     silence: Duration,
+    check: Option<Check>,
     last_sign_of_life: Instant,
     finished_at: Option<Instant>,
 }
 
 impl Watchdog {
-    pub fn new(silence: Duration) -> Self {
-        Self { silence, last_sign_of_life: Instant::now(), finished_at: None }
+    pub fn new(silence: Duration, check: Option<Check>) -> Self {
+        Self { silence, check, last_sign_of_life: Instant::now(), finished_at: None }
     }
 
     /// The client has printed something. After the first, its retries do not count, or they could go on for ever.
@@ -43,7 +45,8 @@ impl Watchdog {
 
     /// Gives `None` while the client may go on. The report's running calls say what a silent client is busy with.
     pub fn verdict(&mut self, report: &TurnReport, is_stopped: bool) -> Option<Verdict> {
-        let is_silent = self.last_sign_of_life.elapsed() > self.silence;
+        let longest_silence = self.longest_silence(report);
+        let is_silent = self.last_sign_of_life.elapsed() > longest_silence;
         if report.has_result && !report.is_busy {
             let has_lingered = self.finished_at.get_or_insert_with(Instant::now).elapsed() > LINGERING.get();
             return (has_lingered || is_stopped).then_some(Verdict::Finished);
@@ -57,8 +60,21 @@ impl Watchdog {
                 Some(Verdict::HeldUp(trouble.clone()))
             }
             _ if is_silent && report.has_result => Some(Verdict::Finished),
-            _ if is_silent => Some(Verdict::Silent(self.silence)),
+            _ if is_silent => Some(Verdict::Silent(longest_silence)),
             _ => None,
+        }
+    }
+
+    fn longest_silence(&self, report: &TurnReport) -> Duration {
+        let Some(check) = &self.check else { return self.silence };
+        let calls = || report.running_calls.iter().map(|(_, call)| call);
+        if calls().any(|call| call.command.as_ref().is_some_and(|line| line.contains(&check.command))) {
+            check.timeout
+        } else if calls().any(|call| call.runs_part_of(&check.command)) {
+            // That part may be no more than a `cd`, so it must not shorten the time for something else.
+            check.timeout.max(self.silence)
+        } else {
+            self.silence
         }
     }
 }

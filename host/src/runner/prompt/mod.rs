@@ -1,5 +1,6 @@
 //! What the model is told at the start of a turn. It is enough to work from, so that the model need not ask for more.
 
+mod team;
 mod wording;
 
 use super::event::Topic;
@@ -55,6 +56,16 @@ pub async fn compose(rooms: &Rooms, job: &Job, parts: &PromptParts<'_>) -> Resul
     {
         paragraphs.push(format!("{}\n{earlier}", wording::EARLIER_PROMPT));
     }
+    if let Some(check) = job.check()
+        && let Some(brief) = rooms.get_job(job.room()).await?
+    {
+        let situation = team::Situation {
+            is_new_conversation: parts.is_new_conversation,
+            is_planning: parts.cause.is_planning,
+            assignment: parts.assignment,
+        };
+        paragraphs.extend(team::paragraphs(job, &check, &brief, &situation).iter().map(|text| escape_for_prompt(text)));
+    }
     if let Some(briefing) = briefing(rooms, job, parts).await? {
         let instructions = wording::instructions(&briefing, job.run.has_worktree, parts.cause.briefing.is_none());
         let briefing = Briefing { unread: 0, ..briefing };
@@ -80,7 +91,9 @@ fn topics(parts: &PromptParts<'_>, has_mail: bool) -> Vec<Topic> {
         _ => Topic::Task(task.id.clone()),
     });
     let reminder = parts.cause.reminder.clone().map(Topic::Reminder);
-    let topics = [parts.user_prompt.map(|_| Topic::UserPrompt), task, reminder, has_mail.then_some(Topic::Mail)];
+    let planning = parts.cause.is_planning.then_some(Topic::Planning);
+    let topics =
+        [parts.user_prompt.map(|_| Topic::UserPrompt), planning, task, reminder, has_mail.then_some(Topic::Mail)];
     topics.into_iter().flatten().collect()
 }
 

@@ -24,6 +24,8 @@ pub fn introduction(job: &Job) -> String {
         job.room()
     )];
     match job.run.role {
+        // A team's lead is told more exactly, along with its job.
+        Role::Lead if job.team.is_some() => {}
         Role::Lead => sentences.push(ABOUT_LEADING.into()),
         Role::Reviewer => sentences.push(ABOUT_REVIEWING.into()),
         Role::Worker => {}
@@ -31,10 +33,15 @@ pub fn introduction(job: &Job) -> String {
     if job.run.has_worktree {
         sentences.push(ABOUT_THE_WORKTREE.into());
     }
-    if !job.options.allow.is_empty() {
-        sentences.push(format!("You may run commands that begin with: {:?}.", job.options.allow));
+    if job.team.is_none() {
+        sentences.extend(permissions(job));
     }
     sentences.join(" ")
+}
+
+pub fn permissions(job: &Job) -> Option<String> {
+    let allowed = job.allowed();
+    (!allowed.is_empty()).then(|| format!("You may run commands that begin with: {allowed:?}."))
 }
 
 /// What to do with a task or a review. `is_recalled` says that the agent began it in another conversation.

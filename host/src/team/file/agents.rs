@@ -80,7 +80,8 @@ fn read(agents: Table, name: &str) -> Result<Agent> {
         return Err(table.mistake(flag, format!("leave out {flag}: {why}")));
     }
     table.refuse_unknown_keys(&KEYS)?;
-    let client = client(table)?.ok_or_else(|| agents.mistake(name, format!("{name} needs a client, as in {EXAMPLE}")))?;
+    let client =
+        client(table)?.ok_or_else(|| agents.mistake(name, format!("{name} needs a client, as in {EXAMPLE}")))?;
     Ok(Agent {
         name: name.into(),
         client,
@@ -113,6 +114,8 @@ fn role(table: Table) -> Result<Role> {
         None | Some("worker") => Ok(Role::Worker),
         Some("reviewer") => Ok(Role::Reviewer),
         Some("lead") => Ok(Role::Lead),
-        Some(other) => Err(table.mistake("role", format!("the role must be worker, reviewer or lead, and not {other:?}"))),
+        Some(other) => {
+            Err(table.mistake("role", format!("the role must be worker, reviewer or lead, and not {other:?}")))
+        }
     }
 }

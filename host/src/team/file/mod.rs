@@ -19,8 +19,19 @@ use crate::landing::Commands;
 use crate::types::Budget;
 
 pub const FILE_NAME: &str = "agent-rooms.toml";
-const KEYS: [&str; 11] =
-    ["room", "base", "setup", "check", "check-timeout", "allow", "notify", "max-time", "max-tokens", "max-cost", "agents"];
+const KEYS: [&str; 11] = [
+    "room",
+    "base",
+    "setup",
+    "check",
+    "check-timeout",
+    "allow",
+    "notify",
+    "max-time",
+    "max-tokens",
+    "max-cost",
+    "agents",
+];
 const DEFAULT_CHECK_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const DEFAULT_MAX_TIME: Duration = Duration::from_secs(8 * 3600);
 const MAX_ROOM_NAME_CHARS: usize = 50;
@@ -65,9 +76,9 @@ impl TeamFile {
         table.refuse_unknown_keys(&KEYS)?;
         let agents = agents::read_all(table)?;
         let root = path.parent().context("it is in no folder")?;
-        let check = table.text("check")?.context(
-            r#"it needs a check, the command that must pass before work lands, such as check = "npm test""#,
-        )?;
+        let check = table
+            .text("check")?
+            .context(r#"it needs a check, the command that must pass before work lands, such as check = "npm test""#)?;
         Ok(Self {
             path: path.into(),
             root: root.into(),

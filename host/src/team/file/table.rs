@@ -68,7 +68,8 @@ impl<'a> Table<'a> {
 
     pub fn duration(self, key: &str) -> Result<Option<Duration>> {
         let text = self.value(key, r#"a duration in quotes, such as "90s", "20m" or "8h""#, Item::as_str)?;
-        text.map(|text| amounts::duration(text).map_err(|cause| self.mistake(key, format!("{key}: {cause}")))).transpose()
+        text.map(|text| amounts::duration(text).map_err(|cause| self.mistake(key, format!("{key}: {cause}"))))
+            .transpose()
     }
 
     /// Gives millionths of a dollar.

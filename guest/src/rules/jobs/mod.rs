@@ -1,0 +1,14 @@
+//! The rules for a job of `team run`.
+
+mod beginning;
+mod briefing;
+mod ending;
+mod events;
+mod memory;
+mod polling;
+mod troubles;
+
+pub use beginning::begin_job;
+pub use briefing::{end_planning, get_job};
+pub use ending::leave_job;
+pub use polling::poll_job;
