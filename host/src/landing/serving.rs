@@ -26,33 +26,31 @@ struct Progress {
     request: Option<String>,
     /// The head at which spoilt ignored files have last been found.
     spoilt_at: Option<String>,
+    /// How many steps could not be done since the queue last landed something or had nothing to do. The steps between
+    /// do not count as success, since a move that fails is followed by a recovery and a trial that both work.
+    failures: u32,
 }
 
 impl Queue {
     pub(super) async fn serve(&mut self) -> Result<()> {
         let mut progress = Progress::default();
-        let mut failures = 0;
         while !self.stop.is_cancelled() {
             let stepped = self.step(&mut progress).await;
             self.pass_on_warnings();
             match stepped {
-                Ok(()) if failures > 1 => {
-                    failures = 0;
-                    self.notify("The queue goes on.".into());
-                }
-                Ok(()) => failures = 0,
+                Ok(()) => {}
                 Err(_) if self.stop.is_cancelled() => {}
                 Err(error) if error.downcast_ref::<Error>().is_some_and(|error| error.kind != ErrorKind::Storage) => {
                     return Err(error);
                 }
                 Err(error) => {
                     // The first failure may be no more than a meeting with a git of the person's.
-                    if failures == 1 {
+                    if progress.failures == 1 {
                         let words = format!("The queue cannot go on, and keeps trying: {:#}", self.with_cause(error));
                         (self.events)(Event::NeedsPerson(words));
                     }
-                    let pause = FIRST_PAUSE.get() * 2u32.pow(failures.min(MAX_DOUBLINGS));
-                    failures += 1;
+                    let pause = FIRST_PAUSE.get() * 2u32.pow(progress.failures.min(MAX_DOUBLINGS));
+                    progress.failures += 1;
                     self.stop.run_until_cancelled(tokio::time::sleep(pause)).await;
                 }
             }
@@ -90,11 +88,18 @@ impl Queue {
             ..self.bare_query(progress.report.clone())
         };
         let decision = self.patiently(|| rooms.next_queue_step(&query)).await?;
-        progress.report = None;
+        let has_landed = matches!(progress.report.take(), Some(QueueReport::Settled(told)) if !told.landed.is_empty());
         progress.memory = Some(decision.memory);
         if decision.needs_person != progress.request {
             progress.request.clone_from(&decision.needs_person);
             decision.needs_person.into_iter().for_each(|words| (self.events)(Event::NeedsPerson(words)));
+        }
+
+        if has_landed || matches!(decision.step, QueueStep::Rest) {
+            if progress.failures > 1 {
+                self.notify("The queue goes on.".into());
+            }
+            progress.failures = 0;
         }
 
         progress.report = match decision.step {
