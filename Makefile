@@ -22,7 +22,7 @@ SHIPPED := $(TARGET_DIR)/shipped/$(TARGET)/agent-rooms$(EXE)
 WITH_SHIPPED := TEST_BINARY="$(abspath $(SHIPPED))"
 # Many tests mostly wait.
 TEST_THREADS ?= 4
-ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: sandbox:: upkeep:: worktrees::
+ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: sandbox:: upkeep:: worktrees:: landing::
 GENERATOR_FLAGS := --locked --manifest-path bindings/generator/Cargo.toml --target-dir $(TARGET_DIR)
 GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
@@ -63,9 +63,9 @@ test-clients: shipped tests/live/node_modules target/venv
 	@bash tests/install.sh ip tmux
 	$(PYTHON) -B tests/live/run.py --binary $(SHIPPED) $(ARGS)
 
-# The tests of worktrees, on the oldest git that they need. Needs micromamba.
+# The tests of worktrees and of the merge queue, on the oldest git that they need. Needs micromamba.
 test-old-git: build shipped target/old-git
-	$(WITH_SHIPPED) TEST_GIT_DIR="$(abspath target/old-git/bin)" cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) worktrees::
+	$(WITH_SHIPPED) TEST_GIT_DIR="$(abspath target/old-git/bin)" cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) worktrees:: landing::
 
 soak: build shipped packages
 	@$(WITH_SHIPPED) $(TARGET_DIR)/release/soak $(ARGS)

@@ -20,6 +20,7 @@ mod hooks;
 mod http;
 mod index;
 mod installing;
+mod landing;
 mod layers;
 mod legacy;
 mod library;

@@ -1,0 +1,13 @@
+//! The merge queue, on real repositories. Its invariants are numbered as in `docs/landing.md`.
+
+#![cfg(unix)]
+
+mod kit;
+
+mod agents;
+mod base;
+mod checks;
+mod commits;
+mod mishaps;
+mod person;
+mod seeded;
