@@ -33,6 +33,11 @@ pub struct Runner {
 }
 
 impl Runner {
+    /// Fails if the job's client cannot do what the job asks. It starts nothing.
+    pub fn check(&self) -> Result<()> {
+        CliDriver::new(&self.job).map(drop)
+    }
+
     /// Gives the agent turns until its job is done, it is stopped, or it fails for good.
     pub async fn run(self) -> Result<Ending> {
         let agent = self.job.agent();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -46,14 +46,17 @@ impl Crew {
         let roll = watch::Sender::new(agents.iter().map(|agent| (agent.name.clone(), false)).collect());
         let mut runners = Vec::new();
         for (place, agent) in agents.iter().enumerate() {
-            runners.push(Runner {
+            let runner = Runner {
                 rooms: around.rooms.clone(),
                 job: job(file, place, around)?,
                 data_dir: around.data_dir.clone(),
                 project_dir: file.first.root.clone(),
                 stop: stop.clone(),
                 events: sink(agent.name.clone(), roll.clone(), events.clone()),
-            });
+            };
+            // Found only at its own start, one agent's mistake would leave the others to spend tokens without it.
+            runner.check().with_context(|| format!("{}: {}", file.first.place(agent.line), agent.name))?;
+            runners.push(runner);
         }
         Ok(Self { runners, roll, events: events.clone() })
     }

@@ -1,12 +1,13 @@
 //! What is checked before a token is spent.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tokio_util::sync::CancellationToken;
 
-use super::file::{FILE_NAME, TeamFile};
+use super::file::{DEFAULT_BASE, FILE_NAME, TeamFile};
 use crate::git::Repository;
 use crate::setup::program;
 use crate::types::Role;
+use crate::{ErrorKind, Rooms};
 
 /// How many uncommitted files are named.
 const MAX_NAMED_FILES: usize = 10;
@@ -21,6 +22,11 @@ pub async fn check(file: &TeamFile, stop: &CancellationToken) -> Result<Vec<Stri
         file.base
     );
     if let Some(operation) = repository.unfinished_operation() {
+        ensure!(
+            operation != "rebase" || file.base != DEFAULT_BASE,
+            "your checkout is in the middle of a rebase, so the team would start from half of it. Finish or abort the \
+             rebase, or set base in {FILE_NAME} to a branch."
+        );
         warnings.push(format!(
             "Your checkout is in the middle of a {operation}. It is left as it is, and the team starts from {} without \
              what the {operation} would bring.",
@@ -35,12 +41,27 @@ pub async fn check(file: &TeamFile, stop: &CancellationToken) -> Result<Vec<Stri
     Ok(warnings)
 }
 
+/// Which names are valid is for the component to say, so it is asked a question with each.
+pub async fn check_names(file: &TeamFile, rooms: &Rooms) -> Result<()> {
+    let mut answers = vec![(file.room_line, rooms.get_message_count(&file.room).await.err())];
+    for agent in &file.agents {
+        answers.push((agent.line, rooms.list_rooms(Some(&agent.name), Some(1), None).await.err()));
+    }
+    for (line, error) in answers {
+        if let Some(error) = error.filter(|error| error.kind == ErrorKind::Validation) {
+            bail!("{}: {}", file.place(line), error.message);
+        }
+    }
+    Ok(())
+}
+
 fn check_agents(file: &TeamFile) -> Result<Vec<String>> {
     for agent in &file.agents {
         let client = agent.client.name;
         program::on_path(client).with_context(|| {
             let name = &agent.name;
-            format!("{name}'s client, {client}, is not on the PATH. Install it, or name another in {FILE_NAME}.")
+            let place = file.place(agent.line);
+            format!("{place}: {name}'s client, {client}, is not on the PATH. Install it, or name another.")
         })?;
     }
     let mut warnings = Vec::new();

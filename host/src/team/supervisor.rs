@@ -10,6 +10,7 @@ use super::event::{Event, EventSink};
 use super::file::TeamFile;
 use super::follower::Follower;
 use super::live_file::LiveFile;
+use super::preflight;
 use crate::landing::Queue;
 use crate::minor_failures::tolerate;
 use crate::types::{Departure, JobOrder, JobSummary, Teammate};
@@ -43,6 +44,7 @@ impl Team {
         events: EventSink,
     ) -> Result<Self> {
         let rooms = around.rooms.clone();
+        preflight::check_names(&file, &rooms).await?;
         create_room(&rooms, &file.room).await?;
         let stop = stop.child_token();
         let file = Arc::new(LiveFile::new(file, events.clone()));

@@ -37,6 +37,8 @@ const SETTLED_FLAGS: [(&str, &str); 4] = [
 
 pub struct Agent {
     pub name: String,
+    /// Where the file names it.
+    pub line: usize,
     pub client: Client,
     pub role: Role,
     pub model: Option<String>,
@@ -84,6 +86,7 @@ fn read(agents: Table, name: &str) -> Result<Agent> {
         client(table)?.ok_or_else(|| agents.mistake(name, format!("{name} needs a client, as in {EXAMPLE}")))?;
     Ok(Agent {
         name: name.into(),
+        line: agents.line_of(name),
         client,
         role: role(table)?,
         model: table.text("model")?,

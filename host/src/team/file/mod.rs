@@ -19,6 +19,7 @@ use crate::landing::Commands;
 use crate::types::Budget;
 
 pub const FILE_NAME: &str = "agent-rooms.toml";
+pub const DEFAULT_BASE: &str = "HEAD";
 const KEYS: [&str; 11] = [
     "room",
     "base",
@@ -41,6 +42,7 @@ pub struct TeamFile {
     /// The root of the person's checkout.
     pub root: PathBuf,
     pub room: String,
+    pub room_line: usize,
     /// The revision that the team's branch starts from, and takes in at each start.
     pub base: String,
     pub commands: Commands,
@@ -83,7 +85,8 @@ impl TeamFile {
             path: path.into(),
             root: root.into(),
             room: table.text("room")?.unwrap_or_else(|| default_room(root)),
-            base: table.text("base")?.unwrap_or_else(|| "HEAD".into()),
+            room_line: table.line_of("room"),
+            base: table.text("base")?.unwrap_or_else(|| DEFAULT_BASE.into()),
             commands: Commands {
                 setup: table.text("setup")?,
                 check,
@@ -96,6 +99,11 @@ impl TeamFile {
         })
     }
 
+    /// The start of a message about a mistake that only shows once the file has been read.
+    pub fn place(&self, line: usize) -> String {
+        format!("{}: line {line}", self.path.display())
+    }
+
     /// The team's, the agent's own, and the check.
     pub fn allow_for(&self, agent: &Agent) -> Vec<String> {
         let check = Some(&self.commands.check).filter(|_| self.why_agents_cannot_check().is_none());
@@ -104,7 +112,12 @@ impl TeamFile {
 
     /// No client can be told to permit a command whose words are known only when it runs, as with a `$VARIABLE`.
     pub fn why_agents_cannot_check(&self) -> Option<anyhow::Error> {
-        allow::prefixes(std::slice::from_ref(&self.commands.check)).err()
+        match allow::prefixes(std::slice::from_ref(&self.commands.check)) {
+            Ok(parts) if parts.iter().any(|part| part.text().contains(['(', ')'])) => {
+                Some(anyhow!("not every client can permit a command with parentheses. Put it in a script."))
+            }
+            parts => parts.err(),
+        }
     }
 }
 

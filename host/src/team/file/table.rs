@@ -25,8 +25,11 @@ impl<'a> Table<'a> {
 
     /// An error about a key that the table has.
     pub fn mistake(self, key: &str, complaint: impl AsRef<str>) -> Error {
-        let start = self.entries.key(key).and_then(|key| key.span()).map_or(0, |span| span.start);
-        anyhow!("line {}: {}", line_at(self.source, start), complaint.as_ref())
+        anyhow!("line {}: {}", self.line_of(key), complaint.as_ref())
+    }
+
+    pub fn line_of(self, key: &str) -> usize {
+        line_at(self.source, self.entries.key(key).and_then(|key| key.span()).map_or(0, |span| span.start))
     }
 
     pub fn refuse_unknown_keys(self, known: &[&str]) -> Result<()> {
