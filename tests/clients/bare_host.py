@@ -128,6 +128,7 @@ job_query = Fields(room_name="team", running=[], is_changing=False, stays=False,
 assert call("jobs.poll-job", job_query).events[0].words == "added 1 task"
 call("jobs.end-planning", run)
 assert call("jobs.get-job", "team").text == "Work"
+assert call("reports.get-report", Fields(room_name="team", budget=Fields())).tasks[0].subject == "Work"
 assert call("jobs.leave-job", Fields(room_name="team", budget=Fields())).tasks == 1
 
 for access, cause in [

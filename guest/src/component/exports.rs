@@ -326,6 +326,12 @@ impl wit::landing::Guest for Component {
     }
 }
 
+impl wit::reports::Guest for Component {
+    fn get_report(query: wit::reports::ReportQuery) -> Result<Option<wit::reports::JobReport>, Error> {
+        with_context(|cx| rules::reports::get_report(cx, query))
+    }
+}
+
 impl wit::upkeep::Guest for Component {
     fn check_settings() -> Result<(), Error> {
         with_context(rules::upkeep::check_settings)

@@ -16,6 +16,7 @@ pub mod messages;
 pub mod pauses;
 pub mod pins;
 pub mod presence;
+pub mod reports;
 pub mod rooms;
 pub mod search;
 pub mod tasks;

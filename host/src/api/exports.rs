@@ -360,6 +360,11 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_landing.call_next_queue_step(query))
     }
 
+    /// Describes the room's last job, if it has had one.
+    pub async fn get_report(&self, query: &wit::reports::ReportQuery) -> Result<Option<wit::reports::JobReport>> {
+        call_to_end!(self, agent_rooms_messaging_reports.call_get_report(query))
+    }
+
     /// Fails if a setting is out of range, or there is no directory to use. Every other call would fail in the same way.
     pub async fn check_settings(&self) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_upkeep.call_check_settings())

@@ -105,6 +105,9 @@ variant!(QueueStep { Check(fields), Land(fields), Recover(fields), Rest = "rest"
 variant!(QueueReport { Tried(fields), Settled(fields) });
 record!(QueueQuery { room_name: "roomName" always, conditions: "conditions" unless_empty, obstacle: "obstacle" unless_empty, report: "report" unless_empty, memory: "memory" unless_empty });
 record!(QueueDecision { step: "step" always, needs_person: "needsPerson" unless_empty, memory: "memory" always });
+record!(ReportQuery { room_name: "roomName" always, budget: "budget" always });
+record!(TaskReport { id: "id" always, subject: "subject" always, state: "state" always, landed: "landed" unless_empty, agent: "agent" unless_empty, reviewer: "reviewer" unless_empty, approved_by: "approvedBy" unless_empty, rounds: "rounds" always, tokens: "tokens" always, cost: "cost" unless_empty, is_flaky: "isFlaky" always, is_unchanged: "isUnchanged" always, reason: "reason" unless_empty, note: "note" unless_empty, waits_for: "waitsFor" always, outside_paths: "outsidePaths" always, changed_tests: "changedTests" always });
+record!(JobReport { job: "job" unless_empty, is_running: "isRunning" always, summary: "summary" always, tasks: "tasks" always });
 record!(Checkup { index_rebuilt: "indexRebuilt" always, damaged_count: "damagedCount" always, damaged_lines: "damagedLines" always });
 record!(Approval { approved: "approved" always, reason: "reason" always });
 record!(Judged { seq: "seq" always, sha256: "sha256" always });

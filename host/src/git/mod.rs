@@ -21,5 +21,5 @@ pub use branches::{Branch, Position};
 pub use checkout::Checkout;
 pub use hand_ins::{Foreign, ForeignCommits};
 pub use repository::Repository;
-pub use revisions::commit_named;
+pub use revisions::{commit_named, current_branch};
 pub use worktree::{Committed, Hold, Merged, Source, Status, Worktree};

@@ -25,6 +25,10 @@ pub fn queue_worktree(room: &str) -> String {
     format!("queue.{room}")
 }
 
+pub(super) fn is_queue_worktree(name: &str) -> bool {
+    name.starts_with(&queue_worktree(""))
+}
+
 pub fn team_branch(room: &str) -> String {
     format!("team/{room}")
 }

@@ -18,3 +18,9 @@ pub async fn commit_named(dir: &Path, revision: &str) -> Result<String> {
     // A suffix would become part of the pattern in a revision such as `:/words`, so it is added only to the id.
     resolve(&format!("{}^{{commit}}", resolve(revision).await?)).await
 }
+
+/// The branch that the checkout around `dir` is on, even if it has no commit yet.
+pub async fn current_branch(dir: &Path) -> Result<Option<String>> {
+    let name = Git::new(dir, &Environment::without_git_variables(), &["branch", "--show-current"]).line().await?;
+    Ok(Some(name).filter(|name| !name.is_empty()))
+}

@@ -4,6 +4,7 @@
 //! installs no signal handler.
 
 pub mod file;
+pub mod init;
 pub mod preflight;
 
 mod crew;

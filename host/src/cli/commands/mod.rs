@@ -165,6 +165,7 @@ impl Command {
             | Self::Status(_)
             | Self::Tail(_)
             | Self::Task(task::Command::List(_) | task::Command::Show(_))
+            | Self::Team(team::Command::Report(_))
             | Self::Token(token::Command::List(_))
             | Self::Who(_) => Purpose::Read,
             Self::Delete(_)

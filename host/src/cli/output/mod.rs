@@ -3,11 +3,13 @@
 pub mod escape;
 pub mod journal;
 pub mod message;
+pub mod report;
 pub mod running;
 pub mod team;
 pub mod usage;
 
 mod format;
+mod markdown;
 mod table;
 mod terminal;
 mod time;

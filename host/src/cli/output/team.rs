@@ -106,16 +106,9 @@ impl Narrator {
 
     /// Prints what is wrong and then the closing line, and gives the same for `notify`.
     pub fn close(&self, summary: &JobSummary) -> String {
-        let JobSummary { tasks, landed, elapsed_ms, tokens, cost, problems, .. } = summary;
+        let JobSummary { tasks, landed, problems, .. } = summary;
         let branch = &self.branch;
-        let mut closing = format!("{landed} of {tasks} landed on {branch} in {}", describe_time(elapsed_ms / 1000));
-        if *tokens > 0 {
-            closing += &format!(", for {} tokens", describe_count(*tokens));
-        }
-        if let Some(cost) = cost {
-            closing += &format!(" and ${cost:.2}");
-        }
-        closing += ".";
+        let mut closing = format!("{landed} of {tasks} landed on {branch} in {}.", describe_use(summary));
         if *landed > 0 {
             closing += &format!(" To take {}: git merge {branch}", if *landed == 1 { "it" } else { "them" });
         }
@@ -134,6 +127,18 @@ fn describe_topic(topic: &Topic) -> Option<&'static str> {
         Topic::Mail => Some("reads its mail"),
         Topic::Task(_) | Topic::UserPrompt => None,
     }
+}
+
+/// The time, the tokens and the money that a job has taken.
+pub fn describe_use(summary: &JobSummary) -> String {
+    let mut words = describe_time(summary.elapsed_ms / 1000);
+    if summary.tokens > 0 {
+        words += &format!(", for {} tokens", describe_count(summary.tokens));
+    }
+    if let Some(cost) = summary.cost {
+        words += &format!(" and ${cost:.2}");
+    }
+    words
 }
 
 fn describe_time(seconds: u64) -> String {

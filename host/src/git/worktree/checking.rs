@@ -94,15 +94,22 @@ impl Worktree {
     async fn clean(&self, flags: &str) -> Result<String> {
         let clean = || self.git(&["clean", flags]).text();
         match clean().await {
-            Err(_) if cfg!(unix) => {
-                // Tests, and Go's cache of modules, leave folders that are closed even to their owner.
-                let mut open_up = Command::new("chmod");
-                open_up.args(["-R", "u+rwX"]).arg(&self.path);
-                self.repository.supervise(open_up).await?;
+            Err(_) => {
+                self.open_up().await?;
                 clean().await
             }
             cleaned => cleaned,
         }
+    }
+
+    /// Tests, and Go's cache of modules, leave folders that are closed even to their owner.
+    pub(super) async fn open_up(&self) -> Result<()> {
+        if cfg!(unix) {
+            let mut chmod = Command::new("chmod");
+            chmod.args(["-R", "u+rwX"]).arg(&self.path);
+            self.repository.supervise(chmod).await?;
+        }
+        Ok(())
     }
 
     /// Runs a command on `commit`, which the worktree must be at. Only ignored files are left of what it does.

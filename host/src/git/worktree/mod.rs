@@ -10,6 +10,7 @@ mod local_files;
 mod mending;
 mod merging;
 mod moving;
+mod removing;
 mod saving;
 mod setup;
 mod state;

@@ -80,7 +80,7 @@ impl Worktree {
     }
 
     /// A folder of which the index has nothing is given as a whole.
-    async fn untracked(&self, index: &Path, flags: &[&str]) -> Result<BTreeSet<String>> {
+    pub(super) async fn untracked(&self, index: &Path, flags: &[&str]) -> Result<BTreeSet<String>> {
         let list = self.git(&["ls-files", "-z", "--others", "--directory"]).args(flags).env("GIT_INDEX_FILE", index);
         Ok(list.fields().await?.into_iter().collect())
     }
