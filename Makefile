@@ -44,8 +44,9 @@ dist: shipped target/venv
 # From the committed components. It uses a release build if there is one, and else makes one that is not optimised.
 demo: PROFILE = $(if $(wildcard $(TARGET_DIR)/release/agent-rooms$(EXE)),release,quick)
 demo:
-	cargo build --locked --workspace --profile $(PROFILE) $(if $(filter quick,$(PROFILE)),--no-default-features --features agent-rooms/cli) --bin agent-rooms --bin demo
-	@$(TARGET_DIR)/$(PROFILE)/demo
+	cargo build --locked --workspace --profile $(PROFILE) $(if $(filter quick,$(PROFILE)),--no-default-features --features agent-rooms/cli) --bin agent-rooms
+	@bash tests/install.sh git
+	@sh tests/demo/run.sh $(TARGET_DIR)/$(PROFILE)/agent-rooms
 
 # make bench ARGS="send history 100000 --against node other/dist/index.js"
 bench: build shipped tests/node_modules

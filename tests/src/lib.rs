@@ -1,4 +1,4 @@
-//! The test kit, which the tests, the demo and the benchmarks share. It drives the real program from outside.
+//! The test kit, which the tests and the benchmarks share. It drives the real program from outside.
 //!
 //! A test starts with a [`Data`], which is a temporary store. From it, the test runs commands, starts MCP servers
 //! on stdio ([`Client`]) or starts `serve` ([`Http`]). Helpers that take no room use the room `r`.

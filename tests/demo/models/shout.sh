@@ -1,0 +1,3 @@
+# shellcheck shell=sh
+. ./greeting.sh
+shout() { greet "$1" | tr '[:lower:]' '[:upper:]'; }

@@ -1,0 +1,3 @@
+#!/bin/sh
+. ./shout.sh
+test "$(shout world)" = "HELLO, WORLD"

@@ -1,0 +1,3 @@
+#!/bin/sh
+. ./greeting.sh
+test "$(greet world)" = "Hello, world"
