@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import product
 
-from scenarios import guards, hooks, limits, names, permissions, running, server, team, waits
+from scenarios import guards, hooks, limits, names, permissions, readme, running, server, team, waits
 from vendors.claude import Claude
 from vendors.client import Client
 from vendors.codex import Codex, CodexAlone, CodexDirect
@@ -69,6 +69,7 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
         running.run_loosens_nothing,
         permissions.own_settings,
         team.team,
+        readme.readme,
     ],
     Codex: [
         *SERVER,
@@ -111,6 +112,8 @@ CASES = {(kind.label, case.__name__): (kind, case) for kind, scenarios in SCENAR
 
 #: One case for each way in which a client has lost, repeated or misdirected mail, or has failed to finish work.
 FAULTS = [
+    # This is the longest, so it starts first.
+    ("claude", "readme"),
     *product(("claude", "codex", "gemini", "opencode", "copilot"), ["commit", "rate_limit"]),
     ("claude", "headless_exit"),
     ("claude", "stop"),
@@ -120,7 +123,6 @@ FAULTS = [
     ("claude", "idle_after_escape"),
     ("claude", "nested"),
     ("claude", "pause"),
-    ("claude", "team"),
     ("codex", "guard"),
     ("codex", "clear_then_mail"),
     ("codex", "clear_then_idle"),

@@ -60,5 +60,8 @@ fn on_files_the_demo_lands_its_job_through_a_conflict_and_a_red_merge() {
     let output = stdout(Data::empty().program("sh").arg(repository().join("tests/demo/run.sh")).arg(binary()), "");
     assert_contains(&output, &["4 of 4 landed on team/greeter", "approved by rev", "\npasses\n"]);
     let sent_back = Vec::from_iter(output.lines().filter(|line| line.contains("sent back:")));
-    assert!(matches!(sent_back[..], [red, conflict] if red.contains("shout") && conflict.contains("README.md")), "{output}");
+    assert!(
+        matches!(sent_back[..], [red, conflict] if red.contains("shout") && conflict.contains("README.md")),
+        "{output}"
+    );
 }

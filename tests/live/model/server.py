@@ -29,10 +29,13 @@ class Model:
         self.improvise: Callable[[Request], list[Step]] = lambda _: []
         #: While this is set, every request gets that error, and the script stands still.
         self.trouble: Trouble | None = None
+        #: Asked at each request, so that a trouble can end by itself.
+        self.is_trouble_over: Callable[[], bool] = lambda: False
         #: How many requests have got an error.
         self.errors = 0
         #: What it counts for each request of the conversation. Side requests count as nothing.
         self.usage = Usage()
+        self._branches: dict[str, Model] = {}
         self._has_searched = False
         self._log = log
         self._lock = threading.Lock()
@@ -43,6 +46,10 @@ class Model:
     def play(self, *steps: Step) -> None:
         self.finished_at = None
         self.script.extend(steps)
+
+    def branch_off(self, text: str, log: Path) -> Model:
+        """A model of its own for the conversations that hold `text`, since agents on one client share its address."""
+        return self._branches.setdefault(json.dumps(text)[1:-1], Model(log))
 
     def saw(self, text: str) -> int:
         """How often `text` is in the latest request, which repeats the whole conversation."""
@@ -57,6 +64,9 @@ class Model:
         return search or self.script.popleft()
 
     def _answer(self, request: Request) -> Reply:
+        for text, branch in self._branches.items():
+            if text in request.conversation():
+                return branch._answer(request)
         route = request.path.partition("?")[0]
         dialect = next((dialect for suffix, dialect in DIALECTS.items() if route.endswith(suffix)), None)
         step = Step()
@@ -65,7 +75,7 @@ class Model:
                 print(json.dumps({"path": request.path, "body": request.body}), file=log)
             if dialect is None:
                 return Reply(404, "")
-            if self.trouble:
+            if self.trouble and not self.is_trouble_over():
                 self.errors += 1
                 return dialect.error(self.trouble)
             if request.is_main():

@@ -50,6 +50,10 @@ class Claude(Client):
     def write(self, path: Path) -> Step:
         return Step("Write", {"file_path": str(path), "content": "new\n"})
 
+    def overwrite(self, path: Path, text: str) -> list[Step]:
+        file = {"file_path": str(path)}
+        return [*([Step("Read", file)] if path.exists() else []), Step("Write", file | {"content": text})]
+
     def edit(self, path: Path, old: str, new: str) -> list[Step]:
         file = {"file_path": str(path)}
         return [Step("Read", file), Step("Edit", file | {"old_string": old, "new_string": new})]

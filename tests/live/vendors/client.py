@@ -77,6 +77,10 @@ class Client:
     def write(self, path: Path) -> Step:
         raise NotImplementedError
 
+    def overwrite(self, path: Path, text: str) -> list[Step]:
+        """Gives a file this text, whether or not it is there already."""
+        raise NotImplementedError
+
     def edit(self, path: Path, old: str, new: str) -> list[Step]:
         """Replaces the line `old` in a file that is there already."""
         raise NotImplementedError

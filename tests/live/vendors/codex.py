@@ -64,6 +64,10 @@ wire_api = "responses"
         name = path.relative_to(self.stage.project) if path.is_relative_to(self.stage.project) else path
         return Step("apply_patch", f"*** Begin Patch\n*** Add File: {name}\n+new\n*** End Patch\n")
 
+    def overwrite(self, path: Path, text: str) -> list[Step]:
+        lines = "".join(f"+{line}\n" for line in text.splitlines())
+        return [Step("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n")]
+
     def edit(self, path: Path, old: str, new: str) -> list[Step]:
         return [Step("apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch\n")]
 
