@@ -116,7 +116,7 @@ lint-others: packages tests/node_modules host/page/node_modules
 	$(VENV)/ruff check --no-cache .
 	$(VENV)/ruff format --no-cache --check .
 	$(VENV)/mypy --strict --cache-dir target/mypy bindings/python/agent_rooms host/packaging
-	$(VENV)/shellcheck --severity warning $$(git ls-files '*.sh') .ci/run
+	$(VENV)/shellcheck --severity warning $$(git ls-files '*.sh') .ci/run tests/demo/models/claude
 	tests/node_modules/.bin/eslint --config tests/eslint.config.js .
 	host/page/node_modules/.bin/prettier --check --log-level warn host/page/src host/page/build.js tests/page
 
