@@ -98,7 +98,8 @@ fn decide<'a>(cx: &Context, room: &dyn Room, order: &Order) -> Result<(Record<'a
     let is_new_text = order.text.is_some() && (order.is_new || order.text != current_job::last_text(room)?);
     let goes_on = |last: &Job| {
         let has_more_work = last.end.is_some_and(|end| end.is_success) && plan.all().into_iter().any(is_under_way);
-        !is_new_text && !order.is_new && !(order.text.is_none() && has_more_work)
+        let begins_anew = is_new_text || order.is_new || (order.text.is_none() && has_more_work);
+        !begins_anew
     };
     let (mut job, mut did, remark) = match last {
         Some(mut job) if goes_on(&job) => {
