@@ -76,10 +76,11 @@ call("presence.sign-off", "b")
 call("members.leave-room", "b", "r")
 assert [user.status for user in call("members.list-room-users", "r", None, None).users] == ["online", "offline"]
 assert [room.name for room in call("rooms.list-rooms", None, None, None).rooms] == ["old", "r"]
-assert call("rooms.clear-room-messages", "old", True, None, False) == 3
+# The open request stays.
+assert call("rooms.clear-room-messages", "old", True, None, False) == 2
 call("messages.send-messages", "a", "old", [Fields(message="four"), Fields(message="five")], False)
 assert call("claims.poll-claim", "a", "old", ["T2"], None, None).granted
-assert getattr(call("rooms.get-status", None), "total-messages") == 4
+assert getattr(call("rooms.get-status", None), "total-messages") == 5
 assert call("delivery.timeout-ms", None) == 30000
 assert call("tasks.add-tasks", "a", "r", [Fields(id="T", text="work")], False).ready == ["T"]
 assert call("tasks.take-task", "b", "r", None).payload.task.id == "T"
@@ -113,7 +114,8 @@ assert call("erasing.redact-text", "r", "nowhere", False).count == 0
 assert call("pins.list-pins", "r")[0].message == "[redacted]"
 call("pins.unpin-message", "r", "p", "1")
 call("members.kick-member", "r", "p", "b")
-assert call("erasing.prune-room", "r", "2999-01-01", True) == 9
+# The news that T is finished stays, since its author has not read it.
+assert call("erasing.prune-room", "r", "2999-01-01", True) == 8
 call("copying.restore-room", "copy", call("copying.dump-room", "old"))
 call("copying.restore-lines", "copy", call("transfer.export-lines", "old", 0).lines)
 assert call("messages.get-messages", Fields(room_name="copy")).messages[0].seq == 5
@@ -139,6 +141,6 @@ for access, cause in [
     for write in [("messages.send-message", draft), ("rooms.create-room", "new", None)]:
         tag, error = attempt(*write, **access)
         assert (tag, error.kind) == ("err", "storage") and cause in error.message, error.message
-assert attempt("messages.get-messages", query, writable=False)[1].count == 2
-assert attempt("messages.get-message-count", "r", preopens=("/other", "/rooms")) == ("ok", 2)
+assert attempt("messages.get-messages", query, writable=False)[1].count == 4
+assert attempt("messages.get-message-count", "r", preopens=("/other", "/rooms")) == ("ok", 4)
 print("\n".join(sorted(called)))
