@@ -249,7 +249,7 @@ fn whatever_happens_the_invariants_hold() {
     let mut game = Game {
         queue: &queue,
         run: queue.open(),
-        planner: queue.data.server(),
+        planner: queue.data.server().without_watchdog(),
         earlier_tasks: 0,
         rng: Rng::with_seed(seed as u64),
         hand_ins: BTreeMap::new(),
