@@ -8,6 +8,7 @@ mod floor;
 mod growth;
 mod history;
 mod http;
+mod landing;
 mod measure;
 mod postgres;
 mod running;
@@ -19,7 +20,7 @@ use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 21] = [
+const GROUPS: [(&str, Group); 22] = [
     ("start", calls::start),
     ("send", calls::send),
     ("floor", floor::send),
@@ -36,6 +37,7 @@ const GROUPS: [(&str, Group); 21] = [
     ("running", running::all),
     ("worktrees", worktrees::moves),
     ("team", team::idle),
+    ("landing", landing::costs),
     ("growth", growth::all),
     ("busy", growth::busy_server),
     ("postgres", postgres::sends),

@@ -18,19 +18,26 @@ for n in 0 1 2 3 4 5 6 7 8 9; do echo "$id" >>"$n/$n/$n.txt"; done
 agent-rooms task done r "$id" --note "Do $id" >&2
 "#;
 
-pub fn moves(subject: &Subject, figures: &mut Figures) {
-    if !subject.is_ours {
-        return;
-    }
-    let data = subject.data();
+/// Makes a repository of 20,000 files in `project`.
+pub fn make_large_project(data: &Data) {
     let sh = |script: &str| stdout(data.program("sh").args(["-ec", script]), "");
     for folder in 0..FOLDERS {
         for file in 0..FILES_PER_FOLDER {
             data.write(&format!("project/{}/{folder}/{file}.txt", folder % 25), format!("{folder} {file}\n"));
         }
     }
-    sh("cd project; git init -q; git config user.name t; git config user.email t@example.com; git config gc.auto 0");
+    sh(
+        "cd project; git init -q -b main; git config user.name t; git config user.email t@example.com; git config gc.auto 0",
+    );
     sh("cd project; git add .; git commit -qm Start");
+}
+
+pub fn moves(subject: &Subject, figures: &mut Figures) {
+    if !subject.is_ours {
+        return;
+    }
+    let data = subject.data();
+    make_large_project(&data);
     data.write("bin/script", SCRIPT);
     stdout(data.program("install").arg(repository().join("tests/clients/stand_in_claude.sh")).arg("bin/claude"), "");
 
