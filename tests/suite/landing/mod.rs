@@ -8,6 +8,7 @@ mod agents;
 mod base;
 mod checks;
 mod commits;
+mod hand_ins;
 mod mishaps;
 mod person;
 mod seeded;
