@@ -195,6 +195,17 @@ fn agents_add_100_tasks_each_gets_a_reviewer_and_an_old_id_is_refused() {
 }
 
 #[test]
+fn an_agent_cannot_name_a_reviewer_who_will_never_come() {
+    let world = with_room(0);
+    let _team = Team::begin(&world, Some("Work"), &[LEAD, ANN], UNLIMITED).unwrap();
+    let is_accepted = |name: &str| {
+        let task = NewTask { reviewer: Some(name.into()), ..plain(name) };
+        tasks::add_tasks(&world.alone(), "lead".into(), "r".into(), vec![task], false).is_ok()
+    };
+    assert_eq!(["Ann", "pat", "lead", "reviewer"].map(is_accepted), [true, true, false, false]);
+}
+
+#[test]
 fn time_and_usage_count_on_across_kills_but_not_while_no_team_is_there() {
     let world = with_room(0);
     let budget = Budget { max_time_ms: Some(100_000), max_tokens: Some(1000), ..UNLIMITED };

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 pub mod agent;
+pub mod troubles;
 
 mod board;
 mod bounds;
@@ -16,6 +17,5 @@ mod processes;
 mod prompts;
 mod token_budget;
 mod tools;
-mod troubles;
 mod turns;
 mod until_done;

@@ -7,7 +7,7 @@ use agent_rooms_tests::*;
 
 use super::agent::{Agent, command};
 
-const RATE_LIMIT: &str = r#"echo '{"type":"result","subtype":"success","is_error":true,"api_error_status":429,"result":"Slow down"}'; exit 1"#;
+pub const RATE_LIMIT: &str = r#"echo '{"type":"result","subtype":"success","is_error":true,"api_error_status":429,"result":"Slow down"}'; exit 1"#;
 const QUICK_RETRIES: [(&str, u64); 2] = [("first-retry-pause", 10), ("second-retry-pause", 10)];
 
 /// A script that meets a usage limit which ends in so many seconds.

@@ -4,12 +4,13 @@ use agent_rooms_tests::*;
 
 use super::kit::{Team, WORKS};
 use super::running::PASSES;
+use crate::worktrees::project::Project;
 
 const HANGS: &str = r#"touch "$here/hangs"; sleep 300"#;
 
 #[test]
 fn a_kill_before_during_or_after_the_planning_plans_nothing_twice() {
-    let team = Team::new(PASSES);
+    let team = Team::of(Project::with_durations(&[("serves-for", 500)]), PASSES);
     team.lead(HANGS).worker("ann", &format!("[ $id = A ] || {{ {HANGS}; }}; {WORKS}"));
     let run = team.start_run(&["Two things"]);
     team.awaits_file("lead/hangs");

@@ -4,6 +4,8 @@ use agent_rooms_tests::*;
 
 use super::kit::{APPROVES, Team, WORKS};
 use crate::running::agent::gate;
+use crate::running::troubles::RATE_LIMIT;
+use crate::worktrees::project::Project;
 
 pub const PASSES: &str = r#"check = "true""#;
 const FAILS_ITS_TASK: &str = r#"agent-rooms task fail r "$id" --note 'No such module.' >&2"#;
@@ -118,10 +120,7 @@ fn with_no_agents_it_is_a_queue_that_stays_and_a_second_one_is_refused() {
 
 #[test]
 fn a_team_that_stays_takes_more_work_serves_the_page_and_is_not_held_up_by_notify() {
-    let team = Team::of(
-        crate::worktrees::project::Project::with_durations(&[("notify", 300)]),
-        &format!("{PASSES}\nnotify = 'sleep 300'"),
-    );
+    let team = Team::of(Project::with_durations(&[("notify", 300)]), &format!("{PASSES}\nnotify = 'sleep 300'"));
     team.worker("ann", &format!("[ $id = job-1 ] || {{ {}; }}; {WORKS}", gate("go")));
     let run = team.start_run(&["One thing", "--stay", "--page"]);
     run.says("1 of 1 landed");
@@ -147,4 +146,19 @@ fn a_failing_base_costs_no_turn_unless_the_job_is_to_mend_it() {
     team.run(&["Mend the check"], 1);
     assert!(team.prompts("ann").is_empty());
     assert_contains(team.run(&["Mend the check", "--from-red"], 0), &["1 of 1 landed"]);
+}
+
+#[test]
+fn a_limit_and_a_check_are_waited_for_and_a_halted_queue_is_not() {
+    let project = Project::with_durations(&[("first-limit-pause", 500)]);
+    let team = Team::of(project, "check = '. \"$T/check\"'\nnotify = 'cat >>\"$T/calls\"'");
+    team.data.write("check", r#"test ! -e red && test ! -e "$T/broken""#);
+    let turns = r#"case $turn in 1) echo >red ;; 2) mv red green ;; *) echo >more; touch "$T/broken" ;; esac; finish"#;
+    team.worker("ann", &format!("if [ $turn = 0 ]; then {RATE_LIMIT}; fi; {turns}"));
+    assert_contains(team.run(&["One thing"], 0), &["\nann  job-1    waits for ", "\nann  job-1    sent back: "]);
+    assert_contains(&team.prompts("ann")[1], &["You are not permitted to run it"]);
+
+    let output = team.run(&["Another thing"], 1);
+    assert_contains(output, &["The merge queue has halted", "job-2 waits for the merge queue", "0 of 1 landed"]);
+    assert_contains(team.data.read("calls"), &["\nr: The merge queue has halted"]);
 }

@@ -82,6 +82,9 @@ fn decide<'a>(
     }
     let mut new = new_among(&plan, given, job.is_some())?;
     if let Some(job) = &job {
+        if !person {
+            in_jobs::refuse_unknown_reviewers(room, job, &new)?;
+        }
         in_jobs::admit(job, &plan, &mut new, person)?;
     }
 

@@ -1,5 +1,7 @@
 //! What a job of `team run` means for tasks: they get a reviewer, and agents can add only so many.
 
+use std::collections::BTreeSet;
+
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
 use crate::model::job::{Job, MAX_ADDED_BY_AGENTS};
@@ -48,6 +50,28 @@ pub fn refuse_earlier_ids(job: &Job, plan: &Plan, given: &[(String, Definition)]
         some_of(&used),
         job.number
     )))
+}
+
+/// A reviewer's name that an agent has made up would show only once the work is done, and then only a person can
+/// change it.
+pub fn refuse_unknown_reviewers(room: &dyn Room, job: &Job, new: &[(&str, Definition)]) -> Result<()> {
+    if job.agents.is_empty() {
+        return Ok(());
+    }
+    let members = room.members()?.iter().filter(|(_, member)| !member.left).map(|(name, _)| name);
+    let mut known = BTreeSet::from_iter(job.agents.iter().map(|agent| &agent.name).chain(members).chain([&job.by]));
+    known.retain(|name| job.lead() != Some(name.as_str()));
+    for (id, task) in new {
+        let Some(reviewer) = &task.reviewer else { continue };
+        if !known.iter().any(|name| name.eq_ignore_ascii_case(reviewer)) {
+            return Err(Error::validation(format!(
+                "{id} names {reviewer} as its reviewer, who is not here to review. Nothing was added. Leave reviewer \
+                 out, or name one of: {}.",
+                some_of(&Vec::from_iter(known))
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Completes tasks that are new to the room, if the job can take them.

@@ -40,7 +40,7 @@ pub fn paragraphs(job: &Job, check: &Check, brief: &JobBrief, situation: &Situat
             paragraphs.push(planning(brief));
         }
     } else if let Some(task) = situation.assignment {
-        paragraphs.push(about_the_check(check, task.is_review));
+        paragraphs.push(about_the_check(job, check, task.is_review));
         if situation.is_new_conversation && brief.whole_task.as_ref() == Some(&task.id) {
             paragraphs.extend(job_text(brief));
         }
@@ -62,7 +62,10 @@ fn roster(brief: &JobBrief) -> String {
 }
 
 fn job_text(brief: &JobBrief) -> Option<String> {
-    Some(format!("This is the whole job, in your user's words, as a JSON string:\n{}", json!(brief.text.as_ref()?)))
+    Some(format!(
+        "This is the whole job, in your user's words, as a JSON string:\n{}",
+        quoted(&json!(brief.text.as_ref()?))
+    ))
 }
 
 fn planning(brief: &JobBrief) -> String {
@@ -74,19 +77,29 @@ fn planning(brief: &JobBrief) -> String {
         let tasks = brief.tasks.iter().map(|task| json!({ "id": task.id, "state": task.state, "text": task.subject }));
         text += &format!(
             " The job has these tasks already. Do not plan their work again: add only what is missing, or nothing.\n{}",
-            Value::from_iter(tasks)
+            quoted(&Value::from_iter(tasks))
         );
     }
     text
 }
 
-fn about_the_check(check: &Check, is_review: bool) -> String {
+fn about_the_check(job: &Job, check: &Check, is_review: bool) -> String {
     let command = &check.command;
     if is_review {
         return format!("This work has passed the team's check, {command:?}, so look for what that cannot show.");
     }
+    let advice = if job.allowed().contains(command) {
+        "Run it before you set the task to done"
+    } else {
+        "You are not permitted to run it as it stands, so test with the commands that you may run. It is"
+    };
     format!(
-        "Your work lands only if the team's check passes once it is merged with the others'. Run it before you set the \
-         task to done: {command:?}. If it fails or conflicts later, the task comes back to you."
+        "Your work lands only if the team's check passes once it is merged with the others'. {advice}: {command:?}. If \
+         it fails or conflicts later, the task comes back to you."
     )
+}
+
+/// On one line and without `<`, so that nothing in it can pass for our own words or for a frame of messages.
+fn quoted(value: &Value) -> String {
+    value.to_string().replace('<', r"\u003c")
 }
