@@ -3,10 +3,11 @@
 use std::sync::Mutex;
 
 use agent_rooms_guest::model::error::Result;
-use agent_rooms_guest::rules::{Context, delivery, digests, members, rooms};
+use agent_rooms_guest::rules::{Context, delivery, digests, members, messages, rooms};
 use agent_rooms_guest::wit::delivery::UnreadQuery;
+use agent_rooms_guest::wit::messages::Draft;
 
-use crate::calls::{every_log, search, send, texts, unread, with_room};
+use crate::calls::{draft, every_log, search, send, texts, unread, with_room};
 use crate::{random_faults, seeds};
 
 const READER: usize = 3;
@@ -72,4 +73,30 @@ fn a_search_sees_what_was_sent_after_an_earlier_one_began() {
     assert_eq!(search(&cx, "word"), Ok(None));
     send(&cx, 0, &["word, late"]).unwrap();
     assert_eq!(texts(search(&cx, "word").unwrap().unwrap()), ["word, late", "word, early"]);
+}
+
+#[test]
+fn only_the_wait_that_closes_a_ring_returns_however_the_polls_interleave() {
+    for seed in seeds() {
+        let world = with_room(seed);
+        let names = ["ann", "bob"];
+        for name in names {
+            members::enter_room(&world.alone(), name.into(), "r".into(), None).unwrap();
+        }
+        let waits = [("ann", "@bob"), ("bob", "@ann")].map(|(name, text)| {
+            let request = Draft { expects_reply: Some(true), ..draft(name, text) };
+            let seq = messages::send_message(&world.alone(), request).unwrap().seq;
+            UnreadQuery { reply_to: Some(seq.to_string()), ..unread(name) }
+        });
+        let poll = |cx: &Context, index: usize| delivery::poll_wait(cx, waits[index].clone(), false).unwrap().mail;
+        assert!(poll(&world.alone(), 0).is_none());
+        world.race(2, Default::default(), |id, cx| {
+            if id == 1 {
+                assert!((0..3).all(|_| poll(cx, 0).is_none()), "seed {seed}: the earlier wait has returned");
+            } else {
+                let warning = poll(cx, 1).and_then(|mail| mail.warning).unwrap_or_default();
+                assert!(warning.contains("ann awaits bob, bob awaits ann"), "seed {seed}: {warning:?}");
+            }
+        });
+    }
 }

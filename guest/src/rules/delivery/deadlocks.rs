@@ -72,6 +72,14 @@ pub fn warning_for_claim(cx: &Context, room: &dyn Room, agent: &str, claims: &[H
     }
 }
 
+/// Like [`warning_for`], for an agent that is about to wait for a reply to request `seq`.
+pub fn warning_for_reply(cx: &Context, room: &dyn Room, agent: &str, seq: u64) -> Result<Option<String>> {
+    match wait_for_reply(room, agent, seq)? {
+        Some(wait) => warning(cx, room, agent, wait),
+        None => Ok(None),
+    }
+}
+
 fn warning(cx: &Context, room: &dyn Room, agent: &str, own_wait: Wait) -> Result<Option<String>> {
     let mut own = Some(own_wait);
     let mut waits = follow(agent, |name| if name == agent { Ok(own.take()) } else { wait_of(cx, room, name) })?;
@@ -107,7 +115,10 @@ fn follow(agent: &str, mut wait_of: impl FnMut(&str) -> Result<Option<Wait>>) ->
 /// `None` if the agent is not waiting for particular members.
 fn wait_of(cx: &Context, room: &dyn Room, agent: &str) -> Result<Option<Wait>> {
     match room.waiting(agent).reply_to {
-        Some(seq) => wait_for_reply(cx, room, agent, seq),
+        Some(seq) => {
+            room.read_members_first()?;
+            if presence::is_waiting(cx, room, agent) { wait_for_reply(room, agent, seq) } else { Ok(None) }
+        }
         None => wait_for_claims(cx, room, claims::waiting::awaited_by(cx, room, agent)?),
     }
 }
@@ -122,11 +133,8 @@ fn wait_for_claims(cx: &Context, room: &dyn Room, mut claims: Vec<HeldClaim>) ->
 }
 
 /// `None` if a reply has come, or if anyone but a member could send one.
-fn wait_for_reply(cx: &Context, room: &dyn Room, agent: &str, seq: u64) -> Result<Option<Wait>> {
+fn wait_for_reply(room: &dyn Room, agent: &str, seq: u64) -> Result<Option<Wait>> {
     let members = room.members()?;
-    if !presence::is_waiting(cx, room, agent) {
-        return Ok(None);
-    }
     let Some(row) = room.row(seq)? else { return Ok(None) };
     if !Inbox::open(room, agent)?.next(Filter::RepliesTo(seq), ReplyLimit::new(0, 0))?.is_empty() {
         return Ok(None);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::inbox::Inbox;
+use super::inbox::{Filter, Inbox};
 use super::{deadlocks, filter_of, mark_read, parse, peek_unread};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
@@ -34,6 +34,22 @@ pub fn begin_wait(cx: &Context, query: UnreadQuery, timeout: Option<f64>) -> Res
 }
 
 pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look> {
+    // This comes before the wait is recorded. Otherwise another wait of the ring could see it first, and return instead.
+    if let Some(warning) = deadlock_ahead(cx, &query)? {
+        let rooms = Vec::from_iter(query.room_name.clone());
+        let Silence { waiting_agents, hint, .. } = end_wait(cx, query)?;
+        let mail = WaitResult {
+            messages: Vec::new(),
+            has_new_messages: false,
+            timed_out: false,
+            has_more: false,
+            storage_warning: None,
+            warning: Some(warning),
+            waiting_agents,
+            hint,
+        };
+        return Ok(Look { mail: Some(mail), token: None, rooms });
+    }
     let Unread { messages, has_more, token, rooms, warning: storage_warning, .. } =
         peek_unread(cx, query.clone(), true)?;
     let has_new_messages = !messages.is_empty();
@@ -41,23 +57,32 @@ pub fn poll_wait(cx: &Context, query: UnreadQuery, is_last: bool) -> Result<Look
         // No message is consumed. This only saves the next poll from examining the same ones, so a failure is ignored.
         let _ = mark_read(cx, token.clone());
     }
-    let mut deadlock = None;
-    if !has_new_messages
-        && query.reply_to.is_some()
-        && let Some(room) = &query.room_name
-    {
-        deadlock = cx.read(&RoomName::parse(room)?, |room| deadlocks::warning_for(cx, room, &query.agent_name))?;
-    }
-    let timed_out = !has_new_messages && deadlock.is_none();
-    let Silence { warning, waiting_agents, hint } = match deadlock {
-        _ if has_new_messages => Silence { warning: None, waiting_agents: Vec::new(), hint: None },
-        Some(_) => Silence { warning: deadlock, ..end_wait(cx, query)? },
-        None if is_last => end_wait(cx, query)?,
-        None => return Ok(Look { mail: None, token: None, rooms }),
+    let timed_out = !has_new_messages;
+    let Silence { warning, waiting_agents, hint } = if has_new_messages {
+        Silence { warning: None, waiting_agents: Vec::new(), hint: None }
+    } else if is_last {
+        end_wait(cx, query)?
+    } else {
+        return Ok(Look { mail: None, token: None, rooms });
     };
     let mail =
         WaitResult { messages, has_new_messages, timed_out, has_more, storage_warning, warning, waiting_agents, hint };
     Ok(Look { mail: Some(mail), token: has_new_messages.then_some(token), rooms })
+}
+
+/// A warning if the query awaits replies that can never come.
+fn deadlock_ahead(cx: &Context, query: &UnreadQuery) -> Result<Option<String>> {
+    if query.reply_to.is_none() {
+        return Ok(None);
+    }
+    let (agent, _) = parse(query)?;
+    let look = |room: &dyn Room| match filter_of(room, query)? {
+        Filter::RepliesTo(seq) => deadlocks::warning_for_reply(cx, room, &agent, seq),
+        _ => Ok(None),
+    };
+    let mut deadlock = None;
+    cx.read_rooms_of(&agent, query.room_name.as_deref(), look, |_, warning| deadlock = warning)?;
+    Ok(deadlock)
 }
 
 pub fn end_wait(cx: &Context, query: UnreadQuery) -> Result<Silence> {
