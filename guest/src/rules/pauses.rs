@@ -70,10 +70,7 @@ impl Pause {
 }
 
 fn paused(notice: String) -> Error {
-    Error::other(
-        "ROOM_PAUSED",
-        format!("{notice} You can reply to a person's message. wait_for_messages returns when it is resumed."),
-    )
+    Error::other("ROOM_PAUSED", format!("{notice} You can reply to a person's message."))
 }
 
 /// A sentence that says who paused the room and why, or `None` if it is not paused.

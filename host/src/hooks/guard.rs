@@ -39,10 +39,6 @@ impl Hook {
     }
 
     fn refuse(&self, objection: &str) -> Result<()> {
-        let objection = match &self.scope {
-            Some(scope) => scope.reword(objection),
-            None => objection.into(),
-        };
         // The objection quotes other agents, whose words must not close the tag that the client puts around it.
         let reason = format!("agent-rooms: {}", objection.replace('<', r"\u003c"));
         if let Some(output) = self.client.hooks.refusal(&reason) {

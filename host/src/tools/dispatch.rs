@@ -12,7 +12,7 @@ use super::reply::Reply;
 use super::scope::RunScope;
 use super::table::{self, Entry, is_wait};
 use super::tool::Effect;
-use super::{schema, wire};
+use super::{roles, schema, wire};
 use crate::api::heartbeat::Heartbeat;
 use crate::backend::queues::Queues;
 use crate::{Error, Result, Rooms};
@@ -71,10 +71,10 @@ impl Tools {
             after_clear: self.after_clear.clone(),
         };
         let mut outcome = self.admit_and_run(tool, arguments, &call).await;
-        if let Some(scope) = &self.scope
-            && let Err(error) = &mut outcome
+        if let Err(error) = &mut outcome
+            && let Some(advice) = roles::advice_after(&error.code, self.scope.is_some())
         {
-            error.message = scope.reword(&error.message);
+            error.message = format!("{} {advice}", error.message);
         }
         if let Some(timing) = &timing
             && let Err(error) = &outcome

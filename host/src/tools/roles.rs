@@ -59,6 +59,20 @@ pub fn description(tool: &str, argument: Option<&str>) -> Option<&'static str> {
     })
 }
 
+/// What an agent can do after an error with this code. The component leaves that out where it depends on the tools
+/// that the agent has.
+pub fn advice_after(code: &str, is_under_run: bool) -> Option<&'static str> {
+    Some(match (code, is_under_run) {
+        ("ROOM_PAUSED", false) => "wait_for_messages returns when it is resumed.",
+        ("ROOM_PAUSED", true) => "End your turn: you are started again when it is resumed.",
+        ("HAND_IN_CHANGED", false) => "Call take_task, read what it gives, and judge that.",
+        ("HAND_IN_CHANGED", true) => {
+            "Read it with read_attachment and give its seq as attachmentSeq, or end your turn."
+        }
+        _ => return None,
+    })
+}
+
 /// What an agent is to do instead of calling a tool that its role lacks.
 pub fn alternative_to(tool: &str, role: Role) -> &'static str {
     match tool {

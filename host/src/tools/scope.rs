@@ -13,34 +13,6 @@ use super::table::Entry;
 use crate::types::Role;
 use crate::{Error, Result};
 
-/// A hint in the component's words, and what it becomes for an agent that lacks the tool which it names.
-struct Rewording {
-    tool: &'static str,
-    hint: &'static str,
-    replacement: &'static str,
-}
-
-const AWAIT_RESUMPTION: &str = "End your turn: you are started again when it is resumed.";
-const REWORDINGS: [Rewording; 5] = [
-    Rewording {
-        tool: "wait_for_messages",
-        hint: "Call wait_for_messages, which returns when it is resumed.",
-        replacement: AWAIT_RESUMPTION,
-    },
-    Rewording {
-        tool: "wait_for_messages",
-        hint: "wait_for_messages returns when it is resumed.",
-        replacement: AWAIT_RESUMPTION,
-    },
-    Rewording {
-        tool: "take_task",
-        hint: "call take_task, read what it gives, and judge that.",
-        replacement: "read it with read_attachment and give its seq as attachmentSeq, or else end your turn.",
-    },
-    Rewording { tool: "take_task", hint: ": take it first", replacement: ": nobody holds it yet" },
-    Rewording { tool: "claim", hint: "Ask there, or wait for it with claim and a timeout.", replacement: "Ask there." },
-];
-
 /// What a runner tells the server and the hooks of its agent's client. As text it is `ROLE:ROOM:AGENT`.
 #[derive(Clone)]
 pub struct RunScope {
@@ -60,15 +32,6 @@ impl RunScope {
 
     fn offer(&self, tool: &str) -> Option<&'static Offer> {
         roles::offers(self.role).find(|offer| offer.tool == tool)
-    }
-
-    /// Rewrites a refusal, so that it does not send the agent to a tool that it lacks.
-    pub fn reword(&self, refusal: &str) -> String {
-        let mut text = refusal.to_owned();
-        for rewording in REWORDINGS.iter().filter(|rewording| !self.has_tool(rewording.tool)) {
-            text = text.replace(rewording.hint, rewording.replacement);
-        }
-        text
     }
 
     /// Refuses a tool that the role lacks. For any other, it gives the arguments with the room filled in.

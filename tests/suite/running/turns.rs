@@ -56,6 +56,7 @@ fn a_pause_holds_turns_back_until_it_ends() {
     ann.says("rests: Room 'r' is paused");
     data.cli(&["send", "r", "@ann why?", "--person"]);
     ann.says("ends turn 1");
+    assert!(!ann.file("output").contains("wait_for_messages"), "{}", ann.file("output"));
     assert_contains(ann.file("prompt0"), &["paused the room", "why?"]);
     data.cli(&["resume", "r"]);
     ann.says("ends turn 2");

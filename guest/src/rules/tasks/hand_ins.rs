@@ -105,10 +105,7 @@ impl Draft<'_> {
         };
         Err(Error::other(
             "HAND_IN_CHANGED",
-            format!(
-                "the hand-in of {id} has changed since you took it, and {now}. Nothing was stored: call take_task, \
-                 read what it gives, and judge that."
-            ),
+            format!("the hand-in of {id} has changed since you took it, and {now}. Nothing was stored."),
         ))
     }
 

@@ -257,7 +257,9 @@ fn refusal(task: &Task, roles: &[Role], has_lost_task: bool, asked: Option<State
         (_, Some(Ready | Cancelled)) if !is_in_charge(roles) => {
             Error::forbidden(format!("only {author}, who added {id}, or a person can do that"))
         }
-        (Ready, _) => Error::validation(format!("{id} is {now}, so it cannot become {wanted}: take it first")),
+        (Ready, _) => {
+            Error::validation(format!("{id} is {now}, so it cannot become {wanted}: someone must take it first"))
+        }
         _ => Error::validation(format!("{id} is {now}, so it cannot become {wanted}: set it to ready first")),
     }
 }

@@ -55,11 +55,6 @@ pub fn look_at_mail(cx: &Context, agent: &str) -> Result<(Senders, Vec<String>)>
     Ok((all, rooms))
 }
 
-/// Why the agent's tools would be refused, if any of its rooms is paused or might be.
-pub fn pause_of(cx: &Context, agent: &str) -> Result<Option<String>> {
-    Ok(guard::check_action(cx, agent.into(), Vec::new())?.refusal)
-}
-
 /// A decision that is being made.
 struct Decision<'d> {
     cx: &'d Context,
@@ -85,7 +80,7 @@ impl Decision<'_> {
         if let Some(step) = cx.read(room_name, |room| self.look_at_room(room))? {
             return Ok(step);
         }
-        if let Some(pause) = pause_of(cx, agent)? {
+        if let Some(pause) = guard::pause_of(cx, agent)? {
             // The line that announces a pause is itself a person's message to all, and must not start a turn.
             if mail.a_person_by_name {
                 return Ok(turn_for_mail());

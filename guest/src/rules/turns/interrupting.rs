@@ -1,10 +1,10 @@
 //! Whether a turn that is under way must end, and whether one that was cut short is tried again.
 
-use super::deciding::{look_at_mail, pause_of};
+use super::deciding::look_at_mail;
 use super::{budgets, runs};
 use crate::model::error::Result;
 use crate::model::task::{State, Task};
-use crate::rules::{Context, tasks};
+use crate::rules::{Context, guard, tasks};
 use crate::wit::turns::{Assignment, Interruption, Run};
 
 pub fn check_turn(cx: &Context, run: Run, assignment: Option<Assignment>) -> Result<Option<Interruption>> {
@@ -30,7 +30,7 @@ pub fn needs_retry(cx: &Context, run: Run, assignment: Option<Assignment>) -> Re
             return Ok(false);
         }
     }
-    if pause_of(cx, &agent)?.is_none() {
+    if guard::pause_of(cx, &agent)?.is_none() {
         return Ok(true);
     }
     let (mail, _) = look_at_mail(cx, &agent)?;
