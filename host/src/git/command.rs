@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,8 +20,10 @@ pub const TIME_LIMIT: Duration = Duration::from_secs(30 * 60);
 const GRACE: Duration = Duration::from_secs(2);
 const MAX_ERROR_BYTES: u64 = 4000;
 
-/// The user's settings must not start work in the background, reach into submodules, or resolve a conflict.
-const SETTINGS: [&str; 6] = [
+/// The user's settings must not hide an edit, start work in the background, reach into submodules, or resolve a
+/// conflict.
+const SETTINGS: [&str; 7] = [
+    "core.ignoreStat=false",
     "core.packedRefsTimeout=10000",
     "core.quotePath=false",
     "gc.auto=0",
@@ -35,7 +37,7 @@ pub struct Git {
     command: Command,
     arguments: Vec<OsString>,
     has_hooks: bool,
-    input: Option<String>,
+    input: Option<Vec<u8>>,
     lock: Option<Arc<File>>,
     max_output_bytes: u64,
     stop: CancellationToken,
@@ -81,6 +83,10 @@ impl Git {
     }
 
     pub fn input(self, input: String) -> Self {
+        self.input_bytes(input.into_bytes())
+    }
+
+    pub fn input_bytes(self, input: Vec<u8>) -> Self {
         Self { input: Some(input), ..self }
     }
 
@@ -120,12 +126,21 @@ impl Git {
 
     /// For a command that also uses the exit status `code` to give an answer, such as that it has found nothing.
     pub async fn text_allowing(self, code: i32) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes_allowing(code).await?).into())
+    }
+
+    /// For paths that are passed on, since a file's name need not be UTF-8.
+    pub async fn bytes(self) -> Result<Vec<u8>> {
+        self.bytes_allowing(0).await
+    }
+
+    async fn bytes_allowing(self, code: i32) -> Result<Vec<u8>> {
         let name = self.name();
         let output = self.output().await?;
         if !output.status.success() && output.status.code() != Some(code) {
             bail!("{name} failed ({}): {}", output.status, String::from_utf8_lossy(&output.stderr).trim());
         }
-        Ok(String::from_utf8_lossy(&output.stdout).into())
+        Ok(output.stdout)
     }
 
     pub async fn run(self) -> Result<()> {
@@ -141,12 +156,23 @@ impl Git {
         Ok(self.text().await?.split_terminator('\0').map(String::from).collect())
     }
 
+    /// Like [`Git::fields`], for files that are to be opened or moved.
+    pub async fn paths(self) -> Result<Vec<PathBuf>> {
+        let listing = self.bytes().await?;
+        Ok(listing.split(|byte| *byte == 0).filter(|path| !path.is_empty()).map(platform::path_from_bytes).collect())
+    }
+
+    /// Why git has failed, in its own words, or `None` if it has succeeded. Its death is no answer.
+    pub async fn complaint(self) -> Result<Option<String>> {
+        let name = self.name();
+        let Output { status, stderr, .. } = self.output().await?;
+        ensure!(status.code().is_some(), "{name} failed ({status})");
+        Ok((!status.success()).then(|| String::from_utf8_lossy(&stderr).trim().into()))
+    }
+
     /// Whether git has succeeded. Its death is no answer.
     pub async fn succeeds(self) -> Result<bool> {
-        let name = self.name();
-        let status = self.output().await?.status;
-        ensure!(status.code().is_some(), "{name} failed ({status})");
-        Ok(status.success())
+        Ok(self.complaint().await?.is_none())
     }
 
     fn name(&self) -> String {
@@ -182,12 +208,12 @@ impl Git {
 }
 
 /// Serves all three pipes at once, since git would block on whichever one was not being served.
-fn communicate(mut child: Child, input: Option<String>, max_output_bytes: u64) -> io::Result<Output> {
+fn communicate(mut child: Child, input: Option<Vec<u8>>, max_output_bytes: u64) -> io::Result<Output> {
     let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
     std::thread::scope(|scope| {
         if let (Some(mut stdin), Some(input)) = (stdin, input) {
             // This fails only if git has ended, and its exit status then says why.
-            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            scope.spawn(move || stdin.write_all(&input));
         }
         let stderr = scope.spawn(|| read_start(stderr, MAX_ERROR_BYTES));
         let stdout = read_start(stdout, max_output_bytes)?;

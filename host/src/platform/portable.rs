@@ -44,6 +44,10 @@ pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     if target.is_file() { fs::hard_link(target, link) } else { Ok(()) }
 }
 
+pub fn path_from_bytes(bytes: &[u8]) -> std::path::PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
+
 pub fn become_keeper() {}
 
 pub fn start_own_group(_: &mut Command) {}

@@ -84,6 +84,11 @@ pub fn link(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
+/// A path as another program has printed it.
+pub fn path_from_bytes(bytes: &[u8]) -> std::path::PathBuf {
+    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
 /// Takes this process out of reach of the terminal and, on Linux, makes it the parent of its orphaned descendants.
 pub fn become_keeper() {
     // SAFETY: neither call takes a pointer.

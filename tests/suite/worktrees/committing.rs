@@ -80,6 +80,14 @@ fn missing_hooks_and_a_missing_identity_are_named_at_the_start() {
 }
 
 #[test]
+fn a_note_brings_no_escape_sequence_into_the_history() {
+    let project = Project::new();
+    project.add_task("A", &[]);
+    project.work("ann", 1, r#"echo b >b.txt; finish "$(printf 'Add\033[2J b')""#);
+    assert_eq!(project.sh("git log -1 --format=%s task/r/A"), "Add [2J b");
+}
+
+#[test]
 fn a_diff_that_is_too_long_becomes_a_summary() {
     let project = Project::new();
     project.add_task("A", &[]);

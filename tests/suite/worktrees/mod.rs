@@ -9,4 +9,5 @@ mod furnishing;
 mod kills;
 mod mending;
 mod needs;
+mod odd_files;
 mod tasks;

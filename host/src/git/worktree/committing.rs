@@ -32,7 +32,9 @@ impl Worktree {
             return Ok(Committed::Refused(reason));
         }
         let message_file = self.git_dir.join("agent-rooms-message");
-        fs::write(&message_file, message.replace('\0', " "))?;
+        // `git log` would pass an escape sequence on to the terminal.
+        let is_unsafe = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
+        fs::write(&message_file, message.replace(is_unsafe, " "))?;
         let outcome = self.commit_with_hooks(status, &message_file).await;
         // The message quotes the room, whose words can be erased.
         fs::remove_file(&message_file)?;
@@ -47,7 +49,7 @@ impl Worktree {
                 refusal = None;
                 break;
             }
-            let tree = self.stage(&self.git_dir.join("index"), &status).await?;
+            let tree = self.stage(&self.git_dir.join("index"), &status).await?.tree;
             if status.merging.is_empty() && tree == self.git(&["rev-parse", "HEAD^{tree}"]).line().await? {
                 refusal = None;
                 break;
@@ -80,7 +82,15 @@ impl Worktree {
         if let Some(path) = status.edited_submodules.first() {
             return Ok(Some(format!("{path} is a submodule, so your edits in it cannot be committed. Undo them.")));
         }
-        let tree = if status.has_edits() { self.tree_of_files(status).await? } else { status.head.clone() };
+        let mut tree = status.head.clone();
+        if status.has_edits() {
+            let staged = self.stage(&self.copy_index()?, status).await?;
+            if let Some(first) = staged.rejected.first() {
+                let paths = Vec::from_iter(staged.rejected.iter().map(|file| &file.path));
+                return Ok(Some(format!("Git cannot add {paths:?}. Mend or remove them. It says: {}", first.reason)));
+            }
+            tree = staged.tree;
+        }
         let mut marked = BTreeSet::new();
         // The base itself has markers if the work began with a conflict.
         for start in BTreeSet::from([base, &status.head]) {

@@ -19,6 +19,7 @@ pub struct Source {
 /// These overrule the user's settings for merges.
 pub(super) const MERGE: [&str; 7] =
     ["merge", "--quiet", "--strategy=ort", "--no-edit", "--no-log", "--no-autostash", "--no-verify-signatures"];
+const LIST_CONFLICTS: [&str; 4] = ["diff-files", "--name-only", "-z", "--diff-filter=U"];
 
 impl Worktree {
     /// Where the work on a branch stands, or `None` if the branch does not exist. `current` is the commit that it is
@@ -108,8 +109,8 @@ impl Worktree {
                 outcome?;
             } else {
                 ensure!(self.git_dir.join("MERGE_HEAD").exists(), "git merge was cut short");
-                let paths = self.files_in_conflict().await?;
-                self.git(&["update-index", "--add", "--remove", "-z", "--stdin"]).input_paths(&paths).run().await?;
+                let paths = self.git(&LIST_CONFLICTS).bytes().await?;
+                self.git(&["update-index", "--add", "--remove", "-z", "--stdin"]).input_bytes(paths).run().await?;
             }
             all_conflicts += &conflicts;
             self.git(&["commit", "--quiet", "--no-gpg-sign", "--allow-empty", "-m", "Merge"]).run().await?;
@@ -118,7 +119,7 @@ impl Worktree {
     }
 
     pub(super) async fn files_in_conflict(&self) -> Result<Vec<String>> {
-        self.git(&["diff-files", "--name-only", "-z", "--diff-filter=U"]).fields().await
+        self.git(&LIST_CONFLICTS).fields().await
     }
 
     async fn begin_at(&mut self, commit: &str) -> Result<()> {

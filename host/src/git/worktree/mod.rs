@@ -13,6 +13,7 @@ mod moving;
 mod removing;
 mod saving;
 mod setup;
+mod staging;
 mod state;
 mod status;
 mod submodules;

@@ -67,8 +67,8 @@ impl Worktree {
         };
         if may_have_strays {
             // What one commit ignores, such as a build's output, the next may not, and would take for new work.
-            let mut strays = self.git(&["ls-files", "-z", "--others", "--exclude-standard"]).fields().await?;
-            strays.retain(|path| !self.state.is_local(path));
+            let mut strays = self.git(&["ls-files", "-z", "--others", "--exclude-standard"]).paths().await?;
+            strays.retain(|path| !self.state.is_local(&path.to_string_lossy()));
             self.set_aside(&strays, "held files that are no part of its next work, and that git could not save")?;
         }
         self.update_submodules().await?;
@@ -103,7 +103,7 @@ impl Worktree {
         self.clean_at = None;
         self.stash_in_submodules(&status).await?;
         // Git removes only what the index has, and after this it has just what a draft saves.
-        self.stage(&self.git_dir.join("index"), &status).await?;
+        self.stage_or_set_aside(&self.git_dir.join("index"), &status).await?;
         self.git(&["read-tree", "--reset", "-u", commit]).until(&self.repository.stop).run().await?;
         self.detach_at(commit).await
     }

@@ -1,8 +1,5 @@
 //! Saving a worktree's edits under a ref, with no hooks and no signature, and without changing the worktree.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-
 use anyhow::{Context, Result};
 
 use super::Worktree;
@@ -124,42 +121,11 @@ impl Worktree {
 
     async fn draft(&self, status: &Status) -> Result<Draft> {
         let conflicts = if status.conflicts.is_empty() { String::new() } else { self.list_conflicts().await? };
-        let tree = self.tree_of_files(status).await?;
+        let tree = self.stage(&self.copy_index()?, status).await?.tree;
         self.repository.write_draft(&tree, &status.head, status.merging.clone(), conflicts).await
     }
 
     pub(super) async fn list_conflicts(&self) -> Result<String> {
         self.git(&["ls-files", "--unmerged"]).setting("core.quotePath", "true").text().await
-    }
-
-    /// The tree that a commit of all the files would have. The worktree's own index stays as it is.
-    pub(super) async fn tree_of_files(&self, status: &Status) -> Result<String> {
-        self.stage(&self.copy_index()?, status).await
-    }
-
-    pub(super) fn copy_index(&self) -> Result<PathBuf> {
-        let index = self.git_dir.join("index");
-        let copy = self.git_dir.join("agent-rooms-index");
-        fs::copy(&index, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
-        // Git goes by this time to find the files that were changed in the moment when it wrote the index.
-        File::options().write(true).open(&copy)?.set_modified(index.metadata()?.modified()?)?;
-        Ok(copy)
-    }
-
-    /// Adds all the files to an index, except for local ones, and gives its tree.
-    pub(super) async fn stage(&self, index: &Path, status: &Status) -> Result<String> {
-        let git = |arguments: &[&str]| self.git(arguments).env("GIT_INDEX_FILE", index);
-        let repositories = status.repositories.iter().map(|path| format!(":(exclude,literal){path}"));
-        git(&["add", "--all", "--", "."]).args(repositories).run().await?;
-        if !self.state.local.is_empty() {
-            // Git has been told to ignore them, but `git add --force` or a `!` in `.gitignore` overrules that.
-            let list_added = git(&["diff-index", "--cached", "--name-only", "-z", "--diff-filter=A", "HEAD"]);
-            let mut added = list_added.fields().await?;
-            added.retain(|path| self.state.is_local(path));
-            if !added.is_empty() {
-                git(&["update-index", "--force-remove", "-z", "--stdin"]).input_paths(&added).run().await?;
-            }
-        }
-        git(&["write-tree"]).line().await
     }
 }

@@ -40,7 +40,7 @@ impl Worktree {
         let stamp = self.stamp(command, status).await?;
         self.create_working_dir()?;
         let index = self.copy_index()?;
-        let tree = self.stage(&index, status).await?;
+        let tree = self.stage_or_set_aside(&index, status).await?;
         let ignored = self.untracked(&index, &[]).await?;
         self.record(|state| {
             state.before_setup = Some(BeforeSetup { tree, ignored });
@@ -68,9 +68,9 @@ impl Worktree {
         self.make_local(made.into_iter().collect()).await?;
 
         let git = |arguments: &[&str]| self.git(arguments).env("GIT_INDEX_FILE", &index);
-        let changed = git(&["ls-files", "-z", "--modified"]).fields().await?;
+        let changed = git(&["ls-files", "-z", "--modified"]).bytes().await?;
         if !changed.is_empty() {
-            git(&["checkout-index", "--force", "-z", "--stdin"]).input_paths(&changed).run().await?;
+            git(&["checkout-index", "--force", "-z", "--stdin"]).input_bytes(changed).run().await?;
         }
         if self.has_submodules() {
             let edited = self.status().await?.edited_submodules;

@@ -73,9 +73,8 @@ impl Status {
 
 impl Worktree {
     pub(super) async fn status(&mut self) -> Result<Status> {
-        let format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
         let mut status = Status::default();
-        for entry in self.git(&["status"]).args(format).fields().await? {
+        for entry in self.status_entries().await? {
             status.add(&entry);
         }
         status.edited_submodules.retain(|path| !self.state.is_local(path));
@@ -84,5 +83,17 @@ impl Worktree {
         self.clean_at = status.is_clean().then(|| status.head.clone());
         self.may_have_edits = false;
         Ok(status)
+    }
+
+    async fn status_entries(&self) -> Result<Vec<String>> {
+        let format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
+        let list = || self.git(&["status"]).args(format);
+        if let Ok(entries) = list().fields().await {
+            return Ok(entries);
+        }
+        // Git gives up if a required filter fails on an edited file. If it is not required, the file counts as changed.
+        let required = self.git(&["config", "--name-only", "--get-regexp", r"^filter\..*\.required$"]);
+        let required = required.text_allowing(1).await?;
+        required.lines().fold(list(), |git, name| git.setting(name, "false")).fields().await
     }
 }
