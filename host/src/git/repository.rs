@@ -88,6 +88,11 @@ impl Repository {
         Ok(repository)
     }
 
+    /// Replaces the `stop` that it was opened with.
+    pub fn obey(&mut self, stop: &CancellationToken) {
+        self.stop = stop.clone();
+    }
+
     /// Runs git in the user's checkout. It must not be a command that writes to their index or their files.
     pub(super) fn git(&self, arguments: &[&str]) -> Git {
         self.git_in(&self.checkout, &Environment::without_git_variables(), arguments)

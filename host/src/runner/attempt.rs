@@ -1,7 +1,7 @@
 //! One attempt at a turn: the client runs, what it reports is passed on, and the rules may end it early.
 
 use std::ffi::OsString;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use tokio::sync::mpsc::{self, Receiver};
@@ -12,15 +12,14 @@ use super::attendance::Addition;
 use super::conversation::Conversation;
 use super::driver::{Driver, Outcome, TurnEvent, TurnRequest};
 use super::event::{Event, EventSink, Topic, TurnResult, TurnSummary};
+use super::interruption::interruption;
 use super::job::Job;
 use super::journal::{Entry, Journal};
 use super::prompt::Prompt;
 use super::workspace::Place;
 use crate::types::{Assignment, RefusedTool, Usage};
-use crate::{ErrorKind, Rooms, env};
+use crate::{Rooms, env};
 
-/// How often the rules are asked whether a turn must end, if no room reports a change.
-const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// No more refusals than this are reported for one attempt.
 const MAX_REFUSALS: usize = 20;
 const QUEUED_EVENTS: usize = 64;
@@ -155,24 +154,6 @@ impl Attempt<'_> {
             refusals.push(refusal.clone());
             (self.events)(Event::Refusal(refusal));
         }
-    }
-}
-
-/// Returns once the rules say that the agent must stop what it is doing, and gives their reason.
-pub async fn interruption(rooms: &Rooms, job: &Job, assignment: Option<&Assignment>) -> String {
-    let watched = [job.room().to_owned()];
-    let mut changes = rooms.changes();
-    loop {
-        match rooms.check_turn(&job.current_run(), assignment).await {
-            Ok(Some(interruption)) => return interruption.reason,
-            Ok(None) => {}
-            // The agent can go on editing while the store is away.
-            Err(error) if error.kind == ErrorKind::Storage => {}
-            // It has been removed, or its room has.
-            Err(error) => return error.message,
-        }
-        // A time-out only means that it is time to ask again.
-        let _ = tokio::time::timeout(CHECK_INTERVAL, changes.next(&watched, false)).await;
     }
 }
 

@@ -102,3 +102,9 @@ pub enum Ending {
     /// Its cancellation token was cancelled.
     Stopped,
 }
+
+impl Ending {
+    pub(super) fn out_of_budget(reason: &str) -> Self {
+        Self::Over { reason: format!("has stopped: {reason}"), is_success: false }
+    }
+}

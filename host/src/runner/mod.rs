@@ -11,6 +11,7 @@ mod conversation;
 mod driver;
 mod erasing;
 mod event;
+mod interruption;
 mod job;
 pub mod journal;
 mod prompt;

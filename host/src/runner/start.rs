@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use tempfile::NamedTempFile;
 use tokio_util::sync::CancellationToken;
 
@@ -11,6 +11,7 @@ use super::agent_dir::AgentDir;
 use super::conversation::Conversation;
 use super::driver::CliDriver;
 use super::event::{Ending, Event, EventSink};
+use super::interruption::{Step, Watch};
 use super::job::Job;
 use super::journal::Journal;
 use super::store::PatientStore;
@@ -70,9 +71,13 @@ impl Runner {
 
     async fn work(&self, driver: &CliDriver, agent_dir: &AgentDir, warning: Option<String>) -> Result<Ending> {
         let job = &self.job;
-        let workspace = match Workspace::open(&self.rooms, job, &self.project_dir, &self.stop, &self.events).await {
-            Err(_) if self.stop.is_cancelled() => return Ok(Ending::Stopped),
-            workspace => workspace?,
+        let watch = Watch::before_turn(&self.rooms, job, None, &self.stop);
+        let open = Workspace::open(&self.rooms, job, &self.project_dir, &watch.stop, &self.events);
+        let workspace = match watch.over(open).await? {
+            Step::Done(workspace) => workspace,
+            Step::CalledOff(reason) => bail!(reason),
+            Step::OutOfBudget(reason) => return Ok(Ending::out_of_budget(&reason)),
+            Step::Stopped => return Ok(Ending::Stopped),
         };
         (self.events)(Event::Started { working_dir: workspace.dir().into(), log: agent_dir.log_path() });
         if let Some(warning) = warning {

@@ -8,10 +8,11 @@ use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 use super::agent_dir::AgentDir;
-use super::attempt::{Attempt, Observed, interruption};
+use super::attempt::{Attempt, Observed};
 use super::conversation::Conversation;
 use super::driver::{Driver, Outcome};
 use super::event::{Ending, Event};
+use super::interruption::{Step, Watch, interruption};
 use super::job::Job;
 use super::journal::{Entry, Journal};
 use super::prompt::{self, Prompt, PromptParts};
@@ -62,12 +63,16 @@ impl Turns<'_> {
             };
             let (step, assignment) = decision?;
             if assignment.is_none() && (is_at_limit || !matches!(step, NextStep::Turn(_))) {
-                self.workspace.leave_task().await?;
+                // If this is cut short the edits are saved, and the next run finishes the move.
+                let watch = Watch::after_turn(self.store.rooms, job, None, self.stop);
+                watch.over(self.workspace.leave_task(&watch.stop)).await?;
             }
             match step {
                 NextStep::Commit(intent) => {
                     let assignment = assignment.context("the rules have asked for a commit without a task")?;
-                    self.hand_in(&assignment, &intent).await?;
+                    if let Some(ending) = self.commit(&assignment, &intent).await? {
+                        return Ok(ending);
+                    }
                 }
                 NextStep::End(end) => return Ok(Ending::Over { reason: end.reason, is_success: end.is_success }),
                 _ if is_at_limit => return Ok(Ending::TurnLimitReached),
@@ -151,9 +156,14 @@ impl Turns<'_> {
         let Subject { number, user_prompt, cause, assignment } = *subject;
         let PatientStore { rooms, events, .. } = self.store;
         self.show(RunState::Working, assignment, None).await;
-        let place = match self.workspace.prepare(assignment).await {
-            Err(_) if self.stop.is_cancelled() => return Ok(None),
-            place => place?,
+        let watch = Watch::before_turn(rooms, self.job, assignment, self.stop);
+        let place = match watch.over(self.workspace.prepare(assignment, &watch.stop)).await? {
+            Step::Done(place) => place,
+            Step::CalledOff(reason) => {
+                self.notify(format!("stops getting its worktree ready: {reason}"));
+                return Ok(None);
+            }
+            Step::OutOfBudget(_) | Step::Stopped => return Ok(None),
         };
         let parts = PromptParts {
             is_new_conversation: !conversation.has_begun(),
@@ -199,7 +209,7 @@ impl Turns<'_> {
         if matches!(outcome, Outcome::Done) {
             conversation.mark_begun();
         }
-        let saved = self.workspace.save().await;
+        let saved = self.save().await;
         let give_up = async {
             self.stop.cancelled().await;
             tokio::time::sleep(LAST_WRITES).await;
@@ -210,6 +220,16 @@ impl Turns<'_> {
         }
         saved?;
         Ok(Some((outcome, observed)))
+    }
+
+    /// Edits for a task wait for its hand-in. Any others are committed now, if that can be done.
+    async fn save(&mut self) -> Result<()> {
+        let has_edits_without_task = self.workspace.save(self.stop).await?;
+        if has_edits_without_task && !self.stop.is_cancelled() {
+            let watch = Watch::after_turn(self.store.rooms, self.job, None, self.stop);
+            watch.over(self.workspace.commit_own_edits(&watch.stop)).await?;
+        }
+        Ok(())
     }
 
     /// Stores an attempt's usage, and marks the prompt's mail read after a success and unread after a failure.
@@ -260,19 +280,29 @@ impl Turns<'_> {
         }
     }
 
-    async fn hand_in(&mut self, assignment: &Assignment, intent: &Intent) -> Result<()> {
-        let work = match self.workspace.commit(assignment, intent).await {
-            // The intent stays in the room, and the next run commits the work.
-            Err(_) if self.stop.is_cancelled() => return Ok(()),
-            work => work?,
-        };
+    /// Gives an ending if the run is over before the work is committed. It is saved for the next run.
+    async fn commit(&mut self, assignment: &Assignment, intent: &Intent) -> Result<Option<Ending>> {
         let id = &assignment.id;
+        let watch = Watch::after_turn(self.store.rooms, self.job, Some(assignment), self.stop);
+        match watch.over(self.workspace.commit(assignment, intent, &watch.stop)).await? {
+            Step::Done(work) => self.hand_in(id, work).await?,
+            Step::CalledOff(reason) => self.notify(format!("stops committing {id}: {reason}")),
+            Step::OutOfBudget(reason) => {
+                self.notify(format!("stops committing {id}, whose edits are saved"));
+                return Ok(Some(Ending::out_of_budget(&reason)));
+            }
+            Step::Stopped => {}
+        }
+        Ok(None)
+    }
+
+    async fn hand_in(&self, id: &str, work: Work) -> Result<()> {
         let hand_in = self.store.call(|| self.store.rooms.hand_in(&self.job.run, id, &work));
         let Some(state) = self.stop.run_until_cancelled(hand_in).await.transpose()? else { return Ok(()) };
         match work {
             Work::Committed(work) => {
                 self.journal.append(Entry::Notice(&format!("has committed {id} as {}", work.commit)));
-                (self.store.events)(Event::HandedIn { id: id.clone(), commit: work.commit, state })
+                (self.store.events)(Event::HandedIn { id: id.into(), commit: work.commit, state })
             }
             Work::Unchanged => self.notify(format!("has handed in {id} with nothing changed")),
             Work::Refused(refusal) => self.notify(format!("gets {id} back: {}", refusal.reason)),

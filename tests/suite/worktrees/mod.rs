@@ -6,6 +6,7 @@ pub mod project;
 
 mod committing;
 mod furnishing;
+mod interrupting;
 mod kills;
 mod mending;
 mod needs;

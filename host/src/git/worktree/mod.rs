@@ -24,6 +24,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use tokio_util::sync::CancellationToken;
 
 pub use checking::Merged;
 pub use committing::Committed;
@@ -91,6 +92,11 @@ impl Worktree {
             worktree.record(|state| state.slot = slot)?;
         }
         Ok(worktree)
+    }
+
+    /// See [`Repository::obey`].
+    pub fn obey(&mut self, stop: &CancellationToken) {
+        self.repository.obey(stop);
     }
 
     /// The folder that corresponds to the one that the user is in.

@@ -22,7 +22,7 @@ pub struct Desk<'a> {
     job: &'a Job,
     /// This tells the room from an earlier one of the same name, whose tasks may have had the same ids.
     room_created_at: String,
-    stop: &'a CancellationToken,
+    stop: CancellationToken,
     events: &'a EventSink,
     /// Why the edits of the last turn without a task could not be committed.
     refusal: Option<String>,
@@ -33,7 +33,7 @@ impl<'a> Desk<'a> {
         job: &'a Job,
         room_created_at: String,
         dir: &Path,
-        stop: &'a CancellationToken,
+        stop: &CancellationToken,
         events: &'a EventSink,
     ) -> Result<Self> {
         let repository = Repository::open(dir, Path::new(&job.launch.program), stop).await?;
@@ -41,7 +41,7 @@ impl<'a> Desk<'a> {
             repository.refuse_rival_branch(&rival).await?;
         }
         let worktree = Worktree::open(&repository, &safe_name(job.agent())).await?;
-        let mut desk = Self { worktree, repository, job, room_created_at, stop, events, refusal: None };
+        let mut desk = Self { worktree, repository, job, room_created_at, stop: stop.clone(), events, refusal: None };
         let checked = desk.check_at_start().await;
         desk.report(checked)?;
         Ok(desk)
@@ -59,6 +59,13 @@ impl<'a> Desk<'a> {
         warnings.extend(self.worktree.missing_hooks().await?);
         warnings.into_iter().for_each(|warning| (self.events)(Event::Warning(warning)));
         Ok(())
+    }
+
+    /// From now on, this cuts short whatever may take long.
+    pub fn obey(&mut self, stop: &CancellationToken) {
+        self.stop = stop.clone();
+        self.repository.obey(stop);
+        self.worktree.obey(stop);
     }
 
     /// Passes on the worktree's warnings about a step, whether or not the step has failed.
@@ -105,23 +112,23 @@ impl<'a> Desk<'a> {
         Ok(Some(words))
     }
 
-    /// Edits for a task wait for its hand-in. Any others are committed now, if that can be done.
-    pub async fn save(&mut self) -> Result<()> {
+    /// Gives whether there are edits on the agent's own branch.
+    pub async fn save(&mut self) -> Result<bool> {
         let status = self.worktree.save().await?;
+        Ok(status.has_edits() && self.worktree.branch() == Some(&self.own_branch()))
+    }
+
+    pub async fn commit_own_edits(&mut self) -> Result<()> {
+        let status = self.mover().go_to_own_branch().await?;
         let branch = self.own_branch();
-        if self.worktree.branch() != Some(&branch) || !status.has_edits() || self.stop.is_cancelled() {
-            return Ok(());
-        }
         let base = status.head.clone();
-        match self.worktree.commit(status, &base, &format!("Save the edits of {}", self.job.agent())).await {
-            Ok(Committed::Tip(tip)) if tip == base => {}
-            Ok(Committed::Tip(_)) => (self.events)(Event::Notice(format!("has committed its edits to {branch}"))),
-            Ok(Committed::Refused(reason)) => {
+        match self.worktree.commit(status, &base, &format!("Save the edits of {}", self.job.agent())).await? {
+            Committed::Tip(tip) if tip == base => {}
+            Committed::Tip(_) => (self.events)(Event::Notice(format!("has committed its edits to {branch}"))),
+            Committed::Refused(reason) => {
                 (self.events)(Event::Notice(format!("keeps its edits uncommitted on {branch}. {reason}")));
                 self.refusal = Some(reason);
             }
-            Err(_) if self.stop.is_cancelled() => {}
-            Err(error) => return Err(error),
         }
         Ok(())
     }
@@ -149,11 +156,7 @@ impl<'a> Desk<'a> {
         if self.worktree.branch() == Some(&self.own_branch()) {
             return Ok(());
         }
-        match self.mover().go_to_own_branch().await {
-            // The edits are saved, and the next run finishes the move.
-            Err(_) if self.stop.is_cancelled() => Ok(()),
-            moved => moved.map(drop),
-        }
+        self.mover().go_to_own_branch().await.map(drop)
     }
 
     fn own_branch(&self) -> String {
@@ -166,7 +169,7 @@ impl<'a> Desk<'a> {
             repository: &self.repository,
             job: self.job,
             room_created_at: &self.room_created_at,
-            stop: self.stop,
+            stop: &self.stop,
             events: self.events,
             remarks: Vec::new(),
         }

@@ -16,6 +16,7 @@ use crate::Rooms;
 use crate::types::{Assignment, Intent, Work};
 use desk::Desk;
 
+/// Each step is cut short by the `stop` that it is given.
 pub struct Workspace<'a> {
     dir: PathBuf,
     desk: Option<Desk<'a>>,
@@ -36,7 +37,7 @@ impl<'a> Workspace<'a> {
         rooms: &Rooms,
         job: &'a Job,
         project_dir: &Path,
-        stop: &'a CancellationToken,
+        stop: &CancellationToken,
         events: &'a EventSink,
     ) -> Result<Self> {
         if !job.run.has_worktree {
@@ -54,33 +55,47 @@ impl<'a> Workspace<'a> {
         &self.dir
     }
 
+    fn desk_until(&mut self, stop: &CancellationToken) -> Option<&mut Desk<'a>> {
+        let desk = self.desk.as_mut()?;
+        desk.obey(stop);
+        Some(desk)
+    }
+
     /// Gets the directory ready for an attempt at a turn: whole, set up, and on the branch of the assignment.
-    pub async fn prepare(&mut self, assignment: Option<&Assignment>) -> Result<Place> {
+    pub async fn prepare(&mut self, assignment: Option<&Assignment>, stop: &CancellationToken) -> Result<Place> {
         let dir = self.dir.clone();
-        let Some(desk) = &mut self.desk else { return Ok(Place { dir, environment: Vec::new(), remark: None }) };
+        let Some(desk) = self.desk_until(stop) else { return Ok(Place { dir, environment: Vec::new(), remark: None }) };
         let remarks = desk.prepare(assignment).await;
         let remarks = desk.report(remarks).context("cannot get its worktree ready")?;
         let remark = (!remarks.is_empty()).then(|| remarks.join("\n\n"));
         Ok(Place { dir, environment: desk.worktree.environment().changes, remark })
     }
 
-    /// Saves what an attempt has left, however it has ended. This is not cut short when the runner is stopped.
-    pub async fn save(&mut self) -> Result<()> {
-        let Some(desk) = &mut self.desk else { return Ok(()) };
+    /// Saves what an attempt has left, however it has ended, and gives whether there are edits without a task.
+    /// `stop` cuts short only the mending of a damaged worktree.
+    pub async fn save(&mut self, stop: &CancellationToken) -> Result<bool> {
+        let Some(desk) = self.desk_until(stop) else { return Ok(false) };
         let saved = desk.save().await;
         desk.report(saved).context("cannot save its edits")
     }
 
+    /// Commits the edits that belong to no task to the agent's own branch.
+    pub async fn commit_own_edits(&mut self, stop: &CancellationToken) -> Result<()> {
+        let Some(desk) = self.desk_until(stop) else { return Ok(()) };
+        let committed = desk.commit_own_edits().await;
+        desk.report(committed).context("cannot commit its edits")
+    }
+
     /// Commits the work on the assignment. After a kill it can be called again, with no `prepare` before it.
-    pub async fn commit(&mut self, assignment: &Assignment, intent: &Intent) -> Result<Work> {
-        let desk = self.desk.as_mut().context("the rules have asked for a commit without a worktree")?;
+    pub async fn commit(&mut self, assignment: &Assignment, intent: &Intent, stop: &CancellationToken) -> Result<Work> {
+        let desk = self.desk_until(stop).context("the rules have asked for a commit without a worktree")?;
         let work = desk.commit(assignment, intent).await;
         desk.report(work).context("cannot commit its work")
     }
 
     /// Lets go of a task's branch, once the agent has no task. It costs nothing if there is nothing to let go of.
-    pub async fn leave_task(&mut self) -> Result<()> {
-        let Some(desk) = &mut self.desk else { return Ok(()) };
+    pub async fn leave_task(&mut self, stop: &CancellationToken) -> Result<()> {
+        let Some(desk) = self.desk_until(stop) else { return Ok(()) };
         let left = desk.leave_task().await;
         desk.report(left).context("cannot move its worktree to its own branch")
     }

@@ -1,0 +1,116 @@
+//! Asking the rules whether what an agent is doing must end: a turn, a wait, or a step in its worktree.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio_util::sync::CancellationToken;
+
+use super::job::Job;
+use crate::env::NamedDuration;
+use crate::types::{Assignment, Budget, Run};
+use crate::{ErrorKind, Rooms};
+
+/// How often the rules are asked, if no room reports a change.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+/// How long a commit may still take once the budget is spent. The work is paid for, and most hooks are quick.
+const LAST_COMMIT: NamedDuration = NamedDuration::new("last-commit", Duration::from_secs(60));
+const NO_BUDGET: Budget = Budget { max_time_ms: None, max_tokens: None, max_micro_dollars: None };
+
+/// Returns once the rules say that the agent must stop what it is doing, and gives their reason.
+pub async fn interruption(rooms: &Rooms, job: &Job, assignment: Option<&Assignment>) -> String {
+    first_reason(rooms, || job.current_run(), assignment).await
+}
+
+async fn first_reason(rooms: &Rooms, run: impl Fn() -> Run, assignment: Option<&Assignment>) -> String {
+    let watched = [run().room_name];
+    let mut changes = rooms.changes();
+    loop {
+        if let Some(reason) = reason_to_stop(rooms, &run(), assignment).await {
+            return reason;
+        }
+        // A time-out only means that it is time to ask again.
+        let _ = tokio::time::timeout(CHECK_INTERVAL, changes.next(&watched, false)).await;
+    }
+}
+
+async fn reason_to_stop(rooms: &Rooms, run: &Run, assignment: Option<&Assignment>) -> Option<String> {
+    match rooms.check_turn(run, assignment).await {
+        Ok(interruption) => interruption.map(|interruption| interruption.reason),
+        // The agent can go on editing while the store is away.
+        Err(error) if error.kind == ErrorKind::Storage => None,
+        // It has been removed, or its room has.
+        Err(error) => Some(error.message),
+    }
+}
+
+/// How a step in the worktree has ended.
+pub enum Step<T> {
+    Done(T),
+    /// The agent has lost its task or its place in the room, for this reason.
+    CalledOff(String),
+    OutOfBudget(String),
+    /// The runner has been stopped.
+    Stopped,
+}
+
+/// Lets the rules cut short one step in the worktree, such as a set-up or a commit with its hooks.
+pub struct Watch<'a> {
+    rooms: &'a Rooms,
+    job: &'a Job,
+    assignment: Option<&'a Assignment>,
+    time_beyond_budget: Duration,
+    /// The step must obey this.
+    pub stop: CancellationToken,
+}
+
+impl<'a> Watch<'a> {
+    /// For a step that is of no use without a turn after it.
+    pub fn before_turn(
+        rooms: &'a Rooms,
+        job: &'a Job,
+        assignment: Option<&'a Assignment>,
+        stop: &CancellationToken,
+    ) -> Self {
+        Self { rooms, job, assignment, time_beyond_budget: Duration::ZERO, stop: stop.child_token() }
+    }
+
+    /// For a step that completes the work of a turn.
+    pub fn after_turn(
+        rooms: &'a Rooms,
+        job: &'a Job,
+        assignment: Option<&'a Assignment>,
+        stop: &CancellationToken,
+    ) -> Self {
+        Self { time_beyond_budget: LAST_COMMIT.get(), ..Self::before_turn(rooms, job, assignment, stop) }
+    }
+
+    /// A step that is cut short is still awaited, so that it can end its processes and tidy up.
+    pub async fn over<T>(&self, step: impl Future<Output = Result<T>>) -> Result<Step<T>> {
+        let mut step = pin!(step);
+        let early_end = tokio::select! {
+            biased;
+            outcome = &mut step => return match outcome {
+                Err(_) if self.stop.is_cancelled() => Ok(Step::Stopped),
+                outcome => outcome.map(Step::Done),
+            },
+            early_end = self.early_end() => early_end,
+        };
+        self.stop.cancel();
+        Ok(step.await.map_or(early_end, Step::Done))
+    }
+
+    async fn early_end<T>(&self) -> Step<T> {
+        let Self { rooms, job, assignment, .. } = *self;
+        let first = interruption(rooms, job, assignment).await;
+        // Without its budgets, a run is stopped only for the other reasons.
+        let unbounded = || Run { budget: NO_BUDGET, job_budget: None, ..job.run.clone() };
+        if let Some(reason) = reason_to_stop(rooms, &unbounded(), assignment).await {
+            return Step::CalledOff(reason);
+        }
+        match tokio::time::timeout(self.time_beyond_budget, first_reason(rooms, unbounded, assignment)).await {
+            Ok(reason) => Step::CalledOff(reason),
+            Err(_) => Step::OutOfBudget(first),
+        }
+    }
+}
