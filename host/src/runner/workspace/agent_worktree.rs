@@ -1,6 +1,7 @@
 //! An agent's worktree, and what is done in it before and after each turn.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use tokio_util::sync::CancellationToken;
@@ -16,8 +17,8 @@ const MAX_NAMED_FILES: usize = 50;
 /// The diff of a task whose only work was to accept a merge as git had left it.
 const ONLY_A_MERGE: &str = "The commit merges the work of the tasks that this one needs, and changes nothing else.\n";
 
-pub struct Desk<'a> {
-    pub worktree: Worktree,
+pub struct AgentWorktree<'a> {
+    worktree: Worktree,
     repository: Repository,
     job: &'a Job,
     /// This tells the room from an earlier one of the same name, whose tasks may have had the same ids.
@@ -28,7 +29,7 @@ pub struct Desk<'a> {
     refusal: Option<String>,
 }
 
-impl<'a> Desk<'a> {
+impl<'a> AgentWorktree<'a> {
     pub async fn open(
         job: &'a Job,
         room_created_at: String,
@@ -41,10 +42,10 @@ impl<'a> Desk<'a> {
             repository.refuse_rival_branch(&rival).await?;
         }
         let worktree = Worktree::open(&repository, &safe_name(job.agent())).await?;
-        let mut desk = Self { worktree, repository, job, room_created_at, stop: stop.clone(), events, refusal: None };
-        let checked = desk.check_at_start().await;
-        desk.report(checked)?;
-        Ok(desk)
+        let mut opened = Self { worktree, repository, job, room_created_at, stop: stop.clone(), events, refusal: None };
+        let checked = opened.check_at_start().await;
+        opened.report(checked)?;
+        Ok(opened)
     }
 
     /// Finds out what would spoil the night, while the user is still there and no token has been spent.
@@ -59,6 +60,15 @@ impl<'a> Desk<'a> {
         warnings.extend(self.worktree.missing_hooks().await?);
         warnings.into_iter().for_each(|warning| (self.events)(Event::Warning(warning)));
         Ok(())
+    }
+
+    pub fn working_dir(&self) -> PathBuf {
+        self.worktree.working_dir()
+    }
+
+    /// Changes to the environment of whatever runs there.
+    pub fn environment(&self) -> Vec<(OsString, Option<OsString>)> {
+        self.worktree.environment().changes
     }
 
     /// From now on, this cuts short whatever may take long.
