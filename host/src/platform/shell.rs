@@ -50,6 +50,10 @@ impl Finished {
 pub fn command(line: &str) -> Command {
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut command = Command::new(shell);
+    // The shell would otherwise go by the last of several lines alone, and a check could pass with failing tests.
+    if cfg!(unix) && line.trim().contains('\n') {
+        command.arg("-e");
+    }
     command.args([flag, line]);
     command
 }
