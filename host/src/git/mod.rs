@@ -15,6 +15,7 @@ pub mod names;
 mod own_checkout;
 mod repository;
 mod revisions;
+mod space;
 mod worktree;
 
 pub use branches::{Branch, Position};

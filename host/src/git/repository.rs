@@ -82,7 +82,8 @@ impl Repository {
             own_program: own_program.into(),
             has_identity,
         };
-        repository.first_commit_of(&["HEAD"]).await?.context("the repository needs a first commit to start from")?;
+        let head = repository.first_commit_of(&["HEAD"]).await?;
+        head.context("the repository needs a first commit to start from. Make one with git commit.")?;
         let records = repository.records_dir();
         fs::create_dir_all(&records).with_context(|| format!("cannot create {}", records.display()))?;
         Ok(repository)

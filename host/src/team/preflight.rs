@@ -16,9 +16,11 @@ const MAX_NAMED_FILES: usize = 10;
 pub async fn check(file: &TeamFile, stop: &CancellationToken) -> Result<Vec<String>> {
     let mut warnings = check_agents(file)?;
     let repository = Repository::open(&file.root, &program::invoked_path()?, stop).await?;
+    repository.refuse_full_disk()?;
     ensure!(
         repository.first_commit_of(&[&file.base]).await?.is_some(),
-        "the repository has no {:?} for the team to start from. In {FILE_NAME}, set base to one of its branches.",
+        "{}: the repository has no {:?} for the team to start from. Set base to one of its branches.",
+        file.place(file.base_line),
         file.base
     );
     if let Some(operation) = repository.unfinished_operation() {

@@ -1,22 +1,20 @@
 //! A worktree in which commits are merged and checked. It is on no branch, and nobody works in it.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::Worktree;
 use super::merging::MERGE;
 use crate::env;
+use crate::git::space::full_disk;
 use crate::platform::keeper;
 use crate::platform::shell::{self, Finished};
 
 /// The index as it was before a check, which may change it in ways that hide its edits from git.
 const INDEX_BEFORE_CHECK: &str = "agent-rooms-index-before-check";
-/// A disk that cannot take this much counts as full.
-const PROBE_BYTES: usize = 1 << 20;
 
 pub enum Merged {
     /// The worktree is at this merge commit.
@@ -152,15 +150,9 @@ impl Worktree {
     /// Fails if the disk is full, for which no commit is to blame. Git frees what it could not finish writing, so its
     /// own words count too.
     pub fn refuse_full_disk(&self, words_of_git: Option<&str>) -> Result<()> {
-        let is_full = |kind| matches!(kind, ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
-        for dir in [&self.repository.worktrees_dir, &self.repository.shared_dir] {
-            let probe = tempfile::tempfile_in(dir).and_then(|mut file| file.write_all(&vec![1; PROBE_BYTES]));
-            if probe.is_err_and(|error| is_full(error.kind())) {
-                bail!("the disk that holds {} is full. Free some space", dir.display());
-            }
-        }
+        self.repository.refuse_full_disk()?;
         if words_of_git.is_some_and(|words| words.contains("No space left") || words.contains("quota exceeded")) {
-            bail!("the disk that holds {} is full. Free some space", self.path.display());
+            return Err(full_disk(&self.path));
         }
         Ok(())
     }

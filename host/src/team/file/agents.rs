@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 
 use super::limits;
 use super::table::Table;
@@ -75,11 +75,14 @@ pub fn read_all(file: Table) -> Result<Vec<Agent>> {
 
 fn read(agents: Table, name: &str) -> Result<Agent> {
     if super::KEYS.contains(&name) && agents.table(name, EXAMPLE).is_err() {
-        return Err(agents.mistake(name, format!("{name} is a key of the whole team, so move it above [agents]")));
+        return Err(misplaced(agents, name));
     }
     let table = agents.table(name, EXAMPLE)?.expect("the name is one of the table's keys");
     if let Some((flag, why)) = SETTLED_FLAGS.iter().find(|(flag, _)| table.keys().any(|key| key == *flag)) {
         return Err(table.mistake(flag, format!("leave out {flag}: {why}")));
+    }
+    if let Some(key) = table.keys().find(|key| super::KEYS.contains(key) && !KEYS.contains(key)) {
+        return Err(misplaced(table, key));
     }
     table.refuse_unknown_keys(&KEYS)?;
     let client =
@@ -99,6 +102,10 @@ fn read(agents: Table, name: &str) -> Result<Agent> {
         is_fresh: table.flag("fresh")?,
         guards: table.flag("guard")?,
     })
+}
+
+fn misplaced(table: Table, key: &str) -> Error {
+    table.mistake(key, format!("{key} is a key of the whole team, so move it above [agents]"))
 }
 
 fn client(table: Table) -> Result<Option<Client>> {

@@ -2,6 +2,7 @@
 
 mod agents;
 mod limits;
+mod syntax;
 mod table;
 
 use std::fs;
@@ -45,6 +46,7 @@ pub struct TeamFile {
     pub room_line: usize,
     /// The revision that the team's branch starts from, and takes in at each start.
     pub base: String,
+    pub base_line: usize,
     pub commands: Commands,
     pub allow: Vec<String>,
     pub notify: Option<String>,
@@ -70,10 +72,7 @@ impl TeamFile {
     }
 
     fn parse(path: &Path, source: &str) -> Result<Self> {
-        let document = Document::parse(source).map_err(|error| {
-            let line = table::line_at(source, error.span().map_or(0, |span| span.start));
-            anyhow!("line {line}: {}", error.message().trim())
-        })?;
+        let document = Document::parse(source).map_err(|error| syntax::describe(source, &error))?;
         let table = Table::new(source, document.as_table());
         table.refuse_unknown_keys(&KEYS)?;
         let agents = agents::read_all(table)?;
@@ -87,6 +86,7 @@ impl TeamFile {
             room: table.text("room")?.unwrap_or_else(|| default_room(root)),
             room_line: table.line_of("room"),
             base: table.text("base")?.unwrap_or_else(|| DEFAULT_BASE.into()),
+            base_line: table.line_of("base"),
             commands: Commands {
                 setup: table.text("setup")?,
                 check,

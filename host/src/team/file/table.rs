@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Error, Result, anyhow};
 use toml_edit::{Item, TableLike};
 
+use super::syntax;
 use crate::runner::amounts;
 
 #[derive(Clone, Copy)]
@@ -29,7 +30,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn line_of(self, key: &str) -> usize {
-        line_at(self.source, self.entries.key(key).and_then(|key| key.span()).map_or(0, |span| span.start))
+        syntax::line_at(self.source, self.entries.key(key).and_then(|key| key.span()).map_or(0, |span| span.start))
     }
 
     pub fn refuse_unknown_keys(self, known: &[&str]) -> Result<()> {
@@ -48,10 +49,13 @@ impl<'a> Table<'a> {
     }
 
     pub fn text(self, key: &str) -> Result<Option<String>> {
-        match self.value(key, "text in quotes", Item::as_str)? {
-            Some(text) if text.trim().is_empty() => Err(self.mistake(key, format!("{key} is empty"))),
-            // A file that was saved on Windows has these line ends inside a text of several lines too.
-            text => Ok(text.map(|text| text.replace("\r\n", "\n"))),
+        let Some(text) = self.value(key, "text in quotes", Item::as_str)? else { return Ok(None) };
+        // A file that was saved on Windows has these line ends inside a text of several lines too.
+        let text = text.replace("\r\n", "\n");
+        match syntax::hidden_character(&text) {
+            Some(complaint) => Err(self.mistake(key, format!("{key} {complaint}"))),
+            None if text.trim().is_empty() => Err(self.mistake(key, format!("{key} is empty"))),
+            None => Ok(Some(text)),
         }
     }
 
@@ -91,12 +95,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// The number of the line that holds this byte.
-pub fn line_at(source: &str, offset: usize) -> usize {
-    source.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
-}
-
-pub fn nearest<'k>(word: &str, known: &[&'k str]) -> &'k str {
+fn nearest<'k>(word: &str, known: &[&'k str]) -> &'k str {
     let likeness = |candidate: &str| strsim::jaro_winkler(&word.to_lowercase(), candidate);
     known.iter().copied().max_by(|one, other| likeness(one).total_cmp(&likeness(other))).unwrap_or_default()
 }
