@@ -4,6 +4,11 @@
 
 pub mod kit;
 
+mod bad_input;
+mod clean;
+mod file;
+mod init;
+mod report;
 mod restarts;
 mod running;
 mod terms;
