@@ -49,3 +49,21 @@ fn a_person_lands_a_revision_and_cannot_cancel_it_afterwards() {
     assert_eq!(queue.task("A")["commit"], queue.sh("git rev-parse 'fix^{commit}'"));
     assert_contains(task("cancel r A"), &["has landed as", "refused"]);
 }
+
+#[test]
+fn a_new_text_needs_a_new_approval() {
+    let queue = Queue::new();
+    let run = queue.open();
+    queue.begin("A", &["--reviewer", "rev"]);
+    queue.hand_in("A", &queue.commit("echo >b.txt"));
+    queue.awaits("A", "review");
+    run.kill();
+    queue.act("rev", &["done", "r", "A"]);
+    assert_contains(queue.data.cli(&["task", "update", "r", "A", "--text", "Something else"]), &["A: checking"]);
+
+    let _run = queue.start();
+    queue.awaits("A", "review");
+    assert_eq!(queue.files("team/r"), "a.txt");
+    queue.act("rev", &["done", "r", "A"]);
+    queue.awaits("A", "done");
+}

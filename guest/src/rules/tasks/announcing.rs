@@ -110,8 +110,10 @@ impl Draft<'_> {
     }
 
     fn concerns_reviewer(&self) -> bool {
-        let is_new_to_it =
-            self.has_become(State::Review) || self.has_new_diff() || self.after.reviewer() != self.before.reviewer();
+        let is_new_to_it = self.has_become(State::Review)
+            || self.has_new_diff()
+            || self.verbs.contains(&"changed the text of")
+            || self.after.reviewer() != self.before.reviewer();
         self.after.status.state == State::Review && is_new_to_it
     }
 

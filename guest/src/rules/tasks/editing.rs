@@ -73,6 +73,12 @@ impl<'d> Draft<'d> {
             return Ok(());
         };
         self.require_being_in_charge("text")?;
+        // The reviewer has approved the commit as an answer to the old text. A person can approve anew in the same call.
+        let is_approved_anew = self.request.state == Some(State::Done);
+        if self.after.status.state == State::Landing && self.before.reviewer().is_some() && !is_approved_anew {
+            self.after.status.state = State::Checking;
+            self.after.status.approved_by = None;
+        }
         self.sets.extend([self.before.fact("text", text)]);
         self.verbs.push("changed the text of");
         Ok(())
