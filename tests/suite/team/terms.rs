@@ -11,7 +11,8 @@ fn the_budget_is_for_the_whole_job_and_counts_on_until_it_is_raised() {
     let team = Team::new(&format!("{PASSES}\nmax-tokens = 30"));
     team.lead("add A; add B --needs A").worker("ann", WORKS);
     for _ in 0..2 {
-        assert_contains(team.run(&["Two things"], 1), &["max-tokens is 30, and 30 have been used", "1 of 2 landed"]);
+        let output = team.run(&["Two things"], 1);
+        assert_contains(output, &["max-tokens is 30, and 30 have been used", "B is still to do", "1 of 2 landed"]);
         assert_eq!(team.prompts("ann").len(), 1);
     }
     team.set(&format!("{PASSES}\nmax-tokens = 100"));

@@ -66,7 +66,8 @@ fn problems(cx: &Context, room: &dyn Room, job: &Job, tasks: &[&Task], budget: &
         return Ok(vec![format!("The job was interrupted{open}. To go on: agent-rooms team run")]);
     }
     let mut problems = Vec::new();
-    if let Some(spent) = budgets::spent_by_job(cx, room, budget, job)? {
+    let spent = budgets::spent_by_job(cx, room, budget, job)?;
+    if let Some(spent) = &spent {
         let cure = "To go on, raise it in the team's file, and start the team again.";
         problems.push(format!("The team has stopped, since {spent}. {cure}"));
     } else if !left.is_empty() {
@@ -79,7 +80,8 @@ fn problems(cx: &Context, room: &dyn Room, job: &Job, tasks: &[&Task], budget: &
         problems.push(format!("{lead} has added no task. To see what it said: agent-rooms log {lead}"));
     }
     if !left.is_empty() {
-        problems.push(format!("{}.", some_of(&Vec::from_iter(left.into_iter().map(|task| describe(task))))));
+        let words = Vec::from_iter(left.into_iter().map(|task| describe(task, spent.is_some())));
+        problems.push(format!("{}.", some_of(&words)));
     }
     if problems.is_empty() {
         let why = if tasks.iter().all(|task| task.state == State::Cancelled) {
@@ -92,7 +94,10 @@ fn problems(cx: &Context, room: &dyn Room, job: &Job, tasks: &[&Task], budget: &
     Ok(problems)
 }
 
-fn describe(task: &Task) -> String {
+fn describe(task: &Task, is_budget_spent: bool) -> String {
+    if is_budget_spent && task.state == State::Ready {
+        return format!("{} is still to do", task.id);
+    }
     if task.was_abandoned() {
         return format!("{} was cancelled after it had failed or got stuck", task.id);
     }
