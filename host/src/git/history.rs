@@ -16,6 +16,22 @@ impl Repository {
         Ok(fields.chunks_exact(2).map(|pair| (pair[1].clone(), pair[0] == "A")).collect())
     }
 
+    /// The commits that `tip` has and `other` lacks, oldest first.
+    pub async fn commits_beyond(&self, tip: &str, other: &str) -> Result<Vec<String>> {
+        let listing = self.git(&["rev-list", "--topo-order", "--reverse", tip, "--not", other, "--"]).text().await?;
+        Ok(listing.lines().map(String::from).collect())
+    }
+
+    /// Whether the history of `tip` has a merge, or has copies of the commits that it brought, as after a rebase.
+    pub async fn has_work_of(&self, merge: &str, tip: &str) -> Result<bool> {
+        if self.is_in_history(merge, tip).await? {
+            return Ok(true);
+        }
+        let Some(before) = self.first_commit_of(&[&format!("{merge}^")]).await? else { return Ok(false) };
+        let listing = self.git(&["cherry", tip, merge, &before]).text().await?;
+        Ok(listing.lines().all(|line| line.starts_with('-')))
+    }
+
     /// The newest merge that was made on a branch, and that has all these trailers.
     pub async fn merge_with_trailers(&self, tip: &str, trailers: &[String]) -> Result<Option<String>> {
         let list = ["rev-list", "--first-parent", "--merges", "--fixed-strings", "--all-match", "--no-commit-header"];

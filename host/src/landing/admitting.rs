@@ -1,5 +1,6 @@
 //! Sending the person's base branch through the queue, as is done at each start.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -11,6 +12,8 @@ use crate::git::Merged;
 use crate::minor_failures::tolerate;
 
 const OBSTACLE_INTERVAL: Duration = Duration::from_millis(500);
+/// Each try is a merge, so the search for a squash or a rebase gives up after this many.
+const MAX_COPIES_TRIED: usize = 50;
 
 impl Queue {
     pub(super) async fn admit(&mut self, base: &str, is_from_red: bool) -> Result<()> {
@@ -43,21 +46,53 @@ impl Queue {
 
     /// Takes the worktree to a commit that has both the team's branch and the base, and gives it.
     async fn combine(&mut self, head: Option<&str>, base: &str, commit: &str) -> Result<String> {
-        let branch = &self.branch;
-        let worktree = &mut self.checker.worktree;
+        let branch = self.branch.clone();
         let head = head.unwrap_or(commit);
         if let [only] = &self.repository.independent(&[head, commit]).await?[..] {
-            worktree.reset_to(only).await?;
+            self.checker.worktree.reset_to(only).await?;
             return Ok(only.clone());
         }
-        worktree.reset_to(head).await?;
         let message = message::one_line(&format!("Merge {base} into {branch}")) + "\n";
-        let cure = format!("Merge {base} into {branch} yourself, or delete {branch} if you have taken its work.");
+        let joined = self.join_copy(head, commit, &message).await?;
+        let head = joined.as_deref().unwrap_or(head);
+        let worktree = &mut self.checker.worktree;
+        worktree.reset_to(head).await?;
+        if self.repository.is_in_history(commit, head).await? {
+            return Ok(head.into());
+        }
+        let cure = format!("Merge {branch} into {base} yourself, or delete {branch} if you have taken its work.");
         match worktree.merge_into(head, commit, &message).await? {
             Merged::Commit(merge) => Ok(merge),
             Merged::Conflict(files) => bail!("{base} conflicts with {branch} in {}. {cure}", name_files(files)),
             Merged::Refused(words) => bail!("{base} cannot be merged with {branch}. {cure}\n{words}"),
         }
+    }
+
+    /// If the person has taken the branch's work by a squash or a rebase, this merges the commit of the base that
+    /// completes the copy, and gives the merge. Git would otherwise take the work for new: it would bring back what the
+    /// person has deleted since, and conflict with what they have edited.
+    async fn join_copy(&mut self, head: &str, base_commit: &str, message: &str) -> Result<Option<String>> {
+        let repository = &self.repository;
+        let Some(fork) = repository.fork_point(head, base_commit).await? else { return Ok(None) };
+        let work = BTreeSet::from_iter(repository.changed_files(&fork, head).await?);
+        let mut tries = 0;
+        for commit in repository.commits_beyond(base_commit, head).await? {
+            if work.is_empty() || tries == MAX_COPIES_TRIED || self.stop.is_cancelled() {
+                break;
+            }
+            if !work.is_subset(&BTreeSet::from_iter(repository.changed_files(&fork, &commit).await?)) {
+                continue;
+            }
+            tries += 1;
+            self.checker.worktree.reset_to(head).await?;
+            if let Merged::Commit(merge) = self.checker.worktree.merge_into(head, &commit, message).await? {
+                if repository.tree_of(&merge).await? == repository.tree_of(&commit).await? {
+                    return Ok(Some(merge));
+                }
+                self.checker.worktree.discard_changes(head).await?;
+            }
+        }
+        Ok(None)
     }
 
     /// Gives whether the commit passes. Only with `is_from_red` is a failure no error.

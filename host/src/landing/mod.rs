@@ -106,6 +106,10 @@ impl Queue {
         admitted.map_err(|error| self.with_cause(error))
     }
 
+    pub fn repository(&self) -> &Repository {
+        &self.repository
+    }
+
     /// Lands work until `stop` is cancelled. It waits out a database's outage, a full disk and a failure of git.
     pub async fn run(mut self) -> Result<()> {
         let (rooms, room) = (self.rooms.clone(), self.room.clone());

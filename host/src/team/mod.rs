@@ -7,6 +7,7 @@ pub mod file;
 pub mod init;
 pub mod preflight;
 
+mod audit;
 mod crew;
 mod event;
 mod follower;

@@ -10,10 +10,10 @@ use super::event::{Event, EventSink};
 use super::file::TeamFile;
 use super::follower::Follower;
 use super::live_file::LiveFile;
-use super::preflight;
+use super::{audit, preflight};
 use crate::landing::Queue;
 use crate::minor_failures::tolerate;
-use crate::types::{Departure, JobOrder, JobSummary, Teammate};
+use crate::types::{Departure, JobOrder, JobSummary, ReportQuery, Teammate};
 use crate::{ErrorKind, Rooms};
 
 /// What the person has asked for.
@@ -75,10 +75,16 @@ impl Team {
         let start = rooms.begin_job(&order).await?;
         start.remarks.into_iter().for_each(|remark| (self.events)(Event::Notice(remark)));
 
+        let repository = self.queue.repository().clone();
         let worked = self.work(&request, start.memory).await;
-        let summary = rooms.leave_job(&Departure { room_name: order.room_name, budget: file.current().budget }).await;
+        let (room, budget) = (order.room_name, file.current().budget);
+        let summary = rooms.leave_job(&Departure { room_name: room.clone(), budget }).await;
         worked?;
-        summary.context("cannot record that the team has stopped")
+        let mut summary = summary.context("cannot record that the team has stopped")?;
+        if let Some(report) = rooms.get_report(&ReportQuery { room_name: room.clone(), budget }).await? {
+            audit::correct(&mut summary, &report.tasks, &repository, &room).await?;
+        }
+        Ok(summary)
     }
 
     async fn work(self, request: &Request, memory: String) -> Result<()> {

@@ -14,7 +14,7 @@ fn new_commits_on_the_base_join_the_teams_branch_unless_they_conflict_or_fail() 
     let head = queue.head();
 
     queue.sh("echo pat >a.txt; git commit -qam Conflict");
-    assert_contains(queue.run(&[], 1), &["main conflicts with team/r in a.txt", "Merge main into team/r"]);
+    assert_contains(queue.run(&[], 1), &["main conflicts with team/r in a.txt", "Merge team/r into main"]);
     queue.sh("git reset -q --hard HEAD~; echo >right; git add .; git commit -qm Red");
     assert_contains(queue.run(&[], 1), &["team/r with main fails its check", "one test is red", "--from-red"]);
     assert_eq!(queue.head(), head);
@@ -27,6 +27,23 @@ fn new_commits_on_the_base_join_the_teams_branch_unless_they_conflict_or_fail() 
     let _run = queue.open();
     assert_eq!(queue.head(), queue.sh("git rev-parse main"));
     assert_eq!(queue.checked().len(), runs, "a tree that has passed is remembered");
+}
+
+#[test]
+fn work_that_was_taken_by_a_squash_or_a_rebase_does_not_undo_or_conflict_with_later_commits() {
+    let squash = "git merge -q --squash team/r 2>&1; git commit -qm Squash";
+    let rebase = "git cherry-pick $(git rev-list --reverse --topo-order --no-merges main..team/r)";
+    for take in [squash, rebase] {
+        let queue = Queue::new();
+        let run = queue.open();
+        queue.lands("A", "echo ann >a.txt; echo >unwanted");
+        queue.lands("B", "echo bob >a.txt");
+        run.kill();
+        queue.sh(&format!("echo >mine; git add mine; git commit -qm Mine; {take}"));
+        queue.sh("git rm -q unwanted; echo pat >a.txt; git commit -qam Later");
+        queue.open().kill();
+        assert_eq!(queue.sh("git diff main team/r"), "");
+    }
 }
 
 #[test]

@@ -94,6 +94,30 @@ fn the_lead_is_woken_for_a_failure_and_cancelling_that_task_does_not_hide_it() {
 }
 
 #[test]
+fn nor_does_cancelling_a_task_that_was_left_given_back_or_has_no_agent() {
+    let gives_back = r#"agent-rooms task reopen r "$id" >&2"#;
+    for (agent, script) in [("ann", ":"), ("ann", gives_back), ("bob", ":")] {
+        let team = Team::new(PASSES);
+        let plans = format!("add good --for ann; add bad --needs good --for {agent}");
+        team.lead(&format!("if is_planning; then {plans}; else agent-rooms task cancel r bad >&2; fi"));
+        team.worker("ann", &format!(r#"if [ "$id" = bad ]; then {script}; else {WORKS}; fi"#));
+        team.agent("bob", "setup = 'exit 3'", WORKS);
+        assert_contains(team.run(&["Two things"], 1), &["bad was cancelled after it had failed or got stuck"]);
+    }
+}
+
+#[test]
+fn a_job_is_no_success_once_the_branch_has_lost_its_work_but_may_be_rebased() {
+    let team = Team::new(PASSES);
+    team.worker("ann", WORKS);
+    team.run(&["One thing"], 0);
+    team.sh("echo >c.txt; git add c.txt; git commit -qm C; git rebase -q main team/r 2>&1; git checkout -q main");
+    team.run(&["One thing"], 0);
+    team.sh("git branch -D team/r");
+    assert_contains(team.run(&["One thing"], 1), &["job-1 has landed as", "no longer on team/r", "0 of 1 landed"]);
+}
+
+#[test]
 fn an_agent_that_stops_ends_no_other_and_its_task_goes_to_the_lead() {
     let team = Team::new(&format!("{PASSES}\nnotify = 'cat >>\"$T/calls\"'"));
     let reassigns = r#"agent-rooms call update_task '{"roomName":"r","id":"T","for":"ann"}' >&2"#;

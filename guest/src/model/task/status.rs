@@ -189,7 +189,8 @@ pub struct History {
     /// Whether its author has used the one fresh start that an agent may give it.
     #[serde(skip_serializing_if = "is_default")]
     pub was_restarted_by_author: bool,
-    /// Whether an agent has moved it on from `failed` or `stuck`, and no person has done so since.
+    /// Whether an agent has moved it on from `failed` or `stuck`, or has cancelled it when its team was getting
+    /// nowhere with it, and no person has done so since.
     #[serde(skip_serializing_if = "is_default")]
     pub was_at_dead_end: bool,
     /// It is not offered to these agents again.

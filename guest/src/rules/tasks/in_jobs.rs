@@ -7,8 +7,9 @@ use crate::model::facts::Facts;
 use crate::model::job::{Job, MAX_ADDED_BY_AGENTS};
 use crate::model::run::Role;
 use crate::model::task::{Definition, Plan, State, Task};
-use crate::rules::current_job;
 use crate::rules::facts::some_of;
+use crate::rules::turns::movement::Team;
+use crate::rules::{Context, current_job};
 use crate::store::Room;
 
 pub fn has_reviewers(room: &dyn Room) -> Result<bool> {
@@ -18,6 +19,20 @@ pub fn has_reviewers(room: &dyn Room) -> Result<bool> {
 /// A team's lead is not told that the last of its tasks has ended well, since that would only cost a turn.
 pub fn is_lead(room: &dyn Room, agent: &str) -> Result<bool> {
     Ok(current_job::attended(room)?.is_some_and(|job| job.lead() == Some(agent)))
+}
+
+/// Whether a team has got stuck on a task although its state does not say so: its agent has given it back or has
+/// stopped, or no agent is left for it.
+pub fn is_stranded(cx: &Context, room: &dyn Room, plan: &Plan, task: &Task) -> Result<bool> {
+    let Some(job) = current_job::attended(room)?.filter(|job| !job.agents.is_empty()) else { return Ok(false) };
+    let team = Team::of(cx, room, plan)?;
+    let has_stopped = |name: &str| team.run_of(name).is_none() && job.agents.iter().any(|agent| agent.name == name);
+    Ok(match task.state {
+        State::Ready => !task.status.history.given_back_by.is_empty() || !team.has_taker(task, &team.free_hands()),
+        State::Working => task.status.stalled || has_stopped(task.holder()),
+        State::Review => task.status.stalled || task.reviewer().is_some_and(has_stopped),
+        _ => false,
+    })
 }
 
 /// The team's reviewers take the tasks in turns. Nobody reviews a task that is for them, or that they hold.

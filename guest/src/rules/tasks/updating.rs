@@ -4,7 +4,7 @@ use super::editing::Draft;
 use super::plans::{find, plan};
 use super::request::Request;
 use super::transitions::{Action, Role, Transition};
-use super::{holding, intents, paths, taking, transitions};
+use super::{holding, in_jobs, intents, paths, taking, transitions};
 use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
 use crate::model::record::{Record, verdict_word};
@@ -85,7 +85,10 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     if !is_only_a_note && !request.is_person && holding::is_called_off(cx, room, before, &request.agent)? {
         return Err(Error::forbidden(format!("{} was taken from you. End your turn.", before.id)));
     }
-    let status = transition.apply(before, &request.agent, request.is_person)?;
+    let mut status = transition.apply(before, &request.agent, request.is_person)?;
+    if transition.action == Action::Cancel && !request.is_person {
+        status.history.was_at_dead_end |= in_jobs::is_stranded(cx, room, &plan, before)?;
+    }
     let mut draft = Draft::new(request, roles, before, status, transition.verb);
 
     let mut verdict = None;
