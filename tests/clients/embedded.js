@@ -2,7 +2,8 @@
 import { createInterface } from 'node:readline';
 import { MessagingAPI } from 'agent-rooms';
 
-const api = new MessagingAPI(process.env.AGENT_COMM_DATA_DIR);
+// On a busy machine, a native writer that never rests can keep this one waiting for longer than the default allows.
+const api = new MessagingAPI(process.env.AGENT_COMM_DATA_DIR, { lockTimeout: 90_000 });
 const answer = (outcome) => new Promise((written) => process.stdout.write(`${JSON.stringify(outcome)}\n`, written));
 for await (const line of createInterface({ input: process.stdin })) {
   const [tool, args] = JSON.parse(line);

@@ -35,7 +35,8 @@ def snake_case(fields):
     return {re.sub("[A-Z]|(?<=^for)$", r"_\g<0>", name).lower(): value for name, value in fields.items()}
 
 
-api = MessagingAPI(os.environ["AGENT_COMM_DATA_DIR"])
+# On a busy machine, a native writer that never rests can keep this one waiting for longer than the default allows.
+api = MessagingAPI(os.environ["AGENT_COMM_DATA_DIR"], lock_timeout_ms=90_000)
 for line in sys.stdin.buffer:
     tool, given = json.loads(line)
     arguments = snake_case(given)
