@@ -66,7 +66,7 @@ test-clients: shipped tests/live/node_modules target/venv
 
 # The tests of worktrees and of the merge queue, on the oldest git that they need. Needs micromamba.
 test-old-git: build shipped target/old-git
-	$(WITH_SHIPPED) TEST_GIT_DIR="$(abspath target/old-git/bin)" cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) worktrees:: landing::
+	$(WITH_SHIPPED) TEST_GIT_DIR="$(abspath target/old-git/bin)" cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) worktrees:: landing:: $(ARGS)
 
 soak: build shipped packages
 	@$(WITH_SHIPPED) $(TARGET_DIR)/release/soak $(ARGS)
