@@ -22,7 +22,9 @@ SHIPPED := $(TARGET_DIR)/shipped/$(TARGET)/agent-rooms$(EXE)
 WITH_SHIPPED := TEST_BINARY="$(abspath $(SHIPPED))"
 # Many tests mostly wait.
 TEST_THREADS ?= 4
-ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: sandbox:: upkeep:: worktrees:: landing::
+ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: sandbox:: upkeep::
+# These are about git, files and clients' processes, and do the same on any store.
+ABOUT_NO_STORE := worktrees:: landing:: team::clean:: team::file:: team::init:: running::outputs:: running::permissions:: running::processes::
 GENERATOR_FLAGS := --locked --manifest-path bindings/generator/Cargo.toml --target-dir $(TARGET_DIR)
 GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
@@ -53,11 +55,11 @@ bench: build shipped tests/node_modules
 	@bash tests/install.sh chromium initdb rg strace
 	@$(WITH_SHIPPED) $(TARGET_DIR)/release/bench $(ARGS)
 
-# Everything, and then on PostgreSQL once more all of the black-box suite that is about neither store.
+# Everything, and then on PostgreSQL once more the black-box tests whose results could depend on the store.
 test: build dist packages tests/node_modules
 	@bash tests/install.sh chromium firefox-esr initdb nginx openssl pkill strace
 	$(WITH_SHIPPED) cargo test $(CARGO_FLAGS) -- --test-threads $(TEST_THREADS)
-	$(WITH_SHIPPED) TEST_STORE=postgres cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) $(ABOUT_A_STORE:%=--skip %)
+	$(WITH_SHIPPED) TEST_STORE=postgres cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) $(ABOUT_A_STORE:%=--skip %) $(ABOUT_NO_STORE:%=--skip %)
 
 # make test-clients ARGS="codex wait_once --keep /tmp/kept"
 test-clients: shipped tests/live/node_modules target/venv
