@@ -26,3 +26,8 @@ await assert.rejects(other.waitForMessages({ ...bob, signal: AbortSignal.timeout
 const waiting = other.waitForMessages(bob);
 setTimeout(() => other.sendMessage(draft), 50);
 assert.equal((await waiting).messages[0].message, draft.message);
+
+// Each instance has its own options.
+const long = { ...draft, message: 'x'.repeat(1500) };
+assert.ok((await new MessagingAPI('./data', { maxMessageChars: 2000 }).sendMessage(long)).success);
+await assert.rejects(api.sendMessage(long), ValidationError);

@@ -71,7 +71,7 @@ export class Instance {
     this.#machines.admitWriter();
     const files = filesystem.createFilesystem({ preopens: { '/rooms': this.#roomsDir }, enableMutateDirectory: true });
     files.preopens.getDirectories().forEach(([root]) => holdDirectoriesOf(root));
-    const shim = new WASIShim({ filesystem: files, environment: this.#environment, sandbox: { enableNetwork: false } });
+    const shim = new WASIShim({ filesystem: files, sandbox: { env: this.#environment, enableNetwork: false } });
     const exports = instantiate(compiled, shim.getImportObject() as unknown as ImportObject);
     try {
       exports.upkeep.adoptRooms(readFileSync(join(this.#roomsDir, '..', 'rooms.json')));
