@@ -31,8 +31,6 @@ class Model:
         self.trouble: Trouble | None = None
         #: Asked at each request, so that a trouble can end by itself.
         self.is_trouble_over: Callable[[], bool] = lambda: False
-        #: How many requests have got an error.
-        self.errors = 0
         #: What it counts for each request of the conversation. Side requests count as nothing.
         self.usage = Usage()
         self._branches: dict[str, Model] = {}
@@ -76,7 +74,6 @@ class Model:
             if dialect is None:
                 return Reply(404, "")
             if self.trouble and not self.is_trouble_over():
-                self.errors += 1
                 return dialect.error(self.trouble)
             if request.is_main():
                 self.requests.append(request)
