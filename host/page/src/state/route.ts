@@ -3,7 +3,7 @@
 import { signal } from '@preact/signals';
 
 export interface Route {
-  view?: 'needs' | 'board';
+  view?: 'needs' | 'board' | 'job';
   room?: string;
   /** The `seq` that the conversation opens at. */
   message?: string;
@@ -11,6 +11,7 @@ export interface Route {
   thread?: string;
   attachment?: string;
   task?: string;
+  agent?: string;
   search?: string;
   // The search's filters: a room and a sender.
   in?: string;

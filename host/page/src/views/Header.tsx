@@ -35,6 +35,11 @@ export function Header({ room, drawer, setDrawer }: Props): VNode {
       </div>
       <div class="tabs">
         {room && (
+          <a href={link({ room: room.name, view: 'job' })} aria-current={view === 'job' && 'page'}>
+            Job
+          </a>
+        )}
+        {room && (
           <a href={link({ room: room.name })} aria-current={!view && 'page'}>
             Chat
           </a>

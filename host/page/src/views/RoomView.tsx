@@ -8,6 +8,7 @@ import { type Store, useStore } from '../state/store';
 import { Composer } from './chat/Composer';
 import { Thread } from './chat/Thread';
 import { Timeline } from './chat/Timeline';
+import { Overview } from './job/Overview';
 import { Problem } from './parts';
 import { Review } from './review/Review';
 import { RoomContext, type Surroundings } from './room';
@@ -54,6 +55,8 @@ export function RoomView({ room, header }: { room: Room; header: VNode }): VNode
         )}
         {room.warning ? (
           <Problem text={room.warning} />
+        ) : here.view === 'job' ? (
+          <Overview />
         ) : here.view === 'board' ? (
           <Board />
         ) : (

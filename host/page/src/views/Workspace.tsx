@@ -37,7 +37,7 @@ export function Workspace(): VNode {
   const [store, here] = [useStore(), route.value];
   const [drawer, setDrawer] = useState<Drawer>();
   const room = here.view === 'needs' ? undefined : store.room(here.room);
-  const hasPanel = here.search !== undefined || Boolean(room && (here.thread ?? here.attachment ?? here.task));
+  const hasPanel = here.search !== undefined || Boolean(room && (here.thread ?? here.attachment ?? here.task ?? here.agent));
   useTitle();
   useLastRoom();
   useEffect(() => setDrawer(undefined), [here]);
