@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 
-const MAX_FIRST_LOAD_BYTES = 150_000;
+const MAX_FIRST_LOAD_BYTES = 90_000;
 const outdir = '../src/http/page';
 
 const { outputFiles, metafile } = await build({

@@ -93,8 +93,7 @@ export class Feed {
     this.lookAtBoard = lookAtBoard;
     try {
       if (navigator.locks) return await this.client.follow('events', over, onRooms);
-      for (; !over.aborted; await sleep(POLL_MS))
-        onRooms((await this.client.tool<{ rooms: Room[] }>('list_rooms', {})).rooms);
+      for (; !over.aborted; await sleep(POLL_MS)) onRooms(await this.client.get('rooms'));
     } finally {
       broken.abort();
       clearInterval(ticks);

@@ -14,6 +14,16 @@ export interface Room {
   messageCount: number;
   lastSeq: number;
   warning?: string;
+  /** Changes when stored text is erased or removed. It is the same in every tab, and after a reload. */
+  edition: string;
+  newest?: Landmark;
+}
+
+/** Names one message for good. A `seq` alone does not, because a restored room gives it out again. */
+export interface Landmark {
+  seq: number;
+  id: string;
+  timestamp: string;
 }
 
 export interface Excerpt {
@@ -24,6 +34,7 @@ export interface Excerpt {
 }
 
 export interface Message extends Excerpt {
+  id: string;
   roomName: string;
   timestamp: string;
   mentions: string[];
@@ -58,7 +69,6 @@ export interface User {
 }
 
 export interface RoomState {
-  edition: string;
   paused?: string;
   pinned: Excerpt[];
 }

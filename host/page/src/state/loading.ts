@@ -15,29 +15,48 @@ export interface Loaded<T> {
   reload: () => void;
 }
 
-/** Loads again whenever `version` changes, and every `everyMs` while the tab is in view. */
-export function useLoaded<T>(load: () => Promise<T>, version?: unknown, everyMs?: number): Loaded<T> {
-  const [loaded, setLoaded] = useState<Omit<Loaded<T>, 'reload'>>({});
-  const latest = useRef<typeof load | undefined>(load);
-  latest.current = load;
+/**
+ * Holds what `load` gives about a room, or about all rooms if none is named. It loads again after any change of the
+ * room's log, an action or a reconnection, and every `everyMs` while the tab is in view. When text is erased from the
+ * room, or the room is restored, the value is dropped at once. So a view must keep no copy of the server's text.
+ */
+export function useLive<T>(roomName: string | undefined, load: () => Promise<T>, everyMs?: number): Loaded<T> {
+  const store = useStore();
+  const rooms = roomName === undefined ? store.rooms.value : [store.room(roomName)];
+  const loaded = useEdition(roomName, load, `${store.version.value} ${JSON.stringify(rooms)}`);
+  useEffect(() => {
+    const timer = everyMs && setInterval(() => document.hidden || loaded.reload(), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs]);
+  return loaded;
+}
+
+/** Like `useLive`, for what no later message can change, such as the text of one message. It costs fewer requests. */
+export function useStored<T>(roomName: string, load: () => Promise<T>): Loaded<T> {
+  return useEdition(roomName, load, useStore().version.value);
+}
+
+/** Loads again when `version` changes, and gives only what was asked for in the room's present edition. */
+function useEdition<T>(roomName: string | undefined, load: () => Promise<T>, version: unknown): Loaded<T> {
+  const edition = `${roomName} ${useStore().editions.of(roomName)}`;
+  const [held, setHeld] = useState<{ edition?: string; value?: T; problem?: string }>({});
+  const latest = useRef<{ load: typeof load; edition: string } | undefined>(undefined);
+  latest.current = { load, edition };
   const [reload] = useState(() =>
     oneAtATime(async () => {
-      await latest.current?.().then(
-        (value) => setLoaded({ value }),
-        (error) =>
-          setLoaded(({ value }) => ({ value: isRefusal(error) ? undefined : value, problem: wordsFor(error) })),
-      );
+      if (!latest.current) return;
+      const { load, edition } = latest.current;
+      try {
+        setHeld({ edition, value: await load() });
+      } catch (error) {
+        const stillHolds = (old: typeof held): boolean => old.edition === edition && !isRefusal(error);
+        setHeld((old) => ({ edition, value: stillHolds(old) ? old.value : undefined, problem: wordsFor(error) }));
+      }
     }, REST_MS),
   );
-  useEffect(() => void reload(), [version, useStore().version.value]);
-  useEffect(() => {
-    const timer = everyMs && setInterval(() => document.hidden || reload(), everyMs);
-    return () => {
-      clearInterval(timer);
-      latest.current = undefined;
-    };
-  }, []);
-  return { ...loaded, reload };
+  useEffect(() => void reload(), [edition, version]);
+  useEffect(() => () => (latest.current = undefined), []);
+  return held.edition === edition ? { value: held.value, problem: held.problem, reload } : { reload };
 }
 
 export interface Attempt {

@@ -27,6 +27,12 @@ function current(): Route {
 export const route = signal<Route>(current());
 addEventListener('hashchange', () => (route.value = current()));
 
+/** Counts the clicks on links to the present route. They change no URL, but must lead back to what it names. */
+export const revisits = signal(0);
+addEventListener('click', ({ target }) => {
+  if (target instanceof Element && target.closest('a')?.href === location.href) revisits.value++;
+});
+
 export function link(to: Route): string {
   return `#${new URLSearchParams(Object.entries(to).filter(([, value]) => value !== undefined))}`;
 }

@@ -9,6 +9,7 @@ import { wordsFor } from '../server/failure';
 import { Feed, type News } from '../server/feed';
 import type { Me, Room } from '../server/types';
 import { type Draft, EMPTY_DRAFT } from './draft';
+import { Editions } from './editions';
 import { Kept } from './kept';
 import { Needs } from './needs';
 import { Outbox } from './outbox';
@@ -42,6 +43,7 @@ export class Store {
   readonly question = signal<Question | undefined>(undefined);
   /** Incremented to move the focus to the composer. */
   readonly composing = signal(0);
+  readonly editions: Editions;
   readonly needs: Needs;
   readonly outbox: Outbox;
 
@@ -54,6 +56,7 @@ export class Store {
     readonly me: Me,
     readonly client: Client,
   ) {
+    this.editions = new Editions(client, (room) => this.unsee(room));
     this.drafts = this.kept('draft');
     this.seen = this.kept('seen');
     this.needs = new Needs(this, this.kept('dismissed'));
@@ -121,6 +124,11 @@ export class Store {
     work.catch((error) => (this.notice.value = wordsFor(error)));
   }
 
+  /** A restored room gives out some `seq`s again, and the messages that get them have not been seen. */
+  private unsee(room: Room): void {
+    if ((this.seenSeq(room) ?? 0) > room.lastSeq) this.seen.set(identity(room), room.lastSeq);
+  }
+
   private changing<T>(work: Promise<T>): Promise<T> {
     return work.finally(() => {
       this.version.value++;
@@ -133,7 +141,10 @@ export class Store {
   }
 
   private takeIn({ rooms, board, isOnline }: News, isOwn: boolean): void {
-    if (rooms) this.rooms.value = rooms;
+    if (rooms) {
+      this.rooms.value = rooms;
+      this.editions.takeIn(rooms);
+    }
     if (board) this.needs.takeIn(board, isOwn);
     if (isOnline && !this.isOnline.value) {
       this.version.value++;

@@ -24,6 +24,8 @@ export class Stretch {
   readonly isBusy = signal(false);
   /** Counts the requests, so that an answer can be ignored if a newer request has been made. */
   private asked = 0;
+  /** The shown messages may have been erased, so they must go even if nothing can be loaded in their place. */
+  isOutdated = false;
 
   constructor(
     private readonly client: Client,
@@ -65,8 +67,8 @@ export class Stretch {
     });
   }
 
-  /** Loads the shown messages again, after a redaction, a prune or a clear has changed them. */
-  reread({ messages }: Shown, onLoaded: () => void): Promise<void> {
+  /** Loads the shown messages again, after a redaction, a prune, a clear or a restore has changed them. */
+  reread({ messages }: Shown): Promise<void> {
     return this.change(async () => {
       const first = messages[0]?.seq ?? 1;
       const [older, same] = await Promise.all([
@@ -74,7 +76,7 @@ export class Stretch {
         this.after(first - 1, Math.max(PAGE, messages.length)),
       ]);
       return { ...same, hasOlder: older.messages.length > 0, warning: older.warning };
-    }, onLoaded);
+    });
   }
 
   private page(query: object): Promise<Page> {
@@ -101,7 +103,8 @@ export class Stretch {
     if (!hasFailed) {
       this.shown.value = { ...outcome, upTo: Math.max(outcome.upTo, outcome.messages.at(-1)?.seq ?? 0) };
       onLoaded?.();
-    }
+    } else if (this.isOutdated) this.shown.value = undefined;
+    this.isOutdated = false;
     this.problem.value = hasFailed ? outcome : '';
     this.isBusy.value = false;
   }

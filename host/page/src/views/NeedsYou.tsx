@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
-import { useLoaded } from '../state/loading';
+import { useStored } from '../state/loading';
 import type { Need } from '../state/needs';
 import { atMessage, link, type Route } from '../state/route';
 import { useStore } from '../state/store';
@@ -49,7 +49,7 @@ function Answer({ need: { roomName, seq, agentName } }: { need: Need }): VNode |
 /** Shows a question in full. The board has only the start of its text, so this loads the whole message. */
 function Question({ need: { roomName, seq, text } }: { need: Need }): VNode {
   const { client } = useStore();
-  const whole = useLoaded(() => client.message(roomName, seq!)).value;
+  const whole = useStored(roomName, () => client.message(roomName, seq!)).value;
   return <Markdown text={whole?.message ?? text} mentions={whole?.mentions} />;
 }
 

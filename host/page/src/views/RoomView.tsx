@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 
 import type { Excerpt, Room, RoomState, User } from '../server/types';
-import { useLoaded } from '../state/loading';
+import { useLive } from '../state/loading';
 import { route } from '../state/route';
 import { type Store, useStore } from '../state/store';
 import { Composer } from './chat/Composer';
@@ -30,7 +30,7 @@ async function surroundings({ client }: Store, roomName: string): Promise<Surrou
 
 export function RoomView({ room, header }: { room: Room; header: VNode }): VNode {
   const [store, here, hasJoined] = [useStore(), route.value, useRef(false)];
-  const loaded = useLoaded(() => surroundings(store, room.name), room.lastSeq, REFRESH_MS);
+  const loaded = useLive(room.name, () => surroundings(store, room.name), REFRESH_MS);
   const around = loaded.value;
   // A person joins a room by opening it, so that mentions find them even if they only watch.
   useEffect(() => {

@@ -81,7 +81,7 @@ export function Search(): VNode {
       </Form>
       <div class="scroller">
         {(words.length > 0 || from) && (
-          <Paged key={JSON.stringify(asked)} load={load}>
+          <Paged key={JSON.stringify(asked)} roomName={roomName} load={load}>
             {hit}
           </Paged>
         )}

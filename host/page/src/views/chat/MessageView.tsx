@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 
 import type { Judged, Message } from '../../server/types';
-import { useLoaded } from '../../state/loading';
+import { useStored } from '../../state/loading';
 import { atMessage, beside, link } from '../../state/route';
 import { useStore } from '../../state/store';
 import { Markdown } from '../../text/Markdown';
@@ -25,7 +25,7 @@ export function shortSha(sha256: string): string {
 
 function Judgement({ message: { roomName, seq, verdict }, tabIndex }: { message: Message; tabIndex?: number }): VNode {
   const { client } = useStore();
-  const judged = useLoaded(() => client.get<Judged | null>(`judged/${roomName}/${seq}`)).value;
+  const judged = useStored(roomName, () => client.get<Judged | null>(`judged/${roomName}/${seq}`)).value;
   const did = verdict === 'approve' ? 'Approved' : 'Rejected';
   if (!judged) return <span class={`verdict ${verdict}`}>{did}</span>;
   return (

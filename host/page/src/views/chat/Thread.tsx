@@ -8,13 +8,13 @@ import { useRoom } from '../room';
 import { RoomMessage } from './RoomMessage';
 
 export function Thread({ seq }: { seq: number }): VNode {
-  const [{ client }, { room, edition }] = [useStore(), useRoom()];
+  const [{ client }, { room }] = [useStore(), useRoom()];
   const load = (previous?: Page): Promise<Page> =>
     client.tool('get_messages', { roomName: room.name, thread: seq, after: previous?.messages.at(-1)?.seq ?? 0 });
   return (
     <Panel title="Thread">
       <div class="scroller">
-        <Paged load={load} version={`${room.lastSeq} ${edition}`}>
+        <Paged roomName={room.name} load={load}>
           {(message) => <RoomMessage key={message.seq} message={message} />}
         </Paged>
       </div>

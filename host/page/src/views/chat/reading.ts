@@ -2,7 +2,7 @@
 
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-import { replaceRoute, route } from '../../state/route';
+import { replaceRoute, revisits, route } from '../../state/route';
 import { useStore } from '../../state/store';
 import { MAX_SHOWN, Stretch } from '../../state/stretch';
 import { useRoom } from '../room';
@@ -23,7 +23,7 @@ export interface Reading {
 }
 
 export function useReading(): Reading {
-  const [store, { room, edition }] = [useStore(), useRoom()];
+  const [store, { room }] = [useStore(), useRoom()];
   const target = /^\d+$/.test(route.value.message ?? '') ? Number(route.value.message) : undefined;
   const latest = useRef(room);
   latest.current = room;
@@ -32,7 +32,6 @@ export function useReading(): Reading {
   const [, setIsFollowing] = useState(true);
   /** The message to load next, and to scroll to once it has loaded. */
   const wish = useRef<{ seq?: number; isLoaded?: boolean } | undefined>(undefined);
-  const readEdition = useRef(edition);
   const endIsNewest = (): boolean => (stretch.shown.peek()?.upTo ?? 0) >= latest.current.lastSeq;
 
   const open = (seq?: number): void => {
@@ -47,10 +46,6 @@ export function useReading(): Reading {
     if (behind > MAX_SHOWN && place.isFollowing) open();
     else if (behind > 0 && (place.isFollowing || place.toEnd < LOAD_WITHIN_PIXELS)) void stretch.extendDown(shown);
     else if (shown.hasOlder && view.clientHeight && view.scrollTop < LOAD_WITHIN_PIXELS) void stretch.extendUp(shown);
-    else if (edition && edition !== readEdition.current) {
-      if (readEdition.current) void stretch.reread(shown, () => (readEdition.current = edition));
-      else readEdition.current = edition;
-    }
   };
 
   const settle = (): void => {
@@ -83,7 +78,18 @@ export function useReading(): Reading {
   useLayoutEffect(() => {
     open(target ?? (isFirst.current && unreadAfter !== undefined ? unreadAfter + 1 : undefined));
     isFirst.current = false;
-  }, [target]);
+  }, [target, target && revisits.value]);
+
+  const edition = store.editions.of(room.name);
+  const readEdition = useRef(edition);
+  useLayoutEffect(() => {
+    if (readEdition.current === edition) return;
+    readEdition.current = edition;
+    stretch.isOutdated = true;
+    const shown = stretch.shown.peek();
+    if (shown && !wish.current && !place.isFollowing) void stretch.reread(shown);
+    else open(wish.current?.seq);
+  }, [edition]);
 
   // Messages that arrive while the tab is hidden, or scrolled away from the end, go below the unread line.
   useEffect(() => {
@@ -110,7 +116,7 @@ export function useReading(): Reading {
   const retry = (): void => {
     if (!stretch.problem.peek()) return;
     stretch.problem.value = '';
-    if (wish.current) open(wish.current.seq);
+    if (wish.current || !stretch.shown.peek()) open(wish.current?.seq);
   };
   useEffect(retry, [store.version.value, room.lastSeq]);
 

@@ -5,7 +5,7 @@ import { useMemo, useState } from 'preact/hooks';
 
 import { LONG_TIMEOUT_MS } from '../../server/client';
 import type { Attachment } from '../../server/types';
-import { useLoaded } from '../../state/loading';
+import { useLive } from '../../state/loading';
 import { go, route } from '../../state/route';
 import { useStore } from '../../state/store';
 import { asDiff, asPlain, quote } from '../../text/diff';
@@ -15,9 +15,6 @@ import { Files } from './Files';
 import type { Chosen } from './Rows';
 import { Verdict } from './Verdict';
 
-/** The panel is reloaded this often, to show other people's verdicts and any redaction. */
-const REFRESH_MS = 10_000;
-
 function download({ name, text }: Attachment): void {
   const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
@@ -25,7 +22,7 @@ function download({ name, text }: Attachment): void {
 }
 
 export function Review({ seq }: { seq: number }): VNode {
-  const [store, { room, edition }] = [useStore(), useRoom()];
+  const [store, { room }] = [useStore(), useRoom()];
   const [[wraps, setWraps], [isRaw, setIsRaw]] = [useState(true), useState(false)];
   const load = async (): Promise<Attachment & { sender?: string }> => {
     const [attachment, message] = await Promise.all([
@@ -34,7 +31,7 @@ export function Review({ seq }: { seq: number }): VNode {
     ]);
     return { ...attachment, sender: message?.agentName };
   };
-  const loaded = useLoaded(load, edition, REFRESH_MS);
+  const loaded = useLive(room.name, load);
   const attachment = loaded.value;
   const diff = useMemo(() => attachment && asDiff(attachment.text), [attachment?.sha256]);
   const files = useMemo(

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 
 import type { Plan, PlannedTask, TaskState } from '../../server/types';
-import { useLoaded } from '../../state/loading';
+import { useLive } from '../../state/loading';
 import { beside, link, route } from '../../state/route';
 import { useStore } from '../../state/store';
 import { Age, Agent, Progress } from '../parts';
@@ -83,7 +83,7 @@ function Column({ state, plan: { tasks, counts } }: { state: TaskState; plan: Pl
 
 export function Board(): VNode {
   const [{ client }, { room }] = [useStore(), useRoom()];
-  const loaded = useLoaded(() => client.get<Plan>(`plan/${room.name}`), room.lastSeq, PLAN_REFRESH_MS);
+  const loaded = useLive(room.name, () => client.get<Plan>(`plan/${room.name}`), PLAN_REFRESH_MS);
   const plan = loaded.value;
   return (
     <div class="scroller sheet board">

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 
 import type { Plan } from '../../server/types';
-import { useLoaded } from '../../state/loading';
+import { useLive } from '../../state/loading';
 import { beside, link } from '../../state/route';
 import { useStore } from '../../state/store';
 import { Markdown } from '../../text/Markdown';
@@ -12,9 +12,9 @@ import { TaskActions } from './TaskActions';
 
 export function TaskPanel({ id }: { id: string }): VNode {
   const [{ client }, { room }] = [useStore(), useRoom()];
-  const loaded = useLoaded(
+  const loaded = useLive(
+    room.name,
     () => client.get<Plan>(`task/${room.name}?${new URLSearchParams({ id })}`),
-    room.lastSeq,
     PLAN_REFRESH_MS,
   );
   const planned = loaded.value?.tasks[0];
