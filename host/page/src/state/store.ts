@@ -8,7 +8,7 @@ import { type Client, LONG_TIMEOUT_MS } from '../server/client';
 import { wordsFor } from '../server/failure';
 import { Feed, type News } from '../server/feed';
 import type { Me, Room } from '../server/types';
-import { type Draft, EMPTY_DRAFT } from './draft';
+import { Drafts } from './drafts';
 import { Editions } from './editions';
 import { Kept } from './kept';
 import { Needs } from './needs';
@@ -41,15 +41,13 @@ export class Store {
   readonly version = signal(0);
   readonly notice = signal('');
   readonly question = signal<Question | undefined>(undefined);
-  /** Incremented to move the focus to the composer. */
-  readonly composing = signal(0);
+  readonly drafts: Drafts;
   readonly editions: Editions;
   readonly needs: Needs;
   readonly outbox: Outbox;
 
   private readonly ended = new AbortController();
   private readonly feed: Feed;
-  private readonly drafts: Kept<Draft>;
   private readonly seen: Kept<number>;
 
   constructor(
@@ -57,7 +55,7 @@ export class Store {
     readonly client: Client,
   ) {
     this.editions = new Editions(client, (room) => this.unsee(room));
-    this.drafts = this.kept('draft');
+    this.drafts = new Drafts(this.kept('draft'));
     this.seen = this.kept('seen');
     this.needs = new Needs(this, this.kept('dismissed'));
     this.outbox = new Outbox(this, this.kept('outbox'), this.ended.signal);
@@ -81,20 +79,6 @@ export class Store {
     const grown = (room: Room): Room =>
       room.name === roomName && room.lastSeq < seq ? { ...room, lastSeq: seq } : room;
     this.rooms.value = this.rooms.value?.map(grown);
-  }
-
-  draft(room: Room): Draft {
-    return this.drafts.get(identity(room)) ?? EMPTY_DRAFT;
-  }
-
-  changeDraft(room: Room, change: Partial<Draft> | null): void {
-    this.drafts.set(identity(room), change && { ...this.draft(room), ...change });
-  }
-
-  /** Changes the draft from outside the composer, and moves the focus there so that the person can go on writing. */
-  compose(room: Room, change: Partial<Draft>): void {
-    this.changeDraft(room, change);
-    this.composing.value++;
   }
 
   seenSeq(room: Room): number | undefined {

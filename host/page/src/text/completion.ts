@@ -26,3 +26,21 @@ export function completionAt(text: string, caret: number, names: string[]): Comp
 export function isComposing(event: KeyboardEvent): boolean {
   return event.isComposing || event.keyCode === 229;
 }
+
+/** The mentions in a text's prose, as they were typed, without repeats. A member's name may have any characters. */
+export function mentionsIn(text: string, names: string[]): string[] {
+  if (!/[@＠]/.test(text)) return [];
+  const prose = text.replace(/(`+)[^`]+\1/g, ' ');
+  const word = String.raw`[\p{L}\p{N}_-]+(?:\.[\p{L}\p{N}_-]+)*`;
+  const member = names.length ? String.raw`(?:${anyOf(names)})(?![\w-]|\.\w)|` : '';
+  return [...new Set(prose.match(new RegExp(`(?<![a-z0-9])[@＠](?:${member}${word})`, 'giu')))];
+}
+
+/** A pattern that matches any of the texts, and the longest of them if several fit. */
+export function anyOf(texts: string[]): string {
+  const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return texts
+    .toSorted((a, b) => b.length - a.length)
+    .map(escaped)
+    .join('|');
+}

@@ -5,7 +5,6 @@ import type { Excerpt, Room, RoomState, User } from '../server/types';
 import { useLive } from '../state/loading';
 import { route } from '../state/route';
 import { type Store, useStore } from '../state/store';
-import { Composer } from './chat/Composer';
 import { Thread } from './chat/Thread';
 import { Timeline } from './chat/Timeline';
 import { Overview } from './job/Overview';
@@ -15,6 +14,7 @@ import { RoomContext, type Surroundings } from './room';
 import { Board } from './tasks/Board';
 import { TaskPanel } from './tasks/TaskPanel';
 import { Team } from './Team';
+import { Composer } from './writing/Composer';
 
 /** The room's state is polled, because members go offline as time passes, and no event announces that. */
 const REFRESH_MS = 2000;
@@ -60,7 +60,7 @@ export function RoomView({ room, header }: { room: Room; header: VNode }): VNode
         ) : here.view === 'board' ? (
           <Board />
         ) : (
-          [<Timeline key="timeline" />, <Composer key="composer" />]
+          [<Timeline key="timeline" />, <Composer key="composer" place={{ room }} />]
         )}
       </main>
       <Team loaded={loaded} />

@@ -37,7 +37,8 @@ export function Workspace(): VNode {
   const [store, here] = [useStore(), route.value];
   const [drawer, setDrawer] = useState<Drawer>();
   const room = here.view === 'needs' ? undefined : store.room(here.room);
-  const hasPanel = here.search !== undefined || Boolean(room && (here.thread ?? here.attachment ?? here.task ?? here.agent));
+  const hasPanel =
+    here.search !== undefined || Boolean(room && (here.thread ?? here.attachment ?? here.task ?? here.agent));
   useTitle();
   useLastRoom();
   useEffect(() => setDrawer(undefined), [here]);
@@ -57,7 +58,7 @@ export function Workspace(): VNode {
   return (
     <div id="app" data-panel={panel} data-drawer={drawer}>
       {room && !here.view && (
-        <button class="skip" onClick={() => store.composing.value++}>
+        <button class="skip" onClick={() => store.drafts.compose({ room })}>
           Skip to the composer
         </button>
       )}

@@ -40,7 +40,8 @@ export function MessageView({ message: one, isPinned, awaitsMe, isTarget, isSkip
   const { seq, roomName, agentName, replyTo, attachment, verdict } = one;
   const isToMe = !store.isMe(agentName) && (awaitsMe || one.mentions.some((name) => store.isMe(name)));
   const thread = link(beside({ thread: String(seq) }));
-  const reply = (): void => store.compose(store.room(roomName)!, { replyTo: seq, replyToName: agentName });
+  const reply = (): void =>
+    store.drafts.compose({ room: store.room(roomName) }, { replyTo: seq, replyToName: agentName });
   const pin = (): void => store.report(store.control(roomName, { action: isPinned ? 'unpin' : 'pin', seq }));
   const redact = (): void => {
     const detail =

@@ -1,47 +1,12 @@
 import { Fragment, type VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 
-import type { Outgoing } from '../../state/outbox';
 import { useStore } from '../../state/store';
-import { Markdown } from '../../text/Markdown';
-import { Agent, Problem } from '../parts';
+import { Problem } from '../parts';
 import { useRoom } from '../room';
+import { Pending } from '../writing/Pending';
 import { useReading } from './reading';
 import { RoomMessage } from './RoomMessage';
-
-function Pending({ id, outgoing: { draft, problem, isRefused } }: { id: string; outgoing: Outgoing }): VNode {
-  const [store, { room }] = [useStore(), useRoom()];
-  const edit = (): void => {
-    const message = [draft.message, store.draft(room).message].filter(Boolean).join('\n');
-    store.compose(room, { ...draft, message, verdict: undefined });
-    store.outbox.discard(id);
-  };
-  return (
-    <article class="pending">
-      <Agent name={store.me.name} asAvatar />
-      <div>
-        <div class="byline">
-          <Agent name={store.me.name} />
-          <small role="status" class={problem && 'problem'}>
-            {isRefused ? `Not sent. ${problem}` : problem ? `${problem} Trying again…` : 'Sending…'}
-          </small>
-          {isRefused && (
-            <button class="link" onClick={edit}>
-              Edit
-            </button>
-          )}
-          {isRefused && (
-            <button class="link" onClick={() => store.outbox.discard(id)}>
-              Discard
-            </button>
-          )}
-        </div>
-        <Markdown text={draft.message} />
-        {draft.attachmentName && <span class="attachment">{draft.attachmentName}</span>}
-      </div>
-    </article>
-  );
-}
 
 export function Timeline(): VNode {
   const [store, { room }] = [useStore(), useRoom()];
@@ -101,7 +66,7 @@ export function Timeline(): VNode {
             </Fragment>
           ))}
           {outgoing.map(([key, one]) => (
-            <Pending key={key} id={key} outgoing={one} />
+            <Pending key={key} id={key} outgoing={one} place={{ room }} />
           ))}
         </div>
       </section>

@@ -8,7 +8,7 @@ import type { Attachment } from '../../server/types';
 import { useLive } from '../../state/loading';
 import { go, route } from '../../state/route';
 import { useStore } from '../../state/store';
-import { asDiff, asPlain, quote } from '../../text/diff';
+import { asDiff, asPlain } from '../../text/diff';
 import { Panel, Progress } from '../parts';
 import { useRoom } from '../room';
 import { Files } from './Files';
@@ -40,8 +40,8 @@ export function Review({ seq }: { seq: number }): VNode {
   );
 
   const onQuote = ([from, to]: Chosen): void => {
-    const message = [store.draft(room).message.trimEnd(), quote(files!, from, to)].filter(Boolean).join('\n');
-    store.compose(room, { message, replyTo: seq, replyToName: attachment!.sender });
+    store.drafts.change({ room }, { replyTo: seq, replyToName: attachment!.sender });
+    store.drafts.quote({ room }, { seq, sha256: attachment!.sha256, from, to, isRaw });
     go({ ...route.value, view: undefined });
   };
   const tools = attachment && (
