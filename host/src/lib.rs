@@ -34,6 +34,8 @@ pub mod cli;
 
 mod api;
 mod backend;
+#[cfg(feature = "cli")]
+mod checks;
 #[cfg(feature = "mcp")]
 mod clients;
 mod env;

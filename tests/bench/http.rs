@@ -1,5 +1,7 @@
 //! `serve`, on loopback.
 
+use std::process::Stdio;
+
 use agent_rooms_tests::*;
 
 use crate::measure::*;
@@ -53,5 +55,31 @@ pub fn page(subject: &Subject, figures: &mut Figures) {
         let [ms, most] = ["ms", "mostShown"].map(|name| measured.parse::<Value>().unwrap()[name].as_f64().unwrap());
         figures.add(format!("Opening the page on {size} messages, ms"), ms);
         figures.add(format!("Most messages in the document while scrolling through {scrolled}"), most);
+    }
+    if subject.is_ours {
+        job_tab(figures);
+    }
+}
+
+/// Each job is done by a real team. The two are opened in turns, each time on a server that has not read the room yet.
+fn job_tab(figures: &mut Figures) {
+    const ROUNDS: usize = 9;
+    let jobs = [5, 500].map(|tasks| {
+        let data = Data::empty();
+        let mut make = data.page_script("make_job.js");
+        assert!(
+            make.arg(tasks.to_string()).env("TMPDIR", data.dir()).stdout(Stdio::null()).status().unwrap().success()
+        );
+        data
+    });
+    let servers = Vec::from_iter(jobs.iter().cycle().skip(1).take(2 * ROUNDS + 1).map(|data| Http::start(data, &[])));
+    let mut measure = jobs[0].page_script("measure_job.js");
+    let measured = stdout(measure.args(servers.iter().map(|http| &http.page)), "");
+    let times: Vec<[f64; 2]> = serde_json::from_str(&measured).unwrap();
+    for (at, server) in ["fresh", "warm"].into_iter().enumerate() {
+        let [few, many] = [0, 1].map(|job| middle(times.iter().skip(job).step_by(2).map(|pair| pair[at]).collect()));
+        figures.add(format!("Opening a job of 5 tasks on a {server} server, ms"), few);
+        figures.add(format!("Opening a job of 500 tasks on a {server} server, ms"), many);
+        figures.add(format!("500 tasks against 5 on a {server} server, times"), many / few);
     }
 }

@@ -122,6 +122,7 @@ assert call("messages.get-messages", Fields(room_name="copy")).messages[0].seq =
 call("landing.keep-queue", "copy", True)
 call("landing.open-queue", "copy", False)
 assert call("landing.next-queue-step", Fields(room_name="copy")).step.tag == "rest"
+assert getattr(call("landing.get-queue", "copy"), "is-alive")
 call("erasing.delete-room", "old", True)
 call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")], False)
 call("rooms.create-room", "team", None)
@@ -131,6 +132,7 @@ assert call("jobs.poll-job", job_query).events[0].words == "added 1 task"
 call("jobs.end-planning", run)
 assert call("jobs.get-job", "team").text == "Work"
 assert call("reports.get-report", Fields(room_name="team", budget=Fields())).tasks[0].subject == "Work"
+assert len(call("timeline.get-timeline", "team").sittings) == 1
 assert call("jobs.leave-job", Fields(room_name="team", budget=Fields())).tasks == 1
 
 for access, cause in [

@@ -51,7 +51,7 @@ limited() {
 export const WORKS = '[ -z "$id" ] || { echo "$turn" >"$id.txt"; finish; }';
 export const APPROVES = '[ -z "$asked" ] || approve';
 
-class Crew {
+export class Crew {
   output = '';
   #settings = '';
   #agents = [];

@@ -31,7 +31,7 @@ const HOST: Table = &[
     &["runner", "landing"],
     &["mcp", "hooks", "setup"],
     &["sessions"],
-    &["clients", "git"],
+    &["checks", "clients", "git"],
     &["tools"],
     &["api", "hosted"],
     &["backend"],

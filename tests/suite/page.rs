@@ -34,6 +34,12 @@ fn running_a_team() {
     stdout(&mut Data::empty().page_script("running.js"), "");
 }
 
+#[cfg(unix)]
+#[test]
+fn on_files_queue_and_timeline() {
+    stdout(&mut Data::empty().page_script("queue.js"), "");
+}
+
 #[test]
 fn on_files_access() {
     stdout(&mut Data::empty().page_script("access.js"), "");

@@ -242,6 +242,12 @@ impl wit::threads::Guest for Component {
     }
 }
 
+impl wit::timeline::Guest for Component {
+    fn get_timeline(room_name: String) -> Result<Option<wit::timeline::JobTimeline>, Error> {
+        with_context(|cx| rules::timeline::get_timeline(cx, room_name))
+    }
+}
+
 impl wit::transfer::Guest for Component {
     fn export_lines(room_name: String, after: u64) -> Result<wit::transfer::Exported, Error> {
         with_context(|cx| rules::transfer::export_lines(cx, room_name, after))
@@ -313,6 +319,10 @@ impl wit::jobs::Guest for Component {
 }
 
 impl wit::landing::Guest for Component {
+    fn get_queue(room_name: String) -> Result<Option<wit::landing::QueueState>, Error> {
+        with_context(|cx| rules::landing::get_queue(cx, room_name))
+    }
+
     fn open_queue(room_name: String, is_from_red: bool) -> Result<(), Error> {
         with_context(|cx| rules::landing::open_queue(cx, room_name, is_from_red))
     }

@@ -12,6 +12,7 @@ use super::usage::Usage;
 
 /// Agents may add this many tasks to a job, so that a team cannot keep itself busy for ever.
 pub const MAX_ADDED_BY_AGENTS: usize = 100;
+const MAX_SITTINGS: usize = 30;
 
 #[derive(Clone, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -39,6 +40,11 @@ pub struct Job {
 
     /// Whether a team has been started, and has not said that it has stopped.
     pub is_attended: bool,
+    /// When the last team was started.
+    pub team_since_ms: u64,
+    /// From when until when the clock has run, up to its last stop. Oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sittings: Vec<(u64, u64)>,
     /// When the clock was last started, if it is running.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub running_since_ms: Option<u64>,
@@ -85,6 +91,28 @@ impl Job {
 
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &str> {
         self.agents.iter().filter(move |agent| agent.role == role).map(|agent| agent.name.as_str())
+    }
+
+    pub fn has_teammate(&self, name: &str) -> bool {
+        self.agents.iter().any(|agent| agent.name == name)
+    }
+
+    pub fn began_ms(&self) -> u64 {
+        self.sittings.first().map(|(from_ms, _)| *from_ms).or(self.running_since_ms).unwrap_or(0)
+    }
+
+    /// The sittings if the clock stops at this total. Of too many, the two that are closest together become one.
+    pub fn sittings_until(&self, elapsed_ms: u64) -> Vec<(u64, u64)> {
+        let mut all = self.sittings.clone();
+        let length_ms = elapsed_ms.saturating_sub(self.elapsed_ms);
+        all.extend(self.running_since_ms.map(|since_ms| (since_ms, since_ms.saturating_add(length_ms))));
+        if all.len() > MAX_SITTINGS
+            && let Some(closest) = (1..all.len()).min_by_key(|at| all[*at].0.saturating_sub(all[at - 1].1))
+        {
+            let (_, to_ms) = all.remove(closest);
+            all[closest - 1].1 = to_ms;
+        }
+        all
     }
 
     pub fn lead(&self) -> Option<&str> {

@@ -16,6 +16,7 @@ pub mod record;
 pub mod run;
 pub mod runtime;
 pub mod settings;
+pub mod spans;
 pub mod task;
 pub mod time;
 pub mod usage;

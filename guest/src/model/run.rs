@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::spans::Span;
 use super::usage::Usage;
 use crate::wit::turns as wit;
 
@@ -43,6 +44,12 @@ pub struct RunRecord {
     /// Hashes of the keys of the last attempts that were counted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub counted: Vec<u32>,
+    /// What its runs have done during the room's job, up to the present phase. Oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trail: Vec<Span>,
+    /// When its last few runs have given up.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub failures_ms: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
@@ -86,8 +93,12 @@ impl RunRecord {
         self.is_busy() && self.task.as_deref() == Some(task_id)
     }
 
+    pub fn is_in(&self, phase: Phase, task: Option<&str>) -> bool {
+        self.phase == phase && self.task.as_deref() == task
+    }
+
     pub fn enter(&mut self, phase: Phase, task: Option<String>, detail: Option<String>, now_ms: u64) {
-        if (phase, &task) != (self.phase, &self.task) {
+        if !self.is_in(phase, task.as_deref()) {
             self.since_ms = now_ms;
         }
         self.phase = phase;

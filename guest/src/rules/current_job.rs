@@ -79,6 +79,7 @@ fn pulse_name(room: &dyn Room) -> String {
 pub fn stop_clock(room: &dyn Room, job: &mut Job, elapsed_ms: u64) -> Result<()> {
     job.used = used(room, job)?;
     job.room_usage = room_usage(room)?;
+    job.sittings = job.sittings_until(elapsed_ms);
     job.elapsed_ms = elapsed_ms;
     job.running_since_ms = None;
     Ok(())

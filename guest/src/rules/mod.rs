@@ -21,6 +21,7 @@ pub mod rooms;
 pub mod search;
 pub mod tasks;
 pub mod threads;
+pub mod timeline;
 pub mod transfer;
 pub mod turns;
 pub mod upkeep;
@@ -33,5 +34,6 @@ mod list_window;
 mod live_runs;
 mod lookup;
 mod reply_limit;
+mod trails;
 
 pub use context::Context;

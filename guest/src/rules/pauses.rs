@@ -7,7 +7,8 @@ use crate::model::facts::{PAUSE, PINS, TASK, fact};
 use crate::model::mentions::EVERYONE;
 use crate::model::names::{AgentName, RoomName};
 use crate::model::record::Record;
-use crate::model::{addressing, validate};
+use crate::model::spans::{Kind, Span};
+use crate::model::{addressing, time, validate};
 use crate::rules::{Context, facts};
 use crate::store::{Room, Row, Select, Tag, Write};
 
@@ -92,6 +93,26 @@ pub struct Admission<'a> {
     pub pause_line: Option<Record<'a>>,
     /// Whether the messages were counted against a limit, so that no other message may get in first.
     pub was_counted: bool,
+}
+
+/// The last pauses that reach beyond `from_ms`, oldest first. One that still lasts ends at `to_ms`.
+pub(super) fn spans_since(room: &dyn Room, from_ms: u64, to_ms: u64) -> Result<Vec<Span>> {
+    const MAX_LINES: usize = 100;
+    let mut spans = Vec::new();
+    let mut end_ms = to_ms;
+    for row in room.select(Select::newest(Select::EVERY_SEQ).with([Tag::Sets(PAUSE)]))?.take(MAX_LINES) {
+        let (at_ms, sets) = room.with_record(&row?, |line| (time::parse(&line.timestamp), line.sets))?;
+        let at_ms = at_ms.unwrap_or(0) as u64;
+        if facts::value::<Pause>(sets, PAUSE).by.is_some() && at_ms < end_ms {
+            spans.push(Span::new(Kind::Paused, at_ms, end_ms, None));
+        }
+        end_ms = end_ms.min(at_ms);
+        if at_ms <= from_ms {
+            break;
+        }
+    }
+    spans.reverse();
+    Ok(spans)
 }
 
 /// Checks the messages of one sender against the pause, and against the limit for an automatic one. In a

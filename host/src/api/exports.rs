@@ -265,6 +265,11 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_threads.call_list_requests(room_name))
     }
 
+    /// The course of the room's last job, if it has had one. It reads only the lines that are new since the last call.
+    pub async fn get_timeline(&self, room_name: &str) -> Result<Option<wit::timeline::JobTimeline>> {
+        call_to_end!(self, agent_rooms_messaging_timeline.call_get_timeline(room_name))
+    }
+
     /// The messages after a `seq`, oldest first. Start with 0.
     pub async fn export_lines(&self, room_name: &str, after: u64) -> Result<wit::transfer::Exported> {
         call_to_end!(self, agent_rooms_messaging_transfer.call_export_lines(room_name, after))
@@ -343,6 +348,11 @@ impl Rooms {
     /// Says that the lead has finished a turn for planning. If the job still has no task, it gets one more.
     pub async fn end_planning(&self, run: &wit::turns::Run) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_jobs.call_end_planning(run))
+    }
+
+    /// How the queue stands, if the room lands work.
+    pub async fn get_queue(&self, room_name: &str) -> Result<Option<wit::landing::QueueState>> {
+        call_to_end!(self, agent_rooms_messaging_landing.call_get_queue(room_name))
     }
 
     /// Makes the room one that lands work, for good. With `is-from-red`, failures go to their holders until something has landed, even though the branch fails alone. A queue that had halted tries again.

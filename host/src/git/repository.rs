@@ -13,12 +13,12 @@ use super::command::{Git, TIME_LIMIT};
 use super::environment::Environment;
 use super::files;
 use crate::env::NamedDuration;
-use crate::platform::shell::{self, Finished};
+use crate::platform::shell::{self, Finished, Listener};
 
 const OLDEST_VERSION: (u32, u32) = (2, 34);
 /// In the shared git directory, this holds our locks and what we know of each worktree.
 const RECORDS_DIR: &str = "agent-rooms-worktrees";
-const SUPERVISED_TIME: NamedDuration = NamedDuration::new("worktree-hook", TIME_LIMIT);
+pub(super) const SUPERVISED_TIME: NamedDuration = NamedDuration::new("worktree-hook", TIME_LIMIT);
 /// The most that a room takes as an attachment.
 const MAX_DIFF_BYTES: usize = 1 << 20;
 const LOCK_INTERVAL: Duration = Duration::from_millis(20);
@@ -106,11 +106,16 @@ impl Repository {
 
     /// For a command that runs the user's programs: a set-up, or git with hooks, a signature or the network.
     pub(super) async fn supervise(&self, command: Command) -> Result<Finished> {
-        self.supervise_for(command, SUPERVISED_TIME.get()).await
+        self.supervise_for(command, SUPERVISED_TIME.get(), None).await
     }
 
-    pub(super) async fn supervise_for(&self, command: Command, limit: Duration) -> Result<Finished> {
-        shell::run(&self.own_program, command, limit, &self.stop).await
+    pub(super) async fn supervise_for(
+        &self,
+        command: Command,
+        limit: Duration,
+        listener: Option<Listener>,
+    ) -> Result<Finished> {
+        shell::run(&self.own_program, command, String::new(), listener, limit, &self.stop).await
     }
 
     pub(super) fn records_dir(&self) -> PathBuf {
@@ -211,7 +216,7 @@ impl Repository {
         }
         if self.signs_commits().await? {
             let trial = self.git(&["commit-tree", "-S", "-m", "Trial", "HEAD^{tree}"]).into_command();
-            let trial = self.supervise_for(trial, SIGNING_TIME).await?;
+            let trial = self.supervise_for(trial, SIGNING_TIME, None).await?;
             if !trial.is_success() {
                 warnings.push(format!(
                     "Commits here must be signed, and signing does not work without a person, so no work can be handed \

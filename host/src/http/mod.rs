@@ -9,6 +9,7 @@ mod limits;
 mod mcp;
 mod monitoring;
 mod oversight;
+mod queue;
 mod responses;
 mod scopes;
 mod sessions;
@@ -86,6 +87,7 @@ fn router(app: Arc<App>) -> Router {
         .route("/api/tools/{tool}", post(web::tool))
         .route("/metrics", get(monitoring::metrics))
         .merge(oversight::routes())
+        .merge(queue::routes())
         .route_layer(middleware::from_fn_with_state(app.clone(), auth::authenticate))
         .fallback(get(assets::file))
         .layer(middleware::from_fn_with_state(app.clone(), cross_site::protect))

@@ -17,7 +17,7 @@ use crate::runner::RunFiles;
 use crate::tools::{Caller, wire};
 use crate::{Error, Result, Rooms};
 
-type Scope = Extension<Arc<TokenScope>>;
+pub type Scope = Extension<Arc<TokenScope>>;
 type RoomAndSeq = Path<(String, String)>;
 
 pub fn routes() -> Router<Arc<App>> {
@@ -38,7 +38,7 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/api/actions/{room}", post(act))
 }
 
-fn answer(outcome: Result<impl Serialize>) -> Response {
+pub fn answer(outcome: Result<impl Serialize>) -> Response {
     responses::json_or_error(outcome.map(|record| wire::to_json(&wire::to_value(record))))
 }
 

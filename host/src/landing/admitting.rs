@@ -104,12 +104,12 @@ impl Queue {
         is_from_red: bool,
     ) -> Result<bool> {
         let mut started = Instant::now();
-        let mut verdict = self.checker.check(commit, commands, false).await?;
+        let mut verdict = self.check_alone(commit, commands, false).await?;
         let mut remark = "";
         if matches!(verdict, Verdict::Failed(_)) && !is_from_red {
             self.checker.worktree.wipe().await?;
             started = Instant::now();
-            verdict = self.checker.check(commit, commands, true).await?;
+            verdict = self.check_alone(commit, commands, true).await?;
             remark = ", at the second try";
         }
         match verdict {

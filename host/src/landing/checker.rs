@@ -4,6 +4,7 @@ use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use super::Commands;
+use crate::checks::{CheckFiles, Outcome, Recording, Stage, Subject};
 use crate::git::{Repository, Status, Worktree};
 use crate::minor_failures::tolerate;
 use crate::platform::shell::Finished;
@@ -37,15 +38,17 @@ pub struct Checker {
     pub worktree: Worktree,
     repository: Repository,
     record: String,
+    files: CheckFiles,
     /// A digest of each tree that has passed and of the commands that it passed, the oldest first.
     passed: Vec<String>,
 }
 
 impl Checker {
-    pub fn new(worktree: Worktree, repository: &Repository, name: &str) -> Self {
+    pub fn new(worktree: Worktree, repository: &Repository, name: &str, files: CheckFiles) -> Self {
+        tolerate("record a check", files.take_over());
         let record = format!("{name}.passed");
         let passed = repository.read_record(&record).unwrap_or_default().lines().map(String::from).collect();
-        Self { worktree, repository: repository.clone(), record, passed }
+        Self { worktree, repository: repository.clone(), record, files, passed }
     }
 
     pub async fn has_passed(&self, commit: &str, commands: &Commands) -> Result<bool> {
@@ -53,12 +56,18 @@ impl Checker {
     }
 
     /// Checks the commit that the worktree is at. With `is_afresh`, both commands run whatever has passed before.
-    pub async fn check(&mut self, commit: &str, commands: &Commands, is_afresh: bool) -> Result<Verdict> {
+    pub async fn check(
+        &mut self,
+        commit: &str,
+        commands: &Commands,
+        is_afresh: bool,
+        subject: Subject,
+    ) -> Result<Verdict> {
         let digest = self.digest(commit, commands).await?;
         if !is_afresh && self.passed.contains(&digest) {
             return Ok(Verdict::PassedBefore);
         }
-        let failure = self.run(commit, commands, is_afresh).await?;
+        let failure = self.run(commit, commands, is_afresh, subject).await?;
         self.passed.retain(|other| *other != digest);
         if failure.is_none() {
             self.passed.push(digest);
@@ -71,20 +80,34 @@ impl Checker {
         Ok(failure.map_or(Verdict::Passed, Verdict::Failed))
     }
 
-    async fn run(&mut self, commit: &str, commands: &Commands, is_afresh: bool) -> Result<Option<Failure>> {
+    async fn run(
+        &mut self,
+        commit: &str,
+        commands: &Commands,
+        is_afresh: bool,
+        subject: Subject,
+    ) -> Result<Option<Failure>> {
         self.worktree.complete_files().await?;
         let no_edits = Status::default();
-        if let Some(command) = &commands.setup
-            && (is_afresh || self.worktree.needs_setup(command, &no_edits).await?)
-        {
-            let finished = self.worktree.set_up(command, &no_edits).await?;
+        let setup = match &commands.setup {
+            Some(command) if is_afresh || self.worktree.needs_setup(command, &no_edits).await? => Some(command),
+            _ => None,
+        };
+        let mut recording = Recording::begin(&self.files, subject, setup.map_or(Stage::Check, |_| Stage::Setup));
+        if let Some(command) = setup {
+            let worktree = &mut self.worktree;
+            let finished = recording.follow(|listener| worktree.set_up(command, &no_edits, Some(listener))).await?;
             if !finished.is_success() {
                 self.worktree.refuse_full_disk(None)?;
+                recording.end(Outcome::Failed);
                 return Ok(Some(Failure { step: "The set-up", command: command.clone(), finished }));
             }
+            recording.enter(Stage::Check);
         }
-        let finished = self.worktree.check(commit, &commands.check, commands.check_timeout).await?;
-        Ok((!finished.is_success()).then(|| Failure { step: "The check", command: commands.check.clone(), finished }))
+        let (worktree, Commands { check, check_timeout, .. }) = (&mut self.worktree, commands);
+        let finished = recording.follow(|listener| worktree.check(commit, check, *check_timeout, listener)).await?;
+        recording.end(if finished.is_success() { Outcome::Passed } else { Outcome::Failed });
+        Ok((!finished.is_success()).then(|| Failure { step: "The check", command: check.clone(), finished }))
     }
 
     async fn digest(&self, commit: &str, commands: &Commands) -> Result<String> {

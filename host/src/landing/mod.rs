@@ -19,11 +19,12 @@ use sha2::{Digest, Sha256};
 use tokio_util::sync::CancellationToken;
 
 use crate::api::heartbeat::BEAT;
+use crate::checks::{CheckFiles, Subject};
 use crate::git::{Branch, Repository, Worktree, names};
 use crate::minor_failures::tolerate;
 use crate::setup::program;
 use crate::{Error, Rooms};
-use checker::Checker;
+use checker::{Checker, Verdict};
 
 #[derive(Clone)]
 pub struct Commands {
@@ -63,6 +64,7 @@ impl Queue {
         rooms: Rooms,
         room: &str,
         project_dir: &Path,
+        data_dir: &Path,
         commands: Box<dyn Fn() -> Commands + Send + Sync>,
         stop: CancellationToken,
         events: Box<dyn Fn(Event) + Send + Sync>,
@@ -80,7 +82,7 @@ impl Queue {
             rooms,
             room: room.into(),
             branch: names::team_branch(room),
-            checker: Checker::new(worktree, &repository, &name),
+            checker: Checker::new(worktree, &repository, &name, CheckFiles::of(data_dir, room)),
             repository,
             commands,
             stop,
@@ -127,6 +129,18 @@ impl Queue {
         let report = |error: &Error| self.notify(format!("The queue is waiting for the store: {}", error.message));
         let called = self.stop.run_until_cancelled(self.rooms.patiently(&self.room, report, call)).await;
         Ok(called.context("the queue was stopped")??)
+    }
+
+    /// How the page is to describe a check of these tasks that begins now.
+    async fn subject(&self, tasks: Vec<String>, is_second_try: bool) -> Result<Subject> {
+        let edition = self.patiently(|| self.rooms.get_room_state(&self.room)).await?.edition;
+        Ok(Subject { tasks, is_second_try, edition })
+    }
+
+    /// Checks the commit that the worktree is at, which has no task's work in it.
+    async fn check_alone(&mut self, commit: &str, commands: &Commands, is_second_try: bool) -> Result<Verdict> {
+        let subject = self.subject(Vec::new(), is_second_try).await?;
+        self.checker.check(commit, commands, is_second_try, subject).await
     }
 
     /// The commit that the team's branch is at.

@@ -127,7 +127,7 @@ impl Queue {
         let has_branch_failed = trial.is_afresh && trial.candidates.is_empty() && result.failure.is_some();
         if has_branch_failed
             && self.checker.worktree.wipe().await?
-            && !matches!(self.checker.check(head, commands, true).await?, Verdict::Failed(_))
+            && !matches!(self.check_alone(head, commands, true).await?, Verdict::Failed(_))
         {
             result.failure = None;
             // A candidate that spoils them itself does so again, and is then blamed.

@@ -49,9 +49,12 @@ impl Queue {
             }
         }
 
-        if (trial.candidates.is_empty() || !result.merged.is_empty())
-            && let Verdict::Failed(failure) = self.checker.check(&tip, commands, trial.is_afresh).await?
-        {
+        if !trial.candidates.is_empty() && result.merged.is_empty() {
+            return Ok(result);
+        }
+        let ids = result.merged.iter().map(|merged| merged.id.clone()).collect();
+        let subject = self.subject(ids, trial.is_second_try).await?;
+        if let Verdict::Failed(failure) = self.checker.check(&tip, commands, trial.is_afresh, subject).await? {
             let setting = if tip == head { "on" } else { "on its merge with" };
             result.failure = Some(failure.describe(&format!("{setting} {}", self.branch)));
         }

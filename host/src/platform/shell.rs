@@ -18,6 +18,9 @@ const TAIL_BYTES: usize = 3000;
 /// Where a keeper cannot find every process, one that has got away may hold the output open. It is not waited for.
 const LAST_OUTPUT: Duration = Duration::from_secs(2);
 
+/// Is given a command's stdout and stderr as they come. The command waits for it.
+pub type Listener = Box<dyn Fn(&[u8]) + Send>;
+
 pub struct Finished {
     /// `None` if the command was ended at its time limit.
     pub status: Option<ExitStatus>,
@@ -59,16 +62,12 @@ pub fn command(line: &str) -> Command {
 }
 
 /// Returns once the command, and everything that it started, has ended. Being stopped is an error.
-/// `own_program` is the path of this program, which serves as the keeper.
-pub async fn run(own_program: &Path, command: Command, limit: Duration, stop: &CancellationToken) -> Result<Finished> {
-    run_with_input(own_program, command, String::new(), limit, stop).await
-}
-
-/// Like [`run`], with `input` on the command's stdin.
-pub async fn run_with_input(
+/// `own_program` is the path of this program, which serves as the keeper. `input` goes to the command's stdin.
+pub async fn run(
     own_program: &Path,
     command: Command,
     input: String,
+    listener: Option<Listener>,
     limit: Duration,
     stop: &CancellationToken,
 ) -> Result<Finished> {
@@ -88,7 +87,7 @@ pub async fn run_with_input(
     std::thread::spawn({
         let tail = tail.clone();
         move || {
-            read_tail(output, &tail);
+            read_tail(output, &tail, listener);
             drop(reading);
         }
     });
@@ -109,11 +108,14 @@ pub async fn run_with_input(
     Ok(Finished { status, tail: anstream::adapter::strip_str(tail.trim()).to_string(), limit })
 }
 
-fn read_tail(mut output: PipeReader, tail: &Mutex<Vec<u8>>) {
+fn read_tail(mut output: PipeReader, tail: &Mutex<Vec<u8>>, listener: Option<Listener>) {
     let mut chunk = [0; 16 << 10];
     while let Ok(count @ 1..) = output.read(&mut chunk)
         && let Ok(mut tail) = tail.lock()
     {
+        if let Some(listener) = &listener {
+            listener(&chunk[..count]);
+        }
         tail.extend(&chunk[..count]);
         let excess = tail.len().saturating_sub(TAIL_BYTES);
         tail.drain(..excess);

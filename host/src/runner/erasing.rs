@@ -14,17 +14,20 @@ use anyhow::{Context, Result};
 use super::agent_dir::{self, RUNS_DIR};
 use super::conversation::Conversation;
 use super::journal;
+use crate::checks::CheckFiles;
 use crate::sessions::SessionStore;
 use crate::tools::AfterClear;
 use crate::{Error, Rooms};
 
 /// Gemini's home is in an agent's directory, and it keeps its conversations in these folders.
 const CLIENT_HISTORY: [&str; 2] = ["gemini/.gemini/tmp", "gemini/.gemini/history"];
+const CHECK_NOT_ERASED: &str = "cannot erase the output of the room's last check";
 const CHUNK_BYTES: u64 = 1 << 20;
 
-/// The directories in `runs/` that may hold a room's words.
+/// The directories in `runs/` that may hold a room's words, and the output of its last check.
 pub struct RunFiles {
     dirs: Vec<PathBuf>,
+    checks: CheckFiles,
 }
 
 impl RunFiles {
@@ -32,12 +35,13 @@ impl RunFiles {
     pub async fn of_members(data_dir: &Path, rooms: &Rooms, room: &str) -> crate::Result<Self> {
         let members = rooms.list_room_users(room, None, None).await?.users;
         let dirs = members.iter().map(|member| agent_dir::path_of(data_dir, &member.name));
-        Ok(Self { dirs: dirs.filter(|dir| dir.is_dir()).collect() })
+        Ok(Self { dirs: dirs.filter(|dir| dir.is_dir()).collect(), checks: CheckFiles::of(data_dir, room) })
     }
 
     /// Erases those of a room's members, once some of its words have been erased.
     pub async fn erase_afterwards(data_dir: Option<&Path>, rooms: &Rooms, room: &str) -> crate::Result<()> {
-        let Some(data_dir) = data_dir.filter(|dir| dir.join(RUNS_DIR).exists()) else { return Ok(()) };
+        let has_files = |dir: &&Path| dir.join(RUNS_DIR).exists() || CheckFiles::of(dir, room).exist();
+        let Some(data_dir) = data_dir.filter(has_files) else { return Ok(()) };
         let failure = |cause: String| Error::storage(format!("it is erased from the room, but: {cause}"));
         let files = Self::of_members(data_dir, rooms, room).await.map_err(|error| failure(error.message))?;
         files.erase().map_err(|error| failure(format!("{error:#}")))
@@ -54,7 +58,7 @@ impl RunFiles {
     /// This comes before the deletion, because only the room knows who its members were.
     pub async fn erase_before_deleting(data_dir: &Path, rooms: &Rooms, room: &str) -> Result<()> {
         match Self::of_members(data_dir, rooms, room).await {
-            Ok(files) => files.erase(),
+            Ok(files) => files.erase().and_then(|()| files.checks.erase_all().context(CHECK_NOT_ERASED)),
             // A room that cannot be read can still be deleted, and the deletion reports a room that is missing.
             Err(_) => Ok(()),
         }
@@ -78,7 +82,12 @@ impl RunFiles {
         &self.dirs
     }
 
+    pub fn has_check_output(&self) -> bool {
+        self.checks.has_output()
+    }
+
     pub fn erase(&self) -> Result<()> {
+        self.checks.erase_output().context(CHECK_NOT_ERASED)?;
         for dir in &self.dirs {
             erase_in(dir).with_context(|| format!("cannot erase the files in {}", dir.display()))?;
         }

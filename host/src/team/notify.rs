@@ -54,7 +54,7 @@ impl Notifier {
         let mut command = shell::command(command);
         command.current_dir(&self.dir);
         let never = CancellationToken::new();
-        match shell::run_with_input(&self.own_program, command, format!("{line}\n"), TIME_LIMIT.get(), &never).await {
+        match shell::run(&self.own_program, command, format!("{line}\n"), None, TIME_LIMIT.get(), &never).await {
             Ok(finished) if finished.is_success() => {}
             Ok(finished) => (self.on_failure)(&format!("notify {}", finished.failure())),
             Err(error) => (self.on_failure)(&format!("notify cannot be run: {error:#}")),

@@ -58,7 +58,8 @@ impl Team {
             move |event| events(Event::Queue(event))
         });
         let TeamFile { room, root, .. } = &*file.first;
-        let queue = Queue::open(rooms.clone(), room, root, commands, stop.clone(), queue_events).await?;
+        let queue =
+            Queue::open(rooms.clone(), room, root, &around.data_dir, commands, stop.clone(), queue_events).await?;
         Ok(Self { rooms, file, crew, queue, stop, events })
     }
 

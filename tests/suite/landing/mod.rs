@@ -10,5 +10,6 @@ mod checks;
 mod commits;
 mod hand_ins;
 mod mishaps;
+mod output;
 mod person;
 mod seeded;

@@ -9,11 +9,13 @@
 //! | `task/ID/changes` | What the merge queue has noticed in its commit |
 //! | `task/*/queue` | The merge queue of all the tasks, in a room that lands work |
 
+mod chronicle;
 mod definition;
 mod plan;
 mod queue;
 mod status;
 
+pub use chronicle::Event;
 pub use definition::{Changes, Definition, Note, Task};
 pub use plan::Plan;
 pub use queue::{Hindrance, Queue};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::chronicle::{Chronicle, Event};
 use super::definition::Task;
 use super::queue::Queue;
 use super::status::State;
@@ -18,6 +19,7 @@ pub struct Plan {
     by_state: [BTreeSet<(u32, usize)>; State::ALL.len()],
     unended_by_author: BTreeMap<String, u32>,
     queue: Option<Queue>,
+    chronicle: Chronicle,
 }
 
 impl Plan {
@@ -32,6 +34,14 @@ impl Plan {
 
     pub fn queue(&self) -> Option<&Queue> {
         self.queue.as_ref()
+    }
+
+    pub fn chronicle(&self) -> &Chronicle {
+        &self.chronicle
+    }
+
+    pub fn task_of(&self, event: &Event) -> &Task {
+        &self.tasks[event.place]
     }
 
     pub fn get(&self, id: &str) -> Option<&Task> {
@@ -91,7 +101,8 @@ impl Plan {
     /// passed over, and gives `None`.
     pub fn apply(&mut self, key: &str, json: &str, seq: Option<u64>, set_ms: Option<i64>) -> Option<()> {
         if key == Queue::KEY {
-            self.queue = Some(serde_json::from_str(json).ok()?);
+            let queue = self.queue.insert(serde_json::from_str(json).ok()?);
+            self.chronicle.note_queue(set_ms.unwrap_or(0) as u64, queue.hindrances().next().is_some());
             return Some(());
         }
         let parts = Vec::from_iter(key.split('/'));
@@ -120,6 +131,9 @@ impl Plan {
             ["note", seq] => _ = task.notes.insert(seq.parse().ok()?, serde_json::from_str(json).ok()?),
             ["state"] => {
                 let status = serde_json::from_str(json).ok()?;
+                if let (Some(_), Some(seq), Some(ms)) = (&self.queue, seq, set_ms) {
+                    self.chronicle.note_status(place, seq, ms as u64, &task.status, &status);
+                }
                 let was_done = self.is_done(id);
                 self.change(place, set_ms, |task| task.status = status);
                 if was_done != self.is_done(id) {

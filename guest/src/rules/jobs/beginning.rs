@@ -123,6 +123,7 @@ fn decide<'a>(cx: &Context, room: &dyn Room, order: &Order) -> Result<(Record<'a
     job.by = order.by.to_string();
     job.agents.clone_from(&order.agents);
     job.is_attended = true;
+    job.team_since_ms = cx.now_ms();
     job.running_since_ms = Some(cx.now_ms());
     job.room_usage = current_job::room_usage(room)?;
     job.end = None;

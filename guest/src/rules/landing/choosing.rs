@@ -28,9 +28,15 @@ pub fn choose(room: &dyn Room, plan: &Plan, memory: &mut Memory, has_obstacle: b
     }
     memory.trial = Some(tasks.iter().copied().map(Entry::of).collect());
     let is_alone = tasks.is_empty();
+    let is_second_try = memory.doubt.as_ref().is_some_and(|doubt| match doubt.next {
+        Test::SuspectAgain => tasks.iter().any(|task| task.id == doubt.suspect.id),
+        Test::BranchAlone => false,
+        Test::BranchAgain => is_alone,
+    });
     Ok(QueueStep::Check(Trial {
         candidates: tasks.into_iter().map(candidate).collect(),
         is_afresh: is_alone,
+        is_second_try,
         unlanded: if is_alone { Vec::new() } else { unlanded(plan) },
     }))
 }

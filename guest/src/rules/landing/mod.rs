@@ -10,10 +10,13 @@ mod judging;
 mod memory;
 mod moves;
 mod pulse;
+mod showing;
 mod stepping;
 
 pub use hindrances::halt;
 pub(super) use hindrances::summary_of;
 pub use pulse::keep_queue;
 pub(super) use pulse::{is_queue_alive, is_queue_moving};
+pub use showing::get_queue;
+pub(super) use showing::reason_for_return;
 pub use stepping::{next_queue_step, open_queue};

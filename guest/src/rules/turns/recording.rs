@@ -8,7 +8,7 @@ use crate::model::run::{Phase, Refusal, RunRecord};
 use crate::model::usage::Usage;
 use crate::model::validate;
 use crate::rules::tasks::{self, MAX_ID_CHARS};
-use crate::rules::{Context, live_runs};
+use crate::rules::{Context, live_runs, trails};
 use crate::store::{Room, Write};
 use crate::wit::turns::{Activity, RefusedTool, Run, TurnRecord};
 
@@ -35,10 +35,13 @@ pub fn show(
     task: Option<String>,
     detail: Option<String>,
 ) -> Result<()> {
+    let Some(run) = live_runs::latest(room, agent)?.filter(|run| run.phase != Phase::Ended) else { return Ok(()) };
+    let trail = if run.is_in(phase, task.as_deref()) { None } else { Some(trails::extended(cx, room, agent, run)?) };
     runs::change(room, agent, |record| {
-        if record.phase != Phase::Ended {
-            record.enter(phase, task, detail, cx.now_ms());
+        if let Some(trail) = trail {
+            record.trail = trail;
         }
+        record.enter(phase, task, detail, cx.now_ms());
     })
 }
 

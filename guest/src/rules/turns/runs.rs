@@ -10,12 +10,13 @@ use crate::model::task::State;
 use crate::rules::facts::announcement;
 use crate::rules::tasks::{self, holding};
 use crate::rules::threads::shorten;
-use crate::rules::{Context, live_runs, members};
+use crate::rules::{Context, live_runs, members, trails};
 use crate::store::{Room, Write};
 use crate::wit::tasks::TaskState;
 use crate::wit::turns::{Run, Work};
 
 const MAX_FAILURE_CHARS: usize = 2000;
+const FAILURES_REMEMBERED: usize = 10;
 
 pub fn names(run: &Run) -> Result<(AgentName, RoomName)> {
     Ok((AgentName::parse(&run.agent_name)?, RoomName::parse(&run.room_name)?))
@@ -57,13 +58,16 @@ pub fn start_run(cx: &Context, run: Run) -> Result<Option<String>> {
     let (agent, room_name) = names(&run)?;
     cx.write(&room_name, |room| {
         let earlier = live_runs::latest(room, &agent)?.cloned().unwrap_or_default();
+        let now_ms = cx.now_ms();
         let record = RunRecord {
             role: run.role.into(),
             has_worktree: run.has_worktree,
-            started_ms: cx.now_ms(),
+            started_ms: now_ms,
             // Its worktree may take minutes to prepare, and the others must not end meanwhile.
             phase: Phase::Working,
-            since_ms: cx.now_ms(),
+            since_ms: now_ms,
+            trail: trails::inherited(cx, room, &agent, &earlier)?,
+            failures_ms: earlier.failures_ms,
             usage: earlier.usage,
             usage_at_start: earlier.usage,
             task_usage: earlier.task_usage,
@@ -96,7 +100,14 @@ pub fn end_run(cx: &Context, run: Run, failure: Option<String>) -> Result<()> {
         None => Ok(None),
     });
     let ended = cx.write(&room_name, |room| {
+        let Some(run) = live_runs::latest(room, &agent)? else { return Ok(()) };
+        let trail = trails::extended(cx, room, &agent, run)?;
         change(room, &agent, |record| {
+            if failure.is_some() && record.phase != Phase::Ended {
+                record.failures_ms.push(cx.now_ms());
+                record.failures_ms.drain(..record.failures_ms.len().saturating_sub(FAILURES_REMEMBERED));
+            }
+            record.trail = trail;
             record.enter(Phase::Ended, None, None, cx.now_ms());
             record.failure_seq = told.clone().ok().flatten();
         })

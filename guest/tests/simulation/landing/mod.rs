@@ -4,3 +4,4 @@ mod faults;
 mod queue;
 mod rounds;
 mod states;
+mod timeline;

@@ -11,6 +11,8 @@ export interface Route {
   thread?: string;
   attachment?: string;
   task?: string;
+  /** Present for the queue's panel. */
+  check?: string;
   agent?: string;
   search?: string;
   // The search's filters: a room and a sender.

@@ -8,6 +8,7 @@ import { type Store, useStore } from '../state/store';
 import { Thread } from './chat/Thread';
 import { Timeline } from './chat/Timeline';
 import { Overview } from './job/Overview';
+import { QueuePanel } from './job/QueuePanel';
 import { Problem } from './parts';
 import { Review } from './review/Review';
 import { RoomContext, type Surroundings } from './room';
@@ -72,6 +73,7 @@ export function RoomView({ room, header }: { room: Room; header: VNode }): VNode
 function RoomPanel(): VNode | null {
   const { attachment, thread, task } = route.value;
   if (attachment) return <Review key={attachment} seq={Number(attachment)} />;
+  if (route.value.check) return <QueuePanel />;
   if (thread) return <Thread key={thread} seq={Number(thread)} />;
   return task ? <TaskPanel key={task} id={task} /> : null;
 }

@@ -38,7 +38,8 @@ export function Workspace(): VNode {
   const [drawer, setDrawer] = useState<Drawer>();
   const room = here.view === 'needs' ? undefined : store.room(here.room);
   const hasPanel =
-    here.search !== undefined || Boolean(room && (here.thread ?? here.attachment ?? here.task ?? here.agent));
+    here.search !== undefined ||
+    Boolean(room && (here.thread ?? here.attachment ?? here.task ?? here.check ?? here.agent));
   useTitle();
   useLastRoom();
   useEffect(() => setDrawer(undefined), [here]);

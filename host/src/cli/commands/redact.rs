@@ -68,6 +68,7 @@ async fn by_text(
     let data_dir = settings.data_dir()?.path;
     let mut run_files = RunFiles::of_members(&data_dir, rooms, room).await?;
     run_files.add_those_with(&data_dir, text)?;
+    let has_check_output = run_files.has_check_output();
     if confirm {
         run_files.erase()?;
     }
@@ -79,8 +80,11 @@ async fn by_text(
     if found.count as usize > found.places.len() {
         lines.push(format!("  and {} more", found.count as usize - found.places.len()));
     }
+    let verb = if confirm { "Erased" } else { "Would erase" };
+    if has_check_output {
+        lines.push(format!("{verb} the output of the room's last check"));
+    }
     for dir in &run_dirs {
-        let verb = if confirm { "Erased" } else { "Would erase" };
         lines.push(format!("{verb} the log and conversation in {}", escape::line(dir)));
     }
     if !confirm {

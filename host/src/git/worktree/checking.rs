@@ -11,7 +11,7 @@ use super::merging::MERGE;
 use crate::env;
 use crate::git::space::full_disk;
 use crate::platform::keeper;
-use crate::platform::shell::{self, Finished};
+use crate::platform::shell::{self, Finished, Listener};
 
 /// The index as it was before a check, which may change it in ways that hide its edits from git.
 const INDEX_BEFORE_CHECK: &str = "agent-rooms-index-before-check";
@@ -111,14 +111,20 @@ impl Worktree {
     }
 
     /// Runs a command on `commit`, which the worktree must be at. Only ignored files are left of what it does.
-    pub async fn check(&mut self, commit: &str, command: &str, limit: Duration) -> Result<Finished> {
+    pub async fn check(
+        &mut self,
+        commit: &str,
+        command: &str,
+        limit: Duration,
+        listener: Listener,
+    ) -> Result<Finished> {
         self.create_working_dir()?;
         fs::rename(self.copy_index()?, self.git_dir.join(INDEX_BEFORE_CHECK))?;
         self.record(|state| state.being_checked = Some(commit.into()))?;
 
         let mut shell = shell::command(command);
         self.environment().apply_to(shell.current_dir(self.working_dir()).env(env::TURN_MARK, self.mark()));
-        let finished = self.repository.supervise_for(shell, limit).await;
+        let finished = self.repository.supervise_for(shell, limit, Some(listener)).await;
         // This comes first, because the check may have filled the disk with what is about to be deleted.
         let has_space = match &finished {
             Ok(finished) if !finished.is_success() => self.refuse_full_disk(None),

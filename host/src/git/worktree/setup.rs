@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 use super::Worktree;
 use super::state::{BeforeSetup, Stamp};
 use super::status::Status;
-use crate::platform::shell::{self, Finished};
+use crate::git::repository::SUPERVISED_TIME;
+use crate::platform::shell::{self, Finished, Listener};
 
 /// The names of manifests and lock files, in any folder. One `*` stands for any text.
 #[rustfmt::skip]
@@ -36,7 +37,7 @@ impl Worktree {
     }
 
     /// Runs the command. What it makes is never committed, and its changes to files that could be are undone.
-    pub async fn set_up(&mut self, command: &str, status: &Status) -> Result<Finished> {
+    pub async fn set_up(&mut self, command: &str, status: &Status, listener: Option<Listener>) -> Result<Finished> {
         let stamp = self.stamp(command, status).await?;
         self.create_working_dir()?;
         let index = self.copy_index()?;
@@ -50,7 +51,7 @@ impl Worktree {
 
         let mut shell = shell::command(command);
         self.environment().apply_to(shell.current_dir(self.working_dir()));
-        let finished = self.repository.supervise(shell).await;
+        let finished = self.repository.supervise_for(shell, SUPERVISED_TIME.get(), listener).await;
         self.finish_setup().await?;
         if finished.as_ref().is_ok_and(Finished::is_success) {
             self.record(|state| state.last_setup = Some(stamp))?;

@@ -110,7 +110,7 @@ impl<'a> AgentWorktree<'a> {
             return Ok(None);
         }
         (self.events)(Event::Notice(format!("sets up its worktree: {command}")));
-        let finished = self.worktree.set_up(command, status).await?;
+        let finished = self.worktree.set_up(command, status, None).await?;
         if finished.is_success() {
             return Ok(None);
         }
