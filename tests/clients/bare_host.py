@@ -102,6 +102,7 @@ assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", s
 assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("board.get-board", "r", None).done)
 assert not call("verdicts.approved", "r", b"x", None).approved
 assert call("board.get-plan", "r", None).tasks[0].task.state == "done"
+assert 1 in call("marks.get-marks", Fields(by="p", is_watching=True, seen=[])).rooms[0].unread
 assert call("verdicts.get-judged", "r", "1") is None
 call("pauses.pause-room", "r", "p", None, None)
 assert "paused" in call("guard.check-action", "b", []).refusal

@@ -21,14 +21,14 @@ scene('the place is kept: at the end through a resize, and above it through new 
   await button(page, '1 new ↓').waitFor();
   await shown(page, 82).waitFor();
   assert.equal(await heightOf(shown(page, 77)), before);
-  await place(page, '# r 1 need you 1 unread').waitFor();
+  await place(page, '# r 1 to answer 1 unread').waitFor();
   await button(page, '1 new ↓').click();
   await becomes(() => isInView(shown(page, 82)), true);
   await becomes(
     () =>
       place(page, '# r')
         .innerText()
-        .then((text) => [/need you/.test(text), /unread/.test(text)]),
+        .then((text) => [/to answer/.test(text), /unread/.test(text)]),
     [true, false],
   );
 });

@@ -41,6 +41,17 @@ fn on_files_queue_and_timeline() {
 }
 
 #[test]
+fn marks() {
+    stdout(&mut Data::empty().page_script("marks.js"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn on_files_needs() {
+    stdout(&mut Data::empty().page_script("needs.js"), "");
+}
+
+#[test]
 fn on_files_access() {
     stdout(&mut Data::empty().page_script("access.js"), "");
 }

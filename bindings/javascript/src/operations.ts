@@ -20,7 +20,7 @@ export const liftWaitResult = r.record({ messages: r.list(liftMessage), hasNewMe
 export const liftLook = r.record({ mail: r.option(liftWaitResult), token: r.option(r.plain), rooms: r.list(r.plain) });
 export const liftOccurrences = r.record({ places: r.list(r.plain), count: r.plain, warning: r.option(r.plain) });
 export const liftProfile = r.record({ role: r.option(r.plain), description: r.option(r.plain), capabilities: r.option(r.list(r.plain)), metadata: r.option(r.json) });
-export const liftUser = r.record({ name: r.plain, status: r.plain, waiting: r.plain, waitingFor: r.unlessEmpty(r.list(r.plain)), lastSeen: r.plain, messageCount: r.big, profile: r.option(liftProfile), claims: r.unlessEmpty(r.list(liftHeldClaim)) });
+export const liftUser = r.record({ name: r.plain, status: r.plain, hasLeft: r.unlessEmpty(r.plain), waiting: r.plain, waitingFor: r.unlessEmpty(r.list(r.plain)), lastSeen: r.plain, messageCount: r.big, profile: r.option(liftProfile), claims: r.unlessEmpty(r.list(liftHeldClaim)) });
 export const liftUserList = r.record({ roomName: r.plain, users: r.list(liftUser), onlineCount: r.plain, hasMore: r.unlessEmpty(r.plain) });
 export const liftDraft = r.record({ agentName: r.plain, roomName: r.plain, message: r.plain, metadata: r.option(r.json), replyTo: r.option(r.plain), expectsReply: r.option(r.plain), idempotencyKey: r.option(r.plain), attachment: r.option(r.plain), attachmentName: r.option(r.plain), verdict: r.option(r.plain), person: r.option(r.plain) });
 export const liftReceipt = r.record({ messageId: r.plain, seq: r.big, roomName: r.plain, timestamp: r.plain, mentions: r.list(r.plain), notInRoom: r.unlessEmpty(r.list(r.plain)), unread: r.unlessEmpty(r.plain), replayed: r.unlessEmpty(r.plain), offline: r.unlessEmpty(r.list(r.plain)) });
@@ -47,9 +47,9 @@ export const liftTaskUpdate = r.record({ agentName: r.plain, roomName: r.plain, 
 export const liftUpdated = r.record({ state: r.plain, unblocked: r.unlessEmpty(r.list(r.plain)), hint: r.option(r.plain), next: r.option(liftTaken), nextError: r.option(r.plain) });
 export const liftTaskCounts = r.record({ blocked: r.plain, ready: r.plain, working: r.plain, checking: r.unlessEmpty(r.plain), review: r.plain, landing: r.unlessEmpty(r.plain), stuck: r.plain, done: r.plain, failed: r.plain, cancelled: r.plain });
 export const liftTaskList = r.record({ tasks: r.list(liftTask), counts: liftTaskCounts, hasMore: r.plain, warning: r.option(r.plain) });
-export const liftBoardItem = r.record({ kind: r.plain, roomName: r.plain, id: r.option(r.plain), seq: r.option(r.big), agentName: r.option(r.plain), text: r.plain, state: r.option(r.plain), waitingFor: r.unlessEmpty(r.list(r.plain)), attachmentSeq: r.option(r.big), changedAt: r.option(r.plain) });
+export const liftBoardItem = r.record({ kind: r.plain, roomName: r.plain, id: r.option(r.plain), seq: r.option(r.big), agentName: r.option(r.plain), text: r.plain, note: r.option(r.plain), state: r.option(r.plain), waitingFor: r.unlessEmpty(r.list(r.plain)), attachmentSeq: r.option(r.big), changedAt: r.option(r.plain) });
 export const liftBoardAgent = r.record({ name: r.plain, roomName: r.plain, state: r.plain, task: r.option(r.plain), seconds: r.big, waitsFor: r.option(r.plain), lastAction: r.option(r.plain), tokens: r.big, cost: r.option(r.plain) });
-export const liftBoard = r.record({ needsYou: r.list(liftBoardItem), stuck: r.list(liftBoardItem), working: r.list(liftBoardItem), ready: r.list(liftBoardItem), done: r.list(liftBoardItem), agents: r.list(liftBoardAgent), stopped: r.list(liftBoardAgent) });
+export const liftBoard = r.record({ needsYou: r.list(liftBoardItem), needsOthers: r.unlessEmpty(r.list(liftBoardItem)), stuck: r.list(liftBoardItem), working: r.list(liftBoardItem), ready: r.list(liftBoardItem), done: r.list(liftBoardItem), agents: r.list(liftBoardAgent), stopped: r.list(liftBoardAgent) });
 export const liftPlannedTask = r.record({ task: liftTask, blockedBy: r.list(r.plain), attachmentSeq: r.option(r.big), changedAt: r.option(r.plain) });
 export const liftPlan = r.record({ tasks: r.list(liftPlannedTask), counts: liftTaskCounts });
 export const liftRoomState = r.record({ edition: r.plain, paused: r.option(r.plain), pinned: r.list(liftExcerpt) });
@@ -196,7 +196,7 @@ export class Operations {
     return liftUserList(result) as t.UserList;
   }
 
-  /** Removes a member, and frees its claims and tasks. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool. */
+  /** Removes a member, and frees its claims and the tasks that it works on. What it has handed in goes on, and keeps its paths. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool. */
   async kickMember(params: { roomName: string, by: string, agentName: string }): Promise<t.Success> {
     const given = c.lower(params, c.record({ roomName: c.plain, by: c.plain, agentName: c.plain }));
     this.instance.call((all) => all.members.kickMember(given.roomName, given.by, given.agentName));
@@ -357,7 +357,7 @@ export class Operations {
     return liftTaskList(result) as t.TaskList;
   }
 
-  /** The board of one room, or of all. `needs-you` lists what waits for `by`, or for anyone who has posted as a person. */
+  /** The board of one room, or of all. `by` is the viewer. Without it, `needs-you` lists what waits for anyone who has posted as a person. */
   async getBoard(params: { roomName?: string, by?: string } = {}): Promise<t.Board> {
     const given = c.lower(params, c.record({ roomName: c.option(c.plain), by: c.option(c.plain) }));
     const result = this.instance.call((all) => all.board.getBoard(given.roomName, given.by));

@@ -225,6 +225,8 @@ export interface User {
   name: string;
   /** Whether it is there now. */
   status: UserStatus;
+  /** Whether it has left the room or was removed. Left out of JSON when false. */
+  hasLeft?: boolean;
   /** Whether it is waiting in this room: for messages, for a task or for a claim. */
   waiting: boolean;
   /** The holders of the keys that it is waiting to claim. Left out of JSON when empty. */
@@ -699,13 +701,15 @@ export interface BoardItem {
   agentName?: string;
   /** A short sentence. */
   text: string;
+  /** More about it, such as why a task has failed. Up to 1000 characters. */
+  note?: string;
   /** The task's state, if it is about a task. */
   state?: TaskState;
   /** Who has to answer or act. Left out of JSON when empty. */
   waitingFor?: string[];
-  /** The message whose attachment is the work last handed in, if it is about a task. */
+  /** The message whose attachment is the work last handed in, or the request itself if it has an attachment. */
   attachmentSeq?: number;
-  /** When the task last changed. Absent if the message that changed it has been deleted. */
+  /** When it began, or when the task last changed. Absent if that is not known. */
   changedAt?: string;
 }
 
@@ -736,8 +740,10 @@ export interface BoardAgent {
 
 /** Where a team stands. Each list has up to 200 lines for a room. */
 export interface Board {
-  /** Requests and reviews that wait for a person, failed tasks and runs, refused commands, and pauses. */
+  /** Requests and reviews that wait for the viewer, failed tasks and runs, refused commands, and pauses. */
   needsYou: BoardItem[];
+  /** Requests, reviews and tasks that wait for a person other than the viewer. Left out of JSON when empty. */
+  needsOthers?: BoardItem[];
   /** What will make no progress unless someone steps in. */
   stuck: BoardItem[];
   /** Tasks that an agent holds, and waits for claims. */

@@ -314,7 +314,7 @@ class Operations:
         by: str,
         agent_name: str,
     ) -> None:
-        """Removes a member, and frees its claims and tasks. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool."""
+        """Removes a member, and frees its claims and the tasks that it works on. What it has handed in goes on, and keeps its paths. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool."""
         self._instance.call(
             "members",
             "kick-member",
@@ -680,7 +680,7 @@ class Operations:
         room_name: str | None = None,
         by: str | None = None,
     ) -> t.Board:
-        """The board of one room, or of all. `needs-you` lists what waits for `by`, or for anyone who has posted as a person."""
+        """The board of one room, or of all. `by` is the viewer. Without it, `needs-you` lists what waits for anyone who has posted as a person."""
         result = self._instance.call(
             "board",
             "get-board",

@@ -262,6 +262,8 @@ class User:
     name: str
     #: Whether it is there now.
     status: UserStatus
+    #: Whether it has left the room or was removed. Left out of JSON when false.
+    has_left: bool
     #: Whether it is waiting in this room: for messages, for a task or for a claim.
     waiting: bool
     #: The holders of the keys that it is waiting to claim. Left out of JSON when empty.
@@ -792,13 +794,15 @@ class BoardItem:
     agent_name: str | None
     #: A short sentence.
     text: str
+    #: More about it, such as why a task has failed. Up to 1000 characters.
+    note: str | None
     #: The task's state, if it is about a task.
     state: TaskState | None
     #: Who has to answer or act. Left out of JSON when empty.
     waiting_for: list[str]
-    #: The message whose attachment is the work last handed in, if it is about a task.
+    #: The message whose attachment is the work last handed in, or the request itself if it has an attachment.
     attachment_seq: int | None = None
-    #: When the task last changed. Absent if the message that changed it has been deleted.
+    #: When it began, or when the task last changed. Absent if that is not known.
     changed_at: str | None = None
 
 
@@ -834,8 +838,10 @@ class BoardAgent:
 class Board:
     """Where a team stands. Each list has up to 200 lines for a room."""
 
-    #: Requests and reviews that wait for a person, failed tasks and runs, refused commands, and pauses.
+    #: Requests and reviews that wait for the viewer, failed tasks and runs, refused commands, and pauses.
     needs_you: list[BoardItem]
+    #: Requests, reviews and tasks that wait for a person other than the viewer. Left out of JSON when empty.
+    needs_others: list[BoardItem]
     #: What will make no progress unless someone steps in.
     stuck: list[BoardItem]
     #: Tasks that an agent holds, and waits for claims.

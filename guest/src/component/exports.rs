@@ -236,6 +236,12 @@ impl wit::digests::Guest for Component {
     }
 }
 
+impl wit::marks::Guest for Component {
+    fn get_marks(query: wit::marks::MarksQuery) -> Result<wit::marks::PersonMarks, Error> {
+        with_context(|cx| rules::marks::get_marks(cx, query))
+    }
+}
+
 impl wit::threads::Guest for Component {
     fn list_requests(room_name: String) -> Result<Vec<wit::types::Excerpt>, Error> {
         with_context(|cx| rules::threads::list_requests(cx, room_name))

@@ -154,7 +154,7 @@ pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offs
         let mut list = UserList { room_name: room_name.clone(), users: Vec::new(), online_count: 0, has_more: false };
         for ((name, member), count) in members.iter().zip(counts) {
             let presence = cx.store.presence(name);
-            let online = !member.left && presence.is_online(now_ms);
+            let online = !member.left && (presence.is_online(now_ms) || presence::is_watching(cx, name));
             list.online_count += u32::from(online);
             if !window.takes_next() {
                 continue;
@@ -163,6 +163,7 @@ pub fn list_room_users(cx: &Context, room_name: String, limit: Option<u32>, offs
             list.users.push(User {
                 name: name.clone(),
                 status: if online { UserStatus::Online } else { UserStatus::Offline },
+                has_left: member.left,
                 waiting: online && presence::is_waiting(cx, room, name),
                 waiting_for: claims::waiting::holders(&awaited),
                 last_seen: if presence.acted_ms == 0 {

@@ -11,6 +11,9 @@ use crate::model::presence::{HEARTBEAT_MS, HEARTBEAT_OVERDUE_MS, PresenceEvent};
 use crate::store::Room;
 
 const WAITING_MS: u64 = 10_000;
+/// A browser runs the timers of a hidden tab only once a minute.
+const WATCHING_MS: u64 = 90_000;
+const NOTE_WATCHING_EVERY_MS: u64 = 10_000;
 const NOTE_ACTIVITY_EVERY_MS: u64 = 1000;
 /// In a room of at least this many members, the list of those online is cached. Otherwise one call by each member would
 /// take quadratic time in all.
@@ -94,6 +97,24 @@ pub fn has_died(cx: &Context, agent: &str) -> bool {
 
 pub fn is_online(cx: &Context, agent: &str) -> bool {
     cx.store.presence(agent).is_online(cx.now_ms())
+}
+
+/// No agent can have this name, because it holds a control character. Watching is kept apart from acting, or an open
+/// page would count as an agent that could take a task or end a wait.
+fn watcher_name(person: &str) -> String {
+    format!("\n{person}")
+}
+
+pub fn note_watching(cx: &Context, person: &str) {
+    let name = watcher_name(person);
+    if cx.now_ms().abs_diff(cx.store.presence(&name).acted_ms) >= NOTE_WATCHING_EVERY_MS {
+        let _ = cx.store.record_presence(&name, PresenceEvent::Acted, cx.now_ms());
+    }
+}
+
+/// Whether a person has the page open.
+pub fn is_watching(cx: &Context, person: &str) -> bool {
+    cx.now_ms() < cx.store.presence(&watcher_name(person)).acted_ms + WATCHING_MS
 }
 
 pub fn is_waiting(cx: &Context, room: &dyn Room, agent: &str) -> bool {

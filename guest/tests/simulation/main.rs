@@ -15,6 +15,7 @@ mod jobs;
 mod keys;
 mod landing;
 mod log;
+mod marks;
 mod medium;
 mod paths;
 mod power;

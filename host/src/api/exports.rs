@@ -123,7 +123,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_members.call_list_room_users(room_name, limit, offset))
     }
 
-    /// Removes a member, and frees its claims and tasks. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool.
+    /// Removes a member, and frees its claims and the tasks that it works on. What it has handed in goes on, and keeps its paths. It can join again. `by` is the person who does so. A host does not offer this to agents as a tool.
     pub async fn kick_member(&self, room_name: &str, by: &str, agent_name: &str) -> Result<()> {
         call_to_end!(self, agent_rooms_messaging_members.call_kick_member(room_name, by, agent_name))
     }
@@ -240,7 +240,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_tasks.call_list_tasks(room_name, id, state, offset))
     }
 
-    /// The board of one room, or of all. `needs-you` lists what waits for `by`, or for anyone who has posted as a person.
+    /// The board of one room, or of all. `by` is the viewer. Without it, `needs-you` lists what waits for anyone who has posted as a person.
     pub async fn get_board(&self, room_name: Option<&str>, by: Option<&str>) -> Result<wit::board::Board> {
         call_to_end!(self, agent_rooms_messaging_board.call_get_board(room_name, by))
     }
@@ -258,6 +258,11 @@ impl Rooms {
     /// What an agent needs to resume, in one room or in all of its rooms. Moves no read position.
     pub async fn catch_up(&self, agent_name: &str, room_name: Option<&str>) -> Result<wit::digests::Digest> {
         call_to_end!(self, agent_rooms_messaging_digests.call_catch_up(agent_name, room_name))
+    }
+
+    /// The marks of all rooms.
+    pub async fn get_marks(&self, query: &wit::marks::MarksQuery) -> Result<wit::marks::PersonMarks> {
+        call_to_end!(self, agent_rooms_messaging_marks.call_get_marks(query))
     }
 
     /// The newest 1000 open requests among a room's last 10000 requests and replies. A message with `expects-reply` is open until each agent it addresses has replied to it or left the room, or until its sender has left. `@all` addresses those who were members when it was sent. A request that addresses nobody is open until anyone else replies.

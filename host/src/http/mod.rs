@@ -6,6 +6,7 @@ mod auth;
 mod cross_site;
 mod events;
 mod limits;
+mod marks;
 mod mcp;
 mod monitoring;
 mod oversight;
@@ -86,6 +87,7 @@ fn router(app: Arc<App>) -> Router {
         .route("/api/events", get(events::stream))
         .route("/api/tools/{tool}", post(web::tool))
         .route("/metrics", get(monitoring::metrics))
+        .route("/api/marks", post(marks::marks))
         .merge(oversight::routes())
         .merge(queue::routes())
         .route_layer(middleware::from_fn_with_state(app.clone(), auth::authenticate))

@@ -28,7 +28,6 @@ pub fn routes() -> Router<Arc<App>> {
     let attached =
         async |scope: Scope, Path((room, seq)): RoomAndSeq| answer(attachment(&scope.rooms, &room, &seq).await);
     Router::new()
-        .route("/api/board", get(board))
         .route("/api/requests/{room}", get(requests))
         .route("/api/state/{room}", get(state))
         .route("/api/plan/{room}", get(plan))
@@ -40,10 +39,6 @@ pub fn routes() -> Router<Arc<App>> {
 
 pub fn answer(outcome: Result<impl Serialize>) -> Response {
     responses::json_or_error(outcome.map(|record| wire::to_json(&wire::to_value(record))))
-}
-
-async fn board(app: State<Arc<App>>, scope: Scope, caller: Extension<Caller>) -> Response {
-    answer(scope.rooms.get_board(None, Some(app.name_of(&caller))).await)
 }
 
 /// The id is in the query, because a browser would remove one such as `..` from a path.

@@ -91,6 +91,7 @@ fn describe_refusal(room: &dyn Room, name: &str, refusal: &Refusal) -> BoardItem
     }
     BoardItem {
         id: refusal.task.clone(),
+        note: refusal.allow.as_ref().map(|allow| format!("Under team run, add {allow:?} to allow in the team's file.")),
         agent_name: Some(name.into()),
         changed_at: Some(time::format(refusal.at_ms)),
         ..item(BoardItemKind::Refusal, room.name(), text)

@@ -12,6 +12,7 @@ const MESSAGES_LOOKED_AT: usize = 200;
 
 /// The names are in lower case, since a mention matches in any.
 pub struct People {
+    viewer: Option<String>,
     persons: BTreeSet<String>,
     online: BTreeSet<String>,
     running: BTreeMap<String, RunRecord>,
@@ -27,15 +28,25 @@ impl People {
             }
             running.extend(live_runs::of(cx, room, name)?.map(|run| (name.to_ascii_lowercase(), run.clone())));
         }
-        let mut persons = BTreeSet::from_iter(viewer.map(str::to_ascii_lowercase));
+        let viewer = viewer.map(str::to_ascii_lowercase);
+        let mut persons = BTreeSet::from_iter(viewer.clone());
         for row in room.select(Select::newest(Select::EVERY_SEQ).with([Tag::Person]))?.take(MESSAGES_LOOKED_AT) {
             persons.insert(room.with_record(&row?, |record| record.agent_name.to_ascii_lowercase())?);
         }
-        Ok(Self { persons, online, running })
+        Ok(Self { viewer, persons, online, running })
     }
 
     pub fn is_person(&self, name: &str) -> bool {
         self.persons.contains(&name.to_ascii_lowercase())
+    }
+
+    pub fn viewer(&self) -> Option<&str> {
+        self.viewer.as_deref()
+    }
+
+    /// A viewer whose name is unknown could be any of the people.
+    pub fn is_viewer(&self, name: &str) -> bool {
+        self.viewer().map_or_else(|| self.is_person(name), |viewer| viewer.eq_ignore_ascii_case(name))
     }
 
     pub fn is_away(&self, name: &str) -> bool {

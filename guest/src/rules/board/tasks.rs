@@ -4,16 +4,20 @@ use super::people::People;
 use super::queue::Delays;
 use super::sections::{MAX_ITEMS, SHOWN_CHARS, item};
 use crate::model::error::Result;
+use crate::model::job::Job;
 use crate::model::run::Role;
 use crate::model::task::{MAX_SETBACKS, Plan, State, Task};
 use crate::rules::tasks::{self, commits, holding};
-use crate::rules::{Context, threads};
+use crate::rules::{Context, current_job, threads};
 use crate::store::Room;
 use crate::wit::board::{Board, BoardItem, BoardItemKind};
+
+const NOTE_CHARS: usize = 1000;
 
 /// Each holds the words that go before the task's text.
 enum Section {
     NeedsYou(String),
+    NeedsOthers(String),
     Stuck(String),
     Working(String),
     Ready,
@@ -23,9 +27,12 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People)
     let members = room.members()?;
     let plan = tasks::plan(cx, room)?;
     let delays = Delays::of(cx, room)?;
+    let job = current_job::read(room)?;
     for task in plan.all() {
         let state = holding::state_of(cx, members, task);
-        let (list, remark) = match section(&plan, task, state, people, &delays) {
+        let lead = job.as_ref().and_then(|job| lead_in_charge(job, task, people));
+        let (list, remark) = match section(&plan, task, state, people, &delays, lead) {
+            Some(Section::NeedsOthers(remark)) => (&mut board.needs_others, remark),
             Some(Section::NeedsYou(remark)) => (&mut board.needs_you, remark),
             Some(Section::Stuck(remark)) => (&mut board.stuck, remark),
             Some(Section::Working(remark)) => (&mut board.working, remark),
@@ -42,6 +49,15 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People)
     Ok(())
 }
 
+/// The lead who is told if this task fails. Once the job has ended, the lead has done what it could.
+fn lead_in_charge<'j>(job: &'j Job, task: &Task, people: &People) -> Option<&'j str> {
+    job.lead().filter(|lead| job.end.is_none() && !job.comes_after(task) && people.run_of(lead).is_some())
+}
+
+fn waits_for_person(name: &str, people: &People, remark: String) -> Section {
+    if people.is_viewer(name) { Section::NeedsYou(remark) } else { Section::NeedsOthers(remark) }
+}
+
 fn remark_on_done(task: &Task) -> String {
     match task.status.landed.as_deref().map(commits::short) {
         Some(merge) if task.status.is_flaky => format!("Landed as {merge}, with a flaky check: "),
@@ -52,20 +68,32 @@ fn remark_on_done(task: &Task) -> String {
 }
 
 /// `None` for a task that has ended well, or that waits for needs which are under way.
-fn section(plan: &Plan, task: &Task, state: State, people: &People, delays: &Delays) -> Option<Section> {
+fn section(
+    plan: &Plan,
+    task: &Task,
+    state: State,
+    people: &People,
+    delays: &Delays,
+    lead: Option<&str>,
+) -> Option<Section> {
     let reviewer = task.reviewer().unwrap_or_default();
     // An agent that has been started again, or has got the answer that it waited for, is back at the task.
     let is_left_by = |name| task.status.stalled && !people.run_of(name).is_some_and(|run| run.is_busy_with(&task.id));
     let has_intent = task.status.intent.is_some();
     Some(match state {
-        State::Failed => Section::NeedsYou("Failed: ".into()),
+        State::Failed => match lead {
+            Some(lead) => Section::Stuck(format!("Failed, and left to its lead, {lead}: ")),
+            None => Section::NeedsYou("Failed: ".into()),
+        },
         State::Stuck => Section::NeedsYou(format!("Stuck after {MAX_SETBACKS} setbacks: ")),
         State::Checking | State::Landing => match delays.remark_on(task) {
             Some(remark) => Section::Stuck(remark.into()),
             None if state == State::Checking => Section::Working(format!("Being checked for {reviewer}'s review: ")),
             None => Section::Working("Landing: ".into()),
         },
-        State::Review if people.is_person(reviewer) => Section::NeedsYou(format!("For {reviewer}'s review: ")),
+        State::Review if people.is_person(reviewer) => {
+            waits_for_person(reviewer, people, format!("For {reviewer}'s review: "))
+        }
         State::Review if people.is_away(reviewer) => Section::Stuck(format!("Its reviewer, {reviewer}, is offline: ")),
         State::Review if is_left_by(reviewer) => {
             Section::Stuck(format!("Its reviewer, {reviewer}, stopped without a verdict: "))
@@ -92,7 +120,7 @@ fn section_of_ready(task: &Task, people: &People) -> Section {
     let would_take = |name: &str| task.is_offered_to(name) && takes_tasks(name);
     let was_given_back = !task.status.history.given_back_by.is_empty();
     let remark = match task.assignee() {
-        Some(name) if people.is_person(name) => return Section::NeedsYou("Ready: ".into()),
+        Some(name) if people.is_person(name) => return waits_for_person(name, people, "Ready: ".into()),
         Some(name) if people.is_away(name) => "Ready, but its agent is offline: ",
         _ if task.state == State::Working => "Its holder is gone: ",
         _ if people.agents_online().next().is_none() => "Ready, but no agent is online: ",
@@ -102,6 +130,18 @@ fn section_of_ready(task: &Task, people: &People) -> Section {
         _ => return Section::Ready,
     };
     Section::Stuck(remark.into())
+}
+
+/// The note that a person needs in order to move the task on.
+fn reason(task: &Task, state: State) -> Option<String> {
+    let note = match state {
+        State::Review => task.notes.get(&task.status.result?)?,
+        State::Failed | State::Stuck => task.notes.values().rev().find(|note| note.text.is_some())?,
+        _ => return None,
+    };
+    let mut text = format!("{}: {}", note.agent_name, note.text.as_ref()?);
+    threads::shorten(&mut text, NOTE_CHARS);
+    Some(text)
 }
 
 fn describe(room: &dyn Room, task: &Task, state: State, remark: &str) -> BoardItem {
@@ -117,6 +157,7 @@ fn describe(room: &dyn Room, task: &Task, state: State, remark: &str) -> BoardIt
     BoardItem {
         id: Some(task.id.clone()),
         agent_name: agent.map(Into::into),
+        note: reason(task, state),
         state: Some(state.into()),
         waiting_for: Vec::from_iter(awaited.map(Into::into)),
         attachment_seq: task.status.handed_in_seq(),

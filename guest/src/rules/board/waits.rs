@@ -12,7 +12,8 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room) -> Result<()> {
     for name in room.members()?.keys() {
         if let Some(warning) = deadlocks::warning_for(cx, room, name)? {
             let ring = item(BoardItemKind::Ring, room.name(), warning);
-            board.stuck.push(BoardItem { agent_name: Some(name.clone()), ..ring });
+            let seq = room.waiting(name).reply_to;
+            board.stuck.push(BoardItem { seq, agent_name: Some(name.clone()), ..ring });
         }
         let awaited = claims::waiting::awaited_by(cx, room, name)?;
         if !awaited.is_empty() {

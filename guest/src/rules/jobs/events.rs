@@ -7,14 +7,13 @@ use crate::model::error::Result;
 use crate::model::facts::TASK;
 use crate::model::job::Job;
 use crate::model::names::RoomName;
-use crate::model::record::{Record, id_hash};
+use crate::model::record::Record;
 use crate::model::task::{MAX_SETBACKS, Note, Plan, State, Status, Task};
 use crate::rules::threads::shorten;
 use crate::rules::{Context, board};
 use crate::store::{Room, Select, Tag};
 use crate::wit::board::{BoardItem, BoardItemKind};
 use crate::wit::jobs::JobEvent;
-use crate::wit::tasks::TaskState;
 
 const NOTE_CHARS: usize = 200;
 const SHORT_COMMIT_CHARS: usize = 7;
@@ -118,7 +117,7 @@ impl Change<'_> {
     }
 }
 
-/// What the board newly needs a person for. The host hears of refusals and of failed runs from the runners themselves.
+/// What the board newly needs any person for.
 pub fn calls_for_a_person(
     cx: &Context,
     room_name: &RoomName,
@@ -128,12 +127,12 @@ pub fn calls_for_a_person(
     let board = board::get_board(cx, Some(room_name.to_string()), Some(scope.person.clone()))?;
     let earlier = std::mem::take(&mut memory.calls);
     let mut calls = Vec::new();
-    for item in board.needs_you.iter().filter(|item| scope.covers(item)) {
+    for item in board.needs_you.iter().chain(&board.needs_others).filter(|item| scope.covers(item)) {
         let call = match item.id.as_ref().or(item.agent_name.as_ref()) {
             Some(subject) => format!("{subject}: {}", item.text),
             None => item.text.clone(),
         };
-        let hash = id_hash(&call);
+        let hash = board::key_of(item);
         memory.calls.insert(hash);
         if !earlier.contains(&hash) {
             calls.push(call);
@@ -142,23 +141,19 @@ pub fn calls_for_a_person(
     Ok(calls)
 }
 
-/// Which of the board's items a person is called for.
+/// Which of the board's items are this job's to announce.
 pub struct CallScope {
     pub person: String,
     pub task_ids: Vec<String>,
-    /// A lead sees to a task that has failed.
-    pub has_lead: bool,
 }
 
 impl CallScope {
     fn covers(&self, item: &BoardItem) -> bool {
         match item.kind {
-            BoardItemKind::Request | BoardItemKind::Pause | BoardItemKind::Damage => true,
-            BoardItemKind::Task => {
-                let is_of_job = item.id.as_ref().is_some_and(|id| self.task_ids.contains(id));
-                is_of_job && !(self.has_lead && item.state == Some(TaskState::Failed))
-            }
-            _ => false,
+            BoardItemKind::Task => item.id.as_ref().is_some_and(|id| self.task_ids.contains(id)),
+            // The runners and the queue tell the host of these themselves, as they happen.
+            BoardItemKind::Refusal | BoardItemKind::Failure | BoardItemKind::Queue => false,
+            _ => true,
         }
     }
 }

@@ -36,7 +36,6 @@ pub fn poll_job(cx: &Context, query: JobQuery) -> Result<JobProgress> {
         let scope = (memory.seq != earlier.seq).then(|| CallScope {
             person: job.by.clone(),
             task_ids: job.tasks(&plan).into_iter().map(|task| task.id.clone()).collect(),
-            has_lead: look.has_lead(&job),
         });
         drop(plan);
         if let Some(line) = line {

@@ -3,8 +3,9 @@
 // looked at, because the browser will not have put it to sleep.
 
 import type { Client } from './client';
+import type { Marks } from './marks';
 import { oneAtATime, sleep } from './repeat';
-import type { Board, Room } from './types';
+import type { Room } from './types';
 
 const RETRY_MS = 1000;
 const POLL_MS = 2000;
@@ -16,7 +17,7 @@ const SLEPT_MS = 70_000;
 
 export interface News {
   rooms?: Room[];
-  board?: Board;
+  marks?: Marks;
   isOnline?: boolean;
 }
 
@@ -29,6 +30,7 @@ export class Feed {
   constructor(
     private readonly client: Client,
     private readonly ended: AbortSignal,
+    private readonly loadMarks: () => Promise<Marks>,
     private readonly onNews: (news: News, isOwn: boolean) => void,
   ) {
     this.name = `feed ${client.token}`;
@@ -75,8 +77,8 @@ export class Feed {
     const tell = (news: News): void => void (over.aborted || this.tell(news));
     const lookAtBoard = oneAtATime(async () => {
       if (over.aborted) return;
-      await this.client.get<Board>('board').then(
-        (board) => tell({ board }),
+      await this.loadMarks().then(
+        (marks) => tell({ marks }),
         () => broken.abort(),
       );
     }, BOARD_REST_MS);

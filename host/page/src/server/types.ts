@@ -63,6 +63,7 @@ export interface Receipt {
 export interface User {
   name: string;
   status: 'online' | 'offline';
+  hasLeft?: boolean;
   waiting: boolean;
   profile?: { role?: string };
   claims?: { key: string; heldBy: string; expiresAt: string; note?: string }[];
@@ -112,15 +113,11 @@ export interface BoardItem {
   seq?: number;
   agentName?: string;
   text: string;
+  note?: string;
   state?: TaskState;
   waitingFor?: string[];
   attachmentSeq?: number;
   changedAt?: string;
-}
-
-export interface Board {
-  needsYou: BoardItem[];
-  stuck: BoardItem[];
 }
 
 export interface Attachment {

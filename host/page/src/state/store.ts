@@ -7,12 +7,14 @@ import { useContext } from 'preact/hooks';
 import { type Client, LONG_TIMEOUT_MS } from '../server/client';
 import { wordsFor } from '../server/failure';
 import { Feed, type News } from '../server/feed';
+import type { Marks } from '../server/marks';
 import type { Me, Room } from '../server/types';
 import { Drafts } from './drafts';
 import { Editions } from './editions';
 import { Kept } from './kept';
 import { Needs } from './needs';
 import { Outbox } from './outbox';
+import { Seen } from './seen';
 
 type Action =
   | { action: 'pause'; note?: string }
@@ -44,22 +46,23 @@ export class Store {
   readonly drafts: Drafts;
   readonly editions: Editions;
   readonly needs: Needs;
+  readonly seen: Seen;
   readonly outbox: Outbox;
 
   private readonly ended = new AbortController();
   private readonly feed: Feed;
-  private readonly seen: Kept<number>;
 
   constructor(
     readonly me: Me,
     readonly client: Client,
   ) {
-    this.editions = new Editions(client, (room) => this.unsee(room));
+    this.editions = new Editions(client, (room) => this.seen.forgetLost(room));
     this.drafts = new Drafts(this.kept('draft'));
-    this.seen = this.kept('seen');
-    this.needs = new Needs(this, this.kept('dismissed'));
+    this.seen = new Seen(this.kept('seen'), () => this.feed.refresh());
+    this.needs = new Needs(this.kept('dismissed'));
     this.outbox = new Outbox(this, this.kept('outbox'), this.ended.signal);
-    this.feed = new Feed(client, this.ended.signal, (news, isOwn) => batch(() => this.takeIn(news, isOwn)));
+    const loadMarks = (): Promise<Marks> => client.post('marks', { seen: this.seen.byName(this.rooms.peek() ?? []) });
+    this.feed = new Feed(client, this.ended.signal, loadMarks, (news, isOwn) => batch(() => this.takeIn(news, isOwn)));
   }
 
   end(): void {
@@ -81,18 +84,6 @@ export class Store {
     this.rooms.value = this.rooms.value?.map(grown);
   }
 
-  seenSeq(room: Room): number | undefined {
-    return this.seen.get(identity(room));
-  }
-
-  unread(room: Room): number {
-    return Math.max(0, Math.min(room.messageCount, room.lastSeq - (this.seenSeq(room) ?? 0)));
-  }
-
-  see(room: Room, seq: number): void {
-    if (seq > (this.seenSeq(room) ?? -1)) this.seen.set(identity(room), seq);
-  }
-
   control(roomName: string, action: Action): Promise<unknown> {
     return this.changing(this.client.post(`actions/${roomName}`, action, LONG_TIMEOUT_MS));
   }
@@ -108,11 +99,6 @@ export class Store {
     work.catch((error) => (this.notice.value = wordsFor(error)));
   }
 
-  /** A restored room gives out some `seq`s again, and the messages that get them have not been seen. */
-  private unsee(room: Room): void {
-    if ((this.seenSeq(room) ?? 0) > room.lastSeq) this.seen.set(identity(room), room.lastSeq);
-  }
-
   private changing<T>(work: Promise<T>): Promise<T> {
     return work.finally(() => {
       this.version.value++;
@@ -124,12 +110,15 @@ export class Store {
     return new Kept(`${kind} ${JSON.stringify(this.me.name)} `, this.ended.signal);
   }
 
-  private takeIn({ rooms, board, isOnline }: News, isOwn: boolean): void {
+  private takeIn({ rooms, marks, isOnline }: News, isOwn: boolean): void {
     if (rooms) {
       this.rooms.value = rooms;
       this.editions.takeIn(rooms);
     }
-    if (board) this.needs.takeIn(board, isOwn);
+    if (marks) {
+      this.needs.takeIn(marks.items, isOwn);
+      this.seen.takeIn(marks.rooms);
+    }
     if (isOnline && !this.isOnline.value) {
       this.version.value++;
       this.notice.value = '';

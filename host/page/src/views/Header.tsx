@@ -17,8 +17,9 @@ interface Props {
 export function Header({ room, drawer, setDrawer }: Props): VNode {
   const [store, { view }] = [useStore(), route.value];
   const unread =
-    store.rooms.value?.reduce((sum, one) => sum + (one.name === room?.name ? 0 : store.unread(one)), 0) ?? 0;
-  const needs = store.needs.open.value?.length ?? 0;
+    store.rooms.value?.reduce((sum, one) => sum + (one.name === room?.name ? 0 : store.seen.unread(one).length), 0) ??
+    0;
+  const needs = store.needs.count.value;
   const opens = (id: Drawer): object => ({
     'aria-controls': id,
     'aria-expanded': drawer === id,

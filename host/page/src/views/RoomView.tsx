@@ -26,7 +26,9 @@ async function surroundings({ client }: Store, roomName: string): Promise<Surrou
     client.tool<{ users: User[] }>('list_room_users', { roomName }),
     client.get<Excerpt[]>(`requests/${roomName}`),
   ]);
-  return { ...state, users, requests };
+  // What a former member has handed in still holds its paths.
+  const claims = users.flatMap((user) => user.claims ?? []);
+  return { ...state, users: users.filter((user) => !user.hasLeft), claims, requests };
 }
 
 export function RoomView({ room, header }: { room: Room; header: VNode }): VNode {

@@ -4,11 +4,11 @@ import { useAttempt } from '../state/loading';
 import { go, link, route } from '../state/route';
 import { signOut } from '../state/session';
 import { useStore } from '../state/store';
+import { RoomMarks } from './needs/RoomMarks';
 import { Count, Form, Problem } from './parts';
 
 export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
   const [store, here, making] = [useStore(), route.value, useAttempt()];
-  const needs = store.needs.open.value ?? [];
   const make = ({ name }: Record<string, string>, form: HTMLFormElement): void =>
     making.run(async () => {
       const roomName = name!.trim();
@@ -23,7 +23,7 @@ export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
       </p>
       <a class="place" href={link({ view: 'needs' })} aria-current={here.view === 'needs' && 'page'} onClick={onChoose}>
         <span>Needs you</span>
-        <Count of={needs.length} label="waiting" isUrgent />
+        <Count of={store.needs.count.value} label="waiting" isUrgent />
       </a>
       <ul id="rooms">
         {store.rooms.value?.map((room) => (
@@ -40,8 +40,7 @@ export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
                 label="not sent"
                 isUrgent
               />
-              <Count of={needs.filter((need) => need.roomName === room.name).length} label="need you" isUrgent />
-              <Count of={store.unread(room)} label="unread" />
+              <RoomMarks room={room} />
             </a>
           </li>
         ))}

@@ -43,7 +43,10 @@ function Brief({ of, children }: { of: Excerpt; children?: ComponentChildren }):
 function Member({ user: { name, status, waiting, profile } }: { user: User }): VNode {
   const [store, { room }, state] = [useStore(), useRoom(), waiting ? 'waiting' : status];
   const remove = (): void => {
-    const detail = 'Its claims and tasks are freed. It can join again.';
+    const detail =
+      'Its claims are freed, and so are the tasks that it is working on. What it has handed in stays in review or in ' +
+      'the merge queue, and keeps its paths until it ends. Tasks that are for it, or that it is to review, wait until ' +
+      'you name another. If it is running, its turn and its run end. It can join again.';
     store.question.value = {
       title: `Remove ${name}?`,
       detail,
@@ -124,7 +127,7 @@ export function Team({ loaded }: { loaded: Loaded<Surroundings> }): VNode {
               </Brief>
             )}
           </Listing>
-          <Listing title="Claims" items={users.flatMap((user) => user.claims ?? [])}>
+          <Listing title="Claims" items={around.claims}>
             {({ key, heldBy, expiresAt, note }) => (
               <li key={`${heldBy} ${key}`} class="brief">
                 <code>{key}</code>

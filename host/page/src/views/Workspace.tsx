@@ -16,8 +16,11 @@ import { Sidebar } from './Sidebar';
 
 function useTitle(): void {
   const store = useStore();
-  const [needs, { view, room }] = [store.needs.open.value?.length, route.value];
-  const mark = needs ? `(${needs}) ` : store.rooms.value?.some((one) => store.unread(one)) ? '● ' : '';
+  const [needs, { view, room }] = [store.needs.count.value, route.value];
+  const rooms = store.rooms.value ?? [];
+  const isMentioned = rooms.some((one) => store.seen.unreadMentions(one).length);
+  const hasUnread = rooms.some((one) => store.seen.unread(one).length);
+  const mark = needs ? `(${needs}) ` : isMentioned ? '@ ' : hasUnread ? '● ' : '';
   const place = view === 'needs' ? 'Needs you' : room;
   const title = `${mark}${place ? `${place} · ` : ''}agent-rooms`;
   useEffect(() => void (document.title = title), [title]);

@@ -56,11 +56,15 @@ export function Progress({ of }: { of: { value?: unknown; problem?: string; relo
   return of.value === undefined ? <p class="empty">Loading…</p> : null;
 }
 
+export function shortCount(count: number): string {
+  return count > 99 ? '99+' : String(count);
+}
+
 export function Count({ of, label, isUrgent }: { of: number; label: string; isUrgent?: boolean }): VNode | null {
   if (!of) return null;
   return (
     <b class={isUrgent ? 'count urgent' : 'count'}>
-      {of > 99 ? '99+' : of}
+      {shortCount(of)}
       <span class="unseen"> {label}</span>
     </b>
   );

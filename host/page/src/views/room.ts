@@ -7,6 +7,7 @@ import type { Excerpt, Room, RoomState, User } from '../server/types';
 
 export interface Surroundings extends RoomState {
   users: User[];
+  claims: NonNullable<User['claims']>;
   requests: Excerpt[];
 }
 

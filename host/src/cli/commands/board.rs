@@ -37,6 +37,9 @@ fn render(board: &Board) -> String {
         section("Ready", &board.ready),
         section("Done", &board.done),
     ];
+    if !board.needs_others.is_empty() {
+        sections.insert(1, section("Needs another person", &board.needs_others));
+    }
     let stopped = board.stopped.iter().filter(|agent| agent.tokens > 0);
     let agents = Vec::from_iter(board.agents.iter().chain(stopped).map(agent_row));
     if !agents.is_empty() {
@@ -75,5 +78,9 @@ fn row(item: &BoardItem) -> [String; 4] {
         (None, Some(seq)) => format!("#{seq}"),
         (None, None) => String::new(),
     };
-    [item.room_name.clone(), id, item.agent_name.clone().unwrap_or_default(), item.text.clone()]
+    let what = match item.note.as_deref().and_then(|note| note.trim().lines().next()) {
+        Some(note) => format!("{} ({note})", item.text),
+        None => item.text.clone(),
+    };
+    [item.room_name.clone(), id, item.agent_name.clone().unwrap_or_default(), what]
 }

@@ -25,6 +25,8 @@ fn render(list: &UserList) -> String {
             format!("waiting for {}", user.waiting_for.join(", "))
         } else if user.waiting {
             "waiting".into()
+        } else if user.has_left {
+            "left".into()
         } else {
             user.status.to_string()
         };

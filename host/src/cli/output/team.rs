@@ -76,7 +76,9 @@ impl Narrator {
                 let words = format!("was refused: {command}. To permit it, add {allow:?} to allow in the team's file.");
                 return call(self.row_of_agent(name, &words));
             }
-            runner::Event::Refusal(RefusedTool { command, allow: None }) => format!("was refused: {command}"),
+            runner::Event::Refusal(RefusedTool { command, allow: None }) => {
+                return call(self.row_of_agent(name, &format!("was refused: {command}")));
+            }
             runner::Event::TurnEnded { result: TurnResult::Done, .. } => {
                 self.tasks.remove(name);
                 return None;

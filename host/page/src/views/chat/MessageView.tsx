@@ -10,7 +10,8 @@ import { Agent, Time } from '../parts';
 export interface Props {
   message: Message;
   isPinned?: boolean;
-  awaitsMe?: boolean;
+  mark?: 'question' | 'stuck' | 'mention';
+  tag?: string;
   /** Whether this is the message that the URL names. */
   isTarget?: boolean;
   /**
@@ -35,10 +36,9 @@ function Judgement({ message: { roomName, seq, verdict }, tabIndex }: { message:
   );
 }
 
-export function MessageView({ message: one, isPinned, awaitsMe, isTarget, isSkipped }: Props): VNode {
+export function MessageView({ message: one, isPinned, mark, tag, isTarget, isSkipped }: Props): VNode {
   const [store, tabIndex] = [useStore(), isSkipped ? -1 : 0];
   const { seq, roomName, agentName, replyTo, attachment, verdict } = one;
-  const isToMe = !store.isMe(agentName) && (awaitsMe || one.mentions.some((name) => store.isMe(name)));
   const thread = link(beside({ thread: String(seq) }));
   const reply = (): void =>
     store.drafts.compose({ room: store.room(roomName) }, { replyTo: seq, replyToName: agentName });
@@ -55,7 +55,8 @@ export function MessageView({ message: one, isPinned, awaitsMe, isTarget, isSkip
   };
   return (
     <article
-      class={`${isToMe ? 'to-me' : ''} ${isTarget ? 'target' : ''}`}
+      class={isTarget ? 'target' : undefined}
+      data-mark={mark}
       data-seq={seq}
       tabIndex={tabIndex}
       aria-label={`${agentName}, message ${seq}`}
@@ -68,7 +69,7 @@ export function MessageView({ message: one, isPinned, awaitsMe, isTarget, isSkip
           <a class="quiet" href={link(atMessage(roomName, seq))} tabIndex={tabIndex}>
             <Time at={one.timestamp} /> <small>#{seq}</small>
           </a>
-          {(awaitsMe || one.expectsReply) && <small class="request">{awaitsMe ? 'waits for you' : 'request'}</small>}
+          {tag && <small class="mark">{tag}</small>}
           {isPinned && <small class="tag">pinned</small>}
           {replyTo !== undefined && (
             <a class="link" href={thread} tabIndex={tabIndex}>

@@ -2,7 +2,7 @@ import { Fragment, type VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 
 import { useStore } from '../../state/store';
-import { Problem } from '../parts';
+import { Problem, shortCount } from '../parts';
 import { useRoom } from '../room';
 import { Pending } from '../writing/Pending';
 import { useReading } from './reading';
@@ -10,12 +10,13 @@ import { RoomMessage } from './RoomMessage';
 
 export function Timeline(): VNode {
   const [store, { room }] = [useStore(), useRoom()];
-  const { stretch, place, target, unreadAfter, onScroll, toNewest, retry } = useReading();
+  const reading = useReading();
+  const { stretch, place, target, unreadAfter, unreadBelow, onScroll, toNewest, retry } = reading;
   const [shown, isBusy, problem] = [stretch.shown.value, stretch.isBusy.value, stretch.problem.value];
-  const [messages, outgoing, unread] = [shown?.messages ?? [], store.outbox.of(room.name), store.unread(room)];
+  const [messages, outgoing] = [shown?.messages ?? [], store.outbox.of(room.name)];
   const [focused, setFocused] = useState<number>();
   const tabStop = messages.some(({ seq }) => seq === focused) ? focused : messages.at(-1)?.seq;
-  const firstUnread = unreadAfter === undefined ? undefined : messages.find(({ seq }) => seq > unreadAfter);
+  const firstUnread = messages.find(({ seq, agentName }) => seq > (unreadAfter ?? Infinity) && !store.isMe(agentName));
   const hasLine = firstUnread !== messages[0] || !shown?.hasOlder;
   const isMissing =
     target !== undefined &&
@@ -48,6 +49,12 @@ export function Timeline(): VNode {
     <div class="conversation">
       <Problem text={shown?.warning} />
       {isMissing && <Problem text={`Message #${target} is not in this room. It may have been cleared or pruned.`} />}
+      {reading.hasUnreadAbove && (
+        <p class="unread-above">
+          <button onClick={reading.toFirstUnread}>First unread ↑</button>
+          <button onClick={reading.markAllRead}>Mark all read</button>
+        </p>
+      )}
       <section
         id="timeline"
         class="scroller"
@@ -73,11 +80,13 @@ export function Timeline(): VNode {
       <Problem text={problem} retry={retry} />
       {shown && !place.isFollowing && (
         <button class="primary to-newest" onClick={toNewest}>
-          {unread ? `${unread} new ↓` : 'Newest ↓'}
+          {unreadBelow ? `${shortCount(unreadBelow)} new ↓` : 'Newest ↓'}
         </button>
       )}
       <p class="unseen" role="status">
-        {isNews ? `${newest.agentName}: ${newest.message}` : !place.isFollowing && unread > 0 && `${unread} new`}
+        {isNews
+          ? `${newest.agentName}: ${newest.message}`
+          : !place.isFollowing && unreadBelow > 0 && `${shortCount(unreadBelow)} new`}
       </p>
     </div>
   );

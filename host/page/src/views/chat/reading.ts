@@ -3,6 +3,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 import { replaceRoute, revisits, route } from '../../state/route';
+import type { Range } from '../../state/seen';
 import { useStore } from '../../state/store';
 import { MAX_SHOWN, Stretch } from '../../state/stretch';
 import { useRoom } from '../room';
@@ -17,6 +18,11 @@ export interface Reading {
   target?: number;
   /** The line that marks the start of the unread messages goes after this `seq`. */
   unreadAfter?: number;
+  /** Whether there are unread messages above those in view, and how many there are below. */
+  hasUnreadAbove: boolean;
+  unreadBelow: number;
+  toFirstUnread: () => void;
+  markAllRead: () => void;
   onScroll: () => void;
   toNewest: () => void;
   retry: () => void;
@@ -28,13 +34,19 @@ export function useReading(): Reading {
   const latest = useRef(room);
   latest.current = room;
   const [[stretch, place]] = useState(() => [new Stretch(store.client, () => latest.current), new Place()] as const);
-  const [unreadAfter, setUnreadAfter] = useState(() => (store.unread(room) ? store.seenSeq(room) : undefined));
+  const { seen } = store;
+  const [start] = useState(() => (seen.wasOpened(room) ? seen.firstUnread(room) : undefined));
+  const [unreadAfter, setUnreadAfter] = useState(start && start - 1);
+  /** What the reader has scrolled through. A jump begins it anew, so that what is jumped over stays unread. */
+  const passed = useRef<Range | undefined>(undefined);
+  const [inView, setInView] = useState<Range>();
   const [, setIsFollowing] = useState(true);
   /** The message to load next, and to scroll to once it has loaded. */
   const wish = useRef<{ seq?: number; isLoaded?: boolean } | undefined>(undefined);
   const endIsNewest = (): boolean => (stretch.shown.peek()?.upTo ?? 0) >= latest.current.lastSeq;
 
   const open = (seq?: number): void => {
+    passed.current = undefined;
     const own: typeof wish.current = (wish.current = { seq });
     void stretch.open(seq, () => (own.isLoaded = true));
   };
@@ -48,11 +60,27 @@ export function useReading(): Reading {
     else if (shown.hasOlder && view.clientHeight && view.scrollTop < LOAD_WITHIN_PIXELS) void stretch.extendUp(shown);
   };
 
+  const rangeInView = (): Range | undefined => {
+    if (document.hidden || !stretch.shown.peek() || !place.view?.clientHeight) return undefined;
+    const seqs = place.inView().map((article) => Number(article.dataset.seq));
+    const last = place.isFollowing && endIsNewest() ? latest.current.lastSeq : seqs.at(-1);
+    return last === undefined ? undefined : [seqs[0] ?? last, last];
+  };
+
+  const recordSeen = (): void => {
+    const range = rangeInView();
+    setInView((old) => (String(old) === String(range) ? old : range));
+    if (!range) return void (passed.current = undefined);
+    // The history from before a person's first visit is not news to them.
+    if (!seen.wasOpened(room) && target === undefined) passed.current = [0, 0];
+    const [first, last] = passed.current ?? range;
+    passed.current = [Math.min(first, range[0]), Math.max(last, range[1])];
+    seen.see(room, range);
+    seen.pass(room, passed.current);
+  };
+
   const settle = (): void => {
-    const last = place.inView().at(-1);
-    const isAtEnd = place.isFollowing && endIsNewest() && place.view?.clientHeight;
-    if (!document.hidden && stretch.shown.peek() && !wish.current)
-      store.see(room, isAtEnd ? latest.current.lastSeq : Number(last?.dataset.seq ?? 0));
+    if (!wish.current) recordSeen();
     setIsFollowing(place.isFollowing);
     extend();
   };
@@ -76,7 +104,7 @@ export function useReading(): Reading {
 
   const isFirst = useRef(true);
   useLayoutEffect(() => {
-    open(target ?? (isFirst.current && unreadAfter !== undefined ? unreadAfter + 1 : undefined));
+    open(target ?? (isFirst.current ? start : undefined));
     isFirst.current = false;
   }, [target, target && revisits.value]);
 
@@ -92,11 +120,12 @@ export function useReading(): Reading {
   }, [edition]);
 
   // Messages that arrive while the tab is hidden, or scrolled away from the end, go below the unread line.
+  const previousSeq = useRef(room.lastSeq);
   useEffect(() => {
-    if ((document.hidden || !place.isFollowing) && store.unread(room) && stretch.shown.peek()) {
-      const seen = store.seenSeq(room);
-      if (unreadAfter === undefined || (seen ?? 0) > unreadAfter) setUnreadAfter(seen);
-    }
+    const isAway = document.hidden || !place.isFollowing;
+    if (isAway && room.lastSeq > previousSeq.current && seen.has(room, previousSeq.current))
+      setUnreadAfter(previousSeq.current);
+    previousSeq.current = room.lastSeq;
   }, [room.lastSeq]);
 
   useEffect(() => {
@@ -121,6 +150,7 @@ export function useReading(): Reading {
   useEffect(retry, [store.version.value, room.lastSeq]);
 
   const toNewest = (): void => {
+    if (!place.isFollowing) passed.current = undefined;
     if (target !== undefined) replaceRoute({ ...route.value, message: undefined });
     else if (endIsNewest()) place.follow();
     else open();
@@ -130,5 +160,17 @@ export function useReading(): Reading {
     place.note(wasWhole.current);
     settle();
   };
-  return { stretch, place, target, unreadAfter, onScroll, toNewest, retry };
+  const toFirstUnread = (): void => {
+    const seq = seen.firstUnread(room);
+    setUnreadAfter(seq && seq - 1);
+    open(seq);
+  };
+  const unread = {
+    unreadAfter,
+    hasUnreadAbove: inView !== undefined && seen.hasUnreadBefore(room, inView[0]),
+    unreadBelow: seen.unread(room).filter((seq) => seq > (inView?.[1] ?? 0)).length,
+    toFirstUnread,
+    markAllRead: () => seen.see(room, [0, room.lastSeq]),
+  };
+  return { stretch, place, target, ...unread, onScroll, toNewest, retry };
 }

@@ -35,7 +35,7 @@ export function useNames(room: Room, draft: Draft): string[] {
     if (!mustAsk) return;
     const answer = store.client.tool<{ users: User[] }>('list_room_users', { roomName: room.name });
     // If this fails, names can still be typed in full.
-    answer.then(({ users }) => setAsked(users)).catch(() => {});
+    answer.then(({ users }) => setAsked(users.filter((user) => !user.hasLeft))).catch(() => {});
   }, [mustAsk]);
   return (around?.users ?? asked).map(({ name }) => name).filter((name) => !store.isMe(name));
 }

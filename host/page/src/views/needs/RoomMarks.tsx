@@ -1,0 +1,31 @@
+import type { VNode } from 'preact';
+
+import type { Room } from '../../server/types';
+import { useStore } from '../../state/store';
+import { Count, shortCount } from '../parts';
+
+/** Each kind of mark has a sign of its own, so that it is not told by its colour alone. */
+export function RoomMarks({ room }: { room: Room }): VNode {
+  const { needs, seen } = useStore();
+  const marks = [
+    ['question', '?', needs.marked('question', room.name), 'to answer'],
+    ['action', '!', needs.marked('action', room.name), 'to act on'],
+    ['stuck', '‖', needs.marked('stuck', room.name), 'stuck'],
+    ['mention', '@', seen.unreadMentions(room), 'mentioning you'],
+  ] as const;
+  return (
+    <>
+      {marks.map(
+        ([kind, sign, { length }, label]) =>
+          length > 0 && (
+            <b key={kind} class={`count ${kind}`} title={`${shortCount(length)} ${label}`}>
+              <span aria-hidden>{sign}</span>
+              {shortCount(length)}
+              <span class="unseen"> {label}</span>
+            </b>
+          ),
+      )}
+      <Count of={seen.unread(room).length} label="unread" />
+    </>
+  );
+}
