@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { becomes, button, call, cli, composer, fill, place, scene, send, seqs, shown, stored } from './stage.js';
+import { becomes, button, call, cli, composer, fill, place, scene, send, seqs, shown, stored, texts } from './stage.js';
 
 const offline = (page) => page.getByText('Offline');
 
@@ -30,11 +30,10 @@ async function relay(port) {
 scene('a bad token gets a message and another try, and costs no good one', async ({ open, link }) => {
   await send('bot', 'secret');
   const page = await open('');
-  const good = link.hash.slice('#token='.length);
   for (const [token, words] of [
     ['ar_wrong', 'not valid'],
     ['ａｒ＿ｘ', 'full-width'],
-    [` ${good} `, 'secret'],
+    [` Page: ${link.href} `, 'secret'],
   ]) {
     await page.getByLabel('Token').fill(token);
     await page.keyboard.press('Enter');
@@ -50,6 +49,41 @@ scene('a bad token gets a message and another try, and costs no good one', async
   await page.reload();
   await button(page, 'Sign in').waitFor();
   await button(await open(''), 'Sign in').waitFor();
+});
+
+scene('signing out ends every tab of that person, and asks before it discards', async ({ enter, open, server }) => {
+  await send('bot', 'hello');
+  const kim = await open(`#token=${await cli(['token', 'add', 'kim', '--person'])}`);
+  await shown(kim, 1).waitFor();
+  const [older, away] = [await enter(), await enter()];
+  await away.goto(new URL('/healthz', away.url()).href);
+  await server.kill();
+  const newer = await open((await server.start()).hash);
+  await shown(newer, 1).waitFor();
+  await server.kill();
+  await composer(newer).pressSequentially('never sent\n');
+  await newer.locator('.pending').waitFor();
+  await composer(newer).fill('a private draft');
+
+  await button(newer, 'Sign out').press('Enter');
+  await newer.getByText('Discard 2 unsent texts?').waitFor();
+  await button(newer, 'Go back').click();
+  assert.equal(await composer(newer).inputValue(), 'a private draft');
+  await button(newer, 'Sign out').click();
+  await button(newer, 'Discard and sign out').click();
+  await button(older, 'Sign in').waitFor();
+  const link = await server.start();
+  await away.goto(link.origin);
+  for (const tab of [newer, older, away]) {
+    await button(tab, 'Sign in').waitFor();
+    assert.doesNotMatch(await tab.evaluate(() => JSON.stringify([localStorage, sessionStorage])), /private|never|ar_/);
+  }
+
+  await older.getByLabel('Token').fill(` ${link.hash.slice('#token='.length)} `);
+  await older.keyboard.press('Enter');
+  await composer(older).pressSequentially('back\n');
+  await shown(kim, 2).waitFor();
+  assert.deepEqual(await texts(), ['hello', 'back']);
 });
 
 scene('each tab knows who it is, and a revoked one shows nothing more', async ({ enter, open }) => {

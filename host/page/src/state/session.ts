@@ -5,6 +5,7 @@ import { effect, signal, untracked } from '@preact/signals';
 import { Client } from '../server/client';
 import { Failure, wordsFor } from '../server/failure';
 import type { Me } from '../server/types';
+import { forgetToken, recordSignOut, storedToken, storeToken } from './identity';
 import { replaceRoute, route, type Route } from './route';
 import { Store } from './store';
 
@@ -18,6 +19,11 @@ function currentStore(): Store | undefined {
   return store instanceof Store ? store : undefined;
 }
 
+/** A person may paste the whole link that the server printed, or the whole line. */
+export function tokenIn(pasted: string): string {
+  return /[#&]token=([^&\s]+)/.exec(pasted)?.[1] ?? pasted.trim();
+}
+
 export async function signIn(token: string): Promise<void> {
   if (/[^\x21-\x7e]/.test(token)) {
     throw new Failure('A token has only ASCII letters, digits and _. This has others, perhaps full-width.', 'refused');
@@ -25,26 +31,41 @@ export async function signIn(token: string): Promise<void> {
   const me = await new Client(token).get<Me>('me');
   const store: Store = new Store(
     me,
-    new Client(token, () => currentStore() === store && signOut('You were signed out: the token is no longer valid.')),
+    new Client(
+      token,
+      () => currentStore() === store && onRefused(token, 'You were signed out: the token is no longer valid.'),
+    ),
   );
   currentStore()?.end();
-  for (const storage of [sessionStorage, localStorage]) storage.setItem('token', token);
+  storeToken(token, me.name);
   signInProblem.value = '';
   session.value = store;
 }
 
-export function signOut(why: string = ''): void {
-  const store = currentStore();
-  store?.end();
-  if (localStorage.getItem('token') === store?.client.token) localStorage.removeItem('token');
-  sessionStorage.setItem('token', '');
+function leave(why: string): void {
+  currentStore()?.end();
   signInProblem.value = why;
   session.value = 'signed-out';
 }
 
+/** What was typed stays in the browser, because the person has not chosen to go, and will want it when they are back. */
+function onRefused(token: string, why: string): void {
+  forgetToken(token);
+  leave(why);
+}
+
+/** Signs the person out of all their tabs, and removes what they have typed from the browser. */
+export function signOut(store: Store): void {
+  // The other tabs must hear of this while they still listen, or one could store a message again as it fails to send it.
+  for (const [key] of store.drafts.all()) store.drafts.discard(key);
+  for (const [key] of store.outbox.of()) store.outbox.discard(key);
+  recordSignOut(store.me.name);
+  leave('');
+}
+
 /** Signs in with the linked or stored token. If there is none it still tries, in case the server needs no token. */
 async function resume(linked?: string): Promise<void> {
-  const token = linked ?? sessionStorage.getItem('token') ?? localStorage.getItem('token') ?? '';
+  const token = linked ?? storedToken();
   try {
     await signIn(token);
   } catch (error) {
@@ -55,7 +76,7 @@ async function resume(linked?: string): Promise<void> {
     if (linked !== undefined && session.peek() === 'connecting') await resume();
     const [store, why] = [currentStore(), token && wordsFor(error)];
     if (store) store.notice.value = `That link did not sign you in, so you are still ${store.me.name}. ${why}`;
-    else signOut(why);
+    else onRefused(token, why);
   }
 }
 
@@ -68,7 +89,10 @@ export function startSession(): void {
     replaceRoute(rest);
     void untracked(() => resume(token));
   });
-  addEventListener('storage', ({ key, oldValue, newValue }) => {
-    if (key === 'token' && newValue === null && oldValue === currentStore()?.client.token) signOut();
-  });
+  const leaveIfSignedOut = (): void => {
+    const store = currentStore();
+    if (store && store.client.token !== storedToken()) leave('');
+  };
+  // A page that comes back from the browser's history has missed the events of the storage.
+  for (const type of ['storage', 'pageshow']) addEventListener(type, leaveIfSignedOut);
 }

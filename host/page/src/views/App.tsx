@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 
 import { useAttempt } from '../state/loading';
-import { session, signIn, signInProblem } from '../state/session';
+import { session, signIn, signInProblem, tokenIn } from '../state/session';
 import { StoreContext } from '../state/store';
 import { Form, Problem } from './parts';
 import { Workspace } from './Workspace';
@@ -25,9 +25,9 @@ function SignIn({ isConnecting }: { isConnecting: boolean }): VNode {
       <img src="icon.svg" alt="" width="48" height="48" />
       <h1>agent-rooms</h1>
       {!isConnecting && (
-        <Form onSubmit={({ token }) => attempt.run(() => signIn(token!.trim()))}>
+        <Form onSubmit={({ token }) => attempt.run(() => signIn(tokenIn(token!)))}>
           <p>
-            Open the link that <code>agent-rooms serve</code> printed, or paste a token.
+            Open the link that <code>agent-rooms serve</code> printed, or paste that link or a token.
           </p>
           <input name="token" type="password" aria-label="Token" placeholder="ar_…" autocomplete="off" required />
           <button class="primary">Sign in</button>

@@ -2,10 +2,10 @@ import type { VNode } from 'preact';
 
 import { useAttempt } from '../state/loading';
 import { go, link, route } from '../state/route';
-import { signOut } from '../state/session';
 import { useStore } from '../state/store';
 import { RoomMarks } from './needs/RoomMarks';
 import { Count, Form, Problem } from './parts';
+import { SignOut } from './SignOut';
 
 export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
   const [store, here, making] = [useStore(), route.value, useAttempt()];
@@ -52,11 +52,7 @@ export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
       <p class="me">
         <span class={store.isOnline.value ? 'dot online' : 'dot'} />
         <b>{store.me.name}</b>
-        {store.client.token && (
-          <button class="link" onClick={() => signOut()}>
-            Sign out
-          </button>
-        )}
+        <SignOut />
       </p>
     </nav>
   );
