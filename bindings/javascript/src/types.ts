@@ -427,7 +427,7 @@ export interface Status {
 
 /** What to look for. */
 export interface SearchQuery {
-  /** Up to 32 words and 1000 characters. Each word must occur, as a substring and in any letter case, in the text or in the task text, paths or note that the message set. It may be empty if `sender`, `since` or `until` is given. */
+  /** Up to 32 words and 1000 characters. Each word must occur, as a substring and in any letter case, in the text or in the task text, paths or note that the message set. It may be empty if `sender`, `since` or `until` is given. Words in double quotes must occur as a phrase, with only white space between them. */
   query: string;
   /** Absent for all rooms. */
   roomName?: string;

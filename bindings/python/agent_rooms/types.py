@@ -490,7 +490,7 @@ class Status:
 class SearchQuery:
     """What to look for."""
 
-    #: Up to 32 words and 1000 characters. Each word must occur, as a substring and in any letter case, in the text or in the task text, paths or note that the message set. It may be empty if `sender`, `since` or `until` is given.
+    #: Up to 32 words and 1000 characters. Each word must occur, as a substring and in any letter case, in the text or in the task text, paths or note that the message set. It may be empty if `sender`, `since` or `until` is given. Words in double quotes must occur as a phrase, with only white space between them.
     query: str
     #: Absent for all rooms.
     room_name: str | None = None

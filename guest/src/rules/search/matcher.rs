@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use regex::{Regex, RegexBuilder};
 
+use super::terms::terms_of;
 use crate::model::error::{Error, Result};
 use crate::model::names::AgentName;
 use crate::model::record::Record;
@@ -46,7 +47,8 @@ impl Matcher {
         } else {
             let words: Vec<_> = query.query.split_whitespace().collect();
             validate::within("the number of words in query", words.len(), 0..=MAX_WORDS)?;
-            (words.iter().map(|word| compile(&regex::escape(word))).collect::<Result<_>>()?, words)
+            let terms = terms_of(&words);
+            (terms.iter().map(|term| compile_term(term)).collect::<Result<_>>()?, terms.concat())
         };
         // A word that may be in an attachment need not be in the line.
         let in_the_line = if searches_attachments { Vec::new() } else { literals };
@@ -70,20 +72,31 @@ impl Matcher {
         if !self.sender.as_ref().is_none_or(is_sender) || !self.period.as_ref().is_none_or(is_within) {
             return Ok(false);
         }
+        let missing = self.missing_in(record);
+        match &record.attachment {
+            Some(attachment) if self.searches_attachments && !missing.is_empty() => {
+                let text = room.attachment(attachment)?;
+                Ok(text.is_some_and(|text| missing.iter().all(|pattern| pattern.is_match(&text))))
+            }
+            _ => Ok(missing.is_empty()),
+        }
+    }
+
+    /// The patterns that are neither in a message's text nor in what it set.
+    pub fn missing_in(&self, record: &Record) -> Vec<&Regex> {
         let in_facts = words::of_facts(&record.sets);
         let is_found = |pattern: &Regex| pattern.is_match(&record.message) || is_in_any(pattern, &in_facts);
-        let mut missing = self.patterns.iter().filter(|pattern| !is_found(pattern)).peekable();
-        match (missing.peek(), &record.attachment) {
-            (Some(_), Some(attachment)) if self.searches_attachments => {
-                Ok(room.attachment(attachment)?.is_some_and(|text| missing.all(|pattern| pattern.is_match(&text))))
-            }
-            (first, _) => Ok(first.is_none()),
-        }
+        self.patterns.iter().filter(|pattern| !is_found(pattern)).collect()
     }
 }
 
 fn is_in_any(pattern: &Regex, texts: &[String]) -> bool {
     texts.iter().any(|text| pattern.is_match(text))
+}
+
+/// Any white space may stand between the words of a phrase, so that it is found across the end of a line.
+fn compile_term(words: &[&str]) -> Result<Regex> {
+    compile(&Vec::from_iter(words.iter().map(|word| regex::escape(word))).join(r"\s+"))
 }
 
 fn compile(pattern: &str) -> Result<Regex> {

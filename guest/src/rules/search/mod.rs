@@ -2,6 +2,7 @@
 
 mod kept;
 mod matcher;
+mod terms;
 
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
