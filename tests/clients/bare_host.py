@@ -135,6 +135,8 @@ assert call("jobs.get-job", "team").text == "Work"
 assert call("reports.get-report", Fields(room_name="team", budget=Fields())).tasks[0].subject == "Work"
 assert len(call("timeline.get-timeline", "team").sittings) == 1
 assert call("jobs.leave-job", Fields(room_name="team", budget=Fields())).tasks == 1
+assert all(live.edition for live in call("live.list-live-rooms"))
+assert call("live.find-line", "team", "1", Fields(query="absent")) is None
 
 for access, cause in [
     ({"preopens": ()}, "preopened 0"),

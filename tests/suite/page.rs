@@ -24,6 +24,17 @@ fn on_files_connection() {
     stdout(&mut Data::empty().page_script("connection.js"), "");
 }
 
+#[cfg(unix)]
+#[test]
+fn on_files_live() {
+    stdout(&mut Data::empty().page_script("live.js"), "");
+}
+
+#[test]
+fn on_files_pressing() {
+    stdout(&mut Data::empty().page_script("pressing.js"), "");
+}
+
 #[test]
 fn history() {
     stdout(&mut Data::empty().page_script("history.js"), "");

@@ -33,6 +33,47 @@ fn search_matches_decoded_text_in_any_case_and_nothing_else() {
 }
 
 #[test]
+fn quotes_around_whole_words_make_a_phrase() {
+    let data = Data::with_room();
+    let mut server = data.server();
+    for text in ["the Disk is\n full", "full is the disk", r#"{"disk":"full"}"#, r#"it said "disk is full""#] {
+        server.send("bot", text);
+    }
+    for (query, seqs) in [
+        (r#""disk is full""#, json!([4, 1])),
+        ("“disk is full”", json!([4, 1])),
+        (r#"said "disk is" "full""#, json!([4])),
+        (r#""is the" full"#, json!([2])),
+        (r#""disk full""#, json!([])),
+        (r#""disk":"full""#, json!([3])),
+        (r#""disk is"#, json!([4])),
+        (r#"""#, json!([4, 3])),
+        (r#""""#, json!([])),
+    ] {
+        let found = server.call("search_messages", json!({ "query": query }));
+        assert_eq!(pluck(&found["messages"], "seq"), seqs, "{query}");
+    }
+}
+
+#[test]
+fn the_page_is_told_which_line_of_an_attachment_matches() {
+    let data = Data::with_room();
+    let attachment = format!("red\r\ngreen\r\nred and green\r\n{}blue{}", "語".repeat(500), "語".repeat(500));
+    let message = json!({ "agentName": "bot", "roomName": "r", "message": "colours", "attachment": attachment });
+    data.server().call("send_message", message);
+    let http = Http::start(&data, &["--no-auth"]);
+    let line = |query: &str| -> Value {
+        let response = http.request(&format!("GET /api/line/r/1?query={query}"), &[], "").text();
+        serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
+    };
+    assert_eq!(line("colours"), Value::Null);
+    assert_eq!(line("colours+GREEN"), json!({ "number": 2, "text": "green" }));
+    assert_eq!(line("green+red"), json!({ "number": 3, "text": "red and green" }));
+    assert_eq!(line("%22green+red%22"), json!({ "number": 2, "text": "green" }));
+    assert_eq!(line("blue"), json!({ "number": 4, "text": format!("…{}blue{}…", "語".repeat(60), "語".repeat(136)) }));
+}
+
+#[test]
 fn search_filters_and_pages_across_rooms() {
     let data = Data::empty();
     for (room, first_day) in [("odd", 1), ("even", 2)] {

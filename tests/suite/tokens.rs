@@ -78,10 +78,19 @@ fn all_answers(data: &Data) -> Vec<String> {
     answers
         .extend(["resources/read", "resources/subscribe"].map(|method| ask(method, json!({ "uri": "room://vault" }))));
     answers.extend(
-        ["GET /api/requests/vault", "GET /metrics"].map(|route| body(http.request(route, &[&bearer(&token)], ""))),
+        ["GET /api/requests/vault", "GET /api/line/vault/1?query=e", "GET /metrics"]
+            .map(|route| body(http.request(route, &[&bearer(&token)], ""))),
     );
     let mut events = http.request("GET /api/events", &[&bearer(&token)], "");
-    answers.push(events.line_with("data:"));
+    let update: Value = serde_json::from_str(events.line_with("data:").split_once("data:").unwrap().1).unwrap();
+    let polled: Value = serde_json::from_str(&body(http.request("GET /api/rooms", &[&bearer(&token)], ""))).unwrap();
+    for mut update in [update, polled] {
+        // These are random, and differ between any two data directories.
+        for field in ["edition", "newest"] {
+            update["rooms"][0][field].take();
+        }
+        answers.push(update.to_string());
+    }
     let created_at = data.server().call("list_rooms", "{}")["rooms"][0]["createdAt"].as_str().unwrap().to_owned();
     answers.into_iter().map(|answer| answer.replace(&created_at, "")).collect()
 }

@@ -194,6 +194,16 @@ impl wit::search::Guest for Component {
     }
 }
 
+impl wit::live::Guest for Component {
+    fn list_live_rooms() -> Result<Vec<wit::live::LiveRoom>, Error> {
+        with_context(rules::live::list_live_rooms)
+    }
+
+    fn find_line(room_name: String, message: String, query: wit::search::SearchQuery) -> Result<Option<wit::live::FoundLine>, Error> {
+        with_context(|cx| rules::live::find_line(cx, room_name, message, query))
+    }
+}
+
 impl wit::tasks::Guest for Component {
     fn add_tasks(agent_name: String, room_name: String, tasks: Vec<wit::tasks::NewTask>, person: bool) -> Result<wit::tasks::Added, Error> {
         with_context(|cx| rules::tasks::add_tasks(cx, agent_name, room_name, tasks, person))

@@ -11,6 +11,7 @@ pub mod erasing;
 pub mod guard;
 pub mod jobs;
 pub mod landing;
+pub mod live;
 pub mod marks;
 pub mod members;
 pub mod messages;

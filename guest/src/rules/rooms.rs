@@ -60,7 +60,7 @@ pub fn list_rooms(
     Ok(RoomList { rooms, has_more: window.has_more() })
 }
 
-fn unreadable_listing(name: &RoomName, why: String) -> wit::Room {
+pub(super) fn unreadable_listing(name: &RoomName, why: String) -> wit::Room {
     wit::Room {
         name: name.to_string(),
         description: None,
@@ -72,7 +72,7 @@ fn unreadable_listing(name: &RoomName, why: String) -> wit::Room {
     }
 }
 
-fn listing_of(room: &dyn Room) -> Result<wit::Room> {
+pub(super) fn listing_of(room: &dyn Room) -> Result<wit::Room> {
     let user_count = room.members()?.values().filter(|member| !member.left).count() as u32;
     let Info { description, created_at } = room.info()?;
     let head = room.head()?;

@@ -215,6 +215,16 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_search.call_search_messages(query))
     }
 
+    /// Lists all rooms, sorted by name.
+    pub async fn list_live_rooms(&self) -> Result<Vec<wit::live::LiveRoom>> {
+        call_to_end!(self, agent_rooms_messaging_live.call_list_live_rooms())
+    }
+
+    /// The line of a message's attachment that has the words of `query` which the message itself lacks. There is none if it lacks none.
+    pub async fn find_line(&self, room_name: &str, message: &str, query: &wit::search::SearchQuery) -> Result<Option<wit::live::FoundLine>> {
+        call_to_end!(self, agent_rooms_messaging_live.call_find_line(room_name, message, query))
+    }
+
     /// Adds 1 to 200 tasks, all or none; a room holds 10000. Adding the same task again changes nothing.
     pub async fn add_tasks(&self, agent_name: &str, room_name: &str, tasks: &[wit::tasks::NewTask], person: bool) -> Result<wit::tasks::Added> {
         call_to_end!(self, agent_rooms_messaging_tasks.call_add_tasks(agent_name, room_name, tasks, person))

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+use super::events::Farewell;
 use super::limits::Limits;
 use super::scopes::TokenScopes;
 use crate::backend::Backend;
@@ -30,7 +31,8 @@ pub struct App {
     pub config: Config,
     pub address: SocketAddr,
     pub limits: Limits,
-    /// Cancelled when the process is asked to end.
+    pub farewell: Farewell,
+    /// Cancelled when the server is to stop.
     pub stopping: CancellationToken,
 }
 

@@ -5,6 +5,7 @@ mod assets;
 mod auth;
 mod cross_site;
 mod events;
+mod hits;
 mod limits;
 mod marks;
 mod mcp;
@@ -24,6 +25,7 @@ pub use app::Config;
 use axum::routing::{any, get, post};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
+use events::Farewell;
 use limits::Limits;
 use scopes::TokenScopes;
 use shutdown::DrainingListener;
@@ -35,8 +37,16 @@ use crate::backend::files::machines;
 use crate::tools::metrics;
 use crate::{Rooms, platform};
 
-/// Serves until the process is asked to end, and then answers the open waits.
-pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyhow::Result<()> {
+/// When the server stops.
+pub enum Until {
+    /// The process is asked to end. Open pages wait for a restart.
+    Signal,
+    /// The work beside which it runs has ended, and has cancelled this. Open pages first load the last state.
+    WorkEnds(CancellationToken),
+}
+
+/// Serves until it is to stop, and then answers the open waits.
+pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config, until: Until) -> anyhow::Result<()> {
     platform::allow_many_open_files();
     metrics::start();
     let stopping = CancellationToken::new();
@@ -46,6 +56,7 @@ pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyho
         config,
         address: listener.local_addr()?,
         limits: Limits::new(),
+        farewell: Farewell::default(),
         stopping: stopping.clone(),
     });
     let listener = DrainingListener::new(listener, stopping.clone())?;
@@ -55,7 +66,13 @@ pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config) -> anyho
     let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
     let serving = axum::serve(listener, router(app.clone())).with_graceful_shutdown(all_requests_read);
     let stop = async {
-        platform::termination().await?;
+        match until {
+            Until::Signal => platform::termination().await?,
+            Until::WorkEnds(ended) => {
+                ended.cancelled().await;
+                app.farewell.say().await;
+            }
+        }
         tracing::info!("stopping");
         stopping.cancel();
         grace_begins.await;
@@ -85,6 +102,8 @@ fn router(app: Arc<App>) -> Router {
         .route("/mcp", any(mcp::handle))
         .route("/api/me", get(web::me))
         .route("/api/events", get(events::stream))
+        .route("/api/rooms", get(events::poll))
+        .route("/api/line/{room}/{seq}", get(hits::line))
         .route("/api/tools/{tool}", post(web::tool))
         .route("/metrics", get(monitoring::metrics))
         .route("/api/marks", post(marks::marks))

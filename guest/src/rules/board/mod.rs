@@ -15,7 +15,7 @@ pub(super) use sections::key_of;
 
 use super::context::RoomOutcome;
 pub use super::tasks::get_plan;
-use super::{Context, facts, lookup, pauses, pins};
+use super::{Context, facts, live, lookup, pauses, pins};
 use crate::model::error::Result;
 use crate::model::facts::PAUSE;
 use crate::model::names::RoomName;
@@ -69,7 +69,7 @@ fn pause(room: &dyn Room) -> Result<Option<BoardItem>> {
 
 pub fn get_room_state(cx: &Context, room_name: String) -> Result<RoomState> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
-        let edition = format!("{:x}", room.head()?.epoch);
+        let edition = live::edition_of(room)?;
         Ok(RoomState { edition, paused: pauses::notice(room)?, pinned: pins::excerpts(room)? })
     })
 }

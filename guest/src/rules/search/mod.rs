@@ -1,5 +1,6 @@
 //! Searching rooms. A long search fails as busy after each step, and the same query then continues it.
 
+mod attached;
 mod kept;
 mod matcher;
 mod terms;
@@ -7,6 +8,7 @@ mod terms;
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 
+pub use attached::find_line;
 use matcher::Matcher;
 
 use super::context::RoomOutcome;

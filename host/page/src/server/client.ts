@@ -11,6 +11,10 @@ const LONG_BODY_CHARS = 100_000;
 const SILENCE_MS = 35_000;
 
 export class Client {
+  /** How many requests have been made, apart from streams. */
+  requestCount = 0;
+  private readonly open = new Set<Promise<unknown>>();
+
   constructor(
     readonly token: string,
     private readonly onSignedOut?: () => void,
@@ -33,6 +37,11 @@ export class Client {
   async message(roomName: string, seq: number): Promise<Message | undefined> {
     const { messages } = await this.tool<Page>('get_messages', { roomName, after: seq - 1, limit: 1 });
     return messages.find((message) => message.seq === seq);
+  }
+
+  /** Resolves when the requests that are now open have ended. */
+  settled(): Promise<unknown> {
+    return Promise.allSettled(this.open);
   }
 
   /** Reads a stream until it breaks or falls silent. Of events that arrive together, only the latest is passed on. */
@@ -58,10 +67,16 @@ export class Client {
   }
 
   private async json<T>(path: string, options: RequestInit, timeoutMs: number): Promise<T> {
+    const response = this.request(path, { ...options, signal: AbortSignal.timeout(timeoutMs) });
+    const answer = response.then((whole) => whole.json());
+    this.requestCount++;
+    this.open.add(answer);
     try {
-      return await (await this.request(path, { ...options, signal: AbortSignal.timeout(timeoutMs) })).json();
+      return await answer;
     } catch (error) {
       throw error instanceof Failure ? error : unreachable();
+    } finally {
+      this.open.delete(answer);
     }
   }
 

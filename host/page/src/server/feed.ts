@@ -3,6 +3,7 @@
 // looked at, because the browser will not have put it to sleep.
 
 import type { Client } from './client';
+import { Ending } from './ending';
 import type { Marks } from './marks';
 import { oneAtATime, sleep } from './repeat';
 import type { Room } from './types';
@@ -15,8 +16,13 @@ const BOARD_REST_MS = 300;
 /** A timer that fires this late means that the machine was asleep, and the stream is probably dead. */
 const SLEPT_MS = 70_000;
 
-export interface News {
-  rooms?: Room[];
+interface Update {
+  rooms: Room[];
+  /** The team has ended, and its server is about to stop. */
+  isLast: boolean;
+}
+
+export interface News extends Partial<Update> {
   marks?: Marks;
   isOnline?: boolean;
 }
@@ -24,6 +30,7 @@ export interface News {
 export class Feed {
   private readonly others: BroadcastChannel;
   private readonly name: string;
+  private readonly ending: Ending;
   private lookAtBoard?: () => void;
   private turn?: AbortController;
 
@@ -34,8 +41,9 @@ export class Feed {
     private readonly onNews: (news: News, isOwn: boolean) => void,
   ) {
     this.name = `feed ${client.token}`;
+    this.ending = new Ending(client, ended);
     this.others = new BroadcastChannel(this.name);
-    this.others.onmessage = ({ data }) => (data === 'look' ? this.lookAtBoard?.() : onNews(data, false));
+    this.others.onmessage = ({ data }) => (data === 'look' ? this.lookAtBoard?.() : this.takeIn(data, false));
     ended.addEventListener('abort', () => this.others.close());
     const takeOver = (): void => void (document.hidden || this.lead(true));
     document.addEventListener('visibilitychange', takeOver, { signal: ended });
@@ -74,16 +82,15 @@ export class Feed {
   private async connect(stop: AbortSignal): Promise<void> {
     const broken = new AbortController();
     const over = AbortSignal.any([stop, broken.signal]);
+    const close = (): void => broken.abort();
     const tell = (news: News): void => void (over.aborted || this.tell(news));
     const lookAtBoard = oneAtATime(async () => {
       if (over.aborted) return;
-      await this.loadMarks().then(
-        (marks) => tell({ marks }),
-        () => broken.abort(),
-      );
+      await this.loadMarks().then((marks) => tell({ marks }), close);
     }, BOARD_REST_MS);
-    const onRooms = (rooms: Room[]): void => {
-      tell({ rooms, isOnline: true });
+    const onUpdate = (update: Update): void => {
+      if (update.isLast) this.ending.allHaveCaughtUp(over).then(close, close);
+      tell({ ...update, isOnline: true });
       lookAtBoard();
     };
     let lastTick = Date.now();
@@ -94,8 +101,8 @@ export class Feed {
     }, BOARD_EVERY_MS);
     this.lookAtBoard = lookAtBoard;
     try {
-      if (navigator.locks) return await this.client.follow('events', over, onRooms);
-      for (; !over.aborted; await sleep(POLL_MS)) onRooms(await this.client.get('rooms'));
+      if (navigator.locks) return await this.client.follow('events', over, onUpdate);
+      for (; !over.aborted; await sleep(POLL_MS)) onUpdate(await this.client.get('rooms'));
     } finally {
       broken.abort();
       clearInterval(ticks);
@@ -103,8 +110,13 @@ export class Feed {
     }
   }
 
+  private takeIn(news: News, isOwn: boolean): void {
+    this.onNews(news, isOwn);
+    if (news.isLast) void this.ending.catchUp();
+  }
+
   private tell(news: News): void {
-    this.onNews(news, true);
+    this.takeIn(news, true);
     if (navigator.locks) this.others.postMessage(news);
   }
 }

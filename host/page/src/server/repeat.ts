@@ -8,6 +8,28 @@ export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
+/** Ends each rest that is under way. */
+const wakers = new Set<() => void>();
+let hurries = 0;
+
+function rest(ms: number): Promise<void> {
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      wakers.delete(wake);
+      resolve();
+    };
+    wakers.add(wake);
+    setTimeout(wake, ms);
+  });
+}
+
+/** While `work` runs, whatever is requested through `oneAtATime` is done without a rest before it. */
+export async function withoutRests(work: () => Promise<void>): Promise<void> {
+  hurries++;
+  wakers.forEach((wake) => wake());
+  await work().finally(() => hurries--);
+}
+
 /**
  * Returns a function that requests a run of `work`. Runs never overlap, and all the requests that are made during one
  * run are served by a single further run.
@@ -21,7 +43,8 @@ export function oneAtATime(work: () => Promise<void>, restMs: number): () => voi
       isWanted = false;
       const began = performance.now();
       await work();
-      if (restMs) await sleep(Math.min(MAX_REST_MS, Math.max(restMs, REST_PER_WORK * (performance.now() - began))));
+      if (restMs && !hurries)
+        await rest(Math.min(MAX_REST_MS, Math.max(restMs, REST_PER_WORK * (performance.now() - began))));
     }
     isRunning = false;
   };

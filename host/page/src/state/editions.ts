@@ -4,22 +4,24 @@ import { signal } from '@preact/signals';
 
 import type { Client } from '../server/client';
 import { oneAtATime } from '../server/repeat';
-import type { Landmark, Room } from '../server/types';
+import type { Landmark, Page, Room } from '../server/types';
 
 const CHECK_REST_MS = 500;
+const MAX_SEQS_REUSED = 1000;
 
 export class Editions {
   /** How often each room has been rewritten since this tab signed in. */
   private readonly counts = signal<ReadonlyMap<string, number>>(new Map());
   private readonly listeners = new Set<(roomName: string) => void>();
   private rooms = new Map<string, Room>();
-  /** For each room, a message that it has had. It still has that message, unless it was restored from a copy. */
-  private readonly landmarks = new Map<string, Landmark>();
+  /** For each room, messages that were its newest. It still has them, unless it has been restored from a copy. */
+  private readonly unchecked = new Map<string, Landmark[]>();
   private readonly check = oneAtATime(() => this.checkLandmarks(), CHECK_REST_MS);
 
   constructor(
     private readonly client: Client,
-    private readonly onLost: (room: Room, landmark: Landmark) => void,
+    /** Called when the `seq`s after `keptSeq` no longer name the messages that they did. */
+    private readonly onLost: (room: Room, keptSeq: number) => void,
   ) {}
 
   /** A number that rises whenever the room is rewritten or deleted. With no name, whenever any room is. */
@@ -41,8 +43,8 @@ export class Editions {
     for (const [name, old] of before) {
       const room = this.rooms.get(name);
       if (!room || room.edition !== old.edition || room.lastSeq < old.lastSeq) this.advance(name);
+      if (old.newest && old.newest.id !== room?.newest?.id) this.checkLater(name, [old.newest]);
     }
-    for (const { name, newest } of rooms) if (newest && !this.landmarks.has(name)) this.landmarks.set(name, newest);
     this.check();
   }
 
@@ -52,22 +54,35 @@ export class Editions {
     for (const listener of this.listeners) listener(roomName);
   }
 
-  /** A copy of a room's files has the same edition, and may have grown to any length before the page hears of it. */
+  /** Of the many landmarks of a busy room, the first and the last are enough to check. */
+  private checkLater(roomName: string, landmarks: Landmark[]): void {
+    const all = [...(this.unchecked.get(roomName) ?? []), ...landmarks].sort((a, b) => a.seq - b.seq);
+    this.unchecked.set(roomName, [...new Set([all[0]!, all.at(-1)!])]);
+  }
+
   private async checkLandmarks(): Promise<void> {
-    for (const [name, landmark] of [...this.landmarks]) {
+    for (const [name, landmarks] of [...this.unchecked]) {
       const room = this.rooms.get(name);
-      if (!room || room.newest?.id === landmark.id) continue;
-      try {
-        if ((await this.client.message(name, landmark.seq))?.id !== landmark.id) {
-          this.advance(name);
-          this.onLost(room, landmark);
-        }
-      } catch {
-        // The landmark stays, and is checked again with the next list of rooms.
-        continue;
-      }
-      if (room.newest) this.landmarks.set(name, room.newest);
-      else this.landmarks.delete(name);
+      if (this.unchecked.get(name) === landmarks) this.unchecked.delete(name);
+      // If the server does not answer, they are checked again with the next list of rooms.
+      if (room) await this.lookFor(room, landmarks).catch(() => this.checkLater(name, landmarks));
     }
+  }
+
+  /** A copy of a room's files has the same edition, and may have grown to any length before the page hears of it. */
+  private async lookFor(room: Room, landmarks: Landmark[]): Promise<void> {
+    for (const landmark of landmarks) {
+      if ((await this.client.message(room.name, landmark.seq))?.id === landmark.id) continue;
+      this.advance(room.name);
+      return this.onLost(room, await this.lastKeptSeq(room, landmark));
+    }
+  }
+
+  /** The messages that a room has gained since it was restored are younger than the landmark that it has lost. */
+  private async lastKeptSeq({ name, lastSeq }: Room, lost: Landmark): Promise<number> {
+    const query = { roomName: name, before: lost.seq + 1, limit: MAX_SEQS_REUSED };
+    const { messages } = await this.client.tool<Page>('get_messages', query);
+    const firstNew = messages.findLast(({ timestamp }) => Date.parse(timestamp) > Date.parse(lost.timestamp));
+    return firstNew ? firstNew.seq - 1 : lastSeq;
   }
 }

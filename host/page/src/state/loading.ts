@@ -1,7 +1,7 @@
 // Preact hooks for a view's requests. Give a view a new `key` when it shows a different thing, so that it never shows a
 // late answer about the previous one.
 
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 
 import { isRefusal, wordsFor } from '../server/failure';
 import { oneAtATime } from '../server/repeat';
@@ -25,7 +25,8 @@ export function useLive<T>(roomName: string | undefined, load: () => Promise<T>,
   const rooms = roomName === undefined ? store.rooms.value : [store.room(roomName)];
   const loaded = useEdition(roomName, load, `${store.version.value} ${JSON.stringify(rooms)}`);
   useEffect(() => {
-    const timer = everyMs && setInterval(() => document.hidden || loaded.reload(), everyMs);
+    const isIdle = (): boolean => document.hidden || store.hasTeamEnded.peek();
+    const timer = everyMs && setInterval(() => isIdle() || loaded.reload(), everyMs);
     return () => clearInterval(timer);
   }, [everyMs]);
   return loaded;
@@ -54,7 +55,8 @@ function useEdition<T>(roomName: string | undefined, load: () => Promise<T>, ver
       }
     }, REST_MS),
   );
-  useEffect(() => void reload(), [edition, version]);
+  // A hidden tab runs plain effects late, and a server that is stopping would not wait for them.
+  useLayoutEffect(() => void reload(), [edition, version]);
   useEffect(() => () => (latest.current = undefined), []);
   return held.edition === edition ? { value: held.value, problem: held.problem, reload } : { reload };
 }

@@ -5,7 +5,7 @@ import { computed, signal } from '@preact/signals';
 import type { Mark, MarkedItem } from '../server/marks';
 import type { BoardItem } from '../server/types';
 import type { Kept } from './kept';
-import { go } from './route';
+import { keepNotificationsOf, notify } from './notifications';
 
 export type Need = BoardItem & Omit<MarkedItem, 'item'>;
 
@@ -37,22 +37,10 @@ export class Needs {
     const before = this.all.value && new Set(this.all.value.map(({ key }) => key));
     const all = items.map(({ item, ...marks }) => ({ ...item, ...marks }));
     this.all.value = all;
+    keepNotificationsOf(all);
     if (!isOwn) return;
     const keys = new Set(all.map(({ key }) => key));
     for (const [key] of this.dismissed.entries()) if (!keys.has(key)) this.dismissed.set(key, null);
     if (before) notify(all.filter(({ key, needsYou }) => needsYou && !before.has(key)));
-  }
-}
-
-function notify([first, ...others]: Need[]): void {
-  if (!first || document.hasFocus() || globalThis.Notification?.permission !== 'granted') return;
-  const title = `${first.agentName ?? 'agent-rooms'} in ${first.roomName}${others.length ? `, and ${others.length} more` : ''}`;
-  try {
-    new Notification(title, { body: first.text, tag: first.key }).onclick = () => {
-      focus();
-      go({ view: 'needs' });
-    };
-  } catch {
-    // Phones allow only a service worker to show notifications.
   }
 }

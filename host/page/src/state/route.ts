@@ -10,6 +10,8 @@ export interface Route {
   // The panels. At most one of them is open beside the conversation.
   thread?: string;
   attachment?: string;
+  /** The line of the attachment to open at, counted from 1. */
+  line?: string;
   task?: string;
   /** Present for the queue's panel. */
   check?: string;

@@ -81,8 +81,9 @@ export class Seen {
   }
 
   /** A restored room gives out some `seq`s again, and the messages that get them have not been seen. */
-  forgetLost(room: Room): void {
-    const ranges = this.ranges(room).map(([first, last]): Range => [first, Math.min(last, room.lastSeq)]);
+  forgetAfter(room: Room, keptSeq: number): void {
+    if (this.ranges(room).every(([, last]) => last <= keptSeq)) return;
+    const ranges = this.ranges(room).map(([first, last]): Range => [first, Math.min(last, keptSeq)]);
     this.kept.set(identity(room), joined(ranges));
     this.askAgain();
   }

@@ -13,6 +13,7 @@ import { Drafts } from './drafts';
 import { Editions } from './editions';
 import { Kept } from './kept';
 import { Needs } from './needs';
+import { keepNotificationsOf } from './notifications';
 import { Outbox } from './outbox';
 import { Seen } from './seen';
 
@@ -39,6 +40,8 @@ export function identity(room: Room): string {
 export class Store {
   readonly rooms = signal<Room[] | undefined>(undefined);
   readonly isOnline = signal(true);
+  /** The server ran beside a team, and has said that it stops because the team has ended. */
+  readonly hasTeamEnded = signal(false);
   /** Incremented when everything on the screen should be loaded again: after an action, and after being offline. */
   readonly version = signal(0);
   readonly notice = signal('');
@@ -56,7 +59,7 @@ export class Store {
     readonly me: Me,
     readonly client: Client,
   ) {
-    this.editions = new Editions(client, (room) => this.seen.forgetLost(room));
+    this.editions = new Editions(client, (room, keptSeq) => this.seen.forgetAfter(room, keptSeq));
     this.drafts = new Drafts(this.kept('draft'));
     this.seen = new Seen(this.kept('seen'), () => this.feed.refresh());
     this.needs = new Needs(this.kept('dismissed'));
@@ -67,6 +70,7 @@ export class Store {
 
   end(): void {
     this.ended.abort();
+    keepNotificationsOf([]);
   }
 
   isMe(name: string | undefined): boolean {
@@ -110,8 +114,10 @@ export class Store {
     return new Kept(`${kind} ${JSON.stringify(this.me.name)} `, this.ended.signal);
   }
 
-  private takeIn({ rooms, marks, isOnline }: News, isOwn: boolean): void {
+  private takeIn({ rooms, marks, isOnline, isLast }: News, isOwn: boolean): void {
     if (rooms) {
+      // A room may have been restored while no tab was open.
+      if (!this.rooms.value) for (const room of rooms) if (!room.warning) this.seen.forgetAfter(room, room.lastSeq);
       this.rooms.value = rooms;
       this.editions.takeIn(rooms);
     }
@@ -119,6 +125,8 @@ export class Store {
       this.needs.takeIn(marks.items, isOwn);
       this.seen.takeIn(marks.rooms);
     }
+    if (isLast) this.version.value++;
+    this.hasTeamEnded.value = isLast ?? this.hasTeamEnded.value;
     if (isOnline && !this.isOnline.value) {
       this.version.value++;
       this.notice.value = '';

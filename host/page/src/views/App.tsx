@@ -4,6 +4,7 @@ import { useEffect } from 'preact/hooks';
 import { useAttempt } from '../state/loading';
 import { session, signIn, signInProblem, tokenIn } from '../state/session';
 import { StoreContext } from '../state/store';
+import { Ended } from './Ended';
 import { Form, Problem } from './parts';
 import { Workspace } from './Workspace';
 
@@ -13,6 +14,7 @@ export function App(): VNode {
   return (
     <StoreContext.Provider key={store.client.token} value={store}>
       <Workspace />
+      <Ended />
     </StoreContext.Provider>
   );
 }

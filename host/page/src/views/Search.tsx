@@ -2,46 +2,23 @@ import type { VNode } from 'preact';
 
 import { LONG_TIMEOUT_MS } from '../server/client';
 import type { Message, Page } from '../server/types';
-import { atMessage, beside, go, link, route } from '../state/route';
+import { beside, go, link, route } from '../state/route';
 import { useStore } from '../state/store';
-import { marking } from '../text/Markdown';
+import { Hit } from './Hit';
 import { Paged } from './Paged';
-import { Agent, Form, Panel, Time } from './parts';
-
-const SHOWN_CHARS = 400;
-/** Below this width a panel covers the conversation. The style sheets use the same width, so change them together. */
-const NARROW = '(max-width: 62rem)';
-
-function around(text: string, words: string[]): string {
-  const first = Math.min(...words.map((word) => text.toLowerCase().indexOf(word.toLowerCase())));
-  const start = first > SHOWN_CHARS / 2 && first < text.length ? first - SHOWN_CHARS / 4 : 0;
-  return `${start ? '…' : ''}${text.slice(start, start + SHOWN_CHARS)}${text.length > start + SHOWN_CHARS ? '…' : ''}`;
-}
+import { Form, Panel } from './parts';
 
 export function Search(): VNode {
-  const [store, { search = '', in: roomName, from, attached, room, message: openSeq }] = [useStore(), route.value];
-  const [asked, words] = [{ search, in: roomName, from, attached }, search.split(/\s+/).filter(Boolean)];
+  const [store, { search = '', in: roomName, from, attached }] = [useStore(), route.value];
+  const asked = { search, in: roomName, from, attached };
   const load = (previous?: Page): Promise<Page> =>
     store.client.tool(
       'search_messages',
       { query: search, roomName, from, attachments: Boolean(attached), cursor: previous?.cursor },
       LONG_TIMEOUT_MS,
     );
-  const hit = ({ roomName, seq, agentName, timestamp, message }: Message): VNode => (
-    <a
-      key={`${roomName} ${seq}`}
-      class="hit"
-      href={link({ ...atMessage(roomName, seq), ...(matchMedia(NARROW).matches ? {} : asked) })}
-      aria-current={roomName === room && String(seq) === openSeq}
-    >
-      <span class="byline">
-        <Agent name={agentName} /> <Time at={timestamp} />{' '}
-        <small>
-          {roomName} #{seq}
-        </small>
-      </span>
-      <span class="text">{marking(around(message, words), words)}</span>
-    </a>
+  const hit = (message: Message): VNode => (
+    <Hit key={`${message.roomName} ${message.seq}`} message={message} asked={asked} />
   );
   const submit = (fields: Record<string, string>): void => {
     const to = beside({
@@ -61,7 +38,7 @@ export function Search(): VNode {
           type="search"
           class="whole"
           aria-label="Words"
-          placeholder="Words that must all occur"
+          placeholder='Words, or "a phrase"'
           defaultValue={search}
           data-first
         />
@@ -80,7 +57,7 @@ export function Search(): VNode {
         <button class="primary">Search</button>
       </Form>
       <div class="scroller">
-        {(words.length > 0 || from) && (
+        {(search.trim() || from) && (
           <Paged key={JSON.stringify(asked)} roomName={roomName} load={load}>
             {hit}
           </Paged>

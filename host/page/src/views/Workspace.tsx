@@ -77,7 +77,9 @@ export function Workspace(): VNode {
       )}
       {here.search !== undefined && <Search />}
       <div id="notices" role="status">
-        {!store.isOnline.value && <p>Offline: the server is not answering. Reconnecting…</p>}
+        {!store.isOnline.value && !store.hasTeamEnded.value && (
+          <p>Offline: the server is not answering. Reconnecting…</p>
+        )}
         {store.notice.value && (
           <p>
             {store.notice.value} <button onClick={() => (store.notice.value = '')}>Dismiss</button>

@@ -4,6 +4,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::{Context, Result, ensure};
 use tokio::net::{TcpListener, TcpSocket};
+use tokio_util::sync::CancellationToken;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -38,18 +39,22 @@ pub async fn run(settings: &Settings, args: Args) -> Result<()> {
     let listener = listen(&args).await?;
     let config = announce(settings, &rooms, &listener, args).await?;
     log_to_stderr()?;
-    http::serve(rooms, listener, config).await
+    http::serve(rooms, listener, config, http::Until::Signal).await
 }
 
 /// For a command that serves the page beside its own work. Another team or server may have the usual port.
-pub async fn start_beside(settings: &Settings, rooms: Rooms) -> Result<impl Future<Output = Result<()>> + use<>> {
+pub async fn start_beside(
+    settings: &Settings,
+    rooms: Rooms,
+    work_ended: CancellationToken,
+) -> Result<impl Future<Output = Result<()>> + use<>> {
     let at = |address: &str| Args { listen: address.into(), allow_host: Vec::new(), no_auth: false };
     let listener = match listen(&at(USUAL_ADDRESS)).await {
         Ok(listener) => listener,
         Err(_) => listen(&at(ANY_FREE_PORT)).await?,
     };
     let config = announce(settings, &rooms, &listener, at(USUAL_ADDRESS)).await?;
-    Ok(http::serve(rooms, listener, config))
+    Ok(http::serve(rooms, listener, config, http::Until::WorkEnds(work_ended)))
 }
 
 /// Prints the links, with a token for the person who has started the server.

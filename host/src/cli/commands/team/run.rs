@@ -18,7 +18,6 @@ use crate::git::names::team_branch;
 use crate::setup::program;
 use crate::team::file::TeamFile;
 use crate::team::{EventSink, Notifier, Request, Surroundings, Team, preflight};
-use crate::types::JobSummary;
 
 /// While `notify` is this far behind, further calls are only printed.
 const MAX_WAITING_CALLS: usize = 32;
@@ -97,34 +96,33 @@ async fn run_team(
         launch: &|run, guards| launch::for_run(settings, run, guards),
     };
     let team = Team::open(file, around, stop, events).await?;
-    let page = if has_page { Some(serve::start_beside(settings, rooms).await?) } else { None };
+    let work_ended = CancellationToken::new();
+    let page = if has_page { Some(serve::start_beside(settings, rooms, work_ended.clone()).await?) } else { None };
     let work = async {
-        let outcome = beside(page, team.run(request)).await;
+        let outcome = team.run(request).await;
         let last_words = match &outcome {
             Ok(summary) => narrator.lock().unwrap_or_else(PoisonError::into_inner).close(summary),
             Err(error) => format!("The team has stopped: {error:#}"),
         };
+        work_ended.cancel();
         (outcome, last_words)
     };
-    let (outcome, last_words) = notifier.during(waiting_calls, work).await;
-    notifier.send(&line_to_notify(&room, &last_words)).await;
+    let work_and_notify = async {
+        let (outcome, last_words) = notifier.during(waiting_calls, work).await;
+        notifier.send(&line_to_notify(&room, &last_words)).await;
+        outcome
+    };
+    let (outcome, ()) = tokio::join!(work_and_notify, serve_page(page));
     Ok(if outcome?.is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// The page is served for as long as the team works. The team does not need it.
-async fn beside(
-    page: Option<impl Future<Output = Result<()>>>,
-    work: impl Future<Output = Result<JobSummary>>,
-) -> Result<JobSummary> {
-    let serving = async {
-        if let Some(page) = page
-            && let Err(error) = page.await
-        {
-            team::print(&format!("The page is no longer served: {error:#}"));
-        }
-        std::future::pending().await
-    };
-    tokio::select! { outcome = work => outcome, never = serving => never }
+async fn serve_page(page: Option<impl Future<Output = Result<()>>>) {
+    let Some(page) = page else { return };
+    match page.await {
+        Ok(()) => team::print("The page's server has stopped. To see the page again: agent-rooms serve"),
+        Err(error) => team::print(&format!("The page is no longer served: {error:#}")),
+    }
 }
 
 fn line_to_notify(room: &str, words: &str) -> String {

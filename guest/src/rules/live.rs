@@ -1,0 +1,39 @@
+//! The list of rooms for a screen, which must notice when one is rewritten or restored.
+
+use super::Context;
+use super::context::RoomOutcome;
+use super::rooms::{listing_of, unreadable_listing};
+pub use super::search::find_line;
+use crate::model::error::Result;
+use crate::store::{Room, Select};
+use crate::wit::live::{Landmark, LiveRoom};
+
+pub fn list_live_rooms(cx: &Context) -> Result<Vec<LiveRoom>> {
+    let mut rooms = Vec::new();
+    for name in cx.store.list(None)? {
+        match RoomOutcome::classify(None, cx.read(&name, |room| describe(room)))? {
+            RoomOutcome::Read(room) => rooms.push(room),
+            RoomOutcome::Gone => {}
+            RoomOutcome::Unreadable(why) => {
+                rooms.push(LiveRoom { room: unreadable_listing(&name, why), edition: String::new(), newest: None });
+            }
+        }
+    }
+    Ok(rooms)
+}
+
+pub(super) fn edition_of(room: &dyn Room) -> Result<String> {
+    Ok(format!("{:x}", room.head()?.epoch))
+}
+
+fn describe(room: &dyn Room) -> Result<LiveRoom> {
+    let listing = listing_of(room)?;
+    let newest = room.first(Select::newest(0..listing.last_seq + 1))?.map(|row| {
+        room.with_record(&row, |record| Landmark {
+            seq: row.seq,
+            id: record.id.into(),
+            timestamp: record.timestamp.into(),
+        })
+    });
+    Ok(LiveRoom { room: listing, edition: edition_of(room)?, newest: newest.transpose()? })
+}
