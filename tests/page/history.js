@@ -111,20 +111,9 @@ scene('no click on a room is lost while others are busy', async ({ enter }) => {
   }
 });
 
-scene('Markdown is rendered as people type it', async ({ enter }) => {
+scene('a long role leaves room for the name', async ({ enter }) => {
   await call('enter_room', { agentName: 'reviewer', profile: { role: 'a long role '.repeat(15) } });
-  for (const text of [
-    '  ```\n  code\n  ```',
-    '```js\r\ncode\r\n```',
-    '```c#\nvar code\n```',
-    'see https://example.com/a?b=1&c=2, a < b && "c"',
-  ])
-    await send('bot', text);
   const page = await enter();
-  await becomes(() => page.locator('#timeline pre').allInnerTexts(), ['code', 'code', 'var code']);
-  await shown(page, 3).locator('.hljs-keyword').waitFor();
-  assert.equal(await shown(page, 4).locator('.text a').getAttribute('href'), 'https://example.com/a?b=1&c=2');
-  assert.equal(await shown(page, 4).locator('.text').innerText(), 'see https://example.com/a?b=1&c=2, a < b && "c"');
   const { width, height } = await page.locator('.member .agent', { hasText: 'reviewer' }).boundingBox();
   assert.ok(width > 50 && height < 25);
 });

@@ -13,7 +13,7 @@ scene('a person is asked, and answers', async ({ enter, link }) => {
   const receipt = await send('bot', '@pat ready?\n```sh\nmake test\n```', { expectsReply: true });
   assert.equal(receipt.notInRoom, undefined, 'one who only watches is a member');
   await shown(page, 121).getByText('waits for you').waitFor();
-  assert.deepEqual(await shown(page, 121).locator('mark, pre').allInnerTexts(), ['@pat', 'make test']);
+  assert.deepEqual(await shown(page, 121).locator('mark, .fenced').allInnerTexts(), ['@pat', '```sh\nmake test\n```']);
   const woken = call('wait_for_messages', { agentName: 'bot', replyTo: 121 });
   await page.locator('.member', { hasText: /bot.*waiting/ }).waitFor();
   await button(shown(page, 121), 'Reply').click();

@@ -1,11 +1,12 @@
-// Renders Markdown as elements. Users' text only ever becomes text nodes: HTML is shown as it was typed, and an image
-// becomes a link.
+// Shows what somebody wrote. Every character is a text node's, in order, and no other text is added. So formatting can
+// never change what is read or copied, and HTML is shown as it was typed.
 
-import { Lexer, type MarkedToken, type Token } from 'marked';
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 
-import { coloured } from './code';
+import { highlighted } from './code';
+import { anyOf } from './completion';
+import { type Block, blocksOf, cellsOf, spansOf } from './pieces';
 
 interface Props {
   text: string;
@@ -14,92 +15,87 @@ interface Props {
   tabIndex?: number;
 }
 
-/** Longer text is not parsed, because the parser takes more than linear time. Few messages reach a tenth of this. */
-const MAX_PARSED_CHARS = 10_000;
+/** Characters that have no shape, or that reorder the text around them. A line's end is not among them. */
+const UNSEEN = /([\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]|\r(?!\n|$))/;
+/** A longer cell does not widen its column. */
+const MAX_COLUMN_CHARS = 60;
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
 
 export function marking(text: string, parts: string[]): ComponentChildren {
-  if (!parts.length) return text;
-  const escaped = parts
-    .toSorted((a, b) => b.length - a.length)
-    .map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  if (!parts.length) return revealed(text);
   return text
-    .split(new RegExp(`(${escaped.join('|')})`, 'iu'))
-    .map((part, at) => (at % 2 ? <mark>{part}</mark> : part));
+    .split(new RegExp(`(${anyOf(parts)})`, 'iu'))
+    .map((part, at) => (at % 2 ? <mark>{part}</mark> : revealed(part)));
 }
 
-function parse(text: string): Token[] | undefined {
-  try {
-    return text.length > MAX_PARSED_CHARS ? undefined : Lexer.lex(text, { gfm: true, breaks: true });
-  } catch {
-    // The text is nested so deeply that the parser ran out of stack.
-    return undefined;
+/** The style sheet draws the code of each unseen character, so that the code is no part of the text. */
+function revealed(text: string): ComponentChildren {
+  return text.split(UNSEEN).map((part, at) => {
+    if (at % 2 === 0) return part;
+    return (
+      <span class="control" data-code={`U+${part.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`}>
+        {part}
+      </span>
+    );
+  });
+}
+
+/** Lines the columns up by the cells' widths alone. A real table would be copied with tabs in place of its bars. */
+function aligned(table: string, show: (cell: string) => ComponentChildren): ComponentChildren {
+  const rows = table.split('\n').map(cellsOf);
+  const widths: number[] = [];
+  for (const cells of rows) {
+    cells.forEach((cell, at) => {
+      const width = Math.min(MAX_COLUMN_CHARS, [...cell.replace(WIDE, '..')].length);
+      widths[at] = Math.max(widths[at] ?? 0, width);
+    });
   }
+  return rows.map((cells, row) => [
+    row > 0 && '\n',
+    cells.map((cell, at) => <span style={{ minWidth: `${widths[at]}ch` }}>{show(cell)}</span>),
+  ]);
 }
 
 export function Markdown({ text, mentions = [], tabIndex }: Props): VNode {
-  const tokens = useMemo(() => parse(text), [text]);
+  const blocks = useMemo(() => blocksOf(text), [text]);
   const marked = mentions.flatMap((name) => [`@${name}`, `＠${name}`]);
-  const all = (children: Token[]): ComponentChildren => children.map((child) => one(child as MarkedToken));
-  const one = (token: MarkedToken): ComponentChildren => {
-    switch (token.type) {
-      case 'space':
-        return null;
-      case 'paragraph':
-        return <p>{all(token.tokens)}</p>;
-      case 'heading':
-        return <p class="heading">{all(token.tokens)}</p>;
-      case 'blockquote':
-        return <blockquote>{all(token.tokens)}</blockquote>;
-      case 'code':
-        return <pre>{coloured(token.text, token.lang?.split(/\s/)[0])}</pre>;
-      case 'list': {
-        const items = token.items.map((item) => <li>{all(item.tokens)}</li>);
-        return token.ordered ? <ol start={Number(token.start)}>{items}</ol> : <ul>{items}</ul>;
-      }
-      case 'table':
-        return (
-          <table>
-            <tr>
-              {token.header.map((cell) => (
-                <th>{all(cell.tokens)}</th>
-              ))}
-            </tr>
-            {token.rows.map((row) => (
-              <tr>
-                {row.map((cell) => (
-                  <td>{all(cell.tokens)}</td>
-                ))}
-              </tr>
-            ))}
-          </table>
-        );
-      case 'hr':
-        return <hr />;
-      case 'br':
-        return <br />;
-      case 'strong':
-        return <strong>{all(token.tokens)}</strong>;
-      case 'em':
-        return <em>{all(token.tokens)}</em>;
-      case 'del':
-        return <del>{all(token.tokens)}</del>;
-      case 'codespan':
-        return <code>{token.text}</code>;
-      case 'link':
-      case 'image':
-        if (!/^(https?:\/\/|mailto:)/i.test(token.href)) return token.raw;
-        return (
-          <a href={token.href} title={token.href} target="_blank" rel="noopener noreferrer" tabIndex={tabIndex}>
-            {token.text ? all(token.tokens) : token.href}
-          </a>
-        );
-      case 'escape':
-        return token.text;
-      case 'text':
-        return token.tokens ? all(token.tokens) : marking(token.text, marked);
-      default:
-        return marking(token.raw, marked);
+  const prose = (part: string): ComponentChildren =>
+    spansOf(part).map(({ kind, text }) => {
+      if (kind === 'plain') return marking(text, marked);
+      if (kind === 'code') return <code>{revealed(text)}</code>;
+      return (
+        <a href={text} target="_blank" rel="noopener noreferrer" tabIndex={tabIndex}>
+          {text}
+        </a>
+      );
+    });
+  const show = (block: Block): ComponentChildren => {
+    if (block.kind === 'prose') return prose(block.text);
+    if (block.kind === 'table') {
+      return (
+        <span class="table" tabIndex={tabIndex ?? 0}>
+          {aligned(block.text, prose)}
+        </span>
+      );
     }
+    return (
+      <code class="fenced" tabIndex={tabIndex ?? 0}>
+        <span class="fence">{revealed(block.opening)}</span>
+        {highlighted(block.code, block.language, revealed)}
+        <span class="fence">{revealed(block.closing)}</span>
+      </code>
+    );
   };
-  return <div class="text">{tokens ? all(tokens) : marking(text, marked)}</div>;
+  return <div class="text">{blocks.map(show)}</div>;
+}
+
+/** A browser changes some white space as it copies, such as a no-break space. Within one text, this prevents that. */
+export function copyExactly(event: ClipboardEvent): void {
+  const selection = getSelection();
+  if (!selection?.rangeCount || selection.isCollapsed || document.activeElement?.matches('input, textarea')) return;
+  const range = selection.getRangeAt(0);
+  const common = range.commonAncestorContainer;
+  if (!(common instanceof Element ? common : common.parentElement)?.closest('.text')) return;
+  event.clipboardData?.setData('text/plain', range.toString());
+  event.preventDefault();
 }

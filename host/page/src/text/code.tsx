@@ -12,17 +12,25 @@ const REORDERING = /[\u202a-\u202e\u2066-\u2069]/g;
 const highlighter = signal<typeof lowlight | undefined>(undefined);
 let loading: Promise<unknown> | undefined;
 
-function nodes(children: RootContent[]): ComponentChildren {
+type Show = (text: string) => ComponentChildren;
+
+function nodes(children: RootContent[], show: Show): ComponentChildren {
   return children.map((node) => {
-    if (node.type !== 'element') return node.type === 'text' && node.value;
-    return <span class={(node.properties.className as string[]).join(' ')}>{nodes(node.children)}</span>;
+    if (node.type !== 'element') return node.type === 'text' && show(node.value);
+    return <span class={(node.properties.className as string[]).join(' ')}>{nodes(node.children, show)}</span>;
   });
 }
 
 /** Returns plain text until the highlighter has loaded. `language` is a language's name or a file's extension. */
+export function highlighted(text: string, language: string | undefined, show: Show): ComponentChildren {
+  if (!language || text.length > MAX_COLOURED_CHARS) return show(text);
+  loading ??= import('./highlight.js').then(({ lowlight }) => (highlighter.value = lowlight)).catch(() => {});
+  if (!highlighter.value?.registered(language)) return show(text);
+  return nodes(highlighter.value.highlight(language, text).children, show);
+}
+
+/** Colours a line of an attachment, and writes out the characters that would reorder it. */
 export function coloured(code: string, language: string | undefined): ComponentChildren {
   const text = code.replace(REORDERING, (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`);
-  if (!language || text.length > MAX_COLOURED_CHARS) return text;
-  loading ??= import('./highlight.js').then(({ lowlight }) => (highlighter.value = lowlight)).catch(() => {});
-  return highlighter.value?.registered(language) ? nodes(highlighter.value.highlight(language, text).children) : text;
+  return highlighted(text, language, (part) => part);
 }

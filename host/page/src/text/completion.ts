@@ -11,10 +11,9 @@ export interface Completion {
  * after a Japanese letter also counts as beginning a word.
  */
 export function completionAt(text: string, caret: number, names: string[]): Completion | undefined {
-  const typed = /(?<![\w.+@/-])[@＠]([\p{L}\p{N}_-]*)$/u.exec(text.slice(0, caret));
+  const typed = /(?<![\w.+@/-])[@＠]([\p{L}\p{N}_.-]*)$/u.exec(text.slice(0, caret));
   if (!typed || /^[\w-]/.test(text.slice(caret))) return undefined;
-  const fits = (name: string): boolean =>
-    /^[\p{L}\p{N}_-]+$/u.test(name) && name.toLowerCase().startsWith(typed[1]!.toLowerCase());
+  const fits = (name: string): boolean => name.toLowerCase().startsWith(typed[1]!.toLowerCase());
   const fitting = [...names, 'all'].filter(fits).sort((a, b) => Number(b === typed[1]) - Number(a === typed[1]));
   return fitting.length ? { start: typed.index, names: fitting.slice(0, MAX_COMPLETIONS) } : undefined;
 }

@@ -1,4 +1,5 @@
-import type { VNode } from 'preact';
+import { createContext, type VNode } from 'preact';
+import { useContext, useState } from 'preact/hooks';
 
 import type { Judged, Message } from '../../server/types';
 import { useStored } from '../../state/loading';
@@ -20,6 +21,9 @@ export interface Props {
   isSkipped?: boolean;
 }
 
+/** The name of the place whose composer takes replies to the messages within. By default that is the chat. */
+export const ReplyPlace = createContext<string | undefined>(undefined);
+
 export function shortSha(sha256: string): string {
   return sha256.slice(0, 10);
 }
@@ -40,8 +44,11 @@ export function MessageView({ message: one, isPinned, mark, tag, isTarget, isSki
   const [store, tabIndex] = [useStore(), isSkipped ? -1 : 0];
   const { seq, roomName, agentName, replyTo, attachment, verdict } = one;
   const thread = link(beside({ thread: String(seq) }));
+  const name = useContext(ReplyPlace);
+  // A touch screen cannot hover, so there a button opens the rarer actions, and never under the finger.
+  const [hasMore, setHasMore] = useState(false);
   const reply = (): void =>
-    store.drafts.compose({ room: store.room(roomName) }, { replyTo: seq, replyToName: agentName });
+    store.drafts.compose({ room: store.room(roomName), name }, { replyTo: seq, replyToName: agentName });
   const pin = (): void => store.report(store.control(roomName, { action: isPinned ? 'unpin' : 'pin', seq }));
   const redact = (): void => {
     const detail =
@@ -53,6 +60,24 @@ export function MessageView({ message: one, isPinned, mark, tag, isTarget, isSki
       act: () => store.control(roomName, { action: 'redact', seq }),
     };
   };
+  const extras = (
+    <>
+      {' '}
+      {replyTo === undefined && (
+        <a class="link" href={thread} tabIndex={tabIndex}>
+          Thread
+        </a>
+      )}
+      <button class="link" tabIndex={tabIndex} onClick={pin}>
+        {isPinned ? 'Unpin' : 'Pin'}
+      </button>
+      {store.me.admin && (
+        <button class="link" tabIndex={tabIndex} onClick={redact}>
+          Redact
+        </button>
+      )}
+    </>
+  );
   return (
     <article
       class={isTarget ? 'target' : undefined}
@@ -77,24 +102,22 @@ export function MessageView({ message: one, isPinned, mark, tag, isTarget, isSki
             </a>
           )}
           <span class="actions">
-            {replyTo === undefined && (
-              <a class="link extra" href={thread} tabIndex={tabIndex}>
-                Thread
-              </a>
-            )}
-            <button class="link extra" tabIndex={tabIndex} onClick={pin}>
-              {isPinned ? 'Unpin' : 'Pin'}
+            <span class="extra">{extras}</span>
+            <button
+              class="link opens-more"
+              aria-label="More"
+              aria-expanded={hasMore}
+              tabIndex={tabIndex}
+              onClick={() => setHasMore(!hasMore)}
+            >
+              ⋯
             </button>
-            {store.me.admin && (
-              <button class="link extra" tabIndex={tabIndex} onClick={redact}>
-                Redact
-              </button>
-            )}
             <button class="link" tabIndex={tabIndex} onClick={reply}>
               Reply
             </button>
           </span>
         </div>
+        {hasMore && <div class="buttons more-actions">{extras}</div>}
         <Markdown text={one.message} mentions={one.mentions} tabIndex={tabIndex} />
         {verdict && verdict !== 'withdraw' && <Judgement message={one} tabIndex={tabIndex} />}
         {attachment && (
