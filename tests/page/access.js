@@ -84,7 +84,7 @@ scene('the keyboard alone replies, reviews and finds its way back', async ({ ent
   await page.locator('.row').first().waitFor();
   await tabTo('Lines');
   await press('ArrowDown', 'ArrowDown', 'Shift+ArrowDown', 'Enter');
-  await becomes(() => composer(page).inputValue(), '`n.txt:2-3`\n```\ntwo\nthree\n```\n');
+  await becomes(() => page.locator('.quoted .text').allTextContents(), ['`n.txt:2-3`\n```\ntwo\nthree\n```']);
 });
 
 scene(

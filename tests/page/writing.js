@@ -15,7 +15,7 @@ scene('while the server stalls, a message is pending and what is written next is
       page
         .locator('.pending')
         .allInnerTexts()
-        .then((all) => all.map((text) => /Sending…\s+(.*)/.exec(text)?.[1])),
+        .then((all) => all.map((text) => /(.*)\s+Sending…/.exec(text)?.[1])),
     ['one', 'x'],
   );
   await button(shown(page, 1), 'Reply').click();

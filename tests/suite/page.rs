@@ -18,6 +18,21 @@ fn on_files_writing() {
     stdout(&mut Data::empty().page_script("writing.js"), "");
 }
 
+#[test]
+fn on_files_drafts() {
+    stdout(&mut Data::empty().page_script("drafts.js"), "");
+}
+
+#[test]
+fn on_files_formatting() {
+    stdout(&mut Data::empty().page_script("formatting.js"), "");
+}
+
+#[test]
+fn on_files_formatting_in_firefox() {
+    stdout(Data::empty().page_script("formatting.js").env("BROWSER_NAME", "firefox"), "");
+}
+
 #[cfg(unix)]
 #[test]
 fn on_files_connection() {

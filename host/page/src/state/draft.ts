@@ -10,10 +10,17 @@ export interface Writing {
   message: string;
 }
 
+export interface Parent {
+  seq: number;
+  name?: string;
+}
+
 export interface Draft extends Writing {
   replyTo?: number;
   /** The sender of the message in `replyTo`. It is shown in the composer, and not sent. */
   replyToName?: string;
+  /** What its composer replies to unless `replyTo` says otherwise. A draft that is set aside keeps that reader. */
+  parent?: Parent;
   expectsReply?: boolean;
   attachment?: string;
   attachmentName?: string;

@@ -10,6 +10,7 @@ export class Kept<T> {
   constructor(
     private readonly prefix: string,
     ended: AbortSignal,
+    private readonly onFull: () => void,
   ) {
     const takeIn = (key: string | null): void => {
       if (key?.startsWith(prefix))
@@ -33,7 +34,8 @@ export class Kept<T> {
       if (value === null) localStorage.removeItem(this.prefix + key);
       else localStorage.setItem(this.prefix + key, JSON.stringify(value));
     } catch {
-      // The browser's storage is full, so the value is kept in this tab only.
+      // The value is kept in this tab only.
+      this.onFull();
     }
   }
 

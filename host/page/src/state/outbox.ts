@@ -10,7 +10,7 @@ import { Failure, isRefusal, wordsFor } from '../server/failure';
 import { oneAtATime } from '../server/repeat';
 import type { Receipt, Room } from '../server/types';
 import { type Draft, hasContent } from './draft';
-import type { Place } from './drafts';
+import type { KeptDraft, Place } from './drafts';
 import type { Kept } from './kept';
 import { readQuotes, written } from './quotes';
 import type { Store } from './store';
@@ -22,7 +22,7 @@ const MAX_RESUMED_MS = 5 * 60_000;
 export interface Outgoing {
   roomName: string;
   roomCreatedAt: string;
-  draft: Draft;
+  draft: KeptDraft;
   order: number;
   /** The sign-in that is trying to post it. Without one, it waits for the person. */
   signIn?: string;
@@ -104,7 +104,9 @@ export class Outbox {
   edit(key: string, place: Place & { room: Room }): void {
     const [{ drafts }, one] = [this.store, this.kept.get(key)];
     if (!one) return;
-    if (hasContent(drafts.get(place))) this.setAside(place.room, drafts.get(place));
+    const there = drafts.get(place);
+    const reader = there.replyTo ? {} : { replyTo: there.parent?.seq, replyToName: there.parent?.name };
+    if (hasContent(there)) this.setAside(place.room, { ...there, ...reader });
     drafts.set(place, one.draft);
     drafts.compose(place);
     this.discard(key);

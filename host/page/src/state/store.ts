@@ -111,7 +111,10 @@ export class Store {
   }
 
   private kept<T>(kind: string): Kept<T> {
-    return new Kept(`${kind} ${JSON.stringify(this.me.name)} `, this.ended.signal);
+    const warn = (): void =>
+      void (this.notice.value =
+        "The browser's storage is full. Send or discard some drafts before you leave this tab.");
+    return new Kept(`${kind} ${JSON.stringify(this.me.name)} `, this.ended.signal, warn);
   }
 
   private takeIn({ rooms, marks, isOnline, isLast }: News, isOwn: boolean): void {

@@ -1,21 +1,15 @@
 import type { VNode } from 'preact';
 
-import { useAttempt } from '../state/loading';
-import { go, link, route } from '../state/route';
+import { link, route } from '../state/route';
 import { useStore } from '../state/store';
 import { RoomMarks } from './needs/RoomMarks';
-import { Count, Form, Problem } from './parts';
+import { Count } from './parts';
 import { SignOut } from './SignOut';
+import { DraftList } from './writing/DraftList';
+import { NewRoom } from './writing/NewRoom';
 
 export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
-  const [store, here, making] = [useStore(), route.value, useAttempt()];
-  const make = ({ name }: Record<string, string>, form: HTMLFormElement): void =>
-    making.run(async () => {
-      const roomName = name!.trim();
-      await store.client.tool('create_room', { roomName });
-      form.reset();
-      go({ room: roomName });
-    });
+  const [store, here] = [useStore(), route.value];
   return (
     <nav id="rooms-panel" aria-label="Rooms">
       <p class="brand">
@@ -25,6 +19,7 @@ export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
         <span>Needs you</span>
         <Count of={store.needs.count.value} label="waiting" isUrgent />
       </a>
+      <DraftList />
       <ul id="rooms">
         {store.rooms.value?.map((room) => (
           <li key={room.name}>
@@ -36,7 +31,7 @@ export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
             >
               <span># {room.name}</span>
               <Count
-                of={store.outbox.of(room.name).filter(([, one]) => one.problem).length}
+                of={store.outbox.of(room.name).filter(([, one]) => one.problem || !store.outbox.isSending(one)).length}
                 label="not sent"
                 isUrgent
               />
@@ -45,10 +40,7 @@ export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
           </li>
         ))}
       </ul>
-      <Form onSubmit={make}>
-        <input name="name" aria-label="New room" placeholder="+ New room" autocomplete="off" required />
-        <Problem text={making.problem} />
-      </Form>
+      <NewRoom />
       <p class="me">
         <span class={store.isOnline.value ? 'dot online' : 'dot'} />
         <b>{store.me.name}</b>

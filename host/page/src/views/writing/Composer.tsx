@@ -4,7 +4,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
 import type { Room } from '../../server/types';
-import { attach, type Draft, MOVED_NAME, moveToAttachment, ownWords, putBack } from '../../state/draft';
+import { attach, type Draft, MOVED_NAME, moveToAttachment, ownWords, type Parent, putBack } from '../../state/draft';
 import { keyOfPlace, type Place } from '../../state/drafts';
 import { useAttempt } from '../../state/loading';
 import { readQuotes, type Written, written } from '../../state/quotes';
@@ -12,7 +12,7 @@ import { useStore } from '../../state/store';
 import { mentionsIn } from '../../text/completion';
 import { closePanel, Problem } from '../parts';
 import { Quotes, useQuoted } from './Quotes';
-import { type Parent, ReplyLine, useReply } from './ReplyLine';
+import { ReplyLine, useReply } from './ReplyLine';
 import { TextBox, useNames } from './TextBox';
 
 /** A button that does something else with the text than posting it. The draft stays until `act` has succeeded. */
@@ -56,7 +56,7 @@ export function Composer(props: Props): VNode {
   const quoted = useQuoted(place.room, draft);
   const reply = useReply(place, props.replyTo, names, send !== false && !actions.length);
   const over = [...written(draft, quoted).message].length - maxChars;
-  const change = (fields: Partial<Draft>): void => drafts.change(place, fields);
+  const change = (fields: Partial<Draft>): void => drafts.change(place, { ...fields, parent: props.replyTo });
 
   const isWanted = drafts.wanted.value === keyOfPlace(place);
   useLayoutEffect(() => {

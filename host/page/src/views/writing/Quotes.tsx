@@ -1,7 +1,7 @@
 // The lines that a draft quotes, and the comments between them.
 
 import { Fragment, type VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 
 import type { Room } from '../../server/types';
 import { type Draft, withoutQuote } from '../../state/draft';
@@ -28,9 +28,12 @@ interface Props {
 
 export function Quotes({ draft, quoted, onChange }: Props): VNode | null {
   const { quotes } = draft;
+  const list = useRef<HTMLDivElement>(null);
+  // The box below takes the comment on the last quote, so that quote must be the one in view.
+  useLayoutEffect(() => list.current?.scrollTo(0, list.current.scrollHeight), [quotes?.length, quoted.size]);
   if (!quotes?.length) return null;
   return (
-    <div class="quotes">
+    <div class="quotes" ref={list}>
       {quotes.map((quote, at) => {
         const text = quoted.get(keyOf(quote));
         const comment = (before: string): void => onChange({ quotes: quotes.with(at, { ...quote, before }) });

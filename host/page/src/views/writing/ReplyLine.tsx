@@ -4,16 +4,11 @@ import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 
 import type { Excerpt } from '../../server/types';
-import { type Draft, ownWords } from '../../state/draft';
+import { type Draft, ownWords, type Parent } from '../../state/draft';
 import type { Place } from '../../state/drafts';
 import { useStore } from '../../state/store';
 import { mentionsIn } from '../../text/completion';
 import { RoomContext } from '../room';
-
-export interface Parent {
-  seq: number;
-  name?: string;
-}
 
 interface Reply {
   parent?: Parent;

@@ -47,8 +47,11 @@ function placeBeside(list: HTMLElement, box: HTMLElement): void {
   const [above, below] = [top - offsetTop, offsetTop + height - bottom];
   list.style.maxHeight = `${Math.max(above, below) - 2 * GAP_PX}px`;
   list.style.maxWidth = `${width - left - GAP_PX}px`;
-  list.style.left = `${left}px`;
-  list.style.top = `${above > below ? top - GAP_PX - list.offsetHeight : bottom + GAP_PX}px`;
+  // Browsers differ in what a fixed box is placed against, so its origin is measured.
+  list.style.inset = '0 auto auto 0';
+  const origin = list.getBoundingClientRect();
+  list.style.left = `${left - origin.left}px`;
+  list.style.top = `${(above > below ? top - GAP_PX - origin.height : bottom + GAP_PX) - origin.top}px`;
   const chosen = list.querySelector<HTMLElement>('[aria-selected=true]');
   if (chosen) list.scrollTop = chosen.offsetTop + chosen.offsetHeight + GAP_PX - list.clientHeight;
 }
