@@ -90,12 +90,13 @@ call("turns.keep-running", run)
 assert call("turns.start-run", run) is None
 turn_query = Fields(run=run, has_prompt=False, is_out_of_turns=False, is_starting=True)
 assert call("turns.next-turn", turn_query).step.tag == "turn"
-assert call("turns.check-turn", run, None) is None
+assert call("turns.check-turn", run, None, False) is None
 assert call("turns.needs-retry", run, None)
 call("turns.set-activity", run, Fields(state="waiting"))
 call("turns.record-turn", run, Fields(key="k", usage=Fields(input_tokens=2, output_tokens=1), refusals=[]))
 assert [(row.state, row.tokens) for row in call("board.get-board", "r", None).agents] == [("waiting", 3)]
 assert call("turns.hand-in", run, "T", Variant("unchanged")) == "working"
+call("turns.stop-run", run.room_name, "p", run.agent_name)
 call("turns.end-run", run, None)
 assert call("digests.catch-up", "b", "r").rooms[0].tasks[0].id == "T"
 assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
@@ -127,13 +128,15 @@ assert getattr(call("landing.get-queue", "copy"), "is-alive")
 call("erasing.delete-room", "old", True)
 call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")], False)
 call("rooms.create-room", "team", None)
-start = call("jobs.begin-job", Fields(room_name="team", by="p", text="Work", is_new=False, agents=[]))
+start = call("jobs.begin-job", Fields(room_name="team", by="p", text="Work", is_new=False, agents=[], budget=Fields()))
 job_query = Fields(room_name="team", running=[], is_changing=False, stays=False, budget=Fields(), memory=start.memory)
 assert call("jobs.poll-job", job_query).events[0].words == "added 1 task"
 call("jobs.end-planning", run)
 assert call("jobs.get-job", "team").text == "Work"
-assert call("reports.get-report", Fields(room_name="team", budget=Fields())).tasks[0].subject == "Work"
 assert len(call("timeline.get-timeline", "team").sittings) == 1
+assert call("reports.get-report", "team").tasks[0].subject == "Work"
+assert call("reports.get-overview", "team").job.text == "Work"
+assert not call("reports.record-losses", "team", [])
 assert call("jobs.leave-job", Fields(room_name="team", budget=Fields())).tasks == 1
 assert all(live.edition for live in call("live.list-live-rooms"))
 assert call("live.find-line", "team", "1", Fields(query="absent")) is None

@@ -716,6 +716,22 @@ export interface BoardItem {
 /** What an agent that `run` has started is doing. */
 export type AgentState = 'idle' | 'working' | 'waiting' | 'stopped';
 
+/** What has been used of a budget, and the limits that it has. */
+export interface Spending {
+  /** For how long it has counted. */
+  seconds: number;
+  /** Input and output tokens together. */
+  tokens: number;
+  /** Dollars, as far as clients have reported a price. */
+  cost?: number;
+  /** The limit on `seconds`. */
+  maxSeconds?: number;
+  /** The limit on `tokens`. */
+  maxTokens?: number;
+  /** The limit on `cost`. */
+  maxCost?: number;
+}
+
 /** An agent that `run` has started. */
 export interface BoardAgent {
   /** The agent. */
@@ -728,7 +744,7 @@ export interface BoardAgent {
   task?: string;
   /** How long ago its state or its task last changed. */
   seconds: number;
-  /** What it waits for, in words that follow its name. */
+  /** What it waits for, in words that follow its name: a limit, a pause, a key that another holds, or a reply. */
   waitsFor?: string;
   /** The last thing that it did. Only a host on the agent's machine can know this, and fills it in. */
   lastAction?: string;
@@ -736,6 +752,12 @@ export interface BoardAgent {
   tokens: number;
   /** What those have cost in dollars, if its client reports a price. */
   cost?: number;
+  /** What its latest run has used of its own budget, if it has one. */
+  ownBudget?: Spending;
+  /** What it has used of the budget of the room's last job, if it is one of that team. The time is the job's. */
+  jobBudget?: Spending;
+  /** The person who has told its latest run to stop. */
+  stoppedBy?: string;
 }
 
 /** Where a team stands. Each list has up to 200 lines for a room. */

@@ -811,6 +811,24 @@ AgentState = Literal["idle", "working", "waiting", "stopped"]
 
 
 @dataclass(frozen=True)
+class Spending:
+    """What has been used of a budget, and the limits that it has."""
+
+    #: For how long it has counted.
+    seconds: int
+    #: Input and output tokens together.
+    tokens: int
+    #: Dollars, as far as clients have reported a price.
+    cost: float | None = None
+    #: The limit on `seconds`.
+    max_seconds: int | None = None
+    #: The limit on `tokens`.
+    max_tokens: int | None = None
+    #: The limit on `cost`.
+    max_cost: float | None = None
+
+
+@dataclass(frozen=True)
 class BoardAgent:
     """An agent that `run` has started."""
 
@@ -824,7 +842,7 @@ class BoardAgent:
     task: str | None
     #: How long ago its state or its task last changed.
     seconds: int
-    #: What it waits for, in words that follow its name.
+    #: What it waits for, in words that follow its name: a limit, a pause, a key that another holds, or a reply.
     waits_for: str | None
     #: The last thing that it did. Only a host on the agent's machine can know this, and fills it in.
     last_action: str | None
@@ -832,6 +850,12 @@ class BoardAgent:
     tokens: int
     #: What those have cost in dollars, if its client reports a price.
     cost: float | None = None
+    #: What its latest run has used of its own budget, if it has one.
+    own_budget: Spending | None = None
+    #: What it has used of the budget of the room's last job, if it is one of that team. The time is the job's.
+    job_budget: Spending | None = None
+    #: The person who has told its latest run to stop.
+    stopped_by: str | None = None
 
 
 @dataclass(frozen=True)

@@ -287,8 +287,8 @@ impl wit::turns::Guest for Component {
         with_context(|cx| rules::turns::next_turn(cx, query))
     }
 
-    fn check_turn(run: wit::turns::Run, assignment: Option<wit::turns::Assignment>) -> Result<Option<wit::turns::Interruption>, Error> {
-        with_context(|cx| rules::turns::check_turn(cx, run, assignment))
+    fn check_turn(run: wit::turns::Run, assignment: Option<wit::turns::Assignment>, is_wrapping_up: bool) -> Result<Option<wit::turns::Interruption>, Error> {
+        with_context(|cx| rules::turns::check_turn(cx, run, assignment, is_wrapping_up))
     }
 
     fn needs_retry(run: wit::turns::Run, assignment: Option<wit::turns::Assignment>) -> Result<bool, Error> {
@@ -305,6 +305,10 @@ impl wit::turns::Guest for Component {
 
     fn hand_in(run: wit::turns::Run, id: String, work: wit::turns::Work) -> Result<wit::tasks::TaskState, Error> {
         with_context(|cx| rules::turns::hand_in(cx, run, id, work))
+    }
+
+    fn stop_run(room_name: String, by: String, agent_name: String) -> Result<(), Error> {
+        with_context(|cx| rules::turns::stop_run(cx, room_name, by, agent_name))
     }
 
     fn end_run(run: wit::turns::Run, failure: Option<String>) -> Result<(), Error> {
@@ -353,8 +357,16 @@ impl wit::landing::Guest for Component {
 }
 
 impl wit::reports::Guest for Component {
-    fn get_report(query: wit::reports::ReportQuery) -> Result<Option<wit::reports::JobReport>, Error> {
-        with_context(|cx| rules::reports::get_report(cx, query))
+    fn get_report(room_name: String) -> Result<Option<wit::reports::JobReport>, Error> {
+        with_context(|cx| rules::reports::get_report(cx, room_name))
+    }
+
+    fn record_losses(room_name: String, merges: Vec<String>) -> Result<bool, Error> {
+        with_context(|cx| rules::reports::record_losses(cx, room_name, merges))
+    }
+
+    fn get_overview(room_name: String) -> Result<wit::reports::Overview, Error> {
+        with_context(|cx| rules::reports::get_overview(cx, room_name))
     }
 }
 

@@ -2,12 +2,13 @@
 //!
 //! The words are a fact of their own because they can be long, while the rest is read for every decision.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::budget::Budget;
 use super::run::Role;
-use super::task::{Plan, Task};
+use super::task::{Plan, State, Task};
 use super::usage::Usage;
 
 /// Agents may add this many tasks to a job, so that a team cannot keep itself busy for ever.
@@ -37,6 +38,11 @@ pub struct Job {
     /// The troubles with tasks that the lead has been told of, and that still last.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub told: BTreeSet<String>,
+    /// As the team last read it.
+    pub budget: Budget,
+    /// The merges of its tasks that the team's branch was found to have lost.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub lost: BTreeSet<String>,
 
     /// Whether a team has been started, and has not said that it has stopped.
     pub is_attended: bool,
@@ -53,6 +59,9 @@ pub struct Job {
     pub used: Usage,
     /// The total of all the room's runs, from which further usage is counted.
     pub room_usage: Usage,
+    /// The same two figures for each agent that has been in its team.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub shares: BTreeMap<String, Share>,
     /// Present once nothing could move, until something does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end: Option<End>,
@@ -63,6 +72,13 @@ pub struct Job {
 pub struct Teammate {
     pub name: String,
     pub role: Role,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Share {
+    pub used: Usage,
+    pub counted_from: Usage,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
@@ -87,6 +103,15 @@ impl Job {
     /// Oldest first.
     pub fn tasks<'p>(&self, plan: &'p Plan) -> Vec<&'p Task> {
         plan.all().into_iter().filter(|task| self.contains(task)).collect()
+    }
+
+    /// The merge with which a task has landed, unless the team's branch has lost it.
+    pub fn landed_merge<'t>(&self, task: &'t Task) -> Option<&'t String> {
+        merge_of(task).filter(|merge| !self.lost.contains(*merge))
+    }
+
+    pub fn lost_merge<'t>(&self, task: &'t Task) -> Option<&'t String> {
+        merge_of(task).filter(|merge| self.lost.contains(*merge))
     }
 
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &str> {
@@ -132,4 +157,8 @@ impl Job {
         let is_counted = |task: &&Task| task.definition.counts_for_job == Some(self.number);
         MAX_ADDED_BY_AGENTS.saturating_sub(plan.all().into_iter().filter(is_counted).count())
     }
+}
+
+fn merge_of(task: &Task) -> Option<&String> {
+    task.status.landed.as_ref().filter(|_| task.state == State::Done)
 }

@@ -1,6 +1,7 @@
 //! Data and pure functions.
 
 pub mod addressing;
+pub mod budget;
 pub mod error;
 pub mod facts;
 pub mod job;

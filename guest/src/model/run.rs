@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::budget::Budget;
 use super::spans::Span;
 use super::usage::Usage;
 use crate::wit::turns as wit;
@@ -29,6 +30,11 @@ pub struct RunRecord {
     /// Whether the member has been removed during this run, which its turn must not be able to undo.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub was_kicked: bool,
+    /// The person who has told this run to stop.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stopped_by: Option<String>,
+    #[serde(skip_serializing_if = "Budget::is_unlimited")]
+    pub budget: Budget,
     /// The message that says why it has given up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure_seq: Option<u64>,

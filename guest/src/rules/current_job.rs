@@ -49,6 +49,31 @@ pub fn used(room: &dyn Room, job: &Job) -> Result<Usage> {
     Ok(job.used.plus(room_usage(room)?.since(job.room_usage)))
 }
 
+/// What one agent has used for the job, if it has been in the team.
+pub fn used_by(room: &dyn Room, job: &Job, agent: &str) -> Result<Option<Usage>> {
+    let Some(share) = job.shares.get(agent) else { return Ok(None) };
+    if !job.is_attended {
+        return Ok(Some(share.used));
+    }
+    Ok(Some(share.used.plus(agent_usage(room, agent)?.since(share.counted_from))))
+}
+
+fn agent_usage(room: &dyn Room, agent: &str) -> Result<Usage> {
+    Ok(live_runs::latest(room, agent)?.map(|run| run.usage).unwrap_or_default())
+}
+
+/// What has been used in the room up to now is not, or not once more, the job's.
+pub fn count_from_now(room: &dyn Room, job: &mut Job) -> Result<()> {
+    job.room_usage = room_usage(room)?;
+    for agent in &job.agents {
+        job.shares.entry(agent.name.clone()).or_default();
+    }
+    for (agent, share) in &mut job.shares {
+        share.counted_from = agent_usage(room, agent)?;
+    }
+    Ok(())
+}
+
 /// The time for which teams have been at the job, given that one is there now.
 pub fn elapsed_until_now(cx: &Context, job: &Job) -> u64 {
     elapsed_until(job, cx.now_ms())
@@ -78,8 +103,12 @@ fn pulse_name(room: &dyn Room) -> String {
 /// Stops the clock at this total, and books what has been used.
 pub fn stop_clock(room: &dyn Room, job: &mut Job, elapsed_ms: u64) -> Result<()> {
     job.used = used(room, job)?;
-    job.room_usage = room_usage(room)?;
     job.sittings = job.sittings_until(elapsed_ms);
+    for agent in Vec::from_iter(job.shares.keys().cloned()) {
+        let used = used_by(room, job, &agent)?.unwrap_or_default();
+        job.shares.entry(agent).or_default().used = used;
+    }
+    count_from_now(room, job)?;
     job.elapsed_ms = elapsed_ms;
     job.running_since_ms = None;
     Ok(())

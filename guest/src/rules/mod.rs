@@ -29,6 +29,7 @@ pub mod turns;
 pub mod upkeep;
 pub mod verdicts;
 
+mod agent_rows;
 mod context;
 mod current_job;
 mod facts;

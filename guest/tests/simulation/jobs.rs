@@ -11,7 +11,7 @@ use crate::calls::{clear, every_log, update, with_room};
 use crate::runner::{Runner, plain};
 use crate::world::World;
 
-const UNLIMITED: Budget = Budget { max_time_ms: None, max_tokens: None, max_micro_dollars: None };
+pub const UNLIMITED: Budget = Budget { max_time_ms: None, max_tokens: None, max_micro_dollars: None };
 const LEAD: (&str, Role) = ("lead", Role::Lead);
 const ANN: (&str, Role) = ("ann", Role::Worker);
 
@@ -33,6 +33,7 @@ impl Team {
             text: text.map(Into::into),
             is_new: false,
             agents: teammates.collect(),
+            budget,
         };
         let memory = jobs::begin_job(&world.alone(), order)?.memory;
         let start = |(name, role): &(&str, Role)| {

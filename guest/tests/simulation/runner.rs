@@ -85,7 +85,7 @@ impl Runner {
     }
 
     pub fn check(&self) -> Result<Option<String>> {
-        let interruption = turns::check_turn(&self.world.alone(), self.run(), self.assignment.clone())?;
+        let interruption = turns::check_turn(&self.world.alone(), self.run(), self.assignment.clone(), false)?;
         Ok(interruption.map(|interruption| interruption.reason))
     }
 

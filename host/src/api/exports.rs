@@ -310,9 +310,9 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_turns.call_next_turn(query))
     }
 
-    /// Says whether a turn must end: the budget is spent, or someone else has taken away the task that the turn is about. A host calls it when the room changes, and at least every second. It only reads. Fails with `AGENT_NOT_IN_ROOM` once the agent has been removed.
-    pub async fn check_turn(&self, run: &wit::turns::Run, assignment: Option<&wit::turns::Assignment>) -> Result<Option<wit::turns::Interruption>> {
-        call_to_end!(self, agent_rooms_messaging_turns.call_check_turn(run, assignment))
+    /// Says whether a turn must end: the budget is spent, a person has stopped the agent, or someone else has taken away the task that the turn is about. With `is-wrapping-up` only the last counts, since finished work is still to be committed. A host calls it when the room changes, and at least every second. It writes only to record a budget that has changed. Fails with `AGENT_NOT_IN_ROOM` once the agent has been removed.
+    pub async fn check_turn(&self, run: &wit::turns::Run, assignment: Option<&wit::turns::Assignment>, is_wrapping_up: bool) -> Result<Option<wit::turns::Interruption>> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_check_turn(run, assignment, is_wrapping_up))
     }
 
     /// Says whether a turn that was cut short is still to be tried again. It is not once the agent has done its part of the task, nor in a pause, unless a person waits for its answer. The host then asks `next-turn`. It only reads.
@@ -333,6 +333,11 @@ impl Rooms {
     /// Completes the hand-in that the agent has asked for, and gives the task's state. If the intent no longer stands, nothing changes.
     pub async fn hand_in(&self, run: &wit::turns::Run, id: &str, work: &wit::turns::Work) -> Result<wit::tasks::TaskState> {
         call_to_end!(self, agent_rooms_messaging_turns.call_hand_in(run, id, work))
+    }
+
+    /// Tells an agent's run to stop, in the name of the person `by`. Its turn is ended, and `end-run` then frees its task and its claims, with no setback. Fails with `AGENT_NOT_RUNNING` unless the agent has a live run in the room.
+    pub async fn stop_run(&self, room_name: &str, by: &str, agent_name: &str) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_turns.call_stop_run(room_name, by, agent_name))
     }
 
     /// Shows that the agent is no longer running. With a `failure`, or if its budget is spent while tasks are open, the room is told, in a pause too, and a task that the agent still works on is freed for others.
@@ -386,8 +391,18 @@ impl Rooms {
     }
 
     /// Describes the room's last job, if it has had one.
-    pub async fn get_report(&self, query: &wit::reports::ReportQuery) -> Result<Option<wit::reports::JobReport>> {
-        call_to_end!(self, agent_rooms_messaging_reports.call_get_report(query))
+    pub async fn get_report(&self, room_name: &str) -> Result<Option<wit::reports::JobReport>> {
+        call_to_end!(self, agent_rooms_messaging_reports.call_get_report(room_name))
+    }
+
+    /// Records which of the merges of the last job's tasks the team's branch no longer has. Only a host with the repository can know that. The list replaces the last one, and the result says whether it differs.
+    pub async fn record_losses(&self, room_name: &str, merges: &[String]) -> Result<bool> {
+        call_to_end!(self, agent_rooms_messaging_reports.call_record_losses(room_name, merges))
+    }
+
+    /// Describes a room's last job and its agents.
+    pub async fn get_overview(&self, room_name: &str) -> Result<wit::reports::Overview> {
+        call_to_end!(self, agent_rooms_messaging_reports.call_get_overview(room_name))
     }
 
     /// Fails if a setting is out of range, or there is no directory to use. Every other call would fail in the same way.

@@ -55,7 +55,8 @@ record!(TaskList { tasks: "tasks" always, counts: "counts" always, has_more: "ha
 words!(BoardItemKind { Request = "request", Task = "task", Ring = "ring", Pause = "pause", Damage = "damage", Wait = "wait", Refusal = "refusal", Failure = "failure", Queue = "queue" });
 record!(BoardItem { kind: "kind" always, room_name: "roomName" always, id: "id" unless_empty, seq: "seq" unless_empty, agent_name: "agentName" unless_empty, text: "text" always, note: "note" unless_empty, state: "state" unless_empty, waiting_for: "waitingFor" unless_empty, attachment_seq: "attachmentSeq" unless_empty, changed_at: "changedAt" unless_empty });
 words!(AgentState { Idle = "idle", Working = "working", Waiting = "waiting", Stopped = "stopped" });
-record!(BoardAgent { name: "name" always, room_name: "roomName" always, state: "state" always, task: "task" unless_empty, seconds: "seconds" always, waits_for: "waitsFor" unless_empty, last_action: "lastAction" unless_empty, tokens: "tokens" always, cost: "cost" unless_empty });
+record!(Spending { seconds: "seconds" always, tokens: "tokens" always, cost: "cost" unless_empty, max_seconds: "maxSeconds" unless_empty, max_tokens: "maxTokens" unless_empty, max_cost: "maxCost" unless_empty });
+record!(BoardAgent { name: "name" always, room_name: "roomName" always, state: "state" always, task: "task" unless_empty, seconds: "seconds" always, waits_for: "waitsFor" unless_empty, last_action: "lastAction" unless_empty, tokens: "tokens" always, cost: "cost" unless_empty, own_budget: "ownBudget" unless_empty, job_budget: "jobBudget" unless_empty, stopped_by: "stoppedBy" unless_empty });
 record!(Board { needs_you: "needsYou" always, needs_others: "needsOthers" unless_empty, stuck: "stuck" always, working: "working" always, ready: "ready" always, done: "done" always, agents: "agents" always, stopped: "stopped" always });
 record!(PlannedTask { task: "task" always, blocked_by: "blockedBy" always, attachment_seq: "attachmentSeq" unless_empty, changed_at: "changedAt" unless_empty });
 record!(Plan { tasks: "tasks" always, counts: "counts" always });
@@ -97,7 +98,7 @@ record!(TurnRecord { key: "key" always, task: "task" unless_empty, usage: "usage
 record!(Committed { commit: "commit" always, diff: "diff" always });
 variant!(Work { Committed(fields), Unchanged = "unchanged", Refused(fields) });
 record!(Teammate { name: "name" always, role: "role" always });
-record!(JobOrder { room_name: "roomName" always, by: "by" always, text: "text" unless_empty, is_new: "isNew" always, agents: "agents" always });
+record!(JobOrder { room_name: "roomName" always, by: "by" always, text: "text" unless_empty, is_new: "isNew" always, agents: "agents" always, budget: "budget" always });
 record!(JobStart { remarks: "remarks" always, memory: "memory" always });
 record!(JobQuery { room_name: "roomName" always, running: "running" always, is_changing: "isChanging" always, stays: "stays" always, budget: "budget" always, memory: "memory" always });
 record!(JobEvent { agent_name: "agentName" always, task: "task" unless_empty, words: "words" always });
@@ -123,9 +124,12 @@ record!(QueueDecision { step: "step" always, needs_person: "needsPerson" unless_
 record!(QueuedTask { id: "id" always, is_to_land: "isToLand" always });
 record!(QueueMishap { id: "id" always, at: "at" always, reason: "reason" unless_empty });
 record!(QueueState { is_alive: "isAlive" always, is_paused: "isPaused" always, is_halted: "isHalted" always, needs_person: "needsPerson" unless_empty, waiting: "waiting" always, waiting_count: "waitingCount" always, mishaps: "mishaps" always });
-record!(ReportQuery { room_name: "roomName" always, budget: "budget" always });
-record!(TaskReport { id: "id" always, subject: "subject" always, state: "state" always, landed: "landed" unless_empty, agent: "agent" unless_empty, reviewer: "reviewer" unless_empty, approved_by: "approvedBy" unless_empty, rounds: "rounds" always, tokens: "tokens" always, cost: "cost" unless_empty, is_flaky: "isFlaky" always, is_unchanged: "isUnchanged" always, reason: "reason" unless_empty, note: "note" unless_empty, waits_for: "waitsFor" always, outside_paths: "outsidePaths" always, changed_tests: "changedTests" always });
+record!(TaskReport { id: "id" always, subject: "subject" always, state: "state" always, landed: "landed" unless_empty, lost: "lost" unless_empty, agent: "agent" unless_empty, reviewer: "reviewer" unless_empty, approved_by: "approvedBy" unless_empty, rounds: "rounds" always, tokens: "tokens" always, cost: "cost" unless_empty, is_flaky: "isFlaky" always, is_unchanged: "isUnchanged" always, reason: "reason" unless_empty, note: "note" unless_empty, waits_for: "waitsFor" always, outside_paths: "outsidePaths" always, changed_tests: "changedTests" always });
 record!(JobReport { job: "job" unless_empty, is_running: "isRunning" always, summary: "summary" always, tasks: "tasks" always });
+words!(JobPhase { Planning = "planning", Running = "running", Resting = "resting", Ended = "ended", Interrupted = "interrupted" });
+record!(TaskGroup { tasks: "tasks" always, count: "count" always });
+record!(JobOverview { number: "number" always, text: "text" unless_empty, phase: "phase" always, summary: "summary" always, budget: "budget" always, stuck: "stuck" always, under_way: "underWay" always, done: "done" always });
+record!(Overview { job: "job" unless_empty, agents: "agents" always });
 record!(Checkup { index_rebuilt: "indexRebuilt" always, damaged_count: "damagedCount" always, damaged_lines: "damagedLines" always });
 record!(Approval { approved: "approved" always, reason: "reason" always });
 record!(Judged { seq: "seq" always, sha256: "sha256" always });

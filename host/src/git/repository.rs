@@ -127,6 +127,10 @@ impl Repository {
         fs::read_to_string(self.records_dir().join(name)).ok()
     }
 
+    pub fn has_record(&self, name: &str) -> bool {
+        self.records_dir().join(name).exists()
+    }
+
     pub fn write_record(&self, name: &str, text: &str) -> Result<()> {
         files::replace(&self.records_dir().join(name), text)
     }

@@ -6,6 +6,7 @@ mod auth;
 mod cross_site;
 mod events;
 mod hits;
+mod job;
 mod limits;
 mod marks;
 mod mcp;
@@ -109,6 +110,7 @@ fn router(app: Arc<App>) -> Router {
         .route("/api/marks", post(marks::marks))
         .merge(oversight::routes())
         .merge(queue::routes())
+        .merge(job::routes())
         .route_layer(middleware::from_fn_with_state(app.clone(), auth::authenticate))
         .fallback(get(assets::file))
         .layer(middleware::from_fn_with_state(app.clone(), cross_site::protect))

@@ -72,6 +72,7 @@ enum Action {
     Pin { seq: u64 },
     Unpin { seq: u64 },
     Kick { name: String },
+    Stop { name: String },
     Redact { seq: u64 },
     Delete,
 }
@@ -95,6 +96,7 @@ async fn act(
         Action::Pin { seq } => rooms.pin_message(&room, by, &seq.to_string()).await,
         Action::Unpin { seq } => rooms.unpin_message(&room, by, &seq.to_string()).await,
         Action::Kick { name } => rooms.kick_member(&room, by, &name).await,
+        Action::Stop { name } => rooms.stop_run(&room, by, &name).await,
         Action::Redact { seq } => redact(&app, rooms, &room, seq).await,
         Action::Delete => delete(&app, rooms, &room).await,
     })

@@ -14,6 +14,8 @@ const MAX_CACHED_SCOPES: usize = 64;
 pub struct TokenScope {
     pub rooms: Rooms,
     pub sessions: Sessions,
+    /// Whether only some rooms exist in it.
+    pub is_limited: bool,
 }
 
 pub struct TokenScopes {
@@ -36,7 +38,8 @@ impl TokenScopes {
             scopes.retain(|_, scope| Arc::strong_count(scope) > 1 || scope.sessions.has_any());
         }
         let rooms = if room_names.is_empty() { self.all_rooms.clone() } else { self.all_rooms.only(&room_names) };
-        let scope = Arc::new(TokenScope { sessions: Sessions::new(rooms.clone()), rooms });
+        let scope =
+            Arc::new(TokenScope { sessions: Sessions::new(rooms.clone()), rooms, is_limited: !room_names.is_empty() });
         scopes.insert(room_names, scope.clone());
         scope
     }

@@ -75,7 +75,7 @@ impl Queue {
         repository.refuse_rival_branch("team").await?;
         let name = names::queue_worktree(room);
         // The worktree's own lock is waited for, because a git that a killed queue has left at work holds it too.
-        let lock = repository.try_lock_record(&format!("{name}.owner"))?;
+        let lock = repository.try_lock_record(&owner_record(room))?;
         let lock = lock.with_context(|| format!("a team is running in {room} already. End that team run first."))?;
         let worktree = Worktree::open(&repository, &name).await.context("cannot make a worktree for the queue")?;
         Ok(Self {
@@ -106,6 +106,11 @@ impl Queue {
             self.sign_off().await;
         }
         admitted.map_err(|error| self.with_cause(error))
+    }
+
+    /// Whether a queue for the room has ever been opened in this repository.
+    pub fn has_run_in(repository: &Repository, room: &str) -> bool {
+        repository.has_record(&owner_record(room))
     }
 
     pub fn repository(&self) -> &Repository {
@@ -178,4 +183,9 @@ async fn while_alive<T>(rooms: &Rooms, room: &str, work: impl Future<Output = T>
         }
     };
     tokio::select! { outcome = work => outcome, never = beating => never }
+}
+
+/// The record that a room's queue keeps locked while it runs.
+fn owner_record(room: &str) -> String {
+    format!("{}.owner", names::queue_worktree(room))
 }

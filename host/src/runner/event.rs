@@ -104,7 +104,7 @@ pub enum Ending {
 }
 
 impl Ending {
-    pub(super) fn out_of_budget(reason: &str) -> Self {
+    pub(super) fn cut_short(reason: &str) -> Self {
         Self::Over { reason: format!("has stopped: {reason}"), is_success: false }
     }
 }

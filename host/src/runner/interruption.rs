@@ -8,25 +8,24 @@ use tokio_util::sync::CancellationToken;
 
 use super::job::Job;
 use crate::env::NamedDuration;
-use crate::types::{Assignment, Budget, Run};
+use crate::types::Assignment;
 use crate::{ErrorKind, Rooms};
 
 /// How often the rules are asked, if no room reports a change.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
-/// How long a commit may still take once the budget is spent. The work is paid for, and most hooks are quick.
+/// How long a commit may still take once the run is to end. The work is paid for, and most hooks are quick.
 const LAST_COMMIT: NamedDuration = NamedDuration::new("last-commit", Duration::from_secs(60));
-const NO_BUDGET: Budget = Budget { max_time_ms: None, max_tokens: None, max_micro_dollars: None };
 
 /// Returns once the rules say that the agent must stop what it is doing, and gives their reason.
 pub async fn interruption(rooms: &Rooms, job: &Job, assignment: Option<&Assignment>) -> String {
-    first_reason(rooms, || job.current_run(), assignment).await
+    first_reason(rooms, job, assignment, false).await
 }
 
-async fn first_reason(rooms: &Rooms, run: impl Fn() -> Run, assignment: Option<&Assignment>) -> String {
-    let watched = [run().room_name];
+async fn first_reason(rooms: &Rooms, job: &Job, assignment: Option<&Assignment>, is_wrapping_up: bool) -> String {
+    let watched = [job.room().to_owned()];
     let mut changes = rooms.changes();
     loop {
-        if let Some(reason) = reason_to_stop(rooms, &run(), assignment).await {
+        if let Some(reason) = reason_to_stop(rooms, job, assignment, is_wrapping_up).await {
             return reason;
         }
         // A time-out only means that it is time to ask again.
@@ -34,8 +33,13 @@ async fn first_reason(rooms: &Rooms, run: impl Fn() -> Run, assignment: Option<&
     }
 }
 
-async fn reason_to_stop(rooms: &Rooms, run: &Run, assignment: Option<&Assignment>) -> Option<String> {
-    match rooms.check_turn(run, assignment).await {
+async fn reason_to_stop(
+    rooms: &Rooms,
+    job: &Job,
+    assignment: Option<&Assignment>,
+    is_wrapping_up: bool,
+) -> Option<String> {
+    match rooms.check_turn(&job.current_run(), assignment, is_wrapping_up).await {
         Ok(interruption) => interruption.map(|interruption| interruption.reason),
         // The agent can go on editing while the store is away.
         Err(error) if error.kind == ErrorKind::Storage => None,
@@ -49,7 +53,8 @@ pub enum Step<T> {
     Done(T),
     /// The agent has lost its task or its place in the room, for this reason.
     CalledOff(String),
-    OutOfBudget(String),
+    /// The budget is spent, or a person has stopped the agent.
+    RunOver(String),
     /// The runner has been stopped.
     Stopped,
 }
@@ -59,7 +64,7 @@ pub struct Watch<'a> {
     rooms: &'a Rooms,
     job: &'a Job,
     assignment: Option<&'a Assignment>,
-    time_beyond_budget: Duration,
+    time_to_wrap_up: Duration,
     /// The step must obey this.
     pub stop: CancellationToken,
 }
@@ -72,7 +77,7 @@ impl<'a> Watch<'a> {
         assignment: Option<&'a Assignment>,
         stop: &CancellationToken,
     ) -> Self {
-        Self { rooms, job, assignment, time_beyond_budget: Duration::ZERO, stop: stop.child_token() }
+        Self { rooms, job, assignment, time_to_wrap_up: Duration::ZERO, stop: stop.child_token() }
     }
 
     /// For a step that completes the work of a turn.
@@ -82,7 +87,7 @@ impl<'a> Watch<'a> {
         assignment: Option<&'a Assignment>,
         stop: &CancellationToken,
     ) -> Self {
-        Self { time_beyond_budget: LAST_COMMIT.get(), ..Self::before_turn(rooms, job, assignment, stop) }
+        Self { time_to_wrap_up: LAST_COMMIT.get(), ..Self::before_turn(rooms, job, assignment, stop) }
     }
 
     /// A step that is cut short is still awaited, so that it can end its processes and tidy up.
@@ -103,14 +108,12 @@ impl<'a> Watch<'a> {
     async fn early_end<T>(&self) -> Step<T> {
         let Self { rooms, job, assignment, .. } = *self;
         let first = interruption(rooms, job, assignment).await;
-        // Without its budgets, a run is stopped only for the other reasons.
-        let unbounded = || Run { budget: NO_BUDGET, job_budget: None, ..job.run.clone() };
-        if let Some(reason) = reason_to_stop(rooms, &unbounded(), assignment).await {
+        if let Some(reason) = reason_to_stop(rooms, job, assignment, true).await {
             return Step::CalledOff(reason);
         }
-        match tokio::time::timeout(self.time_beyond_budget, first_reason(rooms, unbounded, assignment)).await {
+        match tokio::time::timeout(self.time_to_wrap_up, first_reason(rooms, job, assignment, true)).await {
             Ok(reason) => Step::CalledOff(reason),
-            Err(_) => Step::OutOfBudget(first),
+            Err(_) => Step::RunOver(first),
         }
     }
 }

@@ -76,7 +76,7 @@ impl Runner {
         let workspace = match watch.over(open).await? {
             Step::Done(workspace) => workspace,
             Step::CalledOff(reason) => bail!(reason),
-            Step::OutOfBudget(reason) => return Ok(Ending::out_of_budget(&reason)),
+            Step::RunOver(reason) => return Ok(Ending::cut_short(&reason)),
             Step::Stopped => return Ok(Ending::Stopped),
         };
         (self.events)(Event::Started { working_dir: workspace.dir().into(), log: agent_dir.log_path() });

@@ -163,7 +163,7 @@ impl Turns<'_> {
                 self.notify(format!("stops getting its worktree ready: {reason}"));
                 return Ok(None);
             }
-            Step::OutOfBudget(_) | Step::Stopped => return Ok(None),
+            Step::RunOver(_) | Step::Stopped => return Ok(None),
         };
         let parts = PromptParts {
             is_new_conversation: !conversation.has_begun(),
@@ -175,7 +175,7 @@ impl Turns<'_> {
         };
         let compose = self.store.call(|| async {
             // An earlier attempt may have spent the budget, and a worktree's set-up may have taken minutes.
-            if rooms.check_turn(&self.job.current_run(), assignment).await?.is_some() {
+            if rooms.check_turn(&self.job.current_run(), assignment, false).await?.is_some() {
                 return Ok(None);
             }
             prompt::compose(rooms, self.job, &parts).await.map(Some)
@@ -287,9 +287,9 @@ impl Turns<'_> {
         match watch.over(self.workspace.commit(assignment, intent, &watch.stop)).await? {
             Step::Done(work) => self.hand_in(id, work).await?,
             Step::CalledOff(reason) => self.notify(format!("stops committing {id}: {reason}")),
-            Step::OutOfBudget(reason) => {
+            Step::RunOver(reason) => {
                 self.notify(format!("stops committing {id}, whose edits are saved"));
-                return Ok(Some(Ending::out_of_budget(&reason)));
+                return Ok(Some(Ending::cut_short(&reason)));
             }
             Step::Stopped => {}
         }

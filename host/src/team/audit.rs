@@ -1,33 +1,25 @@
-//! Holding a job's summary against git. The room does not know if a person has rewritten or deleted the team's branch.
+//! Holding what has landed against git. The room does not know if a person has rewritten or deleted the team's branch.
 
 use anyhow::Result;
 
+use crate::Rooms;
 use crate::git::Repository;
 use crate::git::names::team_branch;
-use crate::types::{JobSummary, TaskReport};
 
-/// A task counts as landed only while the team's branch has its work.
-pub async fn correct(
-    summary: &mut JobSummary,
-    tasks: &[TaskReport],
-    repository: &Repository,
-    room: &str,
-) -> Result<()> {
-    let branch = team_branch(room);
-    let head = repository.first_commit_of(&[&format!("refs/heads/{branch}")]).await?;
-    for task in tasks {
-        let Some(merge) = &task.landed else { continue };
+/// A task counts as landed only while the team's branch has its work, or `base` does once that is deleted. This
+/// tells the room of the others, and gives whether that was news.
+pub async fn record_losses(rooms: &Rooms, repository: &Repository, room: &str, base: &str) -> Result<bool> {
+    let Some(report) = rooms.get_report(room).await? else { return Ok(false) };
+    let branch = format!("refs/heads/{}", team_branch(room));
+    let head = repository.first_commit_of(&[&branch, &format!("refs/heads/{base}"), base]).await?;
+    let mut lost = Vec::new();
+    for merge in report.tasks.into_iter().filter_map(|task| task.landed.or(task.lost)) {
         if let Some(head) = &head
-            && repository.has_work_of(merge, head).await?
+            && repository.has_work_of(&merge, head).await?
         {
             continue;
         }
-        summary.is_success = false;
-        summary.landed = summary.landed.saturating_sub(1);
-        summary.problems.push(format!(
-            "{} has landed as {merge}, which is no longer on {branch}. Merge that, or reopen the task.",
-            task.id
-        ));
+        lost.push(merge);
     }
-    Ok(())
+    Ok(rooms.record_losses(room, &lost).await?)
 }

@@ -2,15 +2,19 @@
 
 use tokio::sync::watch;
 
+use super::audit;
 use super::crew::Roll;
 use super::event::{Event, EventSink};
 use super::live_file::LiveFile;
+use crate::git::Repository;
+use crate::minor_failures::tolerate;
 use crate::types::{JobProgress, JobQuery, JobSummary};
 use crate::{Error, Result, Rooms};
 
 pub struct Follower<'a> {
     pub rooms: &'a Rooms,
     pub file: &'a LiveFile,
+    pub repository: Repository,
     pub roll: watch::Receiver<Roll>,
     pub stays: bool,
     pub memory: String,
@@ -37,6 +41,11 @@ impl Follower<'_> {
             if let Some(summary) = summary
                 && last_outcome.replace(outcome(&summary)) != Some(outcome(&summary))
             {
+                let audited = audit::record_losses(rooms, &self.repository, &watched[0], &self.file.first.base).await;
+                if tolerate("look for work that the team's branch has lost", audited) == Some(true) {
+                    last_outcome = None;
+                    continue;
+                }
                 events(Event::Resting(summary));
             }
             tokio::select! {

@@ -3,11 +3,11 @@
 //! What a job is and when it has ended is for the component to say. Like a runner, a [`Team`] prints nothing and
 //! installs no signal handler.
 
+pub mod audit;
 pub mod file;
 pub mod init;
 pub mod preflight;
 
-mod audit;
 mod crew;
 mod event;
 mod follower;

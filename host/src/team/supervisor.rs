@@ -13,7 +13,7 @@ use super::live_file::LiveFile;
 use super::{audit, preflight};
 use crate::landing::Queue;
 use crate::minor_failures::tolerate;
-use crate::types::{Departure, JobOrder, JobSummary, ReportQuery, Teammate};
+use crate::types::{Departure, JobOrder, JobSummary, Teammate};
 use crate::{ErrorKind, Rooms};
 
 /// What the person has asked for.
@@ -72,6 +72,7 @@ impl Team {
             text: request.job.clone(),
             is_new: request.is_new,
             agents: agents.collect(),
+            budget: file.first.budget,
         };
         let start = rooms.begin_job(&order).await?;
         start.remarks.into_iter().for_each(|remark| (self.events)(Event::Notice(remark)));
@@ -79,13 +80,11 @@ impl Team {
         let repository = self.queue.repository().clone();
         let worked = self.work(&request, start.memory).await;
         let (room, budget) = (order.room_name, file.current().budget);
-        let summary = rooms.leave_job(&Departure { room_name: room.clone(), budget }).await;
+        let audited = audit::record_losses(&rooms, &repository, &room, &file.first.base).await;
+        let summary = rooms.leave_job(&Departure { room_name: room, budget }).await;
         worked?;
-        let mut summary = summary.context("cannot record that the team has stopped")?;
-        if let Some(report) = rooms.get_report(&ReportQuery { room_name: room.clone(), budget }).await? {
-            audit::correct(&mut summary, &report.tasks, &repository, &room).await?;
-        }
-        Ok(summary)
+        let summary = summary.context("cannot record that the team has stopped")?;
+        audited.map(|_| summary)
     }
 
     async fn work(self, request: &Request, memory: String) -> Result<()> {
@@ -96,7 +95,9 @@ impl Team {
         }
         // A queue without agents or a job has no other purpose than to wait for hand-ins.
         let stays = request.stays || (file.first.agents.is_empty() && request.job.is_none());
-        let mut follower = Follower { rooms: &rooms, file: &file, roll: crew.roll(), stays, memory, events: &events };
+        let repository = queue.repository().clone();
+        let mut follower =
+            Follower { rooms: &rooms, file: &file, repository, roll: crew.roll(), stays, memory, events: &events };
 
         let following = async {
             let followed = stop.run_until_cancelled(follower.follow()).await.transpose();

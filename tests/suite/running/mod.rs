@@ -5,7 +5,7 @@
 pub mod agent;
 pub mod troubles;
 
-mod board;
+pub mod board;
 mod bounds;
 mod intents;
 mod journal;

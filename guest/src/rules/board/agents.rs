@@ -2,13 +2,13 @@
 
 use super::sections::item;
 use crate::model::error::Result;
-use crate::model::run::{Phase, Refusal, RunRecord};
+use crate::model::run::{Refusal, RunRecord};
 use crate::model::task::{Plan, State};
 use crate::model::time;
 use crate::rules::threads::shorten;
-use crate::rules::{Context, live_runs, pauses, tasks};
+use crate::rules::{Context, agent_rows, tasks};
 use crate::store::Room;
-use crate::wit::board::{AgentState, Board, BoardAgent, BoardItem, BoardItemKind};
+use crate::wit::board::{AgentState, Board, BoardItem, BoardItemKind};
 
 /// An agent may have finished its task without the tests that it was not allowed to run. So a refusal outlasts its
 /// task, by long enough to be seen after a night's run.
@@ -17,17 +17,11 @@ const SHOWN_FAILURE_CHARS: usize = 300;
 
 pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room) -> Result<()> {
     let plan = tasks::plan(cx, room)?;
-    let is_paused = pauses::notice(room)?.is_some();
+    let (stopped, running) = agent_rows::all(cx, room)?.into_iter().partition(|row| row.state == AgentState::Stopped);
+    board.stopped = stopped;
+    board.agents = running;
     for (name, member) in room.members()? {
         let Some(run) = member.run.as_deref() else { continue };
-        let row = row(cx, room, name, run);
-        if member.left || live_runs::of(cx, room, name)?.is_none() {
-            board.stopped.push(BoardAgent { state: AgentState::Stopped, task: None, waits_for: None, ..row });
-        } else if is_paused && !run.is_busy() {
-            board.agents.push(BoardAgent { waits_for: Some("waits for the end of the pause".into()), ..row });
-        } else {
-            board.agents.push(row);
-        }
         if member.left {
             continue;
         }
@@ -36,25 +30,6 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room) -> Result<()> {
         board.needs_you.extend(refusals.map(|refusal| describe_refusal(room, name, refusal)));
     }
     Ok(())
-}
-
-fn row(cx: &Context, room: &dyn Room, name: &str, run: &RunRecord) -> BoardAgent {
-    BoardAgent {
-        name: name.into(),
-        room_name: room.name().to_string(),
-        state: match run.phase {
-            Phase::Idle => AgentState::Idle,
-            Phase::Working => AgentState::Working,
-            Phase::Waiting => AgentState::Waiting,
-            Phase::Ended => AgentState::Stopped,
-        },
-        task: run.task.clone(),
-        seconds: cx.now_ms().saturating_sub(run.since_ms) / 1000,
-        waits_for: run.detail.clone(),
-        last_action: None,
-        tokens: run.usage.tokens(),
-        cost: run.usage.dollars(),
-    }
 }
 
 /// Why the agent has given up, until it is back under `run` or in any other way.

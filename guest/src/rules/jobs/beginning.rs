@@ -1,6 +1,7 @@
 //! Recording a new job, or taking up the last one again.
 
 use super::memory::Memory;
+use crate::model::budget::Budget;
 use crate::model::error::{Error, Result};
 use crate::model::facts::{Facts, JOB_TEXT, TASK, fact};
 use crate::model::job::{Job, Teammate};
@@ -27,6 +28,7 @@ struct Order {
     text: Option<String>,
     is_new: bool,
     agents: Vec<Teammate>,
+    budget: Budget,
 }
 
 pub fn begin_job(cx: &Context, given: JobOrder) -> Result<JobStart> {
@@ -53,7 +55,7 @@ impl Order {
             agents.push(Teammate { name: AgentName::parse(&agent.name)?.to_string(), role: agent.role.into() });
         }
         let text = given.text.as_deref().map(parse_text).transpose()?;
-        Ok(Self { by: AgentName::parse(&given.by)?, text, is_new: given.is_new, agents })
+        Ok(Self { by: AgentName::parse(&given.by)?, text, is_new: given.is_new, agents, budget: given.budget.into() })
     }
 }
 
@@ -125,7 +127,8 @@ fn decide<'a>(cx: &Context, room: &dyn Room, order: &Order) -> Result<(Record<'a
     job.is_attended = true;
     job.team_since_ms = cx.now_ms();
     job.running_since_ms = Some(cx.now_ms());
-    job.room_usage = current_job::room_usage(room)?;
+    job.budget = order.budget;
+    current_job::count_from_now(room, &mut job)?;
     job.end = None;
 
     let mut sets = in_jobs::give_reviewers(&job, &plan);

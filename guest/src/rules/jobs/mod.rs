@@ -10,5 +10,5 @@ mod troubles;
 
 pub use beginning::begin_job;
 pub use briefing::{end_planning, get_job};
-pub use ending::{leave_job, summarize};
+pub use ending::{leave_job, no_job, summarize};
 pub use polling::poll_job;

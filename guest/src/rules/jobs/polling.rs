@@ -30,7 +30,7 @@ pub fn poll_job(cx: &Context, query: JobQuery) -> Result<JobProgress> {
 
         let look = Look { cx, room: &*room, plan: &plan, query: &query };
         let line = look.advance(&mut job)?;
-        let summary = job.end.map(|_| ending::summarize(cx, room, &job, &plan, &query.budget)).transpose()?;
+        let summary = job.end.map(|_| ending::summarize(cx, room, &job, &plan)).transpose()?;
         let has_lost_its_agents = !job.agents.is_empty() && query.running.is_empty();
         let is_over = job.end.is_some() && (!query.stays || has_lost_its_agents || look.is_spent(&job)?);
         let scope = (memory.seq != earlier.seq).then(|| CallScope {
@@ -64,6 +64,10 @@ impl Look<'_> {
         let number = job.number;
         let store = |job: &Job, did, concerns| Ok(Some(current_job::line(cx, job, ROOM_ITSELF, did, concerns)));
 
+        if job.budget != query.budget.into() {
+            job.budget = query.budget.into();
+            return store(job, format!("job {number} has a new budget"), Vec::new());
+        }
         let reopened = plan.held().chain(plan.in_state(State::Ready)).filter(|task| job.comes_after(task));
         let reopened = Vec::from_iter(reopened.map(|task| task.id.clone()));
         if !reopened.is_empty() {
@@ -104,7 +108,7 @@ impl Look<'_> {
     }
 
     fn is_spent(&self, job: &Job) -> Result<bool> {
-        Ok(budgets::spent_by_job(self.cx, self.room, &self.query.budget, job)?.is_some())
+        Ok(budgets::spent_by_job(self.cx, self.room, &job.budget, job)?.is_some())
     }
 
     /// Notes in the job what the lead is about to be told.
@@ -132,7 +136,7 @@ impl Look<'_> {
         if self.is_spent(job)? {
             // Each agent is about to stop, once it has had its work committed. The queue costs nothing but time.
             let elapsed_ms = current_job::elapsed_until_now(cx, job);
-            let has_time = query.budget.max_time_ms.is_none_or(|limit| elapsed_ms < limit);
+            let has_time = job.budget.max_time_ms.is_none_or(|limit| elapsed_ms < limit);
             return Ok(!query.running.is_empty() || (has_time && self.has_moving_queue()?));
         }
         // Whoever has paused the room may be about to put things right.

@@ -2,20 +2,21 @@
 
 use jiff::SignedDuration;
 
+use crate::model::budget::Budget;
 use crate::model::error::Result;
 use crate::model::job::Job;
 use crate::model::run::RunRecord;
 use crate::model::usage::{Usage, dollars};
 use crate::rules::{Context, current_job};
 use crate::store::Room;
-use crate::wit::turns::{Budget, Run};
+use crate::wit::turns::Run;
 
 /// Says which limit a run has reached, if any: one of its own, or one of its team's job.
 pub fn spent_by_run(cx: &Context, room: &dyn Room, run: &Run, record: &RunRecord) -> Result<Option<String>> {
     let elapsed_ms = cx.now_ms().saturating_sub(record.started_ms);
-    let own = spent(&run.budget, elapsed_ms, record.usage.since(record.usage_at_start));
-    let Some(budget) = run.job_budget.as_ref().filter(|_| own.is_none()) else { return Ok(own) };
-    current_job::attended(room)?.map_or(Ok(None), |job| spent_by_job(cx, room, budget, &job))
+    let own = spent(&run.budget.into(), elapsed_ms, record.usage.since(record.usage_at_start));
+    let Some(budget) = run.job_budget.filter(|_| own.is_none()) else { return Ok(own) };
+    current_job::attended(room)?.map_or(Ok(None), |job| spent_by_job(cx, room, &budget.into(), &job))
 }
 
 /// A queue without agents spends nothing, and may serve for as long as people like.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::memory::{Memory, Told};
-use super::{budgets, finishing, recording, runs};
+use super::{finishing, recording, runs, stopping};
 use crate::model::error::Result;
 use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
@@ -37,7 +37,10 @@ pub fn next_turn(cx: &Context, query: TurnQuery) -> Result<TurnDecision> {
         NextStep::Turn(_) | NextStep::Commit(_) => (Phase::Working, assignment.as_ref().map(|task| &task.id)),
         NextStep::Rest(_) | NextStep::End(_) => (Phase::Idle, None),
     };
-    let _ = cx.write(&room_name, |room| recording::show(cx, room, &agent, phase, task.cloned(), None));
+    let _ = cx.write(&room_name, |room| {
+        recording::keep_budget(room, &agent, query.run.budget)?;
+        recording::show(cx, room, &agent, phase, task.cloned(), None)
+    });
     Ok(TurnDecision { step, assignment, rooms, memory: memory.write() })
 }
 
@@ -150,8 +153,8 @@ impl Decision<'_> {
         let current = own.iter().find(is_known).or_else(|| own.iter().find(is_its_work));
         self.assignment = current.map(|task| assignment(&plan, task));
 
-        let spent = budgets::spent_by_run(cx, room, &query.run, record)?;
-        Ok(spent.map(|spent| NextStep::End(RunEnd { reason: format!("has stopped: {spent}"), is_success: false })))
+        let reason = stopping::reason_to_end(cx, room, &query.run, record)?;
+        Ok(reason.map(|why| NextStep::End(RunEnd { reason: format!("has stopped: {why}"), is_success: false })))
     }
 
     fn has_job_to_plan(&self) -> Result<bool> {

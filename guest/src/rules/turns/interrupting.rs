@@ -1,23 +1,35 @@
 //! Whether a turn that is under way must end, and whether one that was cut short is tried again.
 
 use super::deciding::look_at_mail;
-use super::{budgets, runs};
+use super::{recording, runs, stopping};
 use crate::model::error::Result;
 use crate::model::task::{State, Task};
 use crate::rules::{Context, guard, tasks};
 use crate::wit::turns::{Assignment, Interruption, Run};
 
-pub fn check_turn(cx: &Context, run: Run, assignment: Option<Assignment>) -> Result<Option<Interruption>> {
+pub fn check_turn(
+    cx: &Context,
+    run: Run,
+    assignment: Option<Assignment>,
+    is_wrapping_up: bool,
+) -> Result<Option<Interruption>> {
     let (agent, room_name) = runs::names(&run)?;
+    let mut has_new_budget = false;
     let reason = cx.read(&room_name, |room| {
-        if let Some(spent) = budgets::spent_by_run(cx, room, &run, runs::current(room, &agent)?)? {
-            return Ok(Some(spent));
+        let record = runs::current(room, &agent)?;
+        has_new_budget = record.budget != run.budget.into();
+        if !is_wrapping_up && let Some(reason) = stopping::reason_to_end(cx, room, &run, record)? {
+            return Ok(Some(reason));
         }
         let Some(assignment) = &assignment else { return Ok(None) };
         let plan = tasks::plan(cx, room)?;
         let lost = plan.get(&assignment.id).filter(|task| task.was_taken_from(&agent));
         Ok(lost.map(|task| describe_loss(task, assignment.is_review)))
     })?;
+    if has_new_budget {
+        // It is kept only to be shown, so a failure must not hide the answer. The next call tries again.
+        let _ = cx.write(&room_name, |room| recording::keep_budget(room, &agent, run.budget));
+    }
     Ok(reason.map(|reason| Interruption { reason }))
 }
 

@@ -71,19 +71,28 @@ impl<'t> Team<'t> {
         let free_hands = self.free_hands();
         for task in self.plan.held().chain(self.plan.in_state(State::Ready)) {
             let task = holding::as_of_now(self.cx, members, task);
-            let can_move = match task.state {
-                State::Working => self.will_be_worked_on(&task, &free_hands),
-                State::Checking | State::Landing => landing::is_queue_moving(self.cx, self.room, self.plan),
-                State::Review => self.will_be_reviewed(&task),
-                // A claim runs out by itself. Another task's paths are freed only if that task moves.
-                State::Ready => self.has_taker(&task, &free_hands) && !obstacles.has_task_on(&task.definition.paths),
-                _ => false,
-            };
-            if can_move {
+            // A claim runs out by itself. Another task's paths are freed only if that task moves.
+            let is_held_up = || task.state == State::Ready && obstacles.has_task_on(&task.definition.paths);
+            if self.will_see_to(&task, &free_hands) && !is_held_up() {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Whether someone is there to take the task's next step.
+    pub fn will_see_to(&self, task: &Task, free_hands: &[&str]) -> bool {
+        match task.state {
+            State::Working => self.will_be_worked_on(task, free_hands),
+            State::Checking | State::Landing => landing::is_queue_moving(self.cx, self.room, self.plan),
+            State::Review => self.will_be_reviewed(task),
+            State::Ready => self.has_taker(task, free_hands),
+            _ => false,
+        }
+    }
+
+    pub fn has_running_agents(&self) -> bool {
+        !self.running.is_empty()
     }
 
     pub fn run_of(&self, name: &str) -> Option<&RunRecord> {

@@ -10,7 +10,7 @@ use crate::model::validate;
 use crate::rules::tasks::{self, MAX_ID_CHARS};
 use crate::rules::{Context, live_runs, trails};
 use crate::store::{Room, Write};
-use crate::wit::turns::{Activity, RefusedTool, Run, TurnRecord};
+use crate::wit::turns::{Activity, Budget, RefusedTool, Run, TurnRecord};
 
 /// A call is repeated at once or not at all, so only the keys of this many attempts are remembered.
 const KEYS_REMEMBERED: usize = 16;
@@ -43,6 +43,11 @@ pub fn show(
         }
         record.enter(phase, task, detail, cx.now_ms());
     })
+}
+
+/// A person can change the budget of a team's agent while it runs.
+pub fn keep_budget(room: &mut dyn Room, agent: &str, budget: Budget) -> Result<()> {
+    runs::change(room, agent, |record| record.budget = budget.into())
 }
 
 /// This also counts the last turn of an agent that has been kicked.

@@ -68,6 +68,7 @@ pub fn start_run(cx: &Context, run: Run) -> Result<Option<String>> {
             since_ms: now_ms,
             trail: trails::inherited(cx, room, &agent, &earlier)?,
             failures_ms: earlier.failures_ms,
+            budget: run.budget.into(),
             usage: earlier.usage,
             usage_at_start: earlier.usage,
             task_usage: earlier.task_usage,
@@ -97,7 +98,7 @@ pub fn end_run(cx: &Context, run: Run, failure: Option<String>) -> Result<()> {
     let (agent, room_name) = names(&run)?;
     let told = cx.write(&room_name, |room| match reason_to_tell(cx, room, &run, failure.as_deref())? {
         Some(reason) => tell_of_failure(cx, room, &agent, &reason),
-        None => Ok(None),
+        None => free_if_stopped(cx, room, &agent).map(|()| None),
     });
     let ended = cx.write(&room_name, |room| {
         let Some(run) = live_runs::latest(room, &agent)? else { return Ok(()) };
@@ -125,7 +126,21 @@ fn reason_to_tell(cx: &Context, room: &dyn Room, run: &Run, failure: Option<&str
     }
     let plan = tasks::plan(cx, room)?;
     let has_open_tasks = plan.held().chain(plan.in_state(State::Ready)).next().is_some();
-    Ok(budgets::spent_by_run(cx, room, run, record)?.filter(|_| has_open_tasks))
+    let is_news = has_open_tasks && record.stopped_by.is_none();
+    Ok(budgets::spent_by_run(cx, room, run, record)?.filter(|_| is_news))
+}
+
+/// An agent that a person has stopped will not be back soon, so the others must not wait for its task or its claims.
+fn free_if_stopped(cx: &Context, room: &mut dyn Room, agent: &str) -> Result<()> {
+    if !current(room, agent).is_ok_and(|record| record.stopped_by.is_some()) {
+        return Ok(());
+    }
+    if room.members()?.get(agent).is_some_and(|member| !member.claims.is_empty()) {
+        room.commit(Write::Members(vec![Change { claims: Some(Vec::new()), ..Change::to(agent) }]))?;
+        room.read_members_first()?;
+    }
+    let mut lines = holding::lines_that_free(cx, room, agent)?;
+    if lines.is_empty() { Ok(()) } else { room.commit(Write::Append(&mut lines)) }
 }
 
 /// Says why the agent gives up, frees what it still works on, and gives the message's `seq`. Only that message has the

@@ -9,6 +9,7 @@ use agent_rooms_guest::wit::turns::{Activity, Role, RunState};
 
 use super::queue::{Nature, Queue};
 use crate::calls::update;
+use crate::jobs::UNLIMITED;
 use crate::runner::{Runner, plain, reviewed};
 
 /// A team whose only agent under `run` is ann.
@@ -21,7 +22,8 @@ struct Team {
 impl Team {
     fn start(mut queue: Queue) -> Self {
         let agents = vec![Teammate { name: "ann".into(), role: Role::Worker }];
-        let order = JobOrder { room_name: "r".into(), by: "pat".into(), text: None, is_new: false, agents };
+        let budget = UNLIMITED;
+        let order = JobOrder { room_name: "r".into(), by: "pat".into(), text: None, is_new: false, agents, budget };
         let memory = jobs::begin_job(&queue.world.alone(), order).unwrap().memory;
         queue.restart(false);
         let team = Self { ann: Runner::start(&queue.world, "ann", |_| {}), queue, memory };

@@ -6,7 +6,7 @@ use jiff::SignedDuration;
 use crate::cli::context::Settings;
 use crate::cli::output::{self, Format, usage};
 use crate::runner::journal;
-use crate::types::{AgentState, Board, BoardAgent, BoardItem};
+use crate::types::{AgentState, Board, BoardAgent, BoardItem, Spending};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,9 +22,7 @@ pub async fn run(settings: &Settings, Args { room, format }: Args) -> Result<()>
     let mut board = rooms.get_board(room.as_deref(), viewer.as_deref()).await?;
     // With a database there may be no data directory, and then no agent has a journal here.
     if let Ok(data_dir) = settings.data_dir() {
-        for agent in board.agents.iter_mut().filter(|agent| agent.state == AgentState::Working) {
-            agent.last_action = journal::last_action(&data_dir.path, &agent.name);
-        }
+        journal::add_last_actions(&data_dir.path, &mut board.agents);
     }
     format.print(&board, || render(&board))
 }
@@ -40,10 +38,10 @@ fn render(board: &Board) -> String {
     if !board.needs_others.is_empty() {
         sections.insert(1, section("Needs another person", &board.needs_others));
     }
-    let stopped = board.stopped.iter().filter(|agent| agent.tokens > 0);
+    let stopped = board.stopped.iter().filter(|agent| agent.tokens > 0 || agent.stopped_by.is_some());
     let agents = Vec::from_iter(board.agents.iter().chain(stopped).map(agent_row));
     if !agents.is_empty() {
-        let header = ["ROOM", "AGENT", "STATE", "TASK", "FOR", "USED", "WHAT"];
+        let header = ["ROOM", "AGENT", "STATE", "TASK", "FOR", "USED", "BUDGET", "WHAT"];
         sections.push(format!("Agents:\n{}", output::table(header, agents)));
     }
     sections.join("\n\n")
@@ -56,11 +54,16 @@ fn section(title: &str, items: &[BoardItem]) -> String {
     format!("{title}:\n{}", output::table(["ROOM", "ID", "AGENT", "WHAT"], items.iter().map(row)))
 }
 
-fn agent_row(agent: &BoardAgent) -> [String; 7] {
+fn agent_row(agent: &BoardAgent) -> [String; 8] {
     let time = match agent.state {
         AgentState::Stopped => String::new(),
         _ => format!("{:#}", SignedDuration::from_secs(agent.seconds as i64)),
     };
+    let own = agent.own_budget.as_ref().and_then(|spending| usage::against_limits("own", spending));
+    // The job's time is the same for all its agents.
+    let share = agent.job_budget.map(|spending| Spending { max_seconds: None, ..spending });
+    let of_job = share.and_then(|spending| usage::against_limits("job", &spending));
+    let stop = agent.stopped_by.as_ref().map(|person| format!("{person} told it to stop"));
     [
         agent.room_name.clone(),
         agent.name.clone(),
@@ -68,7 +71,8 @@ fn agent_row(agent: &BoardAgent) -> [String; 7] {
         agent.task.clone().unwrap_or_default(),
         time,
         usage::describe(agent.tokens, agent.cost),
-        agent.waits_for.clone().or(agent.last_action.clone()).unwrap_or_default(),
+        Vec::from_iter(own.into_iter().chain(of_job)).join("; "),
+        stop.or(agent.waits_for.clone()).or(agent.last_action.clone()).unwrap_or_default(),
     ]
 }
 

@@ -36,6 +36,7 @@ mod serve;
 mod setup;
 mod status;
 mod stdio;
+mod stop;
 mod tail;
 mod task;
 mod team;
@@ -122,6 +123,8 @@ enum Command {
     /// Run a whole team of agents, whose work lands once it passes the check
     #[command(subcommand)]
     Team(team::Command),
+    /// Stop an agent that run has started: its work is saved, and its task is freed for others
+    Stop(stop::Args),
     /// Show the turns of an agent that run has started: what it was given, said, did and used
     Log(log::Args),
     #[command(hide = true, name = keep::NAME)]
@@ -178,6 +181,7 @@ impl Command {
             | Self::Redact(_)
             | Self::Resume(_)
             | Self::Send(_)
+            | Self::Stop(_)
             | Self::Task(_)
             | Self::Token(token::Command::Revoke { .. })
             | Self::Unpin(_)
@@ -241,6 +245,7 @@ async fn dispatch(settings: &Settings, command: Command) -> Result<ExitCode> {
         Command::Setup(args) => setup::run(settings, args)?,
         Command::Run(args) => run::run(settings, args).await?,
         Command::Team(command) => return team::run(settings, command).await,
+        Command::Stop(args) => stop::run(settings, args).await?,
         Command::Log(args) => log::run(settings, args).await?,
         Command::Keep(args) => return keep::run(args).await,
         Command::Narrow(args) => narrow::run(&args)?,

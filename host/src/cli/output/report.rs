@@ -38,6 +38,7 @@ fn row(task: &TaskReport) -> String {
     let result = match &task.landed {
         // A bare id becomes a link to the commit.
         Some(merge) => format!("landed {}", String::from_iter(merge.chars().take(SHORT_COMMIT_CHARS))),
+        None if task.lost.is_some() => "lost from the branch".into(),
         None if task.is_unchanged => "unchanged".into(),
         None if task.state == TaskState::Done => "done, with no merge".into(),
         None => task.state.to_string(),

@@ -4,10 +4,12 @@
 
 mod files;
 mod line;
+mod paging;
 mod reader;
 mod writer;
 
 pub(super) use files::Files;
 pub use line::{Happening, Line, shorten};
-pub use reader::{Position, Reader, last_action};
+pub use paging::Span;
+pub use reader::{Position, Reader, add_last_actions};
 pub use writer::{Entry, Journal};

@@ -5,25 +5,29 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::files::Files;
 use super::line::{Happening, Line, shorten};
 use crate::runner::agent_dir;
+use crate::types::{AgentState, BoardAgent};
 
 /// How much is read at once. It is more than the longest line, even if every character in that needs an escape.
-const CHUNK_BYTES: u64 = 128 << 10;
+pub(super) const CHUNK_BYTES: u64 = 128 << 10;
 const MAX_LAST_ACTION_CHARS: usize = 200;
+/// Allows for the rounding of times, and for a database whose clock is not quite this machine's.
+const CLOCK_SLACK_SECONDS: i64 = 5;
 
 /// How far a reader has got. The default is the start of what is kept.
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, Serialize)]
 pub struct Position {
-    file: u32,
-    offset: u64,
+    pub file: u32,
+    pub offset: u64,
 }
 
 pub struct Reader {
-    files: Files,
+    pub(super) files: Files,
 }
 
 impl Reader {
@@ -72,10 +76,19 @@ impl Reader {
     }
 }
 
-/// What the agent has last done in the turn that is under way, on one line. The caller must still escape it.
-pub fn last_action(data_dir: &Path, agent: &str) -> Option<String> {
-    let files = Files::in_dir(&agent_dir::path_of(data_dir, agent));
-    for line in latest_lines(&files) {
+/// Fills in what each agent has last done in the turn that is under way, on one line. The caller must still escape it.
+pub fn add_last_actions(data_dir: &Path, agents: &mut [BoardAgent]) {
+    for agent in agents.iter_mut().filter(|agent| agent.state == AgentState::Working) {
+        agent.last_action = last_action(data_dir, agent);
+    }
+}
+
+fn last_action(data_dir: &Path, agent: &BoardAgent) -> Option<String> {
+    let files = Files::in_dir(&agent_dir::path_of(data_dir, &agent.name));
+    // The agent may run on another machine now, and have left a turn unfinished on this one.
+    let since = Timestamp::now().as_second() - agent.seconds as i64 - CLOCK_SLACK_SECONDS;
+    let is_recent = |line: &Line| line.time.parse::<Timestamp>().is_ok_and(|time| time.as_second() >= since);
+    for line in latest_lines(&files).take_while(is_recent) {
         match line.happening {
             Happening::Action { text } => {
                 let words = Vec::from_iter(text.split_whitespace());
@@ -110,7 +123,7 @@ fn latest_lines(files: &Files) -> impl Iterator<Item = Line> {
 }
 
 /// A file that has just been removed reads as empty.
-fn read_chunk(path: &Path, offset: u64) -> io::Result<Vec<u8>> {
+pub(super) fn read_chunk(path: &Path, offset: u64) -> io::Result<Vec<u8>> {
     let mut file = match File::open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         file => file?,
