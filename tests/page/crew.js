@@ -31,7 +31,7 @@ approve() { agent-rooms task done r "$asked" >&2; }
 reject() { agent-rooms task reject r "$asked" --note "$1" >&2; }
 answer() { printf '{"type":"assistant","message":{"content":[%s]}}\n' "$1"; }
 says() { answer "{\"type\":\"text\",\"text\":\"$1\"}"; }
-does() { answer "{\"type\":\"tool_use\",\"id\":\"call\",\"name\":\"Bash\",\"input\":{\"command\":\"$1\"}}"; }
+does() { calls=x$calls; answer "{\"type\":\"tool_use\",\"id\":\"$calls\",\"name\":\"Bash\",\"input\":{\"command\":\"$1\"}}"; }
 # Ends the turn, with so many tokens and dollars.
 costs() {
   echo '{"type":"system","subtype":"init","session_id":"the-session"}'

@@ -38,7 +38,7 @@ record!(SearchQuery { query: "query" always, room_name: "roomName" unless_empty,
 record!(TaskMatch { room_name: "roomName" always, id: "id" always });
 record!(SearchPage { messages: "messages" always, count: "count" always, has_more: "hasMore" always, cursor: "cursor" unless_empty, tasks: "tasks" unless_empty, warning: "warning" unless_empty });
 record!(Landmark { seq: "seq" always, id: "id" always, timestamp: "timestamp" always });
-record!(LiveRoom { room: "room" always, edition: "edition" always, newest: "newest" unless_empty });
+record!(LiveRoom { room: "room" always, edition: "edition" always, newest: "newest" unless_empty, has_team: "hasTeam" always });
 record!(FoundLine { number: "number" always, text: "text" always });
 words!(TaskState { Blocked = "blocked", Ready = "ready", Working = "working", Checking = "checking", Review = "review", Landing = "landing", Stuck = "stuck", Done = "done", Failed = "failed", Cancelled = "cancelled" });
 record!(NewTask { id: "id" always, text: "text" always, needs: "needs" unless_empty, paths: "paths" unless_empty, for_: "for" unless_empty, reviewer: "reviewer" unless_empty });

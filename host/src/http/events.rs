@@ -87,6 +87,7 @@ fn update(listing: &[LiveRoom], is_last: bool) -> String {
     let flattened = listing.iter().map(|live| {
         let mut room = wire::to_value(&live.room);
         room["edition"] = live.edition.as_str().into();
+        room["hasTeam"] = live.has_team.into();
         room["newest"] = wire::to_value(&live.newest);
         room
     });

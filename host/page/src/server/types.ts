@@ -17,6 +17,7 @@ export interface Room {
   /** Changes when stored text is erased or removed. It is the same in every tab, and after a reload. */
   edition: string;
   newest?: Landmark;
+  hasTeam: boolean;
 }
 
 /** Names one message for good. A `seq` alone does not, because a restored room gives it out again. */

@@ -2,6 +2,8 @@
 
 import { signal } from '@preact/signals';
 
+import type { Room } from '../server/types';
+
 export interface Route {
   view?: 'needs' | 'board' | 'job';
   room?: string;
@@ -54,6 +56,11 @@ export function replaceRoute(to: Route): void {
 export function beside(panel: Route): Route {
   const { view, room, message } = route.value;
   return { view, room, message, ...panel };
+}
+
+/** What is shown of a room first. */
+export function homeOf({ name, hasTeam }: Room): Route {
+  return { room: name, view: hasTeam ? 'job' : undefined };
 }
 
 export function atMessage(room: string, seq: number): Route {

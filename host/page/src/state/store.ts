@@ -20,7 +20,7 @@ import { Seen } from './seen';
 type Action =
   | { action: 'pause'; note?: string }
   | { action: 'pin' | 'unpin' | 'redact'; seq: number }
-  | { action: 'kick'; name: string }
+  | { action: 'kick' | 'stop'; name: string }
   | { action: 'resume' | 'delete' };
 
 export interface Question {

@@ -29,8 +29,12 @@ export function highlighted(text: string, language: string | undefined, show: Sh
   return nodes(highlighter.value.highlight(language, text).children, show);
 }
 
-/** Colours a line of an attachment, and writes out the characters that would reorder it. */
+/** Writes out the characters that would reorder a text. */
+export function inOrder(text: string): string {
+  return text.replace(REORDERING, (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`);
+}
+
+/** Colours a line of an attachment. */
 export function coloured(code: string, language: string | undefined): ComponentChildren {
-  const text = code.replace(REORDERING, (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase()}>`);
-  return highlighted(text, language, (part) => part);
+  return highlighted(inOrder(code), language, (part) => part);
 }

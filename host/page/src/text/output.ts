@@ -1,6 +1,6 @@
 // Shows what a command has printed. The server has removed the escape sequences.
 
-import { coloured } from './code';
+import { inOrder } from './code';
 
 /** The page keeps this much of the end. */
 const MAX_CHARS = 200_000;
@@ -16,6 +16,6 @@ export function appended(text: string, more: string): string {
   return (text.slice(0, lineStart) + lines.join('\n')).slice(-MAX_CHARS);
 }
 
-export function printable(text: string): ReturnType<typeof coloured> {
-  return coloured(text.replace(CONTROLS, ''), undefined);
+export function printable(text: string): string {
+  return inOrder(text.replace(CONTROLS, ''));
 }

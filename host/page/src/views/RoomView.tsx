@@ -7,6 +7,7 @@ import { route } from '../state/route';
 import { type Store, useStore } from '../state/store';
 import { Thread } from './chat/Thread';
 import { Timeline } from './chat/Timeline';
+import { AgentPanel } from './job/AgentPanel';
 import { Overview } from './job/Overview';
 import { QueuePanel } from './job/QueuePanel';
 import { Problem } from './parts';
@@ -73,9 +74,10 @@ export function RoomView({ room, header }: { room: Room; header: VNode }): VNode
 }
 
 function RoomPanel(): VNode | null {
-  const { attachment, thread, task } = route.value;
+  const { attachment, thread, task, agent } = route.value;
   if (attachment) return <Review key={attachment} seq={Number(attachment)} />;
   if (route.value.check) return <QueuePanel />;
+  if (agent) return <AgentPanel key={agent} name={agent} />;
   if (thread) return <Thread key={thread} seq={Number(thread)} />;
   return task ? <TaskPanel key={task} id={task} /> : null;
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 
-import { link, route } from '../state/route';
+import { homeOf, link, route } from '../state/route';
 import { useStore } from '../state/store';
 import { RoomMarks } from './needs/RoomMarks';
 import { Count } from './parts';
@@ -25,7 +25,7 @@ export function Sidebar({ onChoose }: { onChoose: () => void }): VNode {
           <li key={room.name}>
             <a
               class="place"
-              href={link({ room: room.name })}
+              href={link(homeOf(room))}
               aria-current={room.name === here.room && 'page'}
               onClick={onChoose}
             >

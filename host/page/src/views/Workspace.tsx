@@ -3,7 +3,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 
-import { replaceRoute, route } from '../state/route';
+import { homeOf, replaceRoute, route } from '../state/route';
 import { identity, useStore } from '../state/store';
 import { isComposing } from '../text/completion';
 import { Confirmation } from './Confirmation';
@@ -31,7 +31,8 @@ function useLastRoom(): void {
   const [store, here] = [useStore(), route.value];
   const last = store.room(localStorage.getItem('room') ?? undefined) ?? store.rooms.value?.[0];
   useLayoutEffect(() => {
-    if (here.room === undefined && here.view !== 'needs' && last) replaceRoute({ ...here, room: last.name });
+    if (here.room === undefined && here.view !== 'needs' && last)
+      replaceRoute({ ...homeOf(last), ...here, room: last.name });
   }, [here, last?.name]);
   useEffect(() => void (here.room && localStorage.setItem('room', here.room)), [here.room]);
 }

@@ -56,6 +56,7 @@ function roundTimes({ fromMs, toMs }: Sitting, step: number): number[] {
 export function duration(ms: number): string {
   const [unit, name] = ms < MINUTE ? [SECOND, 's'] : ms < HOUR ? [MINUTE, 'min'] : ms < DAY ? [HOUR, 'h'] : [DAY, 'd'];
   const whole = `${Math.max(0, Math.floor(ms / unit))} ${name}`;
-  if (unit === MINUTE) return `${whole} ${Math.floor((ms % MINUTE) / SECOND)} s`;
-  return unit === HOUR ? `${whole} ${Math.floor((ms % HOUR) / MINUTE)} min` : whole;
+  const [finer, finerName] = unit === MINUTE ? [SECOND, 's'] : [MINUTE, 'min'];
+  const rest = unit === MINUTE || unit === HOUR ? Math.floor((ms % unit) / finer) : 0;
+  return rest ? `${whole} ${rest} ${finerName}` : whole;
 }

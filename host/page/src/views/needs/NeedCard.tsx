@@ -10,7 +10,7 @@ import { Age, Agent } from '../parts';
 import { TaskActions } from '../tasks/TaskActions';
 import { Question } from './Question';
 
-const KINDS: Record<BoardItem['kind'], { name: string; advice?: string }> = {
+export const KINDS: Record<BoardItem['kind'], { name: string; advice?: string }> = {
   request: { name: 'Question' },
   task: { name: 'Task' },
   pause: { name: 'Pause' },
