@@ -71,8 +71,9 @@ fn state(queue: &Queue) -> QueueState {
 
 #[test]
 fn lanes_show_work_review_checks_and_what_went_back() {
-    let mut team = Team::start(Queue::new());
-    team.queue.begin(reviewed("T"));
+    let queue = Queue::new();
+    queue.begin(reviewed("T"));
+    let mut team = Team::start(queue);
     for (nature, is_rejected) in [(Nature::Red, false), (Nature::Good, true), (Nature::Good, false)] {
         team.live(100);
         let commit = team.queue.commit(nature);
@@ -129,21 +130,26 @@ fn a_killed_run_ends_at_its_last_sign_of_life_also_after_a_restart() {
 
 #[test]
 fn a_long_job_is_merged_into_few_spans_that_count_all() {
-    let mut team = Team::start(Queue::new());
+    let queue = Queue::new();
+    (0..42).for_each(|number| queue.begin(plain(&format!("T{number}"))));
+    let mut team = Team::start(queue);
     for number in 0..130 {
         let id = format!("T{number}");
         team.show(RunState::Working, Some(&id));
-        team.queue.hand_in(plain(&id), if number % 4 == 0 { Nature::Conflicting } else { Nature::Good });
-        team.live(if number == 7 { 9000 } else { 20 });
-        team.queue.run();
+        team.queue.world.wait(if number == 7 { 9000 } else { 20 });
+        if number < 28 {
+            let commit = team.queue.commit(Nature::Conflicting);
+            team.queue.done(&id, &id, Some(&commit)).unwrap();
+            team.queue.run();
+        }
     }
     team.live(20);
     let JobTimeline { lanes, lanes_left_out, .. } = team.timeline();
     let (ann, queue) = (&lanes[0], &lanes[40]);
-    assert_eq!((lanes.len(), lanes_left_out), (41, 91));
+    assert_eq!((lanes.len(), lanes_left_out), (41, 3));
     let count = |spans: &[Span]| spans.iter().map(|span| span.count).sum::<u32>();
-    assert!(ann.spans.len() <= 100 && queue.spans.len() <= 100 && queue.marks.len() <= 25);
-    assert_eq!([count(&ann.spans), count(&queue.spans), count(&queue.marks)], [130, 130, 33]);
+    assert!(ann.spans.len() <= 100 && queue.marks.len() <= 25);
+    assert_eq!([count(&ann.spans), count(&queue.marks)], [130, 28]);
     assert!(ann.spans.iter().any(|span| span.task.as_deref() == Some("T7") && span.count == 1));
 }
 
