@@ -46,7 +46,7 @@ fn quotes_around_whole_words_make_a_phrase() {
         (r#""is the" full"#, json!([2])),
         (r#""disk full""#, json!([])),
         (r#""disk":"full""#, json!([3])),
-        (r#""disk is"#, json!([4])),
+        (r#""disk said"#, json!([4])),
         (r#"""#, json!([4, 3])),
         (r#""""#, json!([])),
     ] {

@@ -12,7 +12,6 @@ const MAX_SEQS_REUSED = 1000;
 export class Editions {
   /** How often each room has been rewritten since this tab signed in. */
   private readonly counts = signal<ReadonlyMap<string, number>>(new Map());
-  private readonly listeners = new Set<(roomName: string) => void>();
   private rooms = new Map<string, Room>();
   /** For each room, messages that were its newest. It still has them, unless it has been restored from a copy. */
   private readonly unchecked = new Map<string, Landmark[]>();
@@ -31,12 +30,6 @@ export class Editions {
     return [...counts.values()].reduce((sum, count) => sum + count, 0);
   }
 
-  /** Calls `listener` whenever a room is rewritten or deleted, until the returned function is called. */
-  onChange(listener: (roomName: string) => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  }
-
   takeIn(rooms: Room[]): void {
     const before = this.rooms;
     this.rooms = new Map(rooms.map((room) => [room.name, room]));
@@ -51,7 +44,6 @@ export class Editions {
   private advance(roomName: string): void {
     const counts = this.counts.peek();
     this.counts.value = new Map(counts).set(roomName, (counts.get(roomName) ?? 0) + 1);
-    for (const listener of this.listeners) listener(roomName);
   }
 
   /** Of the many landmarks of a busy room, the first and the last are enough to check. */
