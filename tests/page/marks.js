@@ -16,7 +16,7 @@ scene('a mention, a question for me and stuck work are told apart', async ({ ent
   await ask('ann', '@kim may I?');
   await ask('ann', '@bob are you there?');
   const page = await enter('view=needs');
-  await becomes(() => marks(page), ['‖1 stuck', '3 unread']);
+  await becomes(() => marks(page), ['1 stuck', '3 unread']);
   await becomes(() => page.title(), '● Needs you · agent-rooms');
   const [pats, kims] = [await board('pat'), await board('kim')];
   assert.deepEqual([pats.needsYou, pats.needsOthers[0].seq, kims.needsYou[0].seq], [[], 2, 2]);
@@ -24,7 +24,7 @@ scene('a mention, a question for me and stuck work are told apart', async ({ ent
   await send('ann', '@pat for your information');
   await becomes(() => page.title(), '@ Needs you · agent-rooms');
   await ask('ann', '@pat is this right?', { attachment: DIFF, attachmentName: 'lexer.diff' });
-  await becomes(() => marks(page), ['?1 to answer', '‖1 stuck', '@1 mentioning you', '5 unread']);
+  await becomes(() => marks(page), ['?1 to answer', '1 stuck', '@1 mentioning you', '5 unread']);
   await becomes(() => page.title(), '(1) Needs you · agent-rooms');
   await need(page, 'is this right?').getByText('just now').waitFor();
   await need(page, 'is this right?').getByRole('link', { name: 'lexer.diff' }).click();

@@ -28,11 +28,14 @@ crewScene('a failed task needs me once its lead has had its turn', async ({ crew
   await becomes(async () => /Needs you: bench: Failed: Measure it/.test(await calls()), true);
   assert.match(await cli(['board']), /Failed: Measure it \(ann: The corpus is missing\)/);
   await crew.script('ann', WORKS);
+  await crew.sh('git checkout -q team/r');
   await button(need(page, 'The corpus is missing'), 'Reopen').click();
+  await need(page, 'team/r is checked out').getByRole('link', { name: 'See why' }).waitFor();
+  await crew.sh('git checkout -q main');
   await crew.awaits('bench', 'done');
 });
 
-crewScene('a run that gave up and a wait for a claim say what they wait for', async ({ crew, enter }) => {
+crewScene('a run that gave up, a wait for a claim and damage each say what is wrong', async ({ crew, enter }) => {
   await crew.agent('ann', EXPIRED);
   crew.start('Work');
   await crew.ended();
@@ -45,4 +48,7 @@ crewScene('a run that gave up and a wait for a claim say what they wait for', as
   assert.equal(await page.title(), '(1) Needs you · agent-rooms');
   await call('leave_room', { agentName: 'bob' });
   await waiting;
+
+  await crew.sh('echo junk >>"$AGENT_COMM_DATA_DIR/rooms/r/messages.jsonl"');
+  await need(page, 'damaged').getByText('agent-rooms doctor').first().waitFor();
 });

@@ -4,28 +4,28 @@ import type { Room } from '../../server/types';
 import { useStore } from '../../state/store';
 import { Count, shortCount } from '../parts';
 
-/** Each kind of mark has a sign of its own, so that it is not told by its colour alone. */
+/** Each kind of mark has a sign or a word of its own, so that it is not told by its colour alone. */
 export function RoomMarks({ room }: { room: Room }): VNode {
   const { needs, seen } = useStore();
   const marks = [
     ['question', '?', needs.marked('question', room.name), 'to answer'],
     ['action', '!', needs.marked('action', room.name), 'to act on'],
-    ['stuck', '‖', needs.marked('stuck', room.name), 'stuck'],
+    ['stuck', '', needs.marked('stuck', room.name), 'stuck'],
     ['mention', '@', seen.unreadMentions(room), 'mentioning you'],
   ] as const;
   return (
-    <>
+    <small class="marks">
       {marks.map(
         ([kind, sign, { length }, label]) =>
           length > 0 && (
             <b key={kind} class={`count ${kind}`} title={`${shortCount(length)} ${label}`}>
               <span aria-hidden>{sign}</span>
               {shortCount(length)}
-              <span class="unseen"> {label}</span>
+              <span class={sign && 'unseen'}> {label}</span>
             </b>
           ),
       )}
       <Count of={seen.unread(room).length} label="unread" />
-    </>
+    </small>
   );
 }
