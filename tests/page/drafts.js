@@ -206,6 +206,7 @@ scene('erased lines leave drafts and queued messages, and the comments stay', as
   await becomes(async () => /hunter2|swordfish/.test(await page.content()), false);
   await page.unrouteAll({ behavior: 'wait' });
   await becomes(async () => (await last()).message, 'queued comment');
+  await page.getByRole('link', { name: 'Close' }).click();
   await page.getByRole('button', { name: 'Drafts' }).click();
   await becomes(() => page.locator('dialog .text').allTextContents(), ['first comment\nsecond comment']);
 });

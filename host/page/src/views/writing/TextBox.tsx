@@ -30,6 +30,9 @@ export function useNames(room: Room, draft: Draft): string[] {
   const store = useStore();
   const around = useContext(RoomContext);
   const [asked, setAsked] = useState<User[]>([]);
+  // The room's view drops what it holds while it reloads, and no mention may be overlooked meanwhile.
+  const lastKnown = useRef<User[]>(undefined);
+  lastKnown.current = around?.users ?? lastKnown.current;
   const mustAsk = !around && /[@＠]/.test(ownWords(draft));
   useEffect(() => {
     if (!mustAsk) return;
@@ -37,7 +40,7 @@ export function useNames(room: Room, draft: Draft): string[] {
     // If this fails, names can still be typed in full.
     answer.then(({ users }) => setAsked(users.filter((user) => !user.hasLeft))).catch(() => {});
   }, [mustAsk]);
-  return (around?.users ?? asked).map(({ name }) => name).filter((name) => !store.isMe(name));
+  return (lastKnown.current ?? asked).map(({ name }) => name).filter((name) => !store.isMe(name));
 }
 
 /** Puts the list on the roomier side of the box, within the part of the screen that a phone's keyboard leaves. */
