@@ -125,6 +125,10 @@ call("landing.keep-queue", "copy", True)
 call("landing.open-queue", "copy", False)
 assert call("landing.next-queue-step", Fields(room_name="copy")).step.tag == "rest"
 assert getattr(call("landing.get-queue", "copy"), "is-alive")
+asker = {"room_name": "copy", "agent_name": "p", "person": True, "id": "t"}
+call("tasks.add-tasks", "p", "copy", [Fields(id="t", text="Try")], True)
+call("histories.move-task", Fields(**asker, task_move="cancel"))
+assert call("histories.get-task-record", Fields(**asker)).moves == ["finish", "reopen"]
 call("erasing.delete-room", "old", True)
 call("messages.send-messages", "a", "r", [Fields(message="one"), Fields(message="two")], False)
 call("rooms.create-room", "team", None)

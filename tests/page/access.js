@@ -105,8 +105,9 @@ scene(
 
     await shown(page, 1).locator('.attachment').tap();
     for (const at of [0, 2]) await page.locator('.numbers').nth(at).tap();
-    await button(page, 'Quote 3 lines in a reply').tap();
-    await becomes(() => focused(page), 'Message');
+    await button(page, 'Quote 3 lines').tap();
+    await becomes(() => focused(page), 'Note with the verdict');
+    await page.getByRole('link', { name: 'Close' }).tap();
 
     await send('bot', 'elsewhere', { roomName: 'second' });
     await button(page, 'Rooms 1 unread').tap();

@@ -144,7 +144,7 @@ scene('hostile text stays text in every field', async ({ enter }) => {
     'room=h': '.brief code',
     'room=h&attachment=1': '.row.add:has-text("<U+202E>")',
     'room=h&thread=1': '.panel article',
-    'room=h&view=board&task=..': '.panel .card',
+    'room=h&view=board&task=..': '.steps li',
     'view=needs': '.need',
     [`room=h&search=${encodeURIComponent(name)}`]: '.hit',
   };

@@ -1,7 +1,7 @@
 // Running a team from the page: what waits for the person, the board, reviews and controls.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { becomes, button, call, cli, composer, isInView, place, scene, send, shown, stored, texts } from './stage.js';
+import { becomes, button, call, cli, composer, isInView, place, scene, send, shown, texts } from './stage.js';
 import { approved, atWork, DIFF, take, task, update } from './team.js';
 
 const need = (page, text) => page.locator('.need', { hasText: text });
@@ -70,8 +70,9 @@ scene('the board shows the plan, and changes it', async ({ enter }) => {
   await page.getByRole('link', { name: 'ship, which needs docs' }).waitFor();
 
   await column(page, 'working').locator('.card').click();
-  await button(page, 'Reassign').click();
-  await page.getByRole('dialog').getByRole('textbox').pressSequentially('worker1\n');
+  await page.getByRole('link', { name: 'Edit or reassign' }).click();
+  await page.locator('.panel').getByLabel('For').selectOption('worker1');
+  await button(page, 'Save').click();
   await column(page, 'ready').getByText('for worker1').waitFor();
   await button(page.locator('.panel'), 'Cancel task').click();
   await confirm(page, 'Cancel task');
@@ -88,24 +89,20 @@ scene('a review quotes lines, and each verdict is on its own version', async ({ 
   await row(page, 'Cursor::new(source);')
     .locator('.numbers')
     .click({ modifiers: ['Shift'] });
-  await button(page, 'Quote 2 lines in a reply').click();
-  await page.keyboard.type('why?\n');
+  await button(page, 'Quote 2 lines').click();
+  await page.keyboard.type('why?');
   const quote =
     "`src/lexer.rs:11-12`\n```diff\n+pub fn lex(source: &str) -> Vec<Token<'_>> {\n+    let mut cursor = Cursor::new(source);\n```\nwhy?";
-  await becomes(
-    async () => (await stored()).filter(({ replyTo }) => replyTo === firstSeq).map(({ message }) => message),
-    [quote],
-  );
   const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download').click()]);
   assert.equal(readFileSync(await download.path(), 'utf8'), DIFF);
 
-  await page.getByLabel('Note with the verdict').fill('five tokens');
   await button(page, 'Reject').click();
   await becomes(async () => (await task('lexer')).state, 'working');
+  assert.equal((await task('lexer')).notes.at(-1).note, quote);
   await take('worker1', 'lexer');
   await update('worker1', 'lexer', { state: 'done', attachment: second });
   await page.locator('#timeline .attachment').nth(1).click();
-  await page.getByText('No verdict yet').waitFor();
+  await page.getByRole('heading', { name: 'version 2 of 2' }).waitFor();
   await button(page, 'Approve').click();
   await becomes(async () => (await task('lexer')).state, 'done');
   assert.match(await approved(DIFF), /Rejected by pat/);
@@ -120,7 +117,7 @@ scene('a review quotes lines, and each verdict is on its own version', async ({ 
 scene('a long diff is whole, coloured and unclipped, however it was saved', async ({ enter }) => {
   const lines = Array.from({ length: 2000 }, (_, n) => `+let line${n + 1} = "${'wide '.repeat(n % 60)}";\n`);
   const long = `--- a/big.js\n+++ b/big.js\n@@ -0,0 +1,2000 @@\n${lines.join('')}`;
-  for (const attachment of [long, `\ufeff${DIFF.replaceAll('\n', '\r\n')}`, `Subject: why\n${DIFF}+smuggled\n`])
+  for (const attachment of [long, `\ufeff${DIFF.replaceAll('\n', '\r\n')}`, `Subject: why\n${DIFF}\n+smuggled\n`])
     await send('bot', 'diff', { attachment });
   const page = await enter();
   await page.route('**/api/attachments/**', (route) => route.abort(), { times: 1 });

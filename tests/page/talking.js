@@ -54,7 +54,7 @@ scene('a second tab follows too, and a review in it approves those bytes', async
   const diffSeq = await atWork();
   const [first, second] = [await enter(), await enter(`room=r&attachment=${diffSeq}`)];
   await button(second, 'Approve').click();
-  await second.getByText(`Approved by pat (#${diffSeq})`).waitFor();
+  await second.getByText('approved version 1').waitFor();
   await first.getByRole('link', { name: new RegExp(`Approved #${diffSeq}, version [0-9a-f]{10}`) }).waitFor();
   assert.match(await approved(DIFF), /^Approved by pat/);
 });

@@ -77,6 +77,18 @@ fn on_files_needs() {
     stdout(&mut Data::empty().page_script("needs.js"), "");
 }
 
+#[cfg(unix)]
+#[test]
+fn tasks_and_their_versions() {
+    stdout(&mut Data::empty().page_script("tasks.js"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn on_files_diffs_in_firefox() {
+    stdout(Data::empty().page_script("diffs.js").env("BROWSER_NAME", "firefox"), "");
+}
+
 #[test]
 fn on_files_access() {
     stdout(&mut Data::empty().page_script("access.js"), "");
@@ -103,6 +115,11 @@ fn controls_need_a_person_and_what_destroys_needs_an_admin() {
     for path in ["state/r", "plan/r", "task/r?id=a", "judged/r/1", "attachments/r/1", "requests/r"] {
         assert_contains(request(&elsewhere, &format!("GET /api/{path}"), json!({})), &["ROOM_NOT_FOUND"]);
     }
+    data.cli(&["--agent", "lead", "task", "add", "r", "a", "Work"]);
+    let cancel = |token| request(token, "POST /api/task/r", json!({ "id": "a", "move": "cancel" }));
+    assert_contains(cancel(&elsewhere), &["ROOM_NOT_FOUND"]);
+    assert_contains(cancel(&agent), &["you cannot do that"]);
+    assert_contains(cancel(&person), &["200 OK"]);
     for action in ["kick", "redact", "delete"] {
         [&agent, &person, &exposed_link].iter().for_each(|token| assert_contains(act(token, action), &["--admin"]));
         assert_contains(act(&elsewhere, action), &["ROOM_NOT_FOUND"]);

@@ -365,7 +365,7 @@ export class Operations {
     return liftBoard(result) as t.Board;
   }
 
-  /** A room's plan. With `id`, it holds only that task, with its full text. */
+  /** A room's plan. A task that has failed or is stuck has the start of its last note. With `id`, the plan holds only that task, with its full text. */
   async getPlan(params: { roomName: string, id?: string }): Promise<t.Plan> {
     const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain) }));
     const result = this.instance.call((all) => all.board.getPlan(given.roomName, given.id));

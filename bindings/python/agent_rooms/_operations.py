@@ -694,7 +694,7 @@ class Operations:
         room_name: str,
         id: str | None = None,
     ) -> t.Plan:
-        """A room's plan. With `id`, it holds only that task, with its full text."""
+        """A room's plan. A task that has failed or is stuck has the start of its last note. With `id`, the plan holds only that task, with its full text."""
         result = self._instance.call(
             "board",
             "get-plan",

@@ -246,6 +246,16 @@ impl wit::digests::Guest for Component {
     }
 }
 
+impl wit::histories::Guest for Component {
+    fn get_task_record(query: wit::histories::HistoryQuery) -> Result<Option<wit::histories::TaskRecord>, Error> {
+        with_context(|cx| rules::histories::get_task_record(cx, query))
+    }
+
+    fn move_task(chosen: wit::histories::ChosenMove) -> Result<(), Error> {
+        with_context(|cx| rules::histories::move_task(cx, chosen))
+    }
+}
+
 impl wit::marks::Guest for Component {
     fn get_marks(query: wit::marks::MarksQuery) -> Result<wit::marks::PersonMarks, Error> {
         with_context(|cx| rules::marks::get_marks(cx, query))

@@ -9,6 +9,7 @@ pub mod delivery;
 pub mod digests;
 pub mod erasing;
 pub mod guard;
+pub mod histories;
 pub mod jobs;
 pub mod landing;
 pub mod live;

@@ -255,7 +255,7 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_board.call_get_board(room_name, by))
     }
 
-    /// A room's plan. With `id`, it holds only that task, with its full text.
+    /// A room's plan. A task that has failed or is stuck has the start of its last note. With `id`, the plan holds only that task, with its full text.
     pub async fn get_plan(&self, room_name: &str, id: Option<&str>) -> Result<wit::board::Plan> {
         call_to_end!(self, agent_rooms_messaging_board.call_get_plan(room_name, id))
     }
@@ -268,6 +268,16 @@ impl Rooms {
     /// What an agent needs to resume, in one room or in all of its rooms. Moves no read position.
     pub async fn catch_up(&self, agent_name: &str, room_name: Option<&str>) -> Result<wit::digests::Digest> {
         call_to_end!(self, agent_rooms_messaging_digests.call_catch_up(agent_name, room_name))
+    }
+
+    /// Gives nothing if the query names a message that is not the diff of a version.
+    pub async fn get_task_record(&self, query: &wit::histories::HistoryQuery) -> Result<Option<wit::histories::TaskRecord>> {
+        call_to_end!(self, agent_rooms_messaging_histories.call_get_task_record(query))
+    }
+
+    /// Makes a move as `update-task` would. It fails with `HAND_IN_CHANGED` unless the version that was shown is the last one, and the move is still among the task's `moves`.
+    pub async fn move_task(&self, chosen: &wit::histories::ChosenMove) -> Result<()> {
+        call_to_end!(self, agent_rooms_messaging_histories.call_move_task(chosen))
     }
 
     /// The marks of all rooms.

@@ -5,6 +5,7 @@ mod assets;
 mod auth;
 mod cross_site;
 mod events;
+mod histories;
 mod hits;
 mod job;
 mod limits;
@@ -111,6 +112,7 @@ fn router(app: Arc<App>) -> Router {
         .merge(oversight::routes())
         .merge(queue::routes())
         .merge(job::routes())
+        .merge(histories::routes())
         .route_layer(middleware::from_fn_with_state(app.clone(), auth::authenticate))
         .fallback(get(assets::file))
         .layer(middleware::from_fn_with_state(app.clone(), cross_site::protect))

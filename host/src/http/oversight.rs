@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, State};
 use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
@@ -31,7 +31,6 @@ pub fn routes() -> Router<Arc<App>> {
         .route("/api/requests/{room}", get(requests))
         .route("/api/state/{room}", get(state))
         .route("/api/plan/{room}", get(plan))
-        .route("/api/task/{room}", get(task))
         .route("/api/judged/{room}/{seq}", get(judged))
         .route("/api/attachments/{room}/{seq}", get(attached))
         .route("/api/actions/{room}", post(act))
@@ -39,16 +38,6 @@ pub fn routes() -> Router<Arc<App>> {
 
 pub fn answer(outcome: Result<impl Serialize>) -> Response {
     responses::json_or_error(outcome.map(|record| wire::to_json(&wire::to_value(record))))
-}
-
-/// The id is in the query, because a browser would remove one such as `..` from a path.
-#[derive(Deserialize)]
-struct TaskId {
-    id: String,
-}
-
-async fn task(scope: Scope, room: Path<String>, query: Query<TaskId>) -> Response {
-    answer(scope.rooms.get_plan(&room, Some(&query.id)).await)
 }
 
 /// The whole text of an attachment, with the verdicts that currently apply to exactly that text.

@@ -44,8 +44,11 @@ impl Queue {
                     result.merged.push(self.describe_merge(candidate, &tip, merge.clone()).await?);
                     tip = merge.unwrap_or(tip);
                 }
-                Entry::Refused(reason) => result.left_out.push(LeftOut { id, reason: Some(reason) }),
-                Entry::Postponed => result.left_out.push(LeftOut { id, reason: None }),
+                Entry::Refused(reason) => {
+                    let diff = self.diff_of_refused(candidate, &tip).await?;
+                    result.left_out.push(LeftOut { id, reason: Some(reason), diff });
+                }
+                Entry::Postponed => result.left_out.push(LeftOut { id, reason: None, diff: None }),
             }
         }
 
@@ -109,6 +112,16 @@ impl Queue {
         Ok(Entry::Refused(format!("Conflict markers are left in {}.\nResolve the conflicts.", name_files(marked))))
     }
 
+    /// There is no merge to describe, so this is what the commit has changed since it left the team's branch.
+    async fn diff_of_refused(&self, candidate: &Candidate, tip: &str) -> Result<Option<String>> {
+        if !candidate.needs_diff {
+            return Ok(None);
+        }
+        let Some(commit) = self.repository.first_commit_of(&[&candidate.commit]).await? else { return Ok(None) };
+        let Some(start) = self.repository.fork_point(tip, &commit).await? else { return Ok(None) };
+        self.repository.diff(&start, &commit).await.map(Some)
+    }
+
     async fn describe_merge(&self, candidate: &Candidate, tip: &str, merge: Option<String>) -> Result<Merged> {
         let mut merged = Merged { id: candidate.id.clone(), merge, files: Vec::new(), diff: None };
         if let Some(merge) = &merged.merge {
@@ -116,7 +129,7 @@ impl Queue {
             merged.files = files.into_iter().map(|(path, is_new)| ChangedFile { path, is_new }).collect();
             if candidate.needs_diff {
                 let diff = self.repository.diff(tip, merge).await;
-                merged.diff = Some(diff.context("cannot make a diff for the reviewer")?);
+                merged.diff = Some(diff.context("cannot make the diff of a hand-in")?);
             }
         }
         Ok(merged)

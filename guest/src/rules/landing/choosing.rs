@@ -87,7 +87,7 @@ fn candidate(task: &Task) -> Candidate {
         agent_name: agent.cloned().unwrap_or_default(),
         approved_by: status.approved_by.clone(),
         subject: task.definition.text.trim().lines().next().unwrap_or_default().trim().into(),
-        needs_diff: task.state == State::Checking && status.handed_in.is_none(),
+        needs_diff: status.handed_in.is_none(),
     }
 }
 

@@ -36,7 +36,7 @@ impl<'m> Judge<'_, 'm> {
             // With nothing merged before it, keeping its place would repeat this trial for ever.
             let reason = left_out.reason.as_deref().or(result.merged.is_empty().then_some(CANNOT_BE_MERGED));
             if let (Some(task), Some(reason)) = (task_of(&left_out.id), reason) {
-                self.moves.send_back(task, &result.head, reason)?;
+                self.moves.send_back(task, &result.head, reason, left_out.diff.as_ref())?;
             }
         }
         // If a task has changed meanwhile, the tree that was tried is one that nobody wants.
@@ -45,7 +45,7 @@ impl<'m> Judge<'_, 'm> {
         match (&result.failure, &tried[..]) {
             (_, []) => {}
             (None, _) => return self.accept(&tried),
-            (Some(failure), [(task, _)]) => self.suspect(task, failure)?,
+            (Some(failure), [(task, merged)]) => self.suspect(task, failure, merged.diff.clone())?,
             (Some(_), _) => {
                 self.memory.apart.extend(tried.iter().map(|(task, _)| Entry::of(task)));
                 self.memory.replay = Some(Replay { head: result.head.clone(), left: tried.len() });
@@ -54,15 +54,16 @@ impl<'m> Judge<'_, 'm> {
         Ok(None)
     }
 
-    fn suspect(&mut self, task: &Task, failure: &str) -> Result<()> {
+    fn suspect(&mut self, task: &Task, failure: &str, diff: Option<String>) -> Result<()> {
         let head = &self.result.head;
         let is_second_failure = self.has_failed_before(task);
         self.memory.replay = None;
         if is_second_failure && self.plan.queue().is_some_and(|queue| queue.is_from_red) {
-            return self.moves.send_back(task, head, failure);
+            return self.moves.send_back(task, head, failure, diff.as_ref());
         }
         let next = if is_second_failure { Test::BranchAlone } else { Test::SuspectAgain };
-        self.memory.doubt = Some(Doubt { suspect: Entry::of(task), head: head.clone(), failure: failure.into(), next });
+        let suspect = Entry::of(task);
+        self.memory.doubt = Some(Doubt { suspect, head: head.clone(), failure: failure.into(), diff, next });
         Ok(())
     }
 
@@ -84,7 +85,7 @@ impl<'m> Judge<'_, 'm> {
             // A branch that has moved says nothing about the failure, so the suspect is then tried anew.
             (None, Some(doubt)) if doubt.head == result.head => {
                 if let Some(task) = doubt.suspect.task(plan) {
-                    self.moves.send_back(task, &doubt.head, &doubt.failure)?;
+                    self.moves.send_back(task, &doubt.head, &doubt.failure, doubt.diff.as_ref())?;
                 }
             }
             (None, _) => hindrances::end_halt(self.moves),
@@ -109,7 +110,7 @@ impl<'m> Judge<'_, 'm> {
                 Some(merge) if self.may_land => {
                     let merge = commits::parse_id(merge)?;
                     let is_flaky = self.completes_replay(task, &merge) || self.has_failed_before(task);
-                    self.moves.pledge(task, &merge, merged, is_flaky);
+                    self.moves.pledge(task, &merge, merged, is_flaky)?;
                     pledges.push(pledge_of(task, &merge));
                 }
                 Some(_) => {}

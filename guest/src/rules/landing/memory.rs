@@ -67,6 +67,8 @@ pub struct Doubt {
     /// Where the team's branch was.
     pub head: String,
     pub failure: String,
+    /// What the suspect changes, if the room has no diff of it yet.
+    pub diff: Option<String>,
     pub next: Test,
 }
 

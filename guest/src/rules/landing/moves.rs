@@ -63,8 +63,9 @@ impl<'m> Moves<'m> {
         self.queue = queue;
     }
 
-    /// Gives the task back to its holder, with the reason as a note. `head` is what it was merged with.
-    pub fn send_back(&mut self, task: &Task, head: &str, reason: &str) -> Result<()> {
+    /// Gives the task back to its holder, with the reason as a note. `head` is what it was merged with. A `diff`
+    /// is attached so that a person can see what was refused.
+    pub fn send_back(&mut self, task: &Task, head: &str, reason: &str, diff: Option<&String>) -> Result<()> {
         let (mut status, mut text) = transition(task, Action::SendBack)?;
         if status.state == State::Working && status.holder.is_none() {
             status = status.released();
@@ -85,9 +86,9 @@ impl<'m> Moves<'m> {
 
         let commit = commits::short(task.status.commit.as_deref().unwrap_or_default());
         let words = keep_ends(&format!("{reason}\n\nThe commit that did not land is {commit}."));
-        let note = Note { agent_name: ROOM_ITSELF.into(), text: Some(words), has_attachment: false };
+        let note = Note { agent_name: ROOM_ITSELF.into(), text: Some(words), has_attachment: diff.is_some() };
         let sets = [task.status_fact(&status), task.fact(&format!("note/{}", self.next_seq()), &note)];
-        self.say(text, &[concerned], sets.into());
+        self.say(text, &[concerned], sets.into()).attachment = attachments::parse(diff.cloned(), None)?;
         Ok(())
     }
 
@@ -97,8 +98,19 @@ impl<'m> Moves<'m> {
         let (mut status, mut text) = transition(task, action)?;
         status.is_flaky |= is_flaky;
         text += if is_flaky { FLAKY } else { "" };
-        let mut sets = changes::facts_of(task, &merged.files);
+        self.record_merge(task, status, merged, text, task.reviewer())
+    }
 
+    /// Sets the status of a task that has passed, with what git has found. Its diff is attached if the room has none.
+    fn record_merge(
+        &mut self,
+        task: &Task,
+        mut status: Status,
+        merged: &Merged,
+        text: String,
+        concerned: Option<&str>,
+    ) -> Result<()> {
+        let mut sets = changes::facts_of(task, &merged.files);
         let diff = merged.diff.as_ref().filter(|_| status.handed_in.is_none());
         if let Some(diff) = diff {
             let handed_in = (self.next_seq(), verdicts::sha256(diff.as_bytes()));
@@ -110,7 +122,7 @@ impl<'m> Moves<'m> {
         }
         sets.extend([task.status_fact(&status)]);
         let attachment = attachments::parse(diff.cloned(), None)?;
-        self.say(text, task.reviewer().as_slice(), sets).attachment = attachment;
+        self.say(text, concerned.as_slice(), sets).attachment = attachment;
         Ok(())
     }
 
@@ -120,7 +132,7 @@ impl<'m> Moves<'m> {
         let status = &task.status;
         let is_vouched_for = status.handed_in.is_some() || status.approved_by.is_some();
         if !is_vouched_for && !status.history.has_added_nothing {
-            self.send_back(task, head, ADDS_NOTHING)
+            self.send_back(task, head, ADDS_NOTHING, None)
         } else if task.state == State::Checking {
             self.pass(task, merged, false)
         } else {
@@ -128,12 +140,10 @@ impl<'m> Moves<'m> {
         }
     }
 
-    pub fn pledge(&mut self, task: &Task, merge: &str, merged: &Merged, is_flaky: bool) {
+    pub fn pledge(&mut self, task: &Task, merge: &str, merged: &Merged, is_flaky: bool) -> Result<()> {
         let is_flaky = is_flaky || task.status.is_flaky;
         let status = Status { pledge: Some(merge.into()), is_flaky, ..task.status.clone() };
-        let mut sets = changes::facts_of(task, &merged.files);
-        sets.extend([task.status_fact(&status)]);
-        self.say(format!("is about to land {}", task.id), &[], sets);
+        self.record_merge(task, status, merged, format!("is about to land {}", task.id), None)
     }
 
     pub fn withdraw_pledge(&mut self, task: &Task) {

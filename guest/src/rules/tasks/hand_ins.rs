@@ -93,7 +93,9 @@ impl Draft<'_> {
         let was_given_it = status.given_to.as_deref() == Some(&self.request.agent);
         let is_current = match self.request.attachment_seq {
             Some(seq) => status.handed_in_seq() == Some(seq),
-            // A person reads in ways that leave no trace, and the page names the version that it shows.
+            // The version that was seen has been checked already.
+            None if self.request.seen.is_some() => true,
+            // A person reads in ways that leave no trace.
             None => !status.has_earlier_version() || was_given_it || self.request.is_person,
         };
         if is_current {

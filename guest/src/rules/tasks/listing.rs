@@ -45,8 +45,22 @@ pub fn describe(task: &Task, state: State) -> wit::Task {
 fn describe_with_notes(cx: &Context, room: &dyn Room, task: &Task) -> Result<wit::Task> {
     let state = holding::state_of(cx, room.members()?, task);
     let notes = latest(task.notes.iter().map(describe_note), 2 * NOTES_BYTES);
+    Ok(wit::Task { notes, ..describe_with_usage(room, task, state)? })
+}
+
+pub fn describe_with_usage(room: &dyn Room, task: &Task, state: State) -> Result<wit::Task> {
     let usage = usage::of_task(room, task)?;
-    Ok(wit::Task { notes, tokens: usage.tokens(), cost: usage.dollars(), ..describe(task, state) })
+    Ok(wit::Task { tokens: usage.tokens(), cost: usage.dollars(), ..describe(task, state) })
+}
+
+/// A task that has failed or is stuck comes with the start of its last note, which says why.
+fn describe_with_reason(task: &Task, state: State) -> wit::Task {
+    let mut brief = describe_briefly(task, state);
+    if matches!(state, State::Failed | State::Stuck) {
+        brief.notes.extend(task.notes.iter().rfind(|(_, note)| note.text.is_some()).map(describe_note));
+        brief.notes.iter_mut().flat_map(|note| &mut note.note).for_each(|text| shorten(text, LISTED_CHARS));
+    }
+    brief
 }
 
 fn describe_briefly(task: &Task, state: State) -> wit::Task {
@@ -149,7 +163,7 @@ pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<b
             shown.extend(tasks.into_iter().skip(skipped).take(PLANNED_IN_A_STATE));
         }
         shown.sort_by_key(|(task, _)| task.definition.number);
-        let tasks = shown.into_iter().map(|(task, state)| planned(task, describe_briefly(task, state))).collect();
+        let tasks = shown.into_iter().map(|(task, state)| planned(task, describe_with_reason(task, state))).collect();
         Ok(board::Plan { tasks, counts })
     })
 }

@@ -9,6 +9,7 @@ use crate::model::record::Attachment;
 use crate::model::task::State;
 use crate::model::{mentions, validate};
 use crate::rules::attachments;
+use crate::rules::histories::Seen;
 use crate::wit::tasks::TaskUpdate;
 
 pub const MAX_TEXT_CHARS: usize = 4000;
@@ -23,6 +24,8 @@ pub struct Request {
     pub commit: Option<String>,
     /// The hand-in that the caller has read, if it says so.
     pub attachment_seq: Option<u64>,
+    /// Present if the caller has chosen among the moves that it was offered.
+    pub seen: Option<Seen>,
     pub text: Option<String>,
     pub paths: Option<Vec<String>>,
     pub needs: Option<Vec<String>>,
@@ -34,16 +37,16 @@ pub struct Request {
 
 impl Request {
     pub fn parse(given: TaskUpdate) -> Result<Self> {
-        validate::optional_length("note", given.note.as_deref(), MAX_TEXT_CHARS)?;
         Ok(Self {
             agent: AgentName::parse(&given.agent_name)?,
             is_person: given.person == Some(true),
             id: given.id,
             state: given.state.map(State::from),
-            note: given.note.filter(|note| !note.is_empty()),
+            note: parse_note(given.note)?,
             attachment: attachments::parse(given.attachment, None)?,
             commit: given.commit.filter(|commit| !commit.is_empty()).as_deref().map(commits::parse_id).transpose()?,
             attachment_seq: given.attachment_seq,
+            seen: None,
             text: given.text.map(parse_text).transpose()?,
             paths: given.paths.map(parse_paths).transpose()?,
             needs: given.needs.map(parse_needs).transpose()?,
@@ -62,6 +65,7 @@ impl Request {
             attachment: None,
             commit: None,
             attachment_seq: None,
+            seen: None,
             text: None,
             paths: None,
             needs: None,
@@ -73,6 +77,11 @@ impl Request {
     pub fn attached_text(&self) -> Option<&str> {
         self.attachment.as_ref()?.text.as_deref()
     }
+}
+
+pub fn parse_note(note: Option<String>) -> Result<Option<String>> {
+    validate::optional_length("note", note.as_deref(), MAX_TEXT_CHARS)?;
+    Ok(note.filter(|note| !note.is_empty()))
 }
 
 pub fn parse_text(text: String) -> Result<String> {

@@ -73,6 +73,9 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     let plan = plan(cx, room)?;
     let stored = find(&plan, room, &request.id)?;
     let before = &*holding::as_of_now(cx, members, stored);
+    if let Some(seen) = &request.seen {
+        seen.require_unchanged(room, &plan, before, request)?;
+    }
 
     let mut roles = transitions::roles_of(&request.agent, request.is_person, before);
     let is_at_work = before.state == State::Working && roles.contains(&Role::Holder) && !request.is_person;

@@ -1,7 +1,7 @@
 // The token goes in a header and never in a cookie, so no other site can use it.
 
 import { Failure, failureOf, unreachable } from './failure';
-import type { Message, Page } from './types';
+import type { Attachment, Message, Page } from './types';
 
 const TIMEOUT_MS = 10_000;
 /** The time-out for slow requests: searches, long texts, and actions that rewrite a room. */
@@ -42,6 +42,10 @@ export class Client {
   /** Resolves when the requests that are now open have ended. */
   settled(): Promise<unknown> {
     return Promise.allSettled(this.open);
+  }
+
+  attachment(roomName: string, seq: number): Promise<Attachment> {
+    return this.get(`attachments/${roomName}/${seq}`, LONG_TIMEOUT_MS);
   }
 
   /** Reads a stream until it breaks or falls silent. Of events that arrive together, only the latest is passed on. */

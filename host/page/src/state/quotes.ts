@@ -1,10 +1,12 @@
 // A draft holds only references to the lines that it quotes. The lines are read from the server whenever they are shown
 // or sent, so the browser has no copy that could outlive a redaction.
 
-import { type Client, LONG_TIMEOUT_MS } from '../server/client';
+import type { Client } from '../server/client';
 import { isRefusal } from '../server/failure';
 import type { Attachment } from '../server/types';
-import { asDiff, asPlain, quote } from '../text/diff';
+import { changesBetween } from '../text/diff/comparing';
+import { asPlain, quote } from '../text/diff/files';
+import { asDiff } from '../text/diff/parsing';
 import { type Draft, MOVED_NAME, type Writing } from './draft';
 
 export interface Quote {
@@ -16,6 +18,8 @@ export interface Quote {
   to: number;
   /** Whether the rows are those of the plain text, although the attachment is a diff. */
   isRaw?: boolean;
+  /** If present, the rows are those of the changes since the diff in this message. */
+  sinceSeq?: number;
   /** The person's words between the previous quote and this one. */
   before?: string;
 }
@@ -30,8 +34,8 @@ export interface Written {
   attachmentName?: string;
 }
 
-export function keyOf({ seq, sha256, from, to, isRaw }: Quote): string {
-  return [seq, sha256, from, to, Boolean(isRaw)].join(' ');
+export function keyOf({ seq, sha256, from, to, isRaw, sinceSeq }: Quote): string {
+  return [seq, sha256, from, to, Boolean(isRaw), sinceSeq].join(' ');
 }
 
 export function quotesOf({ quotes = [], moved }: Draft): Quote[] {
@@ -39,23 +43,23 @@ export function quotesOf({ quotes = [], moved }: Draft): Quote[] {
 }
 
 export async function readQuotes(client: Client, roomName: string, draft: Draft): Promise<Quoted> {
-  const quoted = new Map<string, string>();
+  const attachments = new Map<number, Attachment>();
   const quotes = quotesOf(draft);
-  for (const seq of new Set(quotes.map((one) => one.seq))) {
-    const attachment = await client
-      .get<Attachment>(`attachments/${roomName}/${seq}`, LONG_TIMEOUT_MS)
-      .catch((error) => {
-        if (!isRefusal(error)) throw error;
-      });
-    for (const one of quotes.filter((one) => one.seq === seq)) {
-      quoted.set(keyOf(one), attachment && attachment.sha256 === one.sha256 ? linesOf(attachment, one) : '');
+  for (const seq of new Set(quotes.flatMap((one) => [one.seq, one.sinceSeq ?? one.seq]))) {
+    try {
+      attachments.set(seq, await client.attachment(roomName, seq));
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
     }
   }
-  return quoted;
+  return new Map(quotes.map((one) => [keyOf(one), linesOf(attachments, one)]));
 }
 
-function linesOf({ name, text }: Attachment, { from, to, isRaw }: Quote): string {
-  return quote((!isRaw && asDiff(text)) || asPlain(name, text), from, to);
+function linesOf(attachments: Map<number, Attachment>, { seq, sha256, from, to, isRaw, sinceSeq }: Quote): string {
+  const [own, earlier] = [attachments.get(seq), attachments.get(sinceSeq ?? seq)];
+  if (own?.sha256 !== sha256 || !earlier) return '';
+  if (sinceSeq) return quote(changesBetween(earlier.text, own.text), from, to);
+  return quote((!isRaw && asDiff(own.text)) || asPlain(own.name, own.text), from, to);
 }
 
 function textOf({ quotes = [], message }: Writing, quoted: Quoted): string {

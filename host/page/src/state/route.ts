@@ -19,6 +19,12 @@ export interface Route {
   check?: string;
   agent?: string;
   search?: string;
+  /** With `task`: the `seq` of the version that is shown. */
+  version?: string;
+  /** With `version`: present if only the changes since the last review are shown. */
+  since?: string;
+  /** With `task`: present while it is being edited. */
+  editing?: string;
   // The search's filters: a room and a sender.
   in?: string;
   from?: string;

@@ -103,7 +103,8 @@ export class Store {
     work.catch((error) => (this.notice.value = wordsFor(error)));
   }
 
-  private changing<T>(work: Promise<T>): Promise<T> {
+  /** Loads all that is on the screen again once `work` has ended. */
+  changing<T>(work: Promise<T>): Promise<T> {
     return work.finally(() => {
       this.version.value++;
       this.feed.refresh();

@@ -59,7 +59,8 @@ export function Workspace(): VNode {
   }, [drawer, hasPanel]);
 
   const header = <Header room={room} drawer={drawer} setDrawer={setDrawer} />;
-  const panel = room && here.attachment ? 'wide' : hasPanel ? 'narrow' : room && !here.view ? 'team' : 'none';
+  const panel =
+    room && (here.attachment ?? here.version) ? 'wide' : hasPanel ? 'narrow' : room && !here.view ? 'team' : 'none';
   return (
     <div id="app" data-panel={panel} data-drawer={drawer}>
       {room && !here.view && (

@@ -29,7 +29,7 @@ function placeOf({ roomName, id, seq }: Need): Route {
 
 function Moves({ need }: { need: Need }): VNode | null {
   const store = useStore();
-  const { kind, roomName, id, seq, agentName, state, waitingFor, attachmentSeq } = need;
+  const { kind, roomName, id, seq, agentName, state, changedAt } = need;
   const way = (label: string, to: Route): VNode => (
     <a class="button" href={link(to)}>
       {label}
@@ -37,13 +37,7 @@ function Moves({ need }: { need: Need }): VNode | null {
   );
   switch (kind) {
     case 'task':
-      return (
-        <TaskActions
-          roomName={roomName}
-          task={{ id: id!, state: state!, reviewer: waitingFor?.[0], for: waitingFor?.[0] }}
-          attachmentSeq={attachmentSeq}
-        />
-      );
+      return <TaskActions key={`${state} ${changedAt}`} roomName={roomName} id={id!} />;
     case 'pause':
       return (
         <button class="button" onClick={() => store.report(store.control(roomName, { action: 'resume' }))}>

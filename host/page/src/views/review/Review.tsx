@@ -1,69 +1,48 @@
-// The panel that shows an attachment beside the conversation.
+// The panel that shows an attachment beside the conversation. One that is a task's diff is shown as that version.
 
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
 
-import { LONG_TIMEOUT_MS } from '../../server/client';
-import type { Attachment } from '../../server/types';
-import { useLive } from '../../state/loading';
-import { go, route } from '../../state/route';
+import type { TaskRecord } from '../../server/histories';
+import type { Message } from '../../server/types';
+import { useLive, useStored } from '../../state/loading';
 import { useStore } from '../../state/store';
-import { asDiff, asPlain } from '../../text/diff';
 import { Panel, Progress } from '../parts';
 import { useRoom } from '../room';
-import { Files } from './Files';
-import type { Chosen } from './Rows';
+import { Reader } from './Reader';
 import { Verdict } from './Verdict';
+import { titleOf, VersionView } from './VersionView';
 
-function download({ name, text }: Attachment): void {
-  const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  URL.revokeObjectURL(href);
+function Plain({ message: { seq, agentName } }: { message: Message }): VNode {
+  const [{ client }, { room }] = [useStore(), useRoom()];
+  const loaded = useLive(room.name, () => client.attachment(room.name, seq));
+  const attachment = loaded.value;
+  const place = { room, name: `Review of #${seq}` };
+  return (
+    <>
+      <Progress of={loaded} />
+      {attachment && <Reader seq={seq} attachment={attachment} place={place} />}
+      {attachment && <Verdict seq={seq} sender={agentName} attachment={attachment} place={place} />}
+    </>
+  );
 }
 
 export function Review({ seq }: { seq: number }): VNode {
-  const [store, { room }] = [useStore(), useRoom()];
-  const [[wraps, setWraps], [isRaw, setIsRaw]] = [useState(true), useState(false)];
-  const load = async (): Promise<Attachment & { sender?: string }> => {
-    const [attachment, message] = await Promise.all([
-      store.client.get<Attachment>(`attachments/${room.name}/${seq}`, LONG_TIMEOUT_MS),
-      store.client.message(room.name, seq),
-    ]);
-    return { ...attachment, sender: message?.agentName };
-  };
-  const loaded = useLive(room.name, load);
-  const attachment = loaded.value;
-  const diff = useMemo(() => attachment && asDiff(attachment.text), [attachment?.sha256]);
-  const files = useMemo(
-    () => attachment && ((!isRaw && diff) || asPlain(attachment.name, attachment.text)),
-    [attachment?.sha256, isRaw],
-  );
-
-  const onQuote = ([from, to]: Chosen): void => {
-    store.drafts.change({ room }, { replyTo: seq, replyToName: attachment!.sender });
-    store.drafts.quote({ room }, { seq, sha256: attachment!.sha256, from, to, isRaw });
-    go({ ...route.value, view: undefined });
-  };
-  const tools = attachment && (
-    <>
-      <button class="button" aria-pressed={wraps} onClick={() => setWraps(!wraps)}>
-        Wrap
-      </button>
-      {diff && (
-        <button class="button" aria-pressed={isRaw} onClick={() => setIsRaw(!isRaw)}>
-          Raw
-        </button>
-      )}
-      <button class="button" onClick={() => download(attachment)}>
-        Download
-      </button>
-    </>
-  );
+  const [{ client }, { room }] = [useStore(), useRoom()];
+  const stored = useStored(room.name, () => client.message(room.name, seq));
+  const loaded = useLive(room.name, () => client.get<TaskRecord | null>(`task/${room.name}?attachment=${seq}`));
+  const [message, record] = [stored.value, loaded.value];
+  const version = record?.versions.find(({ diffSeq }) => diffSeq === seq);
+  const title = message
+    ? `${message.attachment?.name ?? 'Attachment'} · #${seq} from ${message.agentName}`
+    : 'Attachment';
   return (
-    <Panel title={attachment ? `${attachment.name} · #${seq} from ${attachment.sender}` : 'Attachment'} tools={tools}>
-      <Progress of={loaded} />
-      {files && <Files key={isRaw} files={files} wraps={wraps} onQuote={onQuote} />}
-      {attachment && <Verdict seq={seq} attachment={attachment} isOwn={store.isMe(attachment.sender)} />}
+    <Panel title={version ? titleOf(record!, version) : title}>
+      <Progress of={record === undefined || version ? loaded : stored} />
+      {version ? (
+        <VersionView record={record!} version={version} />
+      ) : (
+        record !== undefined && message && <Plain message={message} />
+      )}
     </Panel>
   );
 }

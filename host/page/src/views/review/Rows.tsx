@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 
-import { coloured } from '../../text/code';
-import type { File, Row } from '../../text/diff';
+import type { File, Row } from '../../text/diff/files';
+import { Literal } from './Literal';
 
 /** Rows are coloured and redrawn in blocks of this many. */
 const BLOCK = 100;
@@ -10,6 +10,12 @@ const SIGNS = { add: '+', del: '−', normal: '\u00a0', hunk: '\u00a0' };
 
 /** The indexes of the first and the last chosen row. */
 export type Chosen = [from: number, to: number];
+
+/** How a line ends, unless that is with a plain newline. */
+function endOf({ text, lacksNewline }: Row): string | undefined {
+  if (lacksNewline) return text.endsWith('\r') ? 'CR, no newline' : 'no newline';
+  return text.endsWith('\r') ? 'CRLF' : undefined;
+}
 
 function Block({ rows, language, chosen }: { rows: Row[]; language?: string; chosen?: Chosen }): VNode {
   const [block, [wasInView, setWasInView]] = [useRef<HTMLDivElement>(null), useState(false)];
@@ -22,7 +28,9 @@ function Block({ rows, language, chosen }: { rows: Row[]; language?: string; cho
   }, []);
   return (
     <div class="block" ref={block} style={{ '--rows': rows.length }}>
-      {rows.map(({ index, kind, text, before, after }) => {
+      {rows.map((row) => {
+        const { index, kind, line, before, after } = row;
+        const text = row.text.replace(/\r$/, '');
         const isChosen = chosen !== undefined && chosen[0] <= index && index <= chosen[1];
         return (
           <div
@@ -30,6 +38,7 @@ function Block({ rows, language, chosen }: { rows: Row[]; language?: string; cho
             class={`row ${kind}`}
             id={`row-${index}`}
             data-index={index}
+            data-line={line}
             role="option"
             aria-selected={isChosen}
           >
@@ -38,7 +47,9 @@ function Block({ rows, language, chosen }: { rows: Row[]; language?: string; cho
               <span>{after}</span>
               {SIGNS[kind]}
             </span>
-            <code>{coloured(text, wasInView && kind !== 'hunk' ? language : undefined)}</code>
+            <code data-end={endOf(row)}>
+              <Literal text={text} language={wasInView && kind !== 'hunk' ? language : undefined} />
+            </code>
           </div>
         );
       })}

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 
-import type { Plan, PlannedTask, TaskState } from '../../server/types';
+import type { Plan, PlannedTask, Task, TaskState } from '../../server/types';
 import { useLive } from '../../state/loading';
 import { beside, link, route } from '../../state/route';
 import { useStore } from '../../state/store';
@@ -8,9 +9,9 @@ import { Age, Agent, Progress } from '../parts';
 import { useRoom } from '../room';
 import { Graph } from './Graph';
 import { NewTask } from './NewTask';
+import { TASKS_REFRESH_MS } from './record';
+import { Commit } from './Steps';
 
-/** The tasks are polled, because a task whose holder has gone becomes free without any event. */
-export const PLAN_REFRESH_MS = 5000;
 const COLUMNS: TaskState[] = [
   'blocked',
   'ready',
@@ -24,7 +25,10 @@ const COLUMNS: TaskState[] = [
   'cancelled',
 ];
 const ALWAYS_SHOWN: TaskState[] = ['blocked', 'ready', 'working', 'review', 'done'];
+const ENDED: TaskState[] = ['done', 'failed', 'cancelled'];
 const BLOCKERS_NAMED = 5;
+/** A column draws this many cards until more are asked for, so a large plan opens as quickly as a small one. */
+const FIRST_CARDS = 20;
 
 function Card({ planned: { task, blockedBy, changedAt } }: { planned: PlannedTask }): VNode {
   const more = blockedBy.length - BLOCKERS_NAMED;
@@ -52,7 +56,13 @@ function Card({ planned: { task, blockedBy, changedAt } }: { planned: PlannedTas
           </small>
         )}
         {(task.state === 'checking' || task.state === 'landing') && <small>in the merge queue</small>}
-        {task.state === 'blocked' && (
+        {task.landed && task.state === 'done' && (
+          <small>
+            landed as <Commit id={task.landed} />
+          </small>
+        )}
+        {task.notes && <small class="why">{task.notes[0]!.note}</small>}
+        {blockedBy.length > 0 && task.state === 'blocked' && (
           <small>
             blocked by {blockedBy.slice(0, BLOCKERS_NAMED).join(', ')}
             {more > 0 && ` and ${more} more`}
@@ -63,8 +73,36 @@ function Card({ planned: { task, blockedBy, changedAt } }: { planned: PlannedTas
   );
 }
 
+/** The cards of a state that are too many for the plan to hold. */
+function Unplanned({ state, planned }: { state: TaskState; planned: PlannedTask[] }): VNode {
+  const [{ client }, { room }] = [useStore(), useRoom()];
+  const loaded = useLive(room.name, async () => {
+    const tasks: Task[] = [];
+    for (let hasMore = true; hasMore;) {
+      const query = { roomName: room.name, state, offset: tasks.length };
+      const page = await client.tool<{ tasks: Task[]; hasMore: boolean }>('list_tasks', query);
+      tasks.push(...page.tasks);
+      hasMore = page.hasMore;
+    }
+    return ENDED.includes(state) ? tasks.reverse() : tasks;
+  });
+  const known = new Set(planned.map(({ task }) => task.id));
+  return (
+    <>
+      {loaded.value
+        ?.filter((task) => !known.has(task.id))
+        .map((task) => (
+          <Card key={task.id} planned={{ task, blockedBy: [] }} />
+        ))}
+      <Progress of={loaded} />
+    </>
+  );
+}
+
 function Column({ state, plan: { tasks, counts } }: { state: TaskState; plan: Plan }): VNode {
+  const [showsAll, setShowsAll] = useState(false);
   const own = tasks.filter(({ task }) => task.state === state);
+  if (ENDED.includes(state)) own.sort((a, b) => (b.changedAt ?? '').localeCompare(a.changedAt ?? ''));
   const count = counts[state] ?? 0;
   return (
     <section aria-label={state}>
@@ -72,18 +110,23 @@ function Column({ state, plan: { tasks, counts } }: { state: TaskState; plan: Pl
         <span class={`state ${state}`}>{state}</span> {count}
       </h2>
       <ul>
-        {own.map((planned) => (
+        {(showsAll ? own : own.slice(0, FIRST_CARDS)).map((planned) => (
           <Card key={planned.task.id} planned={planned} />
         ))}
+        {showsAll && count > own.length && <Unplanned state={state} planned={own} />}
       </ul>
-      {count > own.length && <small>and {count - own.length} more</small>}
+      {!showsAll && count > FIRST_CARDS && (
+        <button class="link" onClick={() => setShowsAll(true)}>
+          Show all {count}
+        </button>
+      )}
     </section>
   );
 }
 
 export function Board(): VNode {
   const [{ client }, { room }] = [useStore(), useRoom()];
-  const loaded = useLive(room.name, () => client.get<Plan>(`plan/${room.name}`), PLAN_REFRESH_MS);
+  const loaded = useLive(room.name, () => client.get<Plan>(`plan/${room.name}`), TASKS_REFRESH_MS);
   const plan = loaded.value;
   return (
     <div class="scroller sheet board">

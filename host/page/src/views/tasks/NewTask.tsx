@@ -1,54 +1,32 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 
+import { useDraft } from '../../state/drafts';
 import { useAttempt } from '../../state/loading';
 import { useStore } from '../../state/store';
 import { Form, Problem } from '../parts';
 import { useRoom } from '../room';
+import { changesIn, TaskFields, useTaskDraft } from './fields';
 
 export function NewTask(): VNode {
-  const [store, { room, users }, attempt] = [useStore(), useRoom(), useAttempt()];
-  const add = (fields: Record<string, string>, form: HTMLFormElement): void =>
+  const [store, { room }, attempt] = [useStore(), useRoom(), useAttempt()];
+  const id = useDraft({ room, name: 'New task: id' });
+  const drafted = useTaskDraft('New task');
+  const fields = [id, ...Object.values(drafted)];
+  const [isOpen, setIsOpen] = useState(fields.some((field) => field.isChanged));
+  const add = (): void =>
     attempt.run(async () => {
-      const one = (name: string): string | undefined => fields[name]!.trim() || undefined;
-      const list = (name: string, between: RegExp): string[] | undefined => one(name)?.split(between).filter(Boolean);
-      const task = {
-        id: one('id'),
-        text: one('text'),
-        needs: list('needs', /[\s,]+/),
-        paths: list('paths', /\s*,\s*/),
-        for: one('for'),
-        reviewer: one('reviewer'),
-      };
-      await store.act('add_tasks', room.name, { tasks: [task] });
-      form.reset();
+      await store.act('add_tasks', room.name, { tasks: [{ id: id.value.trim(), ...changesIn(drafted) }] });
+      fields.forEach((field) => field.clear());
     });
   return (
-    <details class="new-task">
+    <details class="new-task" open={isOpen} onToggle={(event) => setIsOpen(event.currentTarget.open)}>
       <summary class="button">Add a task</summary>
       <Form class="fields card" label="New task" onSubmit={add}>
         <label>
-          Id <input name="id" placeholder="lexer" autocomplete="off" required />
+          Id <input placeholder="lexer" autocomplete="off" required {...id.field} />
         </label>
-        <label>
-          For <input name="for" placeholder="anyone" list="member-names" />
-        </label>
-        <label>
-          Reviewer <input name="reviewer" placeholder="nobody" list="member-names" />
-        </label>
-        <label class="whole">
-          What is to be done <textarea name="text" rows={2} required />
-        </label>
-        <label>
-          Needs <input name="needs" placeholder="ids, with commas" autocomplete="off" />
-        </label>
-        <label>
-          Paths <input name="paths" placeholder="src/, README.md" autocomplete="off" />
-        </label>
-        <datalist id="member-names">
-          {users?.map(({ name }) => (
-            <option key={name} value={name} />
-          ))}
-        </datalist>
+        <TaskFields drafted={drafted} />
         <button class="primary" aria-busy={attempt.isBusy}>
           Add
         </button>

@@ -1,72 +1,63 @@
-// What a person can do to a task. The server decides what is allowed, and this view offers what it is likely to allow.
+// The buttons for what the rules let this person do to a task. A verdict is given only where its version is shown.
 
 import type { VNode } from 'preact';
 
-import type { Task } from '../../server/types';
-import { useAttempt } from '../../state/loading';
-import { link } from '../../state/route';
+import type { Move, TaskRecord } from '../../server/histories';
+import { useAttempt, useStored } from '../../state/loading';
+import { link, route } from '../../state/route';
 import { useStore } from '../../state/store';
 import { Problem } from '../parts';
+import { atVersion, loadRecord, makeMove, whatIsLost } from './record';
 
-interface Props {
-  roomName: string;
-  task: Pick<Task, 'id' | 'state' | 'reviewer' | 'for' | 'heldBy'>;
-  attachmentSeq?: number;
-}
+const BUTTONS: [Move, string, string?][] = [
+  ['reopen', 'Reopen'],
+  ['finish', 'Mark done'],
+  ['cancel', 'Cancel task', 'Tasks that need it stay blocked. It can be reopened.'],
+];
 
-export function TaskActions({ roomName, task, attachmentSeq }: Props): VNode {
-  const [store, attempt, { id, state }] = [useStore(), useAttempt(), task];
-  const update = (change: object): Promise<unknown> => store.act('update_task', roomName, { id, ...change });
-  const offer = (label: string, work: () => Promise<unknown>): VNode => (
-    <button class="button" aria-busy={attempt.isBusy} onClick={() => attempt.run(work)}>
-      {label}
-    </button>
-  );
-  const ask = (verb: string, detail: string, field: string | undefined, change: (text: string) => object): VNode => (
-    <button
-      class="button"
-      onClick={() =>
-        (store.question.value = { title: `${verb}: ${id}`, detail, verb, field, act: (text) => update(change(text)) })
-      }
-    >
-      {verb}
-    </button>
-  );
-  const [isMyReview, hasEnded] = [
-    state === 'review' && store.isMe(task.reviewer),
-    ['done', 'failed', 'cancelled'].includes(state),
-  ];
-  const finish = async (): Promise<unknown> => {
-    if (state === 'ready') await store.act('take_task', roomName, { id, timeout: 0 });
-    return update({ state: 'done' });
+export function Moves({ roomName, record }: { roomName: string; record: TaskRecord }): VNode {
+  const store = useStore();
+  const attempt = useAttempt();
+  const { task, versions, moves } = record;
+  const last = versions.at(-1);
+  const view = route.value.room === roomName && route.value.view !== 'needs' ? route.value.view : 'board';
+  const choose = (move: Move, verb: string, consequence?: string): void => {
+    const act = (): Promise<unknown> => makeMove(store, roomName, task.id, move, last);
+    const loss = store.isMe(task.heldBy) && !record.isHandedIn ? '' : whatIsLost(record);
+    const remains = task.landed && 'What it has landed stays on the team’s branch.';
+    const detail = [loss, remains, consequence].filter(Boolean).join(' ');
+    if (detail) store.question.value = { title: `${verb}: ${task.id}`, detail, verb, act };
+    else attempt.run(act);
   };
+  const awaitsVerdict = moves.includes('approve');
   return (
     <div class="buttons">
-      {attachmentSeq !== undefined && (
-        <a class={isMyReview ? 'primary' : 'button'} href={link({ room: roomName, attachment: String(attachmentSeq) })}>
-          {isMyReview ? 'Review' : 'See the diff'}
+      {last && (
+        <a
+          class={awaitsVerdict ? 'primary' : 'button'}
+          href={link({ view, room: roomName, ...atVersion(task.id, last) })}
+        >
+          {awaitsVerdict ? 'Review' : 'See'} version {last.number}
         </a>
       )}
-      {isMyReview && attachmentSeq === undefined && offer('Approve', () => update({ state: 'done' }))}
-      {isMyReview &&
-        ask('Send back', 'Its holder gets it again.', 'What must change', (note) => ({
-          state: 'working',
-          note,
-          attachmentSeq,
-        }))}
-      {store.isMe(state === 'ready' ? task.for : state === 'working' ? task.heldBy : undefined) &&
-        offer('Mark done', finish)}
-      {(hasEnded || state === 'stuck') && offer('Reopen', () => update({ state: 'ready' }))}
-      {!hasEnded &&
-        ask('Reassign', 'If another agent holds it, that one loses it.', 'To (empty for anyone)', (name) =>
-          name ? { for: name } : { for: 'all', state: 'ready' },
-        )}
-      {state !== 'done' &&
-        state !== 'cancelled' &&
-        ask('Cancel task', 'Tasks that need it stay blocked. It can be reopened.', undefined, () => ({
-          state: 'cancelled',
-        }))}
+      {BUTTONS.filter(([move]) => moves.includes(move)).map(([move, verb, consequence]) => (
+        <button key={move} class="button" aria-busy={attempt.isBusy} onClick={() => choose(move, verb, consequence)}>
+          {verb}
+        </button>
+      ))}
+      {record.mayEdit && !route.value.editing && (
+        <a class="button" href={link({ view, room: roomName, task: task.id, editing: 'yes' })}>
+          Edit or reassign
+        </a>
+      )}
       <Problem text={attempt.problem} />
     </div>
   );
+}
+
+/** The same buttons, for a task that is named in a list. It is loaded once, so give it a new `key` when it changes. */
+export function TaskActions({ roomName, id }: { roomName: string; id: string }): VNode {
+  const store = useStore();
+  const { value, problem, reload } = useStored(roomName, () => loadRecord(store, roomName, id));
+  return value ? <Moves roomName={roomName} record={value} /> : <Problem text={problem} retry={reload} />;
 }

@@ -1,88 +1,113 @@
-import type { VNode } from 'preact';
+// The panel of one task. It shows how the task stands and its history, or else one of its versions.
 
-import type { Plan } from '../../server/types';
+import type { ComponentChildren, VNode } from 'preact';
+
+import type { TaskRecord } from '../../server/histories';
 import { useLive } from '../../state/loading';
-import { beside, link } from '../../state/route';
+import { beside, link, route } from '../../state/route';
 import { useStore } from '../../state/store';
 import { Markdown } from '../../text/Markdown';
-import { Age, Agent, Panel, Progress } from '../parts';
+import { usage } from '../job/figures';
+import { Age, Agent, Panel, Problem, Progress } from '../parts';
+import { Literal } from '../review/Literal';
+import { titleOf, VersionView } from '../review/VersionView';
 import { useRoom } from '../room';
-import { PLAN_REFRESH_MS } from './Board';
-import { TaskActions } from './TaskActions';
+import { EditTask } from './EditTask';
+import { loadRecord, TASKS_REFRESH_MS } from './record';
+import { Commit, Steps, StepView } from './Steps';
+import { Moves } from './TaskActions';
+import { TaskComposer } from './TaskComposer';
 
-export function TaskPanel({ id }: { id: string }): VNode {
-  const [{ client }, { room }] = [useStore(), useRoom()];
-  const loaded = useLive(
-    room.name,
-    () => client.get<Plan>(`task/${room.name}?${new URLSearchParams({ id })}`),
-    PLAN_REFRESH_MS,
-  );
-  const planned = loaded.value?.tasks[0];
-  const person = (title: string, name?: string): VNode | false =>
-    !!name && (
-      <>
-        <dt>{title}</dt>
-        <dd>
-          <Agent name={name} />
-        </dd>
-      </>
-    );
-  const codes = (title: string, values: (string | undefined)[] = []): VNode | false =>
-    values.some(Boolean) && (
-      <>
-        <dt>{title}</dt>
-        {values.map((value) => (
-          <dd key={value}>
-            <code>{value}</code>
-          </dd>
-        ))}
-      </>
-    );
+function Fact({ title, children }: { title: string; children: ComponentChildren }): VNode | null {
+  if (!children) return null;
   return (
-    <Panel title={`Task ${id}`}>
-      <div class="scroller sheet">
-        <Progress of={loaded} />
-        {planned && (
+    <>
+      <dt>{title}</dt>
+      <dd>{children}</dd>
+    </>
+  );
+}
+
+function Facts({ record: { task, changedAt, blockedBy, isLost } }: { record: TaskRecord }): VNode {
+  return (
+    <dl>
+      <Fact title="State">
+        <span class={`state ${task.state}`}>{task.state}</span> <Age since={changedAt} />{' '}
+        {task.setbacks && <small>· setbacks: {task.setbacks}</small>}
+      </Fact>
+      <Fact title="Holder">{task.heldBy && <Agent name={task.heldBy} />}</Fact>
+      <Fact title="For">{task.for && <Agent name={task.for} />}</Fact>
+      <Fact title="Reviewer">{task.reviewer && <Agent name={task.reviewer} />}</Fact>
+      <Fact title="Needs">
+        {task.needs?.map((need) => (
+          <div key={need}>
+            <a href={link(beside({ task: need }))}>{need}</a>{' '}
+            <small>{blockedBy.includes(need) ? 'not done' : 'done'}</small>
+          </div>
+        ))}
+      </Fact>
+      <Fact title="Paths">
+        {task.paths?.map((path) => (
+          <div key={path}>
+            <code>
+              <Literal text={path} />
+            </code>
+          </div>
+        ))}
+      </Fact>
+      <Fact title="Commit">{task.commit && <Commit id={task.commit} />}</Fact>
+      <Fact title="Landed as">
+        {task.landed && (
           <>
-            <Markdown text={planned.task.text} />
-            <dl>
-              <dt>State</dt>
-              <dd>
-                <span class={`state ${planned.task.state}`}>{planned.task.state}</span>{' '}
-                <Age since={planned.changedAt} />
-              </dd>
-              {person('Holder', planned.task.heldBy)}
-              {person('For', planned.task.for)}
-              {person('Reviewer', planned.task.reviewer)}
-              {planned.task.needs && <dt>Needs</dt>}
-              {planned.task.needs?.map((need) => (
-                <dd key={need}>
-                  <a href={link(beside({ task: need }))}>{need}</a>{' '}
-                  <small>{planned.blockedBy.includes(need) ? 'not done' : 'done'}</small>
-                </dd>
-              ))}
-              {codes('Paths', planned.task.paths)}
-              {codes('Commit', [planned.task.commit])}
-              {codes('Landed as', [planned.task.landed])}
-              {codes('Changes outside its paths', planned.task.outsidePaths)}
-              {codes('Changes to tests', planned.task.changedTests)}
-            </dl>
-            <TaskActions roomName={room.name} task={planned.task} attachmentSeq={planned.attachmentSeq} />
-            {planned.task.notes && <h3 class="label">Notes</h3>}
-            {planned.task.notes?.map(({ agentName, note, attachmentSeq }) => (
-              <div class="card">
-                <Agent name={agentName} />
-                {note && <Markdown text={note} />}
-                {attachmentSeq && (
-                  <a class="attachment" href={link({ room: room.name, attachment: String(attachmentSeq) })}>
-                    Attachment #{attachmentSeq}
-                  </a>
-                )}
-              </div>
-            ))}
+            <Commit id={task.landed} /> {isLost && <span class="problem">The team’s branch has lost it.</span>}
           </>
         )}
+      </Fact>
+      <Fact title="Usage">{task.tokens && usage({ tokens: task.tokens, cost: task.cost })}</Fact>
+    </dl>
+  );
+}
+
+/** Why a task has failed or is stuck: the step that led there or, if that has no words, the last one that has. */
+function Reason({ record: { task, steps } }: { record: TaskRecord }): VNode | null {
+  if (task.state !== 'failed' && task.state !== 'stuck') return null;
+  const last = steps.findLastIndex((step) => step.state === task.state);
+  const step = steps.findLast((one, at) => one.note && (at <= last || last < 0)) ?? steps[last];
+  return (
+    <section class="reason" aria-label="Reason">
+      {step ? <StepView step={step} /> : 'The room no longer has the reason.'}
+    </section>
+  );
+}
+
+function Details({ record }: { record: TaskRecord }): VNode {
+  const { room } = useRoom();
+  return (
+    <>
+      <div class="scroller sheet">
+        {route.value.editing ? <EditTask record={record} /> : <Markdown text={record.task.text} />}
+        <Facts record={record} />
+        <Reason record={record} />
+        <Moves roomName={room.name} record={record} />
+        <Steps record={record} />
       </div>
+      <TaskComposer record={record} />
+    </>
+  );
+}
+
+export function TaskPanel({ id }: { id: string }): VNode {
+  const [store, { room }] = [useStore(), useRoom()];
+  const loaded = useLive(room.name, () => loadRecord(store, room.name, id), TASKS_REFRESH_MS);
+  const record = loaded.value;
+  const wanted = route.value.version;
+  const version = record?.versions.find(({ seq }) => String(seq) === wanted);
+  return (
+    <Panel title={version ? titleOf(record!, version) : `Task ${id}`}>
+      <Progress of={loaded} />
+      {record && wanted && !version && <Problem text="The room no longer has that version." />}
+      {record &&
+        (version ? <VersionView key={wanted} record={record} version={version} /> : <Details record={record} />)}
     </Panel>
   );
 }
