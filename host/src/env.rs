@@ -33,6 +33,9 @@ pub const REQUIRE_ENTRY: &str = "AGENT_COMM_REQUIRE_ENTRY";
 pub const STEP_MS: &str = "AGENT_COMM_STEP_MS";
 pub const SYNC: &str = "AGENT_COMM_SYNC";
 
+/// Replaces the usual address of `team run --page`, so that tests which run at once do not reach each other's teams.
+pub const TEST_PAGE_ADDRESS: &str = "AGENT_COMM_TEST_PAGE_ADDRESS";
+
 /// Replaces durations by name, in milliseconds, as in `retry-pause=20,keeper-grace=100`. It lets tests run the
 /// shipped program without waiting out its back-offs and grace periods.
 const TEST_DURATIONS: &str = "AGENT_COMM_TEST_DURATIONS";

@@ -64,6 +64,7 @@ export class Crew {
       ...Object.fromEntries(ours),
       AGENT_COMM_TEST_DURATIONS: 'keeper-grace=200,first-retry-pause=10,second-retry-pause=10',
       PATH: [join(this.dir, 'bin'), dirname(process.env.BINARY), '/usr/bin', '/bin'].join(':'),
+      AGENT_COMM_TEST_PAGE_ADDRESS: '127.0.0.1:0',
       HOME: this.dir,
       GIT_CONFIG_NOSYSTEM: '1',
       T: this.dir,

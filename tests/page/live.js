@@ -142,3 +142,16 @@ crewScene('when a team ends, its page keeps the last state and goes on with serv
   await shown(chat, lastSeq + 1).waitFor();
   await becomes(() => chat.getByText('server has stopped').count(), 0);
 });
+
+crewScene('a stopped team keeps its last state when another server takes its address', async ({ crew, watch }) => {
+  await crew.agent('ann', 'hold turn');
+  crew.start('The job', '--page');
+  const page = await watch('room=r');
+  await shown(page, 1).waitFor();
+  await crew.held('turn');
+  await crew.stop();
+  await page.getByText('To go on in this tab').waitFor();
+  crew.spawn('serve', '--data-dir', `${crew.dir}/other`, '--listen', (await crew.link()).host);
+  await page.getByText('Another server now has this address').waitFor();
+  await shown(page, (await call('list_rooms', {})).rooms[0].lastSeq).waitFor();
+});

@@ -29,13 +29,7 @@ export async function signIn(token: string): Promise<void> {
     throw new Failure('A token has only ASCII letters, digits and _. This has others, perhaps full-width.', 'refused');
   }
   const me = await new Client(token).get<Me>('me');
-  const store: Store = new Store(
-    me,
-    new Client(
-      token,
-      () => currentStore() === store && onRefused(token, 'You were signed out: the token is no longer valid.'),
-    ),
-  );
+  const store: Store = new Store(me, new Client(token, () => currentStore() === store && onTokenLost(store)));
   currentStore()?.end();
   storeToken(token, me.name);
   signInProblem.value = '';
@@ -52,6 +46,14 @@ function leave(why: string): void {
 function onRefused(token: string, why: string): void {
   forgetToken(token);
   leave(why);
+}
+
+/** The address of a team that has ended may be taken by another project's team. That must not cost the last state. */
+function onTokenLost(store: Store): void {
+  if (!store.hasTeamEnded.peek())
+    return onRefused(store.client.token, 'You were signed out: the token is no longer valid.');
+  store.end();
+  store.isCutOff.value = true;
 }
 
 /** Signs the person out of all their tabs, and removes what they have typed from the browser. */

@@ -42,6 +42,8 @@ export class Store {
   readonly isOnline = signal(true);
   /** The server ran beside a team, and has said that it stops because the team has ended. */
   readonly hasTeamEnded = signal(false);
+  /** Since the team ended, a server that does not know this tab's token has taken its address. */
+  readonly isCutOff = signal(false);
   /** Incremented when everything on the screen should be loaded again: after an action, and after being offline. */
   readonly version = signal(0);
   readonly notice = signal('');

@@ -49,7 +49,8 @@ pub async fn start_beside(
     work_ended: CancellationToken,
 ) -> Result<impl Future<Output = Result<()>> + use<>> {
     let at = |address: &str| Args { listen: address.into(), allow_host: Vec::new(), no_auth: false };
-    let listener = match listen(&at(USUAL_ADDRESS)).await {
+    let preferred = std::env::var(env::TEST_PAGE_ADDRESS).unwrap_or_else(|_| USUAL_ADDRESS.into());
+    let listener = match listen(&at(&preferred)).await {
         Ok(listener) => listener,
         Err(_) => listen(&at(ANY_FREE_PORT)).await?,
     };
