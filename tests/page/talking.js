@@ -1,6 +1,6 @@
 // Reading and sending messages. These tests run in each browser, and behind nginx.
 import assert from 'node:assert/strict';
-import { becomes, button, call, composer, fill, isInView, place, scene, send, shown, texts } from './stage.js';
+import { becomes, button, call, cli, composer, fill, isInView, place, scene, send, shown, texts } from './stage.js';
 import { approved, atWork, DIFF } from './team.js';
 
 scene('a person is asked, and answers', async ({ enter, link }) => {
@@ -57,4 +57,10 @@ scene('a second tab follows too, and a review in it approves those bytes', async
   await second.getByText('approved version 1').waitFor();
   await first.getByRole('link', { name: new RegExp(`Approved #${diffSeq}, version [0-9a-f]{10}`) }).waitFor();
   assert.match(await approved(DIFF), /^Approved by pat/);
+});
+
+scene('two people follow a room at once in one browser', async ({ enter, open }) => {
+  const tabs = [await enter(), await open(`#token=${await cli(['token', 'add', 'lee', '--person'])}`)];
+  await send('bot', 'to both');
+  for (const tab of tabs) await shown(tab, 1).waitFor();
 });

@@ -86,7 +86,8 @@ export class Client {
 
   private async request(path: string, options: RequestInit): Promise<Response> {
     const headers = { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' };
-    const response = await fetch(`api/${path}`, { ...options, headers });
+    // Firefox would hold back a stream while another tab has one with the same URL open, in the hope of caching it.
+    const response = await fetch(`api/${path}`, { ...options, headers, cache: 'no-store' });
     if (response.status === 401) this.onSignedOut?.();
     if (!response.ok) throw failureOf(response.status, await response.text());
     return response;
