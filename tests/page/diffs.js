@@ -73,7 +73,8 @@ scene('the place is kept through Raw, Wrap and the arrows, and jumps arrive', as
     );
   for (const name of ['three', 'two']) {
     await page.locator('.file-list button', { hasText: name }).click();
-    await becomes(() => top(page.getByRole('group', { name })), 0);
+    // Firefox scrolls by whole pixels.
+    await becomes(async () => (await top(page.getByRole('group', { name }))) <= 1, true);
   }
 
   await page.evaluate(() => (location.hash += '&line=456'));

@@ -19,6 +19,7 @@ scene('what needs me is dealt with where it stands', async ({ enter, context }) 
     document.hasFocus = () => false;
     globalThis.Notification = class {
       static permission = 'granted';
+      close() {}
       constructor(title, { body }) {
         (globalThis.notified ??= []).push(`${title}: ${body}`);
       }
