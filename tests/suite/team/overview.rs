@@ -159,6 +159,7 @@ fn work_that_the_branch_has_lost_is_not_shown_as_landed() {
     assert_eq!((&job["summary"]["landed"], &job["done"]["count"]), (&json!(0), &json!(0)));
     assert_eq!(pluck(&job["stuck"]["tasks"], "lost"), json!([merge]));
     assert_contains(report(), &["0 of 1 landed", "| lost from the branch |", &format!("has landed as {merge}")]);
+    assert_contains(team.data.cli(&["board"]), &["Lost from the team's branch: One thing", "Done: nothing"]);
 
     // The report looks at the branch itself, and the page then agrees with it.
     team.sh(&format!("git branch -f team/r {merge}"));

@@ -28,6 +28,7 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People)
     let plan = tasks::plan(cx, room)?;
     let delays = Delays::of(cx, room)?;
     let job = current_job::read(room)?;
+    let is_lost = |task: &Task| job.as_ref().is_some_and(|job| job.lost_merge(task).is_some());
     for task in plan.all() {
         let state = holding::state_of(cx, members, task);
         let lead = job.as_ref().and_then(|job| lead_in_charge(job, task, people));
@@ -37,13 +38,14 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People)
             Some(Section::Stuck(remark)) => (&mut board.stuck, remark),
             Some(Section::Working(remark)) => (&mut board.working, remark),
             Some(Section::Ready) => (&mut board.ready, String::new()),
+            None if is_lost(task) => (&mut board.needs_you, "Lost from the team's branch: ".into()),
             None => continue,
         };
         list.push(describe(room, task, state, &remark));
     }
     let done = plan.in_state(State::Done);
     let older = done.len().saturating_sub(MAX_ITEMS);
-    for task in done.skip(older) {
+    for task in done.skip(older).filter(|task| !is_lost(task)) {
         board.done.push(describe(room, task, State::Done, &remark_on_done(task)));
     }
     Ok(())
