@@ -11,14 +11,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::app::App;
-use super::oversight::answer;
+use super::oversight::{Scope, answer};
 use super::scopes::TokenScope;
 use crate::git::names::team_branch;
 use crate::runner::journal::{self, Position, Reader, Span};
 use crate::tools::{Caller, wire};
 use crate::{Error, Result};
-
-type Scope = Extension<Arc<TokenScope>>;
 
 pub fn routes() -> Router<Arc<App>> {
     Router::new().route("/api/overview/{room}", get(overview)).route("/api/journal", get(journal_page))
