@@ -22,3 +22,21 @@ export function launch(name = 'chromium') {
     args: ['--disable-background-networking'],
   });
 }
+
+/**
+ * Playwright's `tap` does nothing in a Firefox that it drives through WebDriver BiDi. This gives it the protocol's own
+ * touch action, which takes two of Playwright's private fields.
+ */
+export function mendTapInFirefox(page) {
+  const { rawTouchscreen } = page._connection.toImpl(page).delegate;
+  const session = rawTouchscreen._session;
+  rawTouchscreen.tap = (_, x, y) => {
+    const actions = [
+      { type: 'pointerMove', x, y },
+      { type: 'pointerDown', button: 0 },
+      { type: 'pointerUp', button: 0 },
+    ];
+    const finger = { type: 'pointer', id: 'finger', parameters: { pointerType: 'touch' }, actions };
+    return session.send('input.performActions', { context: session.sessionId, actions: [finger] });
+  };
+}

@@ -76,5 +76,5 @@ crewScene(
     await span(page, 'ann: waiting').first().tap();
     await page.waitForURL(/task=job-1/);
   },
-  process.env.BROWSER_NAME === 'firefox' ? { ...PHONE, isMobile: undefined } : PHONE,
+  PHONE,
 );

@@ -8,10 +8,12 @@ import { createInterface } from 'node:readline';
 import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { launch } from './browser.js';
+import { launch, mendTapInFirefox } from './browser.js';
 
 const TIMEOUT_MS = 40_000;
-export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
+/** Firefox has touch, but no mode for phones. */
+const isMobile = process.env.BROWSER_NAME === 'firefox' ? undefined : true;
+export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile };
 
 export async function cli(args, input = '') {
   const running = promisify(execFile)(process.env.BINARY, args, { maxBuffer: 1 << 26 });
@@ -107,6 +109,7 @@ export function scene(name, play, options = {}) {
     const link = await server.start().then((own) => (process.env.LINK ? new URL(process.env.LINK) : own));
     const open = async (fragment = link.hash, origin = link.origin) => {
       const page = await context.newPage();
+      if (process.env.BROWSER_NAME === 'firefox') mendTapInFirefox(page);
       page.on('pageerror', (error) => faults.push(error));
       page.on('dialog', (dialog) => faults.push(dialog.message()));
       page.on('console', (entry) => /Content.Security|Trusted/.test(entry.text()) && faults.push(entry.text()));

@@ -66,6 +66,21 @@ fn on_files_queue_and_timeline() {
     stdout(&mut Data::empty().page_script("queue.js"), "");
 }
 
+#[cfg(unix)]
+#[test]
+fn on_files_job() {
+    stdout(&mut Data::empty().page_script("job.js"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn on_files_stopping_an_agent_in_firefox() {
+    let data = Data::empty();
+    let mut node = data.program("node");
+    node.arg("--test-name-pattern=on a phone").arg(repository().join("tests/page/job.js"));
+    assert_contains(stdout(node.env("BINARY", binary()).env("BROWSER_NAME", "firefox"), ""), &["pass 1"]);
+}
+
 #[test]
 fn marks() {
     stdout(&mut Data::empty().page_script("marks.js"), "");
