@@ -2,7 +2,7 @@
 // time, and once more. The first link only warms up the browser. Usage: measure_job.js LINK…
 import { launch } from './browser.js';
 
-const PARTS = ['.job .queue', '.job .lanes .span'];
+const PARTS = ['.job-tasks a', '.job .queue', '.job .lanes .span'];
 
 const browser = await launch();
 const times = [];
@@ -15,7 +15,7 @@ async function timeToOpen(link) {
   await page.goto(`${link}&room=r&view=job`, { waitUntil: 'commit' });
   const drawnAt = (parts) =>
     new Promise(function look(resolve) {
-      if (!parts.every((part) => document.querySelector(part))) setTimeout(look, 1, resolve);
+      if (!parts.every((part) => document.querySelector(part)?.checkVisibility())) setTimeout(look, 1, resolve);
       // A task that is set in a frame runs once that frame has been laid out and painted.
       else requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
     });

@@ -43,9 +43,15 @@ impl Span {
         self.to_ms.saturating_sub(self.from_ms)
     }
 
-    /// Takes in a span that follows. The longer of the two gives the kind and the task.
+    /// Takes in a span that follows. The longer of the two gives the kind and the task, unless the other is a landing,
+    /// which is short but is what the checks before it were for.
     pub fn absorb(&mut self, next: &mut Self) {
-        if next.length_ms() > self.length_ms() {
+        let is_next_shown = match (self.kind, next.kind) {
+            (Kind::Check, Kind::Landing) => true,
+            (Kind::Landing, Kind::Check) => false,
+            _ => next.length_ms() > self.length_ms(),
+        };
+        if is_next_shown {
             self.kind = next.kind;
             self.task = next.task.take();
         }
