@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::events::Farewell;
+use super::farewell::Farewell;
 use super::limits::Limits;
 use super::scopes::TokenScopes;
 use crate::backend::Backend;

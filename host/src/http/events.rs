@@ -15,26 +15,11 @@ use super::app::App;
 use super::responses;
 use super::scopes::TokenScope;
 use crate::Rooms;
-use crate::env::NamedDuration;
 use crate::tools::wire;
 use crate::types::LiveRoom;
 
 /// The pause after an update, so that a burst of messages causes one update and not many.
 const PAUSE_AFTER_UPDATE: Duration = Duration::from_millis(50);
-/// How long open pages have to load the last state. They usually need less than a second.
-const TIME_FOR_LAST_STATE: NamedDuration = NamedDuration::new("last-state", Duration::from_secs(10));
-
-/// Tells the open pages that the server is about to go, and will not be restarted.
-#[derive(Default)]
-pub struct Farewell(watch::Sender<bool>);
-
-impl Farewell {
-    /// Returns when every page has loaded the last state, which it shows by closing its stream.
-    pub async fn say(&self) {
-        self.0.send_replace(true);
-        let _ = tokio::time::timeout(TIME_FOR_LAST_STATE.get(), self.0.closed()).await;
-    }
-}
 
 /// Sends the list of rooms whenever it changes. The page then fetches the messages that it lacks by their `seq`, so it
 /// misses none even if it misses an update.
@@ -44,7 +29,7 @@ pub async fn stream(
 ) -> Result<impl IntoResponse, Response> {
     let permit = app.limits.begin_long_request()?;
     let (sender, mut receiver) = mpsc::channel(1);
-    let farewell = app.farewell.0.subscribe();
+    let farewell = app.farewell.listen();
     tokio::spawn(app.stopping.clone().run_until_cancelled_owned(async move {
         send_updates(&scope.rooms, sender, farewell).await;
         drop(permit);
