@@ -96,7 +96,7 @@ call("turns.set-activity", run, Fields(state="waiting"))
 call("turns.record-turn", run, Fields(key="k", usage=Fields(input_tokens=2, output_tokens=1), refusals=[]))
 assert [(row.state, row.tokens) for row in call("board.get-board", "r", None).agents] == [("waiting", 3)]
 assert call("turns.hand-in", run, "T", Variant("unchanged")) == "working"
-call("turns.stop-run", run.room_name, "p", run.agent_name)
+call("turns.stop-run", getattr(run, "room-name"), "p", getattr(run, "agent-name"))
 call("turns.end-run", run, None)
 assert call("digests.catch-up", "b", "r").rooms[0].tasks[0].id == "T"
 assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
