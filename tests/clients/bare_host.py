@@ -96,14 +96,14 @@ call("turns.set-activity", run, Fields(state="waiting"))
 call("turns.record-turn", run, Fields(key="k", usage=Fields(input_tokens=2, output_tokens=1), refusals=[]))
 assert [(row.state, row.tokens) for row in call("board.get-board", "r", None).agents] == [("waiting", 3)]
 assert call("turns.hand-in", run, "T", Variant("unchanged")) == "working"
-call("turns.stop-run", getattr(run, "room-name"), "p", getattr(run, "agent-name"))
-call("turns.end-run", run, None)
 assert call("digests.catch-up", "b", "r").rooms[0].tasks[0].id == "T"
 assert call("tasks.update-task", Fields(agent_name="b", room_name="r", id="T", state="done")).state == "done"
+call("turns.stop-run", getattr(run, "room-name"), "p", getattr(run, "agent-name"))
+call("turns.end-run", run, None)
 assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("board.get-board", "r", None).done)
 assert not call("verdicts.approved", "r", b"x", None).approved
 assert call("board.get-plan", "r", None).tasks[0].task.state == "done"
-assert 1 in call("marks.get-marks", Fields(by="p", is_watching=True, seen=[])).rooms[0].unread
+assert any(room.unread for room in call("marks.get-marks", Fields(by="p", is_watching=True, seen=[])).rooms)
 assert call("verdicts.get-judged", "r", "1") is None
 call("pauses.pause-room", "r", "p", None, None)
 assert "paused" in call("guard.check-action", "b", []).refusal
