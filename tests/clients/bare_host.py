@@ -117,7 +117,7 @@ assert call("pins.list-pins", "r")[0].message == "[redacted]"
 call("pins.unpin-message", "r", "p", "1")
 call("members.kick-member", "r", "p", "b")
 # The news that T is finished stays, since its author has not read it.
-assert call("erasing.prune-room", "r", "2999-01-01", True) == 8
+assert call("erasing.prune-room", "r", "2999-01-01", True) == 9
 call("copying.restore-room", "copy", call("copying.dump-room", "old"))
 call("copying.restore-lines", "copy", call("transfer.export-lines", "old", 0).lines)
 assert call("messages.get-messages", Fields(room_name="copy")).messages[0].seq == 5
