@@ -53,6 +53,21 @@ fn a_verdict_can_name_the_version_that_was_read() {
 }
 
 #[test]
+fn a_persons_verdict_on_a_version_does_not_overrule_its_rejection() {
+    let (data, mut server) = in_review("+ rejected\n");
+    let rejection = by("rev", json!({ "id": "A", "state": "working", "attachmentSeq": 3 }));
+    server.call("update_task", rejection.clone());
+    let lines = data.stored().len();
+    for verb in ["done", "fail"] {
+        let late = refusal(&mut data.command(&["task", verb, "r", "A", "--attachment-seq", "3"]), "");
+        assert_contains(late, &["HAND_IN_CHANGED", "#3 is not in review: A is working"]);
+    }
+    assert_eq!(server.call("update_task", rejection)["state"], "working", "a repeat is still answered");
+    assert_eq!(data.stored().len(), lines);
+    assert_contains(data.cli(&["task", "done", "r", "A"]), &["A: done"]);
+}
+
+#[test]
 fn what_was_rejected_or_erased_is_not_approved_by_accident() {
     let (data, mut server) = in_review("+ rejected\n");
     set(&mut server, "rev", "A", "working").unwrap();

@@ -51,6 +51,20 @@ fn a_person_lands_a_revision_and_cannot_cancel_it_afterwards() {
 }
 
 #[test]
+fn a_persons_late_approval_does_not_land_what_was_rejected() {
+    let queue = Queue::new();
+    let _run = queue.open();
+    queue.begin("A", &["--reviewer", "rev"]);
+    queue.hand_in("A", &queue.commit("echo >b.txt"));
+    queue.awaits("A", "review");
+    let seq = take(&mut queue.data.server(), "rev")["attachmentSeq"].to_string();
+    queue.act("rev", &["reject", "r", "A", "--note", "No"]);
+    let late = refusal(&mut queue.data.command(&["task", "done", "r", "A", "--attachment-seq", &seq]), "");
+    assert_contains(late, &["HAND_IN_CHANGED"]);
+    assert_eq!(queue.task("A")["state"], "working");
+}
+
+#[test]
 fn a_new_text_needs_a_new_approval() {
     let queue = Queue::new();
     let run = queue.open();

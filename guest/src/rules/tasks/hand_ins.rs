@@ -1,7 +1,7 @@
 //! What a holder hands in, and the rule that a verdict binds only what its giver has had before it.
 
 use super::editing::Draft;
-use super::transitions::Role;
+use super::transitions::{Action, Role, Transition};
 use crate::model::error::{Error, Result};
 use crate::model::task::{Note, Plan, State, Task};
 use crate::rules::verdicts;
@@ -86,6 +86,27 @@ impl Draft<'_> {
         }
         self.sets.extend([verdicts::judgement(&self.request.agent, verdict, handed_in)]);
         Ok(true)
+    }
+
+    /// A person's `done` or `failed` also moves a task that waits for no verdict. One that names a version is meant as a
+    /// verdict, and must not overrule a rejection that its giver has not seen.
+    pub fn refuse_late_verdict(&self, transition: &Transition) -> Result<()> {
+        let Some(seq) = self.request.attachment_seq else { return Ok(()) };
+        let ends_work = matches!(transition.action, Action::Finish | Action::Overrule | Action::Fail);
+        if !ends_work || transition.to.is_none() || self.roles.contains(&Role::Holder) {
+            return Ok(());
+        }
+        let Task { id, state, .. } = self.before;
+        if state.is_handed_in() {
+            return self.require_current_version();
+        }
+        let now = state.name();
+        Err(Error::other(
+            "HAND_IN_CHANGED",
+            format!(
+                "#{seq} is not in review: {id} is {now}. Nothing was stored. To move it anyway, name no attachment."
+            ),
+        ))
     }
 
     fn require_current_version(&self) -> Result<()> {

@@ -94,6 +94,7 @@ fn decide<'a>(cx: &Context, room: &dyn Room, request: &Request) -> Result<Decisi
     }
     let mut draft = Draft::new(request, roles, before, status, transition.verb);
 
+    draft.refuse_late_verdict(transition)?;
     let mut verdict = None;
     if let Some(given) = transition.verdict()
         && draft.judge(room, &plan, given)?
