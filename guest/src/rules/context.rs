@@ -48,6 +48,11 @@ impl Context {
         &self.runtime.settings
     }
 
+    /// False for a token that is limited to some rooms.
+    pub(super) fn sees_all_rooms(&self) -> bool {
+        self.settings().only_rooms.is_none()
+    }
+
     pub(super) fn now_ms(&self) -> u64 {
         self.runtime.now_ms()
     }

@@ -4,7 +4,7 @@ use agent_rooms_tests::*;
 
 use super::kit::{Team, WORKS};
 use super::running::PASSES;
-use crate::running::agent::gate;
+use crate::running::agent::{Agent, gate};
 use crate::running::board::row_of;
 
 struct Viewer<'a> {
@@ -27,9 +27,16 @@ impl<'a> Viewer<'a> {
     }
 
     fn json(&self, path: &str) -> Value {
-        let text = self.text(path);
-        serde_json::from_str(text.lines().last().unwrap()).expect(&text)
+        body_of(&self.text(path))
     }
+
+    fn marks(&self) -> Value {
+        body_of(&self.request("POST /api/marks", &json!({ "seen": {} })))
+    }
+}
+
+fn body_of(response: &str) -> Value {
+    serde_json::from_str(response.lines().last().unwrap()).expect(response)
 }
 
 fn acts(command: &str) -> String {
@@ -75,6 +82,23 @@ fn only_a_person_with_all_rooms_reads_turns_and_only_a_person_stops_an_agent() {
     assert_eq!(row_of(&team.data, "ann")["stoppedBy"], Value::Null);
     assert_contains(stop(&limited), &["200 OK"]);
     assert_contains(running.ends_with(1), &["lee told it to stop"]);
+}
+
+#[test]
+fn a_token_that_is_limited_to_rooms_learns_of_a_refusal_but_not_its_words() {
+    let data = Data::with_room();
+    let denial = json!({ "tool_name": "Bash", "tool_input": { "command": "hunter2 --login" } });
+    let result = json!({ "type": "result", "permission_denials": [denial] });
+    let script = format!(r#"echo '{{"type":"assistant"}}'; echo '{result}'; exit"#);
+    assert_eq!(Agent::start(&data, "ann", &script, &["--max-turns", "1", "Go."]).status(), Some(0));
+
+    let http = Http::start(&data, &[]);
+    assert_contains(Viewer::new(&data, &http, &["kim", "--person"]).marks().to_string(), &["refused: hunter2"]);
+    let limited = Viewer::new(&data, &http, &["lee", "--person", "--room", "r"]);
+    assert_eq!(limited.marks()["items"][0]["item"]["kind"], "refusal");
+    for shown in [limited.marks(), limited.json("overview/r")] {
+        assert!(!shown.to_string().contains("hunter2"), "{shown}");
+    }
 }
 
 #[test]

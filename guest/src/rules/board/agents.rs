@@ -27,7 +27,12 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room) -> Result<()> {
         }
         board.needs_you.extend(failure(cx, room, name, run)?);
         let refusals = run.refusals.iter().filter(|refusal| still_matters(cx, &plan, refusal));
-        board.needs_you.extend(refusals.map(|refusal| describe_refusal(room, name, refusal)));
+        if cx.sees_all_rooms() {
+            board.needs_you.extend(refusals.map(|refusal| describe_refusal(room, name, refusal)));
+        } else {
+            let latest = refusals.max_by_key(|refusal| refusal.at_ms);
+            board.needs_you.extend(latest.map(|refusal| refusal_without_words(room, name, refusal)));
+        }
     }
     Ok(())
 }
@@ -64,9 +69,16 @@ fn describe_refusal(room: &dyn Room, name: &str, refusal: &Refusal) -> BoardItem
         // The person will paste this into a shell, and the words are the model's.
         text += &format!(". To permit it: --allow '{}'", allow.replace('\'', r"'\''"));
     }
+    let note =
+        refusal.allow.as_ref().map(|allow| format!("Under team run, add {allow:?} to allow in the team's file."));
+    BoardItem { text, note, ..refusal_without_words(room, name, refusal) }
+}
+
+/// The model wrote the command, and can have put into it what it has read in any room.
+fn refusal_without_words(room: &dyn Room, name: &str, refusal: &Refusal) -> BoardItem {
+    let text = "Its client refused a command, which a token that is limited to some rooms is not shown.".into();
     BoardItem {
         id: refusal.task.clone(),
-        note: refusal.allow.as_ref().map(|allow| format!("Under team run, add {allow:?} to allow in the team's file.")),
         agent_name: Some(name.into()),
         changed_at: Some(time::format(refusal.at_ms)),
         ..item(BoardItemKind::Refusal, room.name(), text)
