@@ -184,6 +184,16 @@ fn work_that_the_branch_has_lost_is_not_shown_as_landed() {
     assert_eq!(pluck(&job["stuck"]["tasks"], "lost"), json!([merge]));
     assert_contains(report(), &["0 of 1 landed", "| lost from the branch |", &format!("has landed as {merge}")]);
     assert_contains(team.data.cli(&["board"]), &["Lost from the team's branch: One thing", "Done: nothing"]);
+    let listed = team.data.server().call("list_tasks", json!({ "roomName": "r" }))["tasks"][0].take();
+    for task in
+        [listed, person.json("task/r?id=job-1")["task"].take(), person.json("plan/r")["tasks"][0]["task"].take()]
+    {
+        assert_eq!((&task["landed"], &task["lost"]), (&Value::Null, &json!(merge)));
+    }
+    assert_contains(
+        team.data.cli(&["task", "show", "r", "job-1"]),
+        &[&format!("Lost from the team's branch: {merge}")],
+    );
 
     // The report looks at the branch itself, and the page then agrees with it.
     team.sh(&format!("git branch -f team/r {merge}"));

@@ -9,7 +9,7 @@ use past::Past;
 
 use super::reply_limit::ReplyLimit;
 use super::tasks::{self, holding, transitions};
-use super::{Context, current_job, lookup};
+use super::{Context, lookup};
 use crate::model::error::{Error, Result};
 use crate::model::names::{AgentName, RoomName};
 use crate::model::words::Worded;
@@ -40,7 +40,6 @@ pub fn get_task_record(cx: &Context, query: HistoryQuery) -> Result<Option<TaskR
         let roles = transitions::roles_of(&agent, query.person, task);
         Ok(Some(TaskRecord {
             task: tasks::describe_with_usage(room, task, task.state)?,
-            is_lost: current_job::read(room)?.is_some_and(|job| job.lost_merge(task).is_some()),
             blocked_by: task.needs().iter().filter(|need| !plan.is_done(need)).cloned().collect(),
             changed_at: task.changed_at(),
             versions,

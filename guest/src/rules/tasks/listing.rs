@@ -3,11 +3,12 @@
 use super::plans::{find, plan};
 use super::{holding, usage};
 use crate::model::error::Result;
+use crate::model::job::Job;
 use crate::model::names::RoomName;
 use crate::model::task::{Note, Plan, State, Task};
 use crate::rules::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
 use crate::rules::threads::shorten;
-use crate::rules::{Context, lookup};
+use crate::rules::{Context, current_job, lookup};
 use crate::store::Room;
 use crate::wit::board::{self, PlannedTask};
 use crate::wit::tasks::{self as wit, TaskCounts, TaskList, TaskState};
@@ -33,12 +34,22 @@ pub fn describe(task: &Task, state: State) -> wit::Task {
         setbacks: task.status.history.setbacks,
         commit: task.status.commit.clone(),
         landed: task.status.landed.clone(),
+        lost: None,
         outside_paths: changes.outside_paths,
         changed_tests: changes.changed_tests,
         unchanged: task.status.is_unchanged,
         tokens: 0,
         cost: None,
         notes: Vec::new(),
+    }
+}
+
+/// For a task that may be done. Only the room's job knows which merges the team's branch has lost.
+fn describe_with_loss(job: Option<&Job>, task: &Task, state: State) -> wit::Task {
+    let described = describe(task, state);
+    match job.and_then(|job| job.lost_merge(task)) {
+        Some(merge) => wit::Task { landed: None, lost: Some(merge.clone()), ..described },
+        None => described,
     }
 }
 
@@ -50,12 +61,13 @@ fn describe_with_notes(cx: &Context, room: &dyn Room, task: &Task) -> Result<wit
 
 pub fn describe_with_usage(room: &dyn Room, task: &Task, state: State) -> Result<wit::Task> {
     let usage = usage::of_task(room, task)?;
-    Ok(wit::Task { tokens: usage.tokens(), cost: usage.dollars(), ..describe(task, state) })
+    let described = describe_with_loss(current_job::read(room)?.as_ref(), task, state);
+    Ok(wit::Task { tokens: usage.tokens(), cost: usage.dollars(), ..described })
 }
 
 /// A task that has failed or is stuck comes with the start of its last note, which says why.
-fn describe_with_reason(task: &Task, state: State) -> wit::Task {
-    let mut brief = describe_briefly(task, state);
+fn describe_with_reason(job: Option<&Job>, task: &Task, state: State) -> wit::Task {
+    let mut brief = describe_briefly(job, task, state);
     if matches!(state, State::Failed | State::Stuck) {
         brief.notes.extend(task.notes.iter().rfind(|(_, note)| note.text.is_some()).map(describe_note));
         brief.notes.iter_mut().flat_map(|note| &mut note.note).for_each(|text| shorten(text, LISTED_CHARS));
@@ -63,8 +75,9 @@ fn describe_with_reason(task: &Task, state: State) -> wit::Task {
     brief
 }
 
-fn describe_briefly(task: &Task, state: State) -> wit::Task {
-    let mut brief = wit::Task { outside_paths: Vec::new(), changed_tests: Vec::new(), ..describe(task, state) };
+fn describe_briefly(job: Option<&Job>, task: &Task, state: State) -> wit::Task {
+    let mut brief =
+        wit::Task { outside_paths: Vec::new(), changed_tests: Vec::new(), ..describe_with_loss(job, task, state) };
     if brief.text.chars().nth(LISTED_CHARS).is_some() {
         shorten(&mut brief.text, LISTED_CHARS - 1);
     }
@@ -124,10 +137,11 @@ pub fn list_tasks(
             return Ok(list);
         }
 
+        let job = current_job::read(room)?;
         let mut limit = ReplyLimit::new(usize::MAX, MAX_REPLY_BYTES);
         let chosen = all.into_iter().filter(|(_, state)| wanted.is_none_or(|wanted| wanted == *state));
         for (task, state) in chosen.skip(offset.unwrap_or(0) as usize) {
-            let brief = describe_briefly(task, state);
+            let brief = describe_briefly(job.as_ref(), task, state);
             if !limit.admits(&brief) {
                 list.has_more = true;
                 break;
@@ -155,6 +169,7 @@ pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<b
             return Ok(board::Plan { tasks: vec![planned(task, describe_with_notes(cx, room, task)?)], counts });
         }
 
+        let job = current_job::read(room)?;
         let mut shown = Vec::new();
         for state in State::ALL {
             let tasks = Vec::from_iter(all.iter().filter(|(_, own)| *own == state));
@@ -163,7 +178,10 @@ pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<b
             shown.extend(tasks.into_iter().skip(skipped).take(PLANNED_IN_A_STATE));
         }
         shown.sort_by_key(|(task, _)| task.definition.number);
-        let tasks = shown.into_iter().map(|(task, state)| planned(task, describe_with_reason(task, state))).collect();
+        let tasks = shown
+            .into_iter()
+            .map(|(task, state)| planned(task, describe_with_reason(job.as_ref(), task, state)))
+            .collect();
         Ok(board::Plan { tasks, counts })
     })
 }

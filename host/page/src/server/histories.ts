@@ -34,7 +34,6 @@ export interface Step {
 
 export interface TaskRecord {
   task: Task & { tokens?: number; cost?: number; setbacks?: number };
-  isLost: boolean;
   blockedBy: string[];
   changedAt?: string;
   versions: Version[];

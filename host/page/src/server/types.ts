@@ -89,6 +89,7 @@ export interface Task {
   heldBy?: string;
   commit?: string;
   landed?: string;
+  lost?: string;
   outsidePaths?: string[];
   changedTests?: string[];
   notes?: { agentName: string; note?: string; attachmentSeq?: number }[];

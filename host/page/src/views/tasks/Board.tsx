@@ -61,6 +61,7 @@ function Card({ planned: { task, blockedBy, changedAt } }: { planned: PlannedTas
             landed as <Commit id={task.landed} />
           </small>
         )}
+        {task.lost && <small class="problem">lost from the team’s branch</small>}
         {task.notes && <small class="why">{task.notes[0]!.note}</small>}
         {blockedBy.length > 0 && task.state === 'blocked' && (
           <small>

@@ -28,7 +28,7 @@ function Fact({ title, children }: { title: string; children: ComponentChildren 
   );
 }
 
-function Facts({ record: { task, changedAt, blockedBy, isLost } }: { record: TaskRecord }): VNode {
+function Facts({ record: { task, changedAt, blockedBy } }: { record: TaskRecord }): VNode {
   return (
     <dl>
       <Fact title="State">
@@ -57,9 +57,10 @@ function Facts({ record: { task, changedAt, blockedBy, isLost } }: { record: Tas
       </Fact>
       <Fact title="Commit">{task.commit && <Commit id={task.commit} />}</Fact>
       <Fact title="Landed as">
-        {task.landed && (
+        {task.landed && <Commit id={task.landed} />}
+        {task.lost && (
           <>
-            <Commit id={task.landed} /> {isLost && <span class="problem">The team’s branch has lost it.</span>}
+            <Commit id={task.lost} /> <span class="problem">The team’s branch has lost it.</span>
           </>
         )}
       </Fact>

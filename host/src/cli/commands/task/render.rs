@@ -11,6 +11,7 @@ pub fn details<'a>(task: &Task, notes: impl IntoIterator<Item = &'a Note>) -> St
         ("Reviewer", &task.reviewer),
         ("Commit", &task.commit),
         ("Landed as", &task.landed),
+        ("Lost from the team's branch", &task.lost),
     ];
     for (label, name) in names {
         if let Some(name) = name {
