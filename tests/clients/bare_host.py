@@ -102,7 +102,7 @@ call("turns.stop-run", getattr(run, "room-name"), "p", getattr(run, "agent-name"
 call("turns.end-run", run, None)
 assert call("tasks.list-tasks", "r", None, None, None).counts.done == len(call("board.get-board", "r", None).done)
 assert not call("verdicts.approved", "r", b"x", None).approved
-assert call("board.get-plan", "r", None).tasks[0].task.state == "done"
+assert call("board.get-plan", "r").tasks[0].task.state == "done"
 assert any(room.unread for room in call("marks.get-marks", Fields(by="p", is_watching=True, seen=[])).rooms)
 assert call("verdicts.get-judged", "r", "1") is None
 call("pauses.pause-room", "r", "p", None, None)

@@ -106,7 +106,7 @@ pub fn assert_facts_survive(edits: &[Edit]) {
             pins::pin_message(cx, room(), "p".into(), pinned.clone()).is_ok(),
             pauses::pause_room(cx, room(), "p".into(), None, Some(50)).is_ok(),
             board::get_board(cx, None, Some("c".into())).is_ok(),
-            board::get_plan(cx, room(), None).is_ok(),
+            board::get_plan(cx, room()).is_ok(),
             verdicts::get_judged(cx, room(), pinned).is_ok(),
             guard::check_action(cx, "a".into(), vec!["src/T".into()]).is_ok(),
             verdicts::approved(cx, room(), "diff".into(), None).is_ok(),

@@ -23,7 +23,7 @@ type RoomAndSeq = Path<(String, String)>;
 pub fn routes() -> Router<Arc<App>> {
     let requests = async |scope: Scope, room: Path<String>| answer(scope.rooms.list_requests(&room).await);
     let state = async |scope: Scope, room: Path<String>| answer(scope.rooms.get_room_state(&room).await);
-    let plan = async |scope: Scope, room: Path<String>| answer(scope.rooms.get_plan(&room, None).await);
+    let plan = async |scope: Scope, room: Path<String>| answer(scope.rooms.get_plan(&room).await);
     let judged = async |scope: Scope, Path((room, seq)): RoomAndSeq| answer(scope.rooms.get_judged(&room, &seq).await);
     let attached =
         async |scope: Scope, Path((room, seq)): RoomAndSeq| answer(attachment(&scope.rooms, &room, &seq).await);

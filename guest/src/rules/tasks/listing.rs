@@ -152,25 +152,13 @@ pub fn list_tasks(
     })
 }
 
-pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<board::Plan> {
+pub fn get_plan(cx: &Context, room_name: String) -> Result<board::Plan> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
         room.read_members_first()?;
         let plan = plan(cx, room)?;
         let all = with_states(cx, room, &plan)?;
-        let counts = count(&all);
-        let planned = |task: &Task, described| PlannedTask {
-            task: described,
-            blocked_by: task.needs().iter().filter(|need| !plan.is_done(need)).cloned().collect(),
-            attachment_seq: task.status.handed_in_seq(),
-            changed_at: task.changed_at(),
-        };
-        if let Some(id) = &id {
-            let task = find(&plan, room, id)?;
-            return Ok(board::Plan { tasks: vec![planned(task, describe_with_notes(cx, room, task)?)], counts });
-        }
-
         let job = current_job::read(room)?;
-        let mut shown = Vec::new();
+        let mut shown: Vec<(&Task, State)> = Vec::new();
         for state in State::ALL {
             let tasks = Vec::from_iter(all.iter().filter(|(_, own)| *own == state));
             // Of those that have ended the last matter most, and of the others the first.
@@ -178,10 +166,12 @@ pub fn get_plan(cx: &Context, room_name: String, id: Option<String>) -> Result<b
             shown.extend(tasks.into_iter().skip(skipped).take(PLANNED_IN_A_STATE));
         }
         shown.sort_by_key(|(task, _)| task.definition.number);
-        let tasks = shown
-            .into_iter()
-            .map(|(task, state)| planned(task, describe_with_reason(job.as_ref(), task, state)))
-            .collect();
-        Ok(board::Plan { tasks, counts })
+        let tasks = shown.into_iter().map(|(task, state)| PlannedTask {
+            task: describe_with_reason(job.as_ref(), task, state),
+            blocked_by: task.needs().iter().filter(|need| !plan.is_done(need)).cloned().collect(),
+            attachment_seq: task.status.handed_in_seq(),
+            changed_at: task.changed_at(),
+        });
+        Ok(board::Plan { tasks: tasks.collect(), counts: count(&all) })
     })
 }
