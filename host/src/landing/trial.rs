@@ -44,11 +44,8 @@ impl Queue {
                     result.merged.push(self.describe_merge(candidate, &tip, merge.clone()).await?);
                     tip = merge.unwrap_or(tip);
                 }
-                Entry::Refused(reason) => {
-                    let diff = self.diff_of_refused(candidate, &tip).await?;
-                    result.left_out.push(LeftOut { id, reason: Some(reason), diff });
-                }
-                Entry::Postponed => result.left_out.push(LeftOut { id, reason: None, diff: None }),
+                Entry::Refused(reason) => result.left_out.push(self.describe_refusal(candidate, &tip, reason).await?),
+                Entry::Postponed => result.left_out.push(LeftOut { id, reason: None, diff: None, files: Vec::new() }),
             }
         }
 
@@ -113,20 +110,27 @@ impl Queue {
     }
 
     /// There is no merge to describe, so this is what the commit has changed since it left the team's branch.
-    async fn diff_of_refused(&self, candidate: &Candidate, tip: &str) -> Result<Option<String>> {
-        if !candidate.needs_diff {
-            return Ok(None);
+    async fn describe_refusal(&self, candidate: &Candidate, tip: &str, reason: String) -> Result<LeftOut> {
+        let mut left_out = LeftOut { id: candidate.id.clone(), reason: Some(reason), diff: None, files: Vec::new() };
+        if candidate.needs_diff
+            && let Some(commit) = self.repository.first_commit_of(&[&candidate.commit]).await?
+            && let Some(start) = self.repository.fork_point(tip, &commit).await?
+        {
+            left_out.diff = Some(self.repository.diff(&start, &commit).await?);
+            left_out.files = self.changed_files(&start, &commit).await?;
         }
-        let Some(commit) = self.repository.first_commit_of(&[&candidate.commit]).await? else { return Ok(None) };
-        let Some(start) = self.repository.fork_point(tip, &commit).await? else { return Ok(None) };
-        self.repository.diff(&start, &commit).await.map(Some)
+        Ok(left_out)
+    }
+
+    async fn changed_files(&self, from: &str, to: &str) -> Result<Vec<ChangedFile>> {
+        let files = self.repository.changed_files(from, to).await?;
+        Ok(files.into_iter().map(|(path, is_new)| ChangedFile { path, is_new }).collect())
     }
 
     async fn describe_merge(&self, candidate: &Candidate, tip: &str, merge: Option<String>) -> Result<Merged> {
         let mut merged = Merged { id: candidate.id.clone(), merge, files: Vec::new(), diff: None };
         if let Some(merge) = &merged.merge {
-            let files = self.repository.changed_files(tip, merge).await?;
-            merged.files = files.into_iter().map(|(path, is_new)| ChangedFile { path, is_new }).collect();
+            merged.files = self.changed_files(tip, merge).await?;
             if candidate.needs_diff {
                 let diff = self.repository.diff(tip, merge).await;
                 merged.diff = Some(diff.context("cannot make the diff of a hand-in")?);

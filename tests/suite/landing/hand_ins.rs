@@ -4,6 +4,7 @@ use agent_rooms_tests::*;
 
 use super::kit::Queue;
 use crate::tasks::{by, set, take};
+use crate::team::overview::Viewer;
 
 #[test]
 fn a_hand_in_over_mcp_waits_for_the_queue_and_its_reviewer_reads_gits_diff() {
@@ -62,6 +63,21 @@ fn a_persons_late_approval_does_not_land_what_was_rejected() {
     let late = refusal(&mut queue.data.command(&["task", "done", "r", "A", "--attachment-seq", &seq]), "");
     assert_contains(late, &["HAND_IN_CHANGED"]);
     assert_eq!(queue.task("A")["state"], "working");
+}
+
+#[test]
+fn each_version_that_is_sent_back_keeps_its_changes_outside_the_paths() {
+    let queue = Queue::new();
+    let _run = queue.open();
+    queue.lands("first", "echo first >a.txt");
+    queue.begin("A", &["--path", "src"]);
+    for (script, reason) in [("echo other >a.txt", "conflicts"), ("echo >red", "one test is red")] {
+        queue.hand_in("A", &queue.commit_on("main", &format!("mkdir -p src; echo >src/own; {script}")));
+        assert_contains(queue.comes_back("A"), &[reason]);
+    }
+    let http = Http::start(&queue.data, &[]);
+    let record = Viewer::new(&queue.data, &http, &["kim", "--person"]).json("task/r?id=A");
+    assert_eq!(pluck(&record["versions"], "outsidePaths"), json!([["a.txt"], ["red"]]));
 }
 
 #[test]

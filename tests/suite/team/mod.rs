@@ -8,7 +8,7 @@ mod bad_input;
 mod clean;
 mod file;
 mod init;
-mod overview;
+pub mod overview;
 mod report;
 mod restarts;
 mod running;

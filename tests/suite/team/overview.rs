@@ -7,13 +7,13 @@ use super::running::PASSES;
 use crate::running::agent::{Agent, gate};
 use crate::running::board::row_of;
 
-struct Viewer<'a> {
+pub struct Viewer<'a> {
     http: &'a Http,
     token: String,
 }
 
 impl<'a> Viewer<'a> {
-    fn new(data: &Data, http: &'a Http, grant: &[&str]) -> Self {
+    pub fn new(data: &Data, http: &'a Http, grant: &[&str]) -> Self {
         Self { http, token: data.cli(&[&["token", "add"], grant].concat()).trim().into() }
     }
 
@@ -26,7 +26,7 @@ impl<'a> Viewer<'a> {
         self.request(&format!("GET /api/{path}"), &json!({}))
     }
 
-    fn json(&self, path: &str) -> Value {
+    pub fn json(&self, path: &str) -> Value {
         body_of(&self.text(path))
     }
 

@@ -41,18 +41,21 @@ const MANIFESTS: [&str; 8] = [
     "build.gradle.kts",
 ];
 
-/// The fact that records them, unless the task has it already or there is nothing to say.
-pub fn facts_of(task: &Task, files: &[ChangedFile]) -> Facts {
+pub fn among(task: &Task, files: &[ChangedFile]) -> Changes {
     let paths = Key::all_of(&task.definition.paths);
     let is_outside = |file: &ChangedFile| !paths.is_empty() && !Key::of_file(&file.path).overlaps_any(&paths);
-    let changes = Changes {
+    Changes {
         commit: task.status.commit.clone().unwrap_or_default(),
         outside_paths: list(files, &is_outside),
         changed_tests: list(files, &bears_on_tests),
-    };
+    }
+}
+
+/// The fact that records them, unless the task has it already or there is nothing to say.
+pub fn facts_of(task: &Task, changes: &Changes) -> Facts {
     let is_empty = changes.outside_paths.is_empty() && changes.changed_tests.is_empty();
-    let is_known = task.changes().map_or(is_empty, |known| *known == changes);
-    if is_known { Facts::new() } else { [task.fact("changes", &changes)].into() }
+    let is_known = task.changes().map_or(is_empty, |known| known == changes);
+    if is_known { Facts::new() } else { [task.fact("changes", changes)].into() }
 }
 
 /// The first few of the chosen files, and how many more there are.

@@ -2,7 +2,7 @@
 
 use super::choosing::pledge_of;
 use super::hindrances;
-use super::memory::{Doubt, Entry, Memory, Replay, Test};
+use super::memory::{Doubt, Entry, Memory, RefusedWork, Replay, Test};
 use super::moves::Moves;
 use crate::model::error::Result;
 use crate::model::task::{Plan, State, Task};
@@ -36,7 +36,8 @@ impl<'m> Judge<'_, 'm> {
             // With nothing merged before it, keeping its place would repeat this trial for ever.
             let reason = left_out.reason.as_deref().or(result.merged.is_empty().then_some(CANNOT_BE_MERGED));
             if let (Some(task), Some(reason)) = (task_of(&left_out.id), reason) {
-                self.moves.send_back(task, &result.head, reason, left_out.diff.as_ref())?;
+                let work = RefusedWork::of(task, &left_out.files, left_out.diff.clone());
+                self.moves.send_back(task, &result.head, reason, work)?;
             }
         }
         // If a task has changed meanwhile, the tree that was tried is one that nobody wants.
@@ -45,7 +46,7 @@ impl<'m> Judge<'_, 'm> {
         match (&result.failure, &tried[..]) {
             (_, []) => {}
             (None, _) => return self.accept(&tried),
-            (Some(failure), [(task, merged)]) => self.suspect(task, failure, merged.diff.clone())?,
+            (Some(failure), [(task, merged)]) => self.suspect(task, failure, merged)?,
             (Some(_), _) => {
                 self.memory.apart.extend(tried.iter().map(|(task, _)| Entry::of(task)));
                 self.memory.replay = Some(Replay { head: result.head.clone(), left: tried.len() });
@@ -54,16 +55,17 @@ impl<'m> Judge<'_, 'm> {
         Ok(None)
     }
 
-    fn suspect(&mut self, task: &Task, failure: &str, diff: Option<String>) -> Result<()> {
+    fn suspect(&mut self, task: &Task, failure: &str, merged: &Merged) -> Result<()> {
+        let work = RefusedWork::of(task, &merged.files, merged.diff.clone());
         let head = &self.result.head;
         let is_second_failure = self.has_failed_before(task);
         self.memory.replay = None;
         if is_second_failure && self.plan.queue().is_some_and(|queue| queue.is_from_red) {
-            return self.moves.send_back(task, head, failure, diff.as_ref());
+            return self.moves.send_back(task, head, failure, work);
         }
         let next = if is_second_failure { Test::BranchAlone } else { Test::SuspectAgain };
         let suspect = Entry::of(task);
-        self.memory.doubt = Some(Doubt { suspect, head: head.clone(), failure: failure.into(), diff, next });
+        self.memory.doubt = Some(Doubt { suspect, head: head.clone(), failure: failure.into(), work, next });
         Ok(())
     }
 
@@ -85,7 +87,7 @@ impl<'m> Judge<'_, 'm> {
             // A branch that has moved says nothing about the failure, so the suspect is then tried anew.
             (None, Some(doubt)) if doubt.head == result.head => {
                 if let Some(task) = doubt.suspect.task(plan) {
-                    self.moves.send_back(task, &doubt.head, &doubt.failure, doubt.diff.as_ref())?;
+                    self.moves.send_back(task, &doubt.head, &doubt.failure, doubt.work)?;
                 }
             }
             (None, _) => hindrances::end_halt(self.moves),

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::task::{Plan, State, Task};
+use super::changes;
+use crate::model::task::{Changes, Plan, State, Task};
+use crate::wit::landing::ChangedFile;
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(default)]
@@ -67,9 +69,23 @@ pub struct Doubt {
     /// Where the team's branch was.
     pub head: String,
     pub failure: String,
-    /// What the suspect changes, if the room has no diff of it yet.
-    pub diff: Option<String>,
+    pub work: RefusedWork,
     pub next: Test,
+}
+
+/// What git has found in a commit that may be sent back, so that a person can see what was refused.
+#[derive(Clone, Default, Deserialize, Serialize)]
+pub struct RefusedWork {
+    /// Absent if the room has it already.
+    pub diff: Option<String>,
+    /// Absent if git has named no file.
+    pub changes: Option<Changes>,
+}
+
+impl RefusedWork {
+    pub fn of(task: &Task, files: &[ChangedFile], diff: Option<String>) -> Self {
+        Self { diff, changes: (!files.is_empty()).then(|| changes::among(task, files)) }
+    }
 }
 
 /// What is tried before the suspect is blamed, in this order.

@@ -1,6 +1,7 @@
 //! The queue's changes to tasks. Each is a line of the room, and those of one step are stored together.
 
 use super::changes;
+use super::memory::RefusedWork;
 use crate::model::error::Result;
 use crate::model::facts::{Facts, fact};
 use crate::model::record::Record;
@@ -63,9 +64,8 @@ impl<'m> Moves<'m> {
         self.queue = queue;
     }
 
-    /// Gives the task back to its holder, with the reason as a note. `head` is what it was merged with. A `diff`
-    /// is attached so that a person can see what was refused.
-    pub fn send_back(&mut self, task: &Task, head: &str, reason: &str, diff: Option<&String>) -> Result<()> {
+    /// Gives the task back to its holder, with the reason as a note. `head` is what it was merged with.
+    pub fn send_back(&mut self, task: &Task, head: &str, reason: &str, work: RefusedWork) -> Result<()> {
         let (mut status, mut text) = transition(task, Action::SendBack)?;
         if status.state == State::Working && status.holder.is_none() {
             status = status.released();
@@ -86,9 +86,10 @@ impl<'m> Moves<'m> {
 
         let commit = commits::short(task.status.commit.as_deref().unwrap_or_default());
         let words = keep_ends(&format!("{reason}\n\nThe commit that did not land is {commit}."));
-        let note = Note { agent_name: ROOM_ITSELF.into(), text: Some(words), has_attachment: diff.is_some() };
-        let sets = [task.status_fact(&status), task.fact(&format!("note/{}", self.next_seq()), &note)];
-        self.say(text, &[concerned], sets.into()).attachment = attachments::parse(diff.cloned(), None)?;
+        let note = Note { agent_name: ROOM_ITSELF.into(), text: Some(words), has_attachment: work.diff.is_some() };
+        let mut sets = work.changes.map(|found| changes::facts_of(task, &found)).unwrap_or_default();
+        sets.extend([task.status_fact(&status), task.fact(&format!("note/{}", self.next_seq()), &note)]);
+        self.say(text, &[concerned], sets).attachment = attachments::parse(work.diff, None)?;
         Ok(())
     }
 
@@ -110,7 +111,7 @@ impl<'m> Moves<'m> {
         text: String,
         concerned: Option<&str>,
     ) -> Result<()> {
-        let mut sets = changes::facts_of(task, &merged.files);
+        let mut sets = changes::facts_of(task, &changes::among(task, &merged.files));
         let diff = merged.diff.as_ref().filter(|_| status.handed_in.is_none());
         if let Some(diff) = diff {
             let handed_in = (self.next_seq(), verdicts::sha256(diff.as_bytes()));
@@ -132,7 +133,7 @@ impl<'m> Moves<'m> {
         let status = &task.status;
         let is_vouched_for = status.handed_in.is_some() || status.approved_by.is_some();
         if !is_vouched_for && !status.history.has_added_nothing {
-            self.send_back(task, head, ADDS_NOTHING, None)
+            self.send_back(task, head, ADDS_NOTHING, RefusedWork::default())
         } else if task.state == State::Checking {
             self.pass(task, merged, false)
         } else {

@@ -173,7 +173,8 @@ impl Queue {
         for candidate in &trial.candidates {
             let id = candidate.id.clone();
             if self.natures.get(&candidate.commit) == Some(&Nature::Conflicting) {
-                result.left_out.push(LeftOut { id, reason: Some("It conflicts in a.txt.".into()), diff: None });
+                let reason = Some("It conflicts in a.txt.".into());
+                result.left_out.push(LeftOut { id, reason, diff: None, files: Vec::new() });
                 continue;
             }
             let is_new = candidate.commit != result.head && !tree.contains(&candidate.commit);
