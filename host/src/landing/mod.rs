@@ -25,6 +25,7 @@ use crate::minor_failures::tolerate;
 use crate::setup::program;
 use crate::{Error, Rooms};
 use checker::{Checker, Verdict};
+pub use trial::name_files;
 
 #[derive(Clone)]
 pub struct Commands {

@@ -5,12 +5,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::file::{DEFAULT_BASE, FILE_NAME, TeamFile};
 use crate::git::Repository;
+use crate::landing::name_files;
 use crate::setup::program;
 use crate::types::Role;
 use crate::{ErrorKind, Rooms};
-
-/// How many uncommitted files are named.
-const MAX_NAMED_FILES: usize = 10;
 
 /// Fails if the team could not work, and otherwise gives what the person should know, in whole sentences.
 pub async fn check(file: &TeamFile, stop: &CancellationToken) -> Result<Vec<String>> {
@@ -38,7 +36,7 @@ pub async fn check(file: &TeamFile, stop: &CancellationToken) -> Result<Vec<Stri
     let mut uncommitted = repository.uncommitted_files().await?;
     uncommitted.retain(|path| path != FILE_NAME);
     if !uncommitted.is_empty() {
-        warnings.push(format!("The agents will not see what you have not committed: {}", list(&uncommitted)));
+        warnings.push(format!("The agents will not see what you have not committed: {}", name_files(uncommitted)));
     }
     Ok(warnings)
 }
@@ -77,12 +75,4 @@ fn check_agents(file: &TeamFile) -> Result<Vec<String>> {
         warnings.push(format!("The queue runs the check, but the agents may not: {cause:#}"));
     }
     Ok(warnings)
-}
-
-fn list(paths: &[String]) -> String {
-    let named = paths[..paths.len().min(MAX_NAMED_FILES)].join(", ");
-    match paths.len().saturating_sub(MAX_NAMED_FILES) {
-        0 => named,
-        more => format!("{named} and {more} more"),
-    }
 }

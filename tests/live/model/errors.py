@@ -15,9 +15,7 @@ RESET_SECONDS = 2 * 3600
 class Trouble(Enum):
     RATE_LIMIT = auto()
     USAGE_LIMIT = auto()
-    OVERLOADED = auto()
     LOGIN = auto()
-    NO_CREDIT = auto()
     OVERFLOW = auto()
 
 
@@ -32,13 +30,7 @@ def anthropic(trouble: Trouble) -> Reply:
     status, kind, message = {
         Trouble.RATE_LIMIT: (429, "rate_limit_error", "This request would exceed your rate limit."),
         Trouble.USAGE_LIMIT: (429, "rate_limit_error", "This request would exceed your account's rate limit."),
-        Trouble.OVERLOADED: (529, "overloaded_error", "Overloaded"),
         Trouble.LOGIN: (401, "authentication_error", "OAuth token has expired."),
-        Trouble.NO_CREDIT: (
-            400,
-            "invalid_request_error",
-            "Your credit balance is too low to access the Anthropic API.",
-        ),
         Trouble.OVERFLOW: (400, "invalid_request_error", "prompt is too long: 1200000 tokens > 1000000 maximum"),
     }[trouble]
     headers = {}
@@ -56,9 +48,7 @@ def openai(trouble: Trouble) -> Reply:
     status, code, message = {
         Trouble.RATE_LIMIT: (429, "rate_limit_exceeded", "Rate limit reached for requests."),
         Trouble.USAGE_LIMIT: (429, "usage_limit_reached", "The usage limit has been reached"),
-        Trouble.OVERLOADED: (503, "server_error", "The engine is currently overloaded, please try again later."),
         Trouble.LOGIN: (401, "invalid_api_key", "Incorrect API key provided."),
-        Trouble.NO_CREDIT: (429, "insufficient_quota", "You exceeded your current quota, please check your plan."),
         Trouble.OVERFLOW: (400, "context_length_exceeded", "Your input exceeds the context window of this model."),
     }[trouble]
     error: Json = {"type": code, "code": code, "message": message}
@@ -72,9 +62,7 @@ def gemini(trouble: Trouble) -> Reply:
     status, name, message = {
         Trouble.RATE_LIMIT: (429, "RESOURCE_EXHAUSTED", "Resource has been exhausted (e.g. check quota)."),
         Trouble.USAGE_LIMIT: (429, "RESOURCE_EXHAUSTED", "You exceeded your current quota."),
-        Trouble.OVERLOADED: (503, "UNAVAILABLE", "The model is overloaded. Please try again later."),
         Trouble.LOGIN: (401, "UNAUTHENTICATED", "Request had invalid authentication credentials."),
-        Trouble.NO_CREDIT: (403, "PERMISSION_DENIED", "This API method requires billing to be enabled."),
         Trouble.OVERFLOW: (
             400,
             "INVALID_ARGUMENT",

@@ -9,7 +9,7 @@ use crate::store::Room;
 
 /// No agent can have this name, and no run's pulse has two line breaks.
 fn pulse_name(room: &str) -> String {
-    format!("{room}\n\nqueue")
+    live_runs::pulse_name(room, "\nqueue")
 }
 
 pub fn keep_queue(cx: &Context, room_name: String, is_alive: bool) -> Result<()> {
