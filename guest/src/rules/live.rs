@@ -23,8 +23,10 @@ pub fn list_live_rooms(cx: &Context) -> Result<Vec<LiveRoom>> {
     Ok(rooms)
 }
 
+/// A room without messages has no lasting epoch, but it may still have tasks whose words can be erased.
 pub(super) fn edition_of(room: &dyn Room) -> Result<String> {
-    Ok(format!("{:x}", room.head()?.epoch))
+    let head = room.head()?;
+    Ok(if head.count == 0 { format!("empty-{}", head.rewrites) } else { format!("{:x}", head.epoch) })
 }
 
 fn describe(cx: &Context, room: &dyn Room) -> Result<LiveRoom> {

@@ -137,7 +137,10 @@ pub struct Info {
 #[derive(Clone, Copy)]
 pub struct Head {
     /// While this stays the same, messages have only been added.
+    /// While there are none, it may change for no reason.
     pub epoch: u64,
+    /// How often the room has been cleared or rewritten.
+    pub rewrites: u64,
     pub count: u32,
     pub bytes: u64,
     /// The highest `seq` that has been given out.

@@ -102,6 +102,22 @@ fn a_token_that_is_limited_to_rooms_learns_of_a_refusal_but_not_its_words() {
 }
 
 #[test]
+fn a_room_without_messages_keeps_its_edition_until_something_is_erased() {
+    let data = Data::with_room();
+    let http = Http::start(&data, &[]);
+    let person = Viewer::new(&data, &http, &["kim", "--person"]);
+    let edition = || person.json("state/r")["edition"].as_str().unwrap().to_owned();
+    assert_eq!(edition(), edition());
+
+    data.cli(&["task", "add", "r", "A", "Use hunter2"]);
+    data.server().call("clear_room_messages", json!({ "roomName": "r", "confirm": true }));
+    let cleared = edition();
+    assert_eq!(edition(), cleared);
+    data.cli(&["redact", "r", "--text", "hunter2", "--confirm"]);
+    assert_ne!(edition(), cleared);
+}
+
+#[test]
 fn on_files_pages_of_a_journal_join_up_across_its_files() {
     let data = Data::with_room();
     let line = |n: usize| {

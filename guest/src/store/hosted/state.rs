@@ -62,7 +62,8 @@ impl RoomState {
             stored.insert(name.clone(), member);
         }
         let epoch = xxh3_64(bytemuck::cast_slice(&[known.lineage, known.at.room, known.at.epoch]));
-        let head = Head { epoch, count: count as u32, bytes: size, last_seq: known.at.last_seq, cleared_seq };
+        let rewrites = known.at.epoch;
+        let head = Head { epoch, rewrites, count: count as u32, bytes: size, last_seq: known.at.last_seq, cleared_seq };
         Ok(Self { known, info: parse("a room's description", &info)?, head, members, stored, epoch_cache })
     }
 

@@ -84,8 +84,8 @@ impl<'a> History<'a> {
     }
 
     pub fn head(&self) -> Head {
-        let &Totals { build: epoch, count, cleared_seq, .. } = self.totals();
-        Head { epoch, count, bytes: self.log.stat.size, last_seq: self.totals().next_seq() - 1, cleared_seq }
+        let &Totals { build: epoch, generation: rewrites, count, cleared_seq, .. } = self.totals();
+        Head { epoch, rewrites, count, bytes: self.log.stat.size, last_seq: self.totals().next_seq() - 1, cleared_seq }
     }
 
     pub fn read(&self, row: &Row, visit: &mut dyn FnMut(Record)) -> Result<()> {
