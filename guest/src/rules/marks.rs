@@ -15,6 +15,8 @@ use crate::wit::tasks::TaskState;
 
 const MAX_RANGES: usize = 1000;
 const MAX_LISTED: usize = 100;
+/// One cause, such as a queue that has stopped, can hold up every task of a room, and the page asks at each change.
+const MAX_STUCK_TASKS: usize = 20;
 /// The search for unread messages and for mentions skips the person's own, and gives up after this many.
 const MAX_PASSED: usize = 5000;
 
@@ -32,9 +34,10 @@ pub fn get_marks(cx: &Context, MarksQuery { by, is_watching, seen }: MarksQuery)
         let ranges = seen.get(&*name).map_or(&[][..], Vec::as_slice);
         let read = |room: &dyn Room| Ok((board::of_room(cx, room, Some(&by))?, of_messages(room, &person, ranges)?));
         match RoomOutcome::classify(None, cx.read(&name, read))? {
-            RoomOutcome::Read((board, messages)) => {
+            RoomOutcome::Read((mut board, messages)) => {
+                let more_stuck = cut_stuck(&mut board.stuck);
                 marks.items.extend(of_board(board));
-                marks.rooms.push(messages);
+                marks.rooms.push(RoomMarks { more_stuck, ..messages });
             }
             RoomOutcome::Gone => {}
             RoomOutcome::Unreadable(why) => marks.items.extend(of_board(board::of_unreadable_room(&name, why))),
@@ -43,13 +46,26 @@ pub fn get_marks(cx: &Context, MarksQuery { by, is_watching, seen }: MarksQuery)
     Ok(marks)
 }
 
+/// Gives how many lines it has removed.
+fn cut_stuck(stuck: &mut Vec<BoardItem>) -> u32 {
+    let count = stuck.len();
+    let mut tasks = 0;
+    stuck.retain(|item| {
+        let is_task = item.kind == BoardItemKind::Task;
+        tasks += usize::from(is_task);
+        !is_task || tasks <= MAX_STUCK_TASKS
+    });
+    stuck.truncate(board::MAX_ITEMS);
+    (count - stuck.len()) as u32
+}
+
 fn of_board(board: Board) -> impl Iterator<Item = MarkedItem> {
-    let needs = board.needs_you.into_iter().map(|item| {
+    let needs = board.needs_you.into_iter().take(board::MAX_ITEMS).map(|item| {
         let is_question = item.kind == BoardItemKind::Request || item.state == Some(TaskState::Review);
         marked(if is_question { Mark::Question } else { Mark::Action }, item)
     });
     let stuck = board.stuck.into_iter().map(|item| marked(Mark::Stuck, item));
-    let waits = board.working.into_iter().filter(|item| item.kind == BoardItemKind::Wait);
+    let waits = board.working.into_iter().filter(|item| item.kind == BoardItemKind::Wait).take(board::MAX_ITEMS);
     needs.chain(stuck).chain(waits.map(|item| marked(Mark::Waiting, item)))
 }
 
@@ -63,7 +79,14 @@ fn of_messages(room: &dyn Room, person: &str, seen: &[SeqRange]) -> Result<RoomM
     let mut unread = unread(room, person, gaps(seen, last_seq))?;
     let has_more = unread.len() > MAX_LISTED;
     unread.truncate(MAX_LISTED);
-    Ok(RoomMarks { room_name: room.name().to_string(), last_seq, unread, has_more, mentions: mentions(room, person)? })
+    Ok(RoomMarks {
+        room_name: room.name().to_string(),
+        last_seq,
+        unread,
+        has_more,
+        mentions: mentions(room, person)?,
+        more_stuck: 0,
+    })
 }
 
 /// The stretches up to `last_seq` that no range covers, oldest first.

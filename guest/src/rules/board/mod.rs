@@ -11,7 +11,7 @@ mod waits;
 
 use people::People;
 use sections::item;
-pub(super) use sections::key_of;
+pub(super) use sections::{MAX_ITEMS, key_of};
 
 use super::context::RoomOutcome;
 pub use super::tasks::get_plan;
@@ -28,7 +28,7 @@ pub fn get_board(cx: &Context, room_name: Option<String>, by: Option<String>) ->
     for name in cx.one_or_all_rooms(only, None)? {
         let outcome = cx.read(&name, |room| of_room(cx, room, by.as_deref()));
         match RoomOutcome::classify(only, outcome)? {
-            RoomOutcome::Read(own) => sections::append(&mut board, own),
+            RoomOutcome::Read(own) => sections::append(&mut board, sections::cut(own)),
             RoomOutcome::Gone => {}
             RoomOutcome::Unreadable(why) => sections::append(&mut board, of_unreadable_room(&name, why)),
         }
@@ -36,6 +36,7 @@ pub fn get_board(cx: &Context, room_name: Option<String>, by: Option<String>) ->
     Ok(board)
 }
 
+/// Its lists are whole, and the caller cuts them.
 pub(super) fn of_room(cx: &Context, room: &dyn Room, viewer: Option<&str>) -> Result<Board> {
     let people = People::of(cx, room, viewer)?;
     let mut board = sections::empty();
@@ -49,7 +50,7 @@ pub(super) fn of_room(cx: &Context, room: &dyn Room, viewer: Option<&str>) -> Re
     requests::add_to(&mut board, room, &people)?;
     tasks::add_to(&mut board, cx, room, &people)?;
     waits::add_to(&mut board, cx, room)?;
-    Ok(sections::cut(board))
+    Ok(board)
 }
 
 pub(super) fn of_unreadable_room(name: &str, why: String) -> Board {

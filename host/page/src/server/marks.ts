@@ -17,6 +17,7 @@ export interface RoomMarks {
   unread: number[];
   hasMore: boolean;
   mentions: number[];
+  moreStuck: number;
 }
 
 export interface Marks {

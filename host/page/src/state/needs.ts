@@ -2,7 +2,7 @@
 
 import { computed, signal } from '@preact/signals';
 
-import type { Mark, MarkedItem } from '../server/marks';
+import type { Mark, MarkedItem, Marks, RoomMarks } from '../server/marks';
 import type { BoardItem } from '../server/types';
 import type { Kept } from './kept';
 import { keepNotificationsOf, notify } from './notifications';
@@ -11,6 +11,7 @@ export type Need = BoardItem & Omit<MarkedItem, 'item'>;
 
 export class Needs {
   private readonly all = signal<Need[] | undefined>(undefined);
+  private readonly rooms = signal<RoomMarks[]>([]);
   readonly open = computed(() => this.all.value?.filter(({ key }) => !this.dismissed.get(key)));
   readonly hidden = computed(() => this.all.value?.filter(({ key }) => this.dismissed.get(key)) ?? []);
   /** How many items need the person. */
@@ -23,6 +24,12 @@ export class Needs {
     return this.open.value?.filter((need) => need.mark === mark && need.roomName === (roomName ?? need.roomName)) ?? [];
   }
 
+  /** How many more things are stuck than the server lists, in one room or in all. */
+  moreStuck(roomName?: string): number {
+    const rooms = this.rooms.value.filter((room) => room.roomName === (roomName ?? room.roomName));
+    return rooms.reduce((sum, room) => sum + room.moreStuck, 0);
+  }
+
   /** The item for a request, dismissed or not. */
   ofRequest(roomName: string, seq: number): Need | undefined {
     return this.all.value?.find((need) => need.kind === 'request' && need.seq === seq && need.roomName === roomName);
@@ -33,10 +40,11 @@ export class Needs {
   }
 
   /** `isOwn` says that this tab fetched the items, and only that tab shows notifications. */
-  takeIn(items: MarkedItem[], isOwn: boolean): void {
+  takeIn({ items, rooms }: Marks, isOwn: boolean): void {
     const before = this.all.value && new Set(this.all.value.map(({ key }) => key));
     const all = items.map(({ item, ...marks }) => ({ ...item, ...marks }));
     this.all.value = all;
+    this.rooms.value = rooms;
     keepNotificationsOf(all);
     if (!isOwn) return;
     const keys = new Set(all.map(({ key }) => key));

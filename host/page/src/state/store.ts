@@ -128,7 +128,7 @@ export class Store {
       this.editions.takeIn(rooms);
     }
     if (marks) {
-      this.needs.takeIn(marks.items, isOwn);
+      this.needs.takeIn(marks, isOwn);
       this.seen.takeIn(marks.rooms);
     }
     if (isLast) this.version.value++;

@@ -8,15 +8,15 @@ import { Count, shortCount } from '../parts';
 export function RoomMarks({ room }: { room: Room }): VNode {
   const { needs, seen } = useStore();
   const marks = [
-    ['question', '?', needs.marked('question', room.name), 'to answer'],
-    ['action', '!', needs.marked('action', room.name), 'to act on'],
-    ['stuck', '', needs.marked('stuck', room.name), 'stuck'],
-    ['mention', '@', seen.unreadMentions(room), 'mentioning you'],
+    ['question', '?', needs.marked('question', room.name).length, 'to answer'],
+    ['action', '!', needs.marked('action', room.name).length, 'to act on'],
+    ['stuck', '', needs.marked('stuck', room.name).length + needs.moreStuck(room.name), 'stuck'],
+    ['mention', '@', seen.unreadMentions(room).length, 'mentioning you'],
   ] as const;
   return (
     <small class="marks">
       {marks.map(
-        ([kind, sign, { length }, label]) =>
+        ([kind, sign, length, label]) =>
           length > 0 && (
             <b key={kind} class={`count ${kind}`} title={`${shortCount(length)} ${label}`}>
               <span aria-hidden>{sign}</span>

@@ -14,12 +14,16 @@ const GROUPS: [Mark, string][] = [
 /** What calls for the person's attention in one room, or in all. It draws nothing if there is nothing. */
 export function RoomNeeds({ roomName }: { roomName?: string }): VNode {
   const { needs } = useStore();
-  const groups = GROUPS.map(([mark, title]) => ({ title, items: needs.marked(mark, roomName) }));
+  const groups = GROUPS.map(([mark, title]) => ({
+    title,
+    items: needs.marked(mark, roomName),
+    more: mark === 'stuck' ? needs.moreStuck(roomName) : 0,
+  }));
   return (
     <>
       {groups.map(
-        ({ title, items }) =>
-          items.length > 0 && (
+        ({ title, items, more }) =>
+          items.length + more > 0 && (
             <section key={title} class="needs" aria-label={title}>
               <h2 class="label">{title}</h2>
               <ul>
@@ -27,6 +31,7 @@ export function RoomNeeds({ roomName }: { roomName?: string }): VNode {
                   <NeedCard key={need.key} need={need} namesRoom={roomName === undefined} />
                 ))}
               </ul>
+              {more > 0 && <small>and {more} more</small>}
             </section>
           ),
       )}
