@@ -38,7 +38,7 @@ export const liftTaskMatch = r.record({ roomName: r.plain, id: r.plain });
 export const liftSearchPage = r.record({ messages: r.list(liftMessage), count: r.plain, hasMore: r.plain, cursor: r.option(r.plain), tasks: r.unlessEmpty(r.list(liftTaskMatch)), warning: r.option(r.plain) });
 export const liftNewTask = r.record({ id: r.plain, text: r.plain, needs: r.option(r.list(r.plain)), paths: r.option(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain) });
 export const liftNote = r.record({ id: r.option(r.plain), agentName: r.plain, note: r.option(r.plain), attachmentSeq: r.option(r.big) });
-export const liftTask = r.record({ id: r.plain, text: r.plain, state: r.plain, needs: r.unlessEmpty(r.list(r.plain)), paths: r.unlessEmpty(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain), heldBy: r.option(r.plain), setbacks: r.unlessEmpty(r.plain), commit: r.option(r.plain), landed: r.option(r.plain), outsidePaths: r.unlessEmpty(r.list(r.plain)), changedTests: r.unlessEmpty(r.list(r.plain)), unchanged: r.unlessEmpty(r.plain), tokens: r.unlessEmpty(r.big), cost: r.option(r.plain), notes: r.unlessEmpty(r.list(liftNote)) });
+export const liftTask = r.record({ id: r.plain, text: r.plain, state: r.plain, needs: r.unlessEmpty(r.list(r.plain)), paths: r.unlessEmpty(r.list(r.plain)), for: r.option(r.plain), reviewer: r.option(r.plain), heldBy: r.option(r.plain), setbacks: r.unlessEmpty(r.plain), commit: r.option(r.plain), landed: r.option(r.plain), lost: r.option(r.plain), outsidePaths: r.unlessEmpty(r.list(r.plain)), changedTests: r.unlessEmpty(r.list(r.plain)), unchanged: r.unlessEmpty(r.plain), tokens: r.unlessEmpty(r.big), cost: r.option(r.plain), notes: r.unlessEmpty(r.list(liftNote)) });
 export const liftAdded = r.record({ added: r.list(r.plain), ready: r.list(r.plain) });
 export const liftBriefing = r.record({ task: liftTask, results: r.unlessEmpty(r.list(liftNote)), notes: r.unlessEmpty(r.list(liftNote)), handedOverFrom: r.option(r.plain), attachmentSeq: r.option(r.big), diff: r.option(r.plain), unread: r.unlessEmpty(r.plain), warning: r.option(r.plain) });
 export const liftNoTask = r.record({ unread: r.unlessEmpty(r.plain), warning: r.option(r.plain) });
@@ -365,10 +365,10 @@ export class Operations {
     return liftBoard(result) as t.Board;
   }
 
-  /** A room's plan. A task that has failed or is stuck has the start of its last note. With `id`, the plan holds only that task, with its full text. */
-  async getPlan(params: { roomName: string, id?: string }): Promise<t.Plan> {
-    const given = c.lower(params, c.record({ roomName: c.plain, id: c.option(c.plain) }));
-    const result = this.instance.call((all) => all.board.getPlan(given.roomName, given.id));
+  /** A room's plan. A task that has failed or is stuck has the start of its last note. */
+  async getPlan(params: { roomName: string }): Promise<t.Plan> {
+    const given = c.lower(params, c.record({ roomName: c.plain }));
+    const result = this.instance.call((all) => all.board.getPlan(given.roomName));
     return liftPlan(result) as t.Plan;
   }
 

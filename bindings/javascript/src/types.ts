@@ -526,6 +526,8 @@ export interface Task {
   commit?: string;
   /** The merge that has put that commit on the team's branch. */
   landed?: string;
+  /** That merge instead, if the team's branch has since lost its work. */
+  lost?: string;
   /** Up to 20 files that the commit changes outside its paths. Not given in a list. Left out of JSON when empty. */
   outsidePaths?: string[];
   /** Up to 20 existing tests, and files that configure tests, which the commit changes. Not given in a list. Left out of JSON when empty. */

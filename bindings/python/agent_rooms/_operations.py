@@ -692,14 +692,12 @@ class Operations:
     def get_plan(
         self,
         room_name: str,
-        id: str | None = None,
     ) -> t.Plan:
-        """A room's plan. A task that has failed or is stuck has the start of its last note. With `id`, the plan holds only that task, with its full text."""
+        """A room's plan. A task that has failed or is stuck has the start of its last note."""
         result = self._instance.call(
             "board",
             "get-plan",
             lower("room_name", room_name),
-            lower("id", id),
         )
         return cast("t.Plan", lift(t.Plan, result))
 

@@ -600,6 +600,8 @@ class Task:
     commit: str | None
     #: The merge that has put that commit on the team's branch.
     landed: str | None
+    #: That merge instead, if the team's branch has since lost its work.
+    lost: str | None
     #: Up to 20 files that the commit changes outside its paths. Not given in a list. Left out of JSON when empty.
     outside_paths: list[str]
     #: Up to 20 existing tests, and files that configure tests, which the commit changes. Not given in a list. Left out of JSON when empty.

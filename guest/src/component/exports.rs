@@ -231,8 +231,8 @@ impl wit::board::Guest for Component {
         with_context(|cx| rules::board::get_board(cx, room_name, by))
     }
 
-    fn get_plan(room_name: String, id: Option<String>) -> Result<wit::board::Plan, Error> {
-        with_context(|cx| rules::board::get_plan(cx, room_name, id))
+    fn get_plan(room_name: String) -> Result<wit::board::Plan, Error> {
+        with_context(|cx| rules::board::get_plan(cx, room_name))
     }
 
     fn get_room_state(room_name: String) -> Result<wit::board::RoomState, Error> {

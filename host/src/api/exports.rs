@@ -255,9 +255,9 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_board.call_get_board(room_name, by))
     }
 
-    /// A room's plan. A task that has failed or is stuck has the start of its last note. With `id`, the plan holds only that task, with its full text.
-    pub async fn get_plan(&self, room_name: &str, id: Option<&str>) -> Result<wit::board::Plan> {
-        call_to_end!(self, agent_rooms_messaging_board.call_get_plan(room_name, id))
+    /// A room's plan. A task that has failed or is stuck has the start of its last note.
+    pub async fn get_plan(&self, room_name: &str) -> Result<wit::board::Plan> {
+        call_to_end!(self, agent_rooms_messaging_board.call_get_plan(room_name))
     }
 
     /// A room's state. A reader that keeps messages on a screen must load them again when `edition` changes.
