@@ -116,6 +116,12 @@ scene('a restored room is shown as it is, whatever its length', async ({ enter, 
   await place(page, 'second').click();
   await restoreUnnoticed(['three', 'that are', 'unread']);
   await place(page, '# r 3 unread').waitFor();
+
+  await place(page, '# r').click();
+  await becomes(() => place(page, '# r').locator('.count').count(), 0);
+  await page.close();
+  await restoreUnnoticed(['four', 'while', 'no tab', 'is open']);
+  await place(await enter('room=second'), '# r 4 unread').waitFor();
 });
 
 crewScene('when a team ends, its page keeps the last state and goes on with serve', async ({ crew, watch, server }) => {

@@ -5,6 +5,8 @@ import { signal } from '@preact/signals';
 import type { Client } from '../server/client';
 import { oneAtATime } from '../server/repeat';
 import type { Landmark, Page, Room } from '../server/types';
+import type { Kept } from './kept';
+import { identity } from './store';
 
 const CHECK_REST_MS = 500;
 const MAX_SEQS_REUSED = 1000;
@@ -19,6 +21,8 @@ export class Editions {
 
   constructor(
     private readonly client: Client,
+    /** Each room's newest message when a tab last checked it, since a room may be restored while none is open. */
+    private readonly lastChecked: Kept<Landmark>,
     /** Called when the `seq`s after `keptSeq` no longer name the messages that they did. */
     private readonly onLost: (room: Room, keptSeq: number) => void,
   ) {}
@@ -37,6 +41,10 @@ export class Editions {
       const room = this.rooms.get(name);
       if (!room || room.edition !== old.edition || room.lastSeq < old.lastSeq) this.advance(name);
       if (old.newest && old.newest.id !== room?.newest?.id) this.checkLater(name, [old.newest]);
+    }
+    for (const room of rooms) {
+      const known = before.has(room.name) ? undefined : this.lastChecked.get(identity(room));
+      if (known && known.id !== room.newest?.id) this.checkLater(room.name, [known]);
     }
     this.check();
   }
@@ -59,6 +67,12 @@ export class Editions {
       // If the server does not answer, they are checked again with the next list of rooms.
       if (room) await this.lookFor(room, landmarks).catch(() => this.checkLater(name, landmarks));
     }
+    for (const room of this.rooms.values()) if (!this.unchecked.has(room.name)) this.recordAsChecked(room);
+  }
+
+  private recordAsChecked(room: Room): void {
+    const key = identity(room);
+    if (room.newest && room.newest.id !== this.lastChecked.get(key)?.id) this.lastChecked.set(key, room.newest);
   }
 
   /** A copy of a room's files has the same edition, and may have grown to any length before the page hears of it. */

@@ -61,7 +61,7 @@ export class Store {
     readonly me: Me,
     readonly client: Client,
   ) {
-    this.editions = new Editions(client, (room, keptSeq) => this.seen.forgetAfter(room, keptSeq));
+    this.editions = new Editions(client, this.kept('newest'), (room, keptSeq) => this.seen.forgetAfter(room, keptSeq));
     this.drafts = new Drafts(this.kept('draft'));
     this.seen = new Seen(this.kept('seen'), () => this.feed.refresh());
     this.needs = new Needs(this.kept('dismissed'));
@@ -122,8 +122,6 @@ export class Store {
 
   private takeIn({ rooms, marks, isOnline, isLast }: News, isOwn: boolean): void {
     if (rooms) {
-      // A room may have been restored while no tab was open.
-      if (!this.rooms.value) for (const room of rooms) if (!room.warning) this.seen.forgetAfter(room, room.lastSeq);
       this.rooms.value = rooms;
       this.editions.takeIn(rooms);
     }
