@@ -167,3 +167,20 @@ crewScene(
   },
   DESKTOP,
 );
+
+crewScene(
+  'a long list of tasks leaves the timeline on the screen',
+  async ({ crew, watch }) => {
+    await crew.lead(Array.from({ length: 30 }, (_, n) => ({ id: `t${n + 1}`, text: `Part ${n + 1}` })));
+    await crew.agent('ann', 'hold ann');
+    crew.start('Many things', '--page');
+    await crew.held('ann');
+    const page = await watch();
+    const last = page.getByRole('link', { name: '10 more on the board' });
+    await Promise.all([last.waitFor(), part(page, 'Timeline').waitFor()]);
+    assert.deepEqual(await overflow(page), [0, 0]);
+    await last.click();
+    await page.waitForURL(/view=board/);
+  },
+  DESKTOP,
+);
