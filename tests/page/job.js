@@ -68,6 +68,9 @@ crewScene(
     await shows(meter(later, 'Landed'), '5 of 8');
     await shows(part(later, 'Stuck'), "the team's branch has lost it");
     assert.match(await crew.sh(`${command}; ls`), /^cows\.txt$/m);
+    await part(later, 'Stuck').getByRole('listitem').filter({ hasText: 'has lost it' }).getByRole('link').click();
+    const landing = later.getByRole('term').filter({ hasText: /^(Landed as|Lost)$/ });
+    await becomes(() => landing.allTextContents(), ['Lost']);
   },
   DESKTOP,
 );

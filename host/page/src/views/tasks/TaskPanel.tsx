@@ -56,8 +56,8 @@ function Facts({ record: { task, changedAt, blockedBy } }: { record: TaskRecord 
         ))}
       </Fact>
       <Fact title="Commit">{task.commit && <Commit id={task.commit} />}</Fact>
-      <Fact title="Landed as">
-        {task.landed && <Commit id={task.landed} />}
+      <Fact title="Landed as">{task.landed && <Commit id={task.landed} />}</Fact>
+      <Fact title="Lost">
         {task.lost && (
           <>
             <Commit id={task.lost} /> <span class="problem">The team’s branch has lost it.</span>
