@@ -87,6 +87,20 @@ scene(
   PHONE,
 );
 
+scene(
+  'on a phone, a tap beside a drawer closes it and presses nothing else',
+  async ({ enter }) => {
+    const page = await enter();
+    const job = await middleOf(page.getByRole('link', { name: 'Job', exact: true }));
+    await button(page, 'Team').tap();
+    await button(page, 'Pause room').waitFor();
+    await page.touchscreen.tap(...job);
+    await button(page, 'Pause room').waitFor({ state: 'hidden' });
+    assert.doesNotMatch(page.url(), /view=job/);
+  },
+  PHONE,
+);
+
 scene('a hit leads to its message every time, and to its line in an attachment', async ({ enter }) => {
   await send('bot', 'the disk is full');
   await send('bot', 'full of hope, the disk is not');

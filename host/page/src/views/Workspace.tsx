@@ -68,6 +68,7 @@ export function Workspace(): VNode {
           Skip to the composer
         </button>
       )}
+      {drawer && <button class="scrim" aria-label="Close the drawer" onClick={() => setDrawer(undefined)} />}
       <Sidebar onChoose={() => setDrawer(undefined)} />
       {room ? (
         <RoomView key={identity(room)} room={room} header={header} />
