@@ -140,9 +140,11 @@ impl Queue {
     }
 }
 
+/// Lists files in one line. A name with a control character is quoted, so that it can still be found.
 pub fn name_files(files: impl IntoIterator<Item = String>) -> String {
+    let shown = |path: String| if path.contains(char::is_control) { format!("{path:?}") } else { path };
     let mut files = files.into_iter();
-    let named = Vec::from_iter(files.by_ref().take(MAX_NAMED_FILES).map(|path| message::one_line(&path))).join(", ");
+    let named = Vec::from_iter(files.by_ref().take(MAX_NAMED_FILES).map(shown)).join(", ");
     match files.count() {
         0 => named,
         more => format!("{named} and {more} more files"),

@@ -34,7 +34,10 @@ fn uncommitted_files_are_named_and_left_alone_and_git_needs_no_identity() {
     team.sh("echo edit >a.txt; echo new >b.txt; git add b.txt; touch \"$(printf 'c\\033[2J')\"");
     let before = team.belongings();
     let output = team.run(&["Work"], 0);
-    assert_contains(&output, &[r"will not see what you have not committed: a.txt, b.txt, c\u{1b}[2J", "set user.name"]);
+    assert_contains(
+        &output,
+        &[r#"will not see what you have not committed: a.txt, b.txt, "c\u{1b}[2J""#, "set user.name"],
+    );
     assert_eq!((team.belongings(), team.files("team/r").as_str()), (before, "a.txt job-1.txt"));
     assert_eq!(team.sh("git show team/r:a.txt"), "a");
 }
