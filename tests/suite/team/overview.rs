@@ -120,13 +120,13 @@ fn a_room_without_messages_keeps_its_edition_until_something_is_erased() {
 #[test]
 fn the_marks_list_a_few_stuck_tasks_and_count_the_rest() {
     let data = Data::with_room();
-    let tasks = Vec::from_iter((0..227).map(|n| json!({ "id": format!("T{n}"), "text": "Work", "for": "absent" })));
+    let tasks = Vec::from_iter((0..200).map(|n| json!({ "id": format!("T{n}"), "text": "Work", "for": "absent" })));
     let mut server = data.server();
     server.call("add_tasks", json!({ "roomName": "r", "agentName": "lead", "tasks": tasks }));
     let http = Http::start(&data, &[]);
     let marks = Viewer::new(&data, &http, &["kim", "--person"]).marks();
     assert_eq!(pluck(&marks["items"], "mark"), json!(vec!["stuck"; 20]));
-    assert_eq!(marks["rooms"][0]["moreStuck"], 207);
+    assert_eq!(marks["rooms"][0]["moreStuck"], 180);
 }
 
 #[test]
