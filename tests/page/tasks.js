@@ -163,7 +163,8 @@ scene(
     await button(page, 'Save').tap();
     await page.locator('.problem', { hasText: 'nothing' }).waitFor();
     await field('Needs').fill('hard');
-    await button(page, 'Save').tap();
+    // A second tap on Save could come soon enough to count as a double tap, which the page drops.
+    await field('Needs').press('Enter');
     await page.getByText('changed its text, paths, reviewer, needs, assignee').waitFor();
     const { text, paths, needs, reviewer, for: assignee } = await task('lexer');
     assert.deepEqual(
