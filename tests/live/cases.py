@@ -15,7 +15,7 @@ Scenario = Callable[[Client], None]
 
 SERVER: list[Scenario] = [
     server.tools,
-    server.seq_as_number,
+    server.references,
     server.headless_exit,
     server.two_vendors,
     server.resume,
@@ -129,10 +129,11 @@ FAULTS = [
     ("codex", "wait_abandoned"),
     ("codex", "wait_overtaken"),
     ("codex", "two_sessions_in_a_daemon"),
-    ("gemini", "seq_as_number"),
+    ("gemini", "references"),
     ("gemini", "subagent"),
     ("gemini", "after_failed_tool"),
     ("gemini", "wait_escape"),
+    ("opencode", "references"),
     ("opencode", "wait_once"),
     ("opencode", "stop"),
     ("copilot-beside-claude", "headless_exit"),

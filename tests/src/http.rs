@@ -99,7 +99,12 @@ impl Endpoint {
 
     /// Opens an MCP session, and returns the header that names it.
     pub fn initialize(&self, token: &str) -> String {
-        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "tests", "version": "0" } });
+        self.initialize_as("tests", token)
+    }
+
+    /// Like [`Self::initialize`], but gives `name` in the handshake.
+    pub fn initialize_as(&self, name: &str, token: &str) -> String {
+        let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": name, "version": "0" } });
         let response =
             self.post(token, &[], json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello })).text();
         let session = response.lines().find(|line| line.starts_with("mcp-session-id:")).expect(&response);

@@ -54,11 +54,11 @@ fn a_blank_in_any_optional_argument_counts_as_absent() {
                     (_, Some("array")) if is_required => json!(["1"]),
                     (_, Some("boolean")) => json!(is_required),
                     _ if is_required => json!("1"),
+                    ("replyTo" | "before" | "after" | "thread", _) => reference.clone(),
                     (_, Some("string")) => json!(""),
                     (_, Some("array")) => json!([]),
                     (_, Some("object")) => json!({}),
-                    (_, Some(_)) => json!(0),
-                    (_, None) => reference.clone(),
+                    _ => json!(0),
                 };
                 (field.clone(), value)
             };

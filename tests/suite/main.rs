@@ -36,6 +36,7 @@ mod resources;
 mod reviews;
 mod running;
 mod sandbox;
+mod schemas;
 mod sdks;
 mod search;
 mod settings_files;

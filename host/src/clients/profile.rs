@@ -67,6 +67,8 @@ pub struct CallBehaviour {
     pub may_stop_listening_after: Option<NamedDuration>,
     /// The seconds after which the client ends a call, if `setup` cannot change that.
     pub longest_wait: Option<f64>,
+    /// Whether it refuses a call whose arguments do not fit the tool's schema, before we could convert them.
+    pub checks_arguments: bool,
 }
 
 impl SettingsFormat {
@@ -88,5 +90,6 @@ impl CallBehaviour {
         delivers_late_replies: false,
         may_stop_listening_after: None,
         longest_wait: None,
+        checks_arguments: false,
     };
 }

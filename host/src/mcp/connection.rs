@@ -116,6 +116,10 @@ impl CallingClient for KnownClient {
         self.client.calls.longest_wait
     }
 
+    fn checks_arguments(&self) -> bool {
+        self.client.calls.checks_arguments
+    }
+
     fn observe_wait<'a>(&'a self, rooms: &'a Rooms) -> BoxFuture<'a, Box<dyn WaitObserver>> {
         Box::pin(async { Box::new(DeliveryTracker::begin(rooms, self.client, self.conversation.clone()).await) as _ })
     }

@@ -35,7 +35,7 @@ pub fn find(name: &str) -> Option<&'static Entry> {
     name.strip_prefix(PREFIX).filter(|name| TOOLS.contains(name)).and_then(tools::find)
 }
 
-/// Our tools under the original's names. This list is promised never to change, whatever our own tools gain.
+/// Our tools under the original's names. This list is promised to gain nothing, whatever our own tools gain.
 pub fn list(describe: impl Fn(&Entry) -> Tool) -> Vec<Tool> {
     let rename = |mut tool: Tool| {
         tool.name = format!("{PREFIX}{}", tool.name).into();
@@ -43,12 +43,6 @@ pub fn list(describe: impl Fn(&Entry) -> Tool) -> Vec<Tool> {
             let is_paged = !WHOLE_LISTS.iter().any(|list| tool.name.ends_with(list));
             arguments.retain(|name, _| !HIDDEN_ARGUMENTS.contains(&name.as_str()));
             arguments.retain(|name, _| is_paged || !["limit", "offset"].contains(&name.as_str()));
-            for argument in arguments.values_mut().filter_map(|argument| argument.as_object_mut()) {
-                // The original gave every argument a type.
-                if !argument.contains_key("type") {
-                    argument.shift_insert(0, "type".into(), "string".into());
-                }
-            }
         }
         tool
     };

@@ -58,8 +58,8 @@ impl Server {
         })
     }
 
-    fn describe_all(&self, caller: &Caller) -> Vec<Tool> {
-        let describe = |tool: &Entry| self.tools.describe(tool, caller);
+    fn describe_all(&self, caller: &Caller, client: Option<&dyn CallingClient>) -> Vec<Tool> {
+        let describe = |tool: &Entry| self.tools.describe(tool, caller, client);
         if self.legacy { legacy::list(describe) } else { self.tools.offered().map(describe).collect() }
     }
 }
@@ -99,8 +99,8 @@ impl ServerHandler for Server {
     }
 
     async fn list_tools(&self, _: Option<PaginatedRequestParams>, cx: Context) -> Answer<ListToolsResult> {
-        let (caller, _) = self.identify(&cx)?;
-        Ok(ListToolsResult::with_all_items(self.describe_all(&caller)))
+        let (caller, client) = self.identify(&cx)?;
+        Ok(ListToolsResult::with_all_items(self.describe_all(&caller, client.as_deref())))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, cx: Context) -> Answer<CallToolResponse> {

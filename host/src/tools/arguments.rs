@@ -106,7 +106,7 @@ macro_rules! schemas {
 
 schemas! {
     Metadata: { "type": "object" },
-    // It has no type, because both numbers and strings must pass, and some clients refuse a list of types.
-    MessageRef: {},
+    // `references` chooses the type that a client is shown.
+    MessageRef: { "type": "string", "reference": true },
     Verbatim: { "type": "string", "verbatim": true },
 }

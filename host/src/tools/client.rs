@@ -1,4 +1,4 @@
-//! What a wait needs to know about the client that called it.
+//! What the tools need to know about the client that calls them.
 
 use futures::future::BoxFuture;
 
@@ -9,6 +9,11 @@ use crate::api::wait::Delivery;
 pub trait CallingClient: Send + Sync {
     /// The seconds after which the client gives up on any call, if it has such a limit.
     fn longest_wait(&self) -> Option<f64>;
+
+    /// Whether the client refuses a call whose arguments do not fit the tool's schema.
+    fn checks_arguments(&self) -> bool {
+        false
+    }
 
     fn observe_wait<'a>(&'a self, rooms: &'a Rooms) -> BoxFuture<'a, Box<dyn WaitObserver>>;
 }

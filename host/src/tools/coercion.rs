@@ -53,8 +53,7 @@ fn coerce(name: &str, value: &RawValue, schema: &Value) -> Result<Option<Box<Raw
     if json == "null" {
         return Ok(None);
     }
-    // Only a reference to a message has no type.
-    let wanted = schema["type"].as_str().unwrap_or("reference");
+    let wanted = if schema["reference"] == true { "reference" } else { schema["type"].as_str().unwrap_or_default() };
     let whole = json.strip_suffix(".0").unwrap_or(json);
     let is_number = json.starts_with(|c: char| c.is_ascii_digit() || c == '-');
     let coerced = match (wanted, text(json)) {

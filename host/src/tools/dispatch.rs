@@ -8,6 +8,7 @@ use super::caller::Caller;
 use super::client::CallingClient;
 use super::metrics::{CountedWait, Timing};
 use super::open_waits::OpenWaits;
+use super::references::ReferenceType;
 use super::reply::Reply;
 use super::scope::RunScope;
 use super::table::{self, Entry, is_wait};
@@ -40,8 +41,15 @@ impl Tools {
     }
 
     /// A tool as this caller sees it in `tools/list`.
-    pub fn describe(&self, tool: &Entry, caller: &Caller) -> rmcp::model::Tool {
-        let mut schema = schema::published(tool.schema());
+    pub fn describe(&self, tool: &Entry, caller: &Caller, client: Option<&dyn CallingClient>) -> rmcp::model::Tool {
+        let references = if client.is_some_and(CallingClient::checks_arguments) {
+            ReferenceType::Either
+        } else if self.scope.is_some() {
+            ReferenceType::Seq
+        } else {
+            ReferenceType::Text
+        };
+        let mut schema = schema::published(tool.schema(), references);
         schema::show_settings(&mut schema, self.rooms.options().max_message_chars, caller.pinned.is_some());
         if let Some(scope) = &self.scope {
             scope.narrow(tool, &mut schema);

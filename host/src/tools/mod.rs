@@ -23,6 +23,7 @@ mod coercion;
 mod dispatch;
 pub mod metrics;
 mod open_waits;
+mod references;
 mod reply;
 mod roles;
 mod schema;

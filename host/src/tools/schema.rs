@@ -6,6 +6,8 @@ use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
+use super::references::ReferenceType;
+
 pub fn of<T: JsonSchema>() -> JsonObject {
     let settings = SchemaSettings::default().with(|settings| {
         settings.inline_subschemas = true;
@@ -30,10 +32,13 @@ fn simplify(schema: &mut Schema) {
 }
 
 /// The schema for clients. It lacks the hidden properties, and the keywords that only guide `coercion`.
-pub fn published(schema: &JsonObject) -> JsonObject {
+pub fn published(schema: &JsonObject, references: ReferenceType) -> JsonObject {
     let mut schema = Schema::from(schema.clone());
     RecursiveTransform(|schema: &mut Schema| {
         let Some(schema) = schema.as_object_mut() else { return };
+        if schema.shift_remove("reference").is_some() {
+            references.apply_to(schema);
+        }
         schema.retain(|key, _| !["minimum", "strict", "verbatim"].contains(&key.as_str()));
         if let Some(Value::Object(properties)) = schema.get_mut("properties") {
             properties.retain(|_, property| property["hidden"] != true);

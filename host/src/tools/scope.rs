@@ -60,7 +60,6 @@ impl RunScope {
         if let Some(Value::Object(properties)) = published.get_mut("properties") {
             properties.retain(|name, _| offered.contains(&name.as_str()));
             for (name, property) in properties.iter_mut() {
-                ask_for_seq(property);
                 if let Some(description) = roles::description(tool.name, Some(name.as_str())) {
                     property["description"] = description.into();
                 }
@@ -77,17 +76,6 @@ impl RunScope {
                 published.shift_remove("required");
             }
         }
-    }
-}
-
-/// A reference to a message has no type, so that it can be a `seq` or an id. But a prompt's mail shows no ids.
-fn ask_for_seq(property: &mut Value) {
-    if property.get("type").is_some() {
-        return;
-    }
-    property["type"] = "integer".into();
-    if let Some(Value::String(description)) = property.get_mut("description") {
-        *description = description.replace("seq or id", "seq");
     }
 }
 

@@ -38,6 +38,14 @@ class Step:
 class Tool:
     name: str
     namespace: str | None = None
+    #: Of its arguments, as the client has forwarded it.
+    schema: Json = field(default_factory=dict)
+
+    @classmethod
+    def declared_by(cls, declaration: Json, namespace: str | None = None) -> Tool:
+        keys = ("input_schema", "parameters", "parametersJsonSchema")
+        schema = next((declaration[key] for key in keys if key in declaration), {})
+        return cls(declaration["name"], namespace, schema)
 
 
 @dataclass
@@ -53,12 +61,12 @@ class Request:
         found = []
         for entry in (entry for holder in holders for entry in holder.get("tools") or []):
             if entry.get("type") == "namespace":
-                found += [Tool(inner["name"], entry["name"]) for inner in entry["tools"]]
+                found += [Tool.declared_by(inner, entry["name"]) for inner in entry["tools"]]
             elif entry.get("type") == "tool_search":
                 found.append(Tool("tool_search"))
             else:
                 declared = entry.get("functionDeclarations") or [entry.get("function", entry)]
-                found += [Tool(inner["name"]) for inner in declared if "name" in inner]
+                found += [Tool.declared_by(inner) for inner in declared if "name" in inner]
         return found
 
     def is_main(self) -> bool:

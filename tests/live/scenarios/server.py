@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+
+from model.schemas import faults
 from scenarios.steps import expect_once, expect_senders, is_waiting, send, wait
 from stage import MAIL, expect, until
 from vendors.claude import Claude
@@ -15,11 +18,21 @@ def tools(client: Client) -> None:
     expect_senders(client, client.name)
 
 
-def seq_as_number(client: Client) -> None:
-    """Some clients check arguments against our schemas."""
-    client.run(send("one"), send("two", replyTo=1), send("three", replyTo="2"))
-    replies = [message.get("replyTo") for message in client.stage.call("get_messages")["messages"]]
-    expect(replies == [2, 1, None], f"the messages reply to {replies}")
+def references(client: Client) -> None:
+    """A reply works by `seq` and by id, and the strictest model API would take the schemas that the client forwards."""
+    client.stage.call("enter_room", agentName="boss")
+    first = client.stage.call("send_message", agentName="boss", message="one")["messageId"]
+    client.run(send("two", replyTo=1), send("three", replyTo="2"), send("four", replyTo=first))
+    replies = [message.get("replyTo") for message in client.stage.call("get_messages", after=0)["messages"]]
+    expect(replies == [None, 1, 2, 1], f"the messages reply to {replies}")
+
+    offered = client.model.requests[-1].tools()
+    ours = [tool for tool in offered if "rooms" in (tool.namespace or tool.name)]
+    # A model that calls tools from scripts is sent no schemas of ours.
+    calls_from_scripts = any(tool.name == "exec" for tool in offered)
+    expect(calls_from_scripts or any("replyTo" in json.dumps(tool.schema) for tool in ours), "no schema has replyTo")
+    found = [fault for tool in ours for fault in faults(tool.name, tool.schema)]
+    expect(not found, "; ".join(found))
 
 
 def headless_exit(client: Client) -> None:

@@ -66,7 +66,12 @@ impl<'a> Played<'a> {
 impl Turn<'_> {
     /// Our server, with the flags that `run` has given the client for it. They alone must tell it of the run.
     pub fn server(&self) -> Client {
-        Client::start(self.shell(&[]).env_remove("AGENT_COMM_UNDER_RUN").args(&self.flags))
+        self.server_as("tests")
+    }
+
+    /// The same, for a client that gives `name` in the handshake.
+    pub fn server_as(&self, name: &str) -> Client {
+        Client::start_as(name, self.shell(&[]).env_remove("AGENT_COMM_UNDER_RUN").args(&self.flags))
     }
 
     /// What our hook prints for an event.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use agent_rooms_tests::*;
 
 use super::played::Played;
+use crate::schemas::{GEMINI, check_tools};
 
 const FOR_ALL: &str = "send_message get_messages read_attachment catch_up list_tasks update_task";
 /// Each role's flag, and the tools that it has besides those.
@@ -34,6 +35,8 @@ fn a_role_has_its_own_tools_and_hears_of_no_other() {
         let mut server = turn.server();
         let offered = tool_names(&mut server);
         assert_eq!(offered, FOR_ALL.split(' ').chain(own.split_whitespace()).map(String::from).collect());
+        assert_eq!(check_tools(&mut server)["type"], "integer");
+        assert_eq!(pluck(&check_tools(&mut turn.server_as(GEMINI))["anyOf"], "type"), json!(["integer", "string"]));
         let lacking = &tool_names(&mut outsider) - &offered;
         assert_eq!(offered.len() + lacking.len(), 21);
 

@@ -43,7 +43,7 @@ const PROFILE: Profile = Profile {
         timeout: Some(("timeout", TOOL_TIMEOUT.as_secs() * 1000)),
         ..SettingsFormat::USUAL
     },
-    calls: CallBehaviour::USUAL,
+    calls: CallBehaviour { checks_arguments: true, ..CallBehaviour::USUAL },
     has_threads: false,
     drops_output_on_clear: true,
 };
