@@ -6,6 +6,7 @@ mod bulk;
 mod claims;
 mod cli;
 mod concurrency;
+mod cursor;
 mod data_directory;
 mod delivery;
 mod docs;

@@ -43,6 +43,9 @@ pub struct HookEvent {
     stop_hook_active: Option<bool>,
     loop_count: Option<u32>,
     status: Option<String>,
+    /// These two say why a tool call failed.
+    failure_type: Option<String>,
+    is_interrupt: Option<bool>,
     timestamp: Option<IgnoredAny>,
     cursor_version: Option<IgnoredAny>,
 }
@@ -54,7 +57,10 @@ impl HookEvent {
         if input.fill_buf().is_ok_and(|start| start.starts_with(bom)) {
             input.consume(bom.len());
         }
-        Self::deserialize(&mut serde_json::Deserializer::from_reader(input))
+        let mut event = Self::deserialize(&mut serde_json::Deserializer::from_reader(input))?;
+        // An empty path names no directory, so the hook's own is used, as when the field is absent.
+        event.cwd.take_if(|dir| dir.as_os_str().is_empty());
+        Ok(event)
     }
 
     pub fn session(&self) -> Option<&str> {
@@ -143,6 +149,11 @@ impl HookEvent {
 
     /// Whether the user interrupted the turn, or it failed.
     pub fn was_cut_short(&self) -> bool {
-        self.status.as_ref().is_some_and(|status| status != "completed")
+        self.is_interrupt == Some(true) || self.status.as_ref().is_some_and(|status| status != "completed")
+    }
+
+    /// Whether a tool call failed because the user or a hook did not allow it.
+    pub fn was_refused(&self) -> bool {
+        self.failure_type.as_deref() == Some("permission_denied")
     }
 }

@@ -22,6 +22,11 @@ pub trait Hooks: Sync {
         None
     }
 
+    /// The output that leaves a tool call to the client's own rules, if printing nothing does not do that.
+    fn no_objection(&self) -> Option<Value> {
+        None
+    }
+
     /// The files that a tool call is about to write.
     fn edited_paths(&self, _event: &HookEvent) -> Vec<String> {
         Vec::new()

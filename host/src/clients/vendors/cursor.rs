@@ -17,7 +17,9 @@ const PROFILE: Profile = Profile {
     events: &[
         ("sessionStart", HookPoint::SessionStart),
         ("beforeSubmitPrompt", HookPoint::Prompt),
+        ("preToolUse", HookPoint::BeforeTool),
         ("postToolUse", HookPoint::AfterTool),
+        ("postToolUseFailure", HookPoint::AfterTool),
         ("stop", HookPoint::Stop),
     ],
     approvals: &["Reload the window, and enable the server in Cursor's MCP settings."],
@@ -35,11 +37,27 @@ const PROFILE: Profile = Profile {
 struct Cursor;
 
 impl Hooks for Cursor {
-    fn output(&self, _: &HookEvent, point: HookPoint, text: &str) -> Option<Value> {
+    fn output(&self, event: &HookEvent, point: HookPoint, text: &str) -> Option<Value> {
         match point {
             HookPoint::Prompt => None,
+            // Nothing says that the model is shown our text after a call that never ran, so the mail stays unread.
+            HookPoint::AfterTool if event.was_refused() => None,
             HookPoint::Stop => Some(json!({ "followup_message": text })),
             _ => Some(json!({ "additional_context": text })),
         }
+    }
+
+    fn refusal(&self, reason: &str) -> Option<Value> {
+        Some(json!({ "permission": "deny", "agent_message": reason, "user_message": reason }))
+    }
+
+    /// Cursor counts empty output as a failed hook. `"permission": "allow"` might skip its own question to the user.
+    fn no_objection(&self) -> Option<Value> {
+        Some(json!({}))
+    }
+
+    /// Hooks see every edit as `Write`. The name of its argument is not documented, and others have reported both.
+    fn edited_paths(&self, event: &HookEvent) -> Vec<String> {
+        ["file_path", "path"].into_iter().filter_map(|name| event.argument(&["Write", "Delete"], name)).collect()
     }
 }
