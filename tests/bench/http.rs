@@ -63,7 +63,8 @@ pub fn page(subject: &Subject, figures: &mut Figures) {
 
 /// Each job is done by a real team. The two are opened in turns, each time on a server that has not read the room yet.
 fn job_tab(figures: &mut Figures) {
-    const ROUNDS: usize = 9;
+    // One more server warms up the browser, and only the links of a store's last 8 servers are valid.
+    const ROUNDS: usize = 7;
     let jobs = [5, 500].map(|tasks| {
         let data = Data::empty();
         let mut make = data.page_script("make_job.js");

@@ -14,8 +14,10 @@ async function timeToOpen(link) {
   const page = await browser.newPage();
   await page.goto(`${link}&room=r&view=job`, { waitUntil: 'commit' });
   const drawnAt = (parts) =>
-    new Promise(function look(resolve) {
-      if (!parts.every((part) => document.querySelector(part)?.checkVisibility())) setTimeout(look, 1, resolve);
+    new Promise(function look(resolve, reject) {
+      const isDrawn = parts.every((part) => document.querySelector(part)?.checkVisibility());
+      if (performance.now() > 60_000) reject(new Error(`The job was not drawn: ${document.body.innerText}`));
+      else if (!isDrawn) setTimeout(look, 1, resolve, reject);
       // A task that is set in a frame runs once that frame has been laid out and painted.
       else requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
     });
