@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
+#[cfg(unix)]
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
@@ -15,6 +16,21 @@ pub fn read_through(path: &Path) {
     let (mut file, mut piece) = (File::open(path).unwrap(), vec![0; 64 << 10]);
     while file.read(&mut piece).unwrap() > 0 {}
 }
+
+/// Gives the two calls that Windows has for this the names that they have on Unix.
+#[cfg(windows)]
+trait FileExt: std::os::windows::fs::FileExt {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> std::io::Result<usize> {
+        self.seek_read(buffer, offset)
+    }
+
+    fn write_all_at(&self, bytes: &[u8], offset: u64) -> std::io::Result<()> {
+        self.seek_write(bytes, offset).map(|written| assert_eq!(written, bytes.len()))
+    }
+}
+
+#[cfg(windows)]
+impl FileExt for File {}
 
 /// The steps of the write protocol and nothing else: 14 system calls.
 fn bare_append(room: &Path, line: &[u8]) {

@@ -108,15 +108,27 @@ impl Data {
 
     /// A dump of the whole store, file names included, in which to look for text that must not be stored.
     pub fn contents(&self) -> String {
-        let output = match &self.url {
-            Some(url) => {
-                let mut dump = self.program(crate::postgres::program("pg_dump"));
-                crate::run(dump.args(["--data-only", url]).env("PGOPTIONS", "-c bytea_output=escape"), "")
+        let Some(url) = &self.url else { return self.lines_under(".") };
+        let mut dump = self.program(crate::postgres::program("pg_dump"));
+        crate::stdout(dump.args(["--data-only", url]).env("PGOPTIONS", "-c bytea_output=escape"), "")
+    }
+
+    /// Every line of every file under a directory, each after the path of its file and a colon.
+    pub fn lines_under(&self, relative: &str) -> String {
+        let mut found = String::new();
+        for entry in unless_gone(fs::read_dir(self.path(relative))).into_iter().flatten() {
+            let entry = entry.unwrap();
+            let path = format!("{relative}/{}", entry.file_name().display());
+            let Some(kind) = unless_gone(entry.file_type()) else { continue };
+            if kind.is_dir() {
+                found += &self.lines_under(&path);
+            } else if kind.is_file() && unless_gone(entry.path().metadata()).is_some_and(|file| file.len() > 0) {
+                // Empty files are passed over because some are locks, and Windows refuses to read a locked file.
+                let bytes = unless_gone(fs::read(entry.path())).unwrap_or_default();
+                found.extend(String::from_utf8_lossy(&bytes).lines().map(|line| format!("{path}:{line}\n")));
             }
-            None => crate::run(self.program("grep").args(["-ra", "", "."]), ""),
-        };
-        assert!(output.status.success(), "{output:?}");
-        String::from_utf8_lossy(&output.stdout).into()
+        }
+        found
     }
 
     /// A command for any program, which runs in this directory with the variables that select this store.
@@ -172,6 +184,14 @@ impl Data {
 
     pub fn server_with(&self, flags: &[&str]) -> Client {
         Client::start(&mut self.command(flags))
+    }
+}
+
+/// Gives `None` for a file that a running server has removed meanwhile. Any other error fails the test.
+fn unless_gone<T>(result: std::io::Result<T>) -> Option<T> {
+    match result {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => None,
+        result => Some(result.unwrap()),
     }
 }
 

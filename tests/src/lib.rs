@@ -13,6 +13,7 @@ mod data;
 mod http;
 mod packages;
 mod port;
+mod system;
 
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
@@ -24,6 +25,7 @@ pub use http::{Endpoint, Http, Response};
 pub use packages::{Embedded, Installed};
 pub use port::ReservedPort;
 pub use serde_json::{Value, json};
+pub use system::{has_ended, signal, symlink};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
@@ -36,7 +38,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// The program under test: the one that `TEST_BINARY` names, or else the one that was built with the tests.
 pub fn binary() -> PathBuf {
     if let Some(named) = std::env::var_os("TEST_BINARY") {
-        return named.into();
+        return std::path::absolute(named).unwrap();
     }
     let name = format!("agent-rooms{}", std::env::consts::EXE_SUFFIX);
     let this = std::env::current_exe().unwrap();
@@ -45,7 +47,8 @@ pub fn binary() -> PathBuf {
 
 /// The root directory of the checkout.
 pub fn repository() -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()
+    // Under Wine, the path that the compiler gave lacks a drive.
+    std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap().parent().unwrap().into()
 }
 
 /// Adds the metadata that takes the place of a handshake in the 2026-07-28 revision of MCP.
@@ -132,9 +135,4 @@ pub fn assert_contains(text: impl AsRef<str>, parts: &[&str]) {
     for part in parts {
         assert!(text.as_ref().contains(part), "{part:?} is missing from:\n{}", text.as_ref());
     }
-}
-
-/// Sends a signal, like `STOP`, to a process.
-pub fn signal(pid: u32, name: &str) {
-    stdout(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &pid.to_string()]), "");
 }

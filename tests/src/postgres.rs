@@ -1,8 +1,8 @@
 //! A throw-away PostgreSQL cluster on loopback.
 
 use std::fs;
-use std::os::unix::fs::{MetadataExt, chown};
-use std::os::unix::process::CommandExt;
+#[cfg(unix)]
+use std::os::unix::{fs::MetadataExt, fs::chown, process::CommandExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::{ReservedPort, eventually, repository, run, signal, stdout};
 
 /// The user that servers run as when the tests run as root, which PostgreSQL refuses.
+#[cfg(unix)]
 const NOBODY: u32 = 65534;
 /// The password of the role `app`, which owns each database and is not a superuser.
 pub const PASSWORD: &str = "s3cr:et@word";
@@ -43,6 +44,7 @@ pub fn program(name: &str) -> PathBuf {
 /// A temporary directory whose owner is not root.
 pub fn unprivileged_dir() -> tempfile::TempDir {
     let dir = tempfile::tempdir().unwrap();
+    #[cfg(unix)]
     if dir.path().metadata().unwrap().uid() == 0 {
         chown(&dir, Some(NOBODY), Some(NOBODY)).unwrap();
     }
@@ -51,9 +53,13 @@ pub fn unprivileged_dir() -> tempfile::TempDir {
 
 /// A command that runs in `dir`, as the owner of `dir`.
 pub fn unprivileged(program: impl AsRef<Path>, dir: &Path) -> Command {
-    let owner = dir.metadata().unwrap();
     let mut command = Command::new(program.as_ref());
-    command.current_dir(dir).uid(owner.uid()).gid(owner.gid());
+    command.current_dir(dir);
+    #[cfg(unix)]
+    {
+        let owner = dir.metadata().unwrap();
+        command.uid(owner.uid()).gid(owner.gid());
+    }
     command
 }
 
@@ -64,11 +70,9 @@ impl Cluster {
         let reserved = ReservedPort::new();
         let port = reserved.number();
         let mut cleanup = unprivileged("sh", &dir);
-        cleanup
-            .args(["-c", CLEANUP_SCRIPT])
-            .args([program("pg_ctl"), dir.clone()])
-            .stdin(Stdio::piped())
-            .process_group(0);
+        cleanup.args(["-c", CLEANUP_SCRIPT]).args([program("pg_ctl"), dir.clone()]).stdin(Stdio::piped());
+        #[cfg(unix)]
+        cleanup.process_group(0);
         let cluster =
             Self { cleanup: cleanup.spawn().unwrap(), dir, port, _reserved: reserved, database_count: 0.into() };
         let initdb =

@@ -1,7 +1,5 @@
 //! What keys cover, waits for claims, and the guard.
 
-use std::os::unix::fs::symlink;
-
 use agent_rooms_tests::*;
 
 use crate::tasks::{by, planned, take};
@@ -101,9 +99,14 @@ fn is_refused(data: &Data, working_dir: &str, path: &str) -> bool {
 
 /// Makes the repository `project`, with a submodule in `project/lib`.
 fn make_project(data: &Data) {
-    let script = "git init -q library; git -C library -c user.name=t -c user.email=t@t commit -q --allow-empty -m one
-        git init -q project; git -C project -c protocol.file.allow=always submodule -q add ../library lib";
-    stdout(data.program("sh").args(["-ec", script]), "");
+    for arguments in [
+        "init -q library",
+        "-C library -c user.name=t -c user.email=t@t commit -q --allow-empty -m one",
+        "init -q project",
+        "-C project -c protocol.file.allow=always submodule -q add ../library lib",
+    ] {
+        stdout(data.program("git").args(arguments.split(' ')), "");
+    }
 }
 
 #[test]
@@ -116,7 +119,7 @@ fn the_guard_knows_a_file_by_every_link_to_it() {
     let links =
         [("AGENTS.md", "middle.md"), ("middle.md", "CLAUDE.md"), ("real", "alias"), ("../README.md", "docs/index.md")];
     for (target, link) in links {
-        symlink(target, data.path("project").join(link)).unwrap();
+        symlink(target, data.path("project").join(link));
     }
     server.call("enter_room", by("bob", json!({})));
     let cases = [

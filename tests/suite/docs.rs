@@ -1,7 +1,5 @@
 //! The examples in the documentation. Those in Rust are doc tests; `console` blocks install or build.
 
-#![cfg(unix)]
-
 use agent_rooms_tests::*;
 
 /// Goes before each shell example. `serve` and `tail` run until they are interrupted, so each is ended once it has

@@ -346,7 +346,6 @@ fn on_files_a_killed_deletion_is_finished_by_the_next() {
     assert!(!data.path("rooms/.deleting/r.1").exists());
 }
 
-#[cfg(unix)]
 #[test]
 fn the_log_journal_and_conversation_of_a_run_are_erased_with_the_room_s_words() {
     let erasures: [&[&str]; 5] = [
@@ -374,7 +373,7 @@ fn the_log_journal_and_conversation_of_a_run_are_erased_with_the_room_s_words() 
         data.write("runs/stranger/log", "of another room");
 
         data.cli(erasure);
-        let left = stdout(data.program("grep").args(["-ra", "", "runs"]), "");
+        let left = data.lines_under("runs");
         assert!(!left.contains("hunter2"), "{left}");
         assert_contains(left, &["of another room"]);
         assert_contains(data.cli(&["log", "ann"]), &["No turn of ann is on record"]);

@@ -137,7 +137,6 @@ fn the_end_of_a_turn_ends_its_wait_and_what_comes_later_takes_no_mail() {
 }
 
 /// Runs Codex's watcher after a turn whose wait has outlived it, with mail unread. Returns the watcher's stderr.
-#[cfg(unix)]
 fn watch_codex(variables: &[(&str, &str)]) -> String {
     use std::io::Write;
     use std::process::Stdio;
@@ -159,7 +158,6 @@ fn watch_codex(variables: &[(&str, &str)]) -> String {
     String::from_utf8(watcher.wait_with_output().unwrap().stderr).unwrap()
 }
 
-#[cfg(unix)]
 #[test]
 fn codex_is_woken_only_if_its_user_has_asked_for_that_and_then_also_after_a_late_call() {
     assert_eq!(watch_codex(&[]), "");

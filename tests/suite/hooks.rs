@@ -237,9 +237,7 @@ fn a_watcher_ends_with_its_client() {
     let mut client = data.program("node");
     client.args(["-e", start]).arg(binary()).stdin(std::fs::File::open(data.path("event")).unwrap());
     let mut client = client.stderr(Stdio::piped()).spawn().unwrap();
-    eventually("the watcher starts", || {
-        stdout(data.program("grep").args(["-rh", "", "sessions"]), "").contains(r#""watcher":""#)
-    });
+    eventually("the watcher starts", || data.lines_under("sessions").contains(r#""watcher":""#));
     client.kill().and_then(|()| client.wait()).unwrap();
     let reader = std::thread::spawn(move || std::io::read_to_string(client.stderr.unwrap()));
     eventually("the watcher lets go of its stderr", || reader.is_finished());

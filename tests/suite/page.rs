@@ -12,7 +12,6 @@ fn on_files_talking_in_firefox() {
     stdout(Data::empty().page_script("talking.js").env("BROWSER_NAME", "firefox"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn on_files_writing() {
     stdout(&mut Data::empty().page_script("writing.js"), "");
@@ -33,13 +32,11 @@ fn on_files_formatting_in_firefox() {
     stdout(Data::empty().page_script("formatting.js").env("BROWSER_NAME", "firefox"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn on_files_connection() {
     stdout(&mut Data::empty().page_script("connection.js"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn on_files_live() {
     stdout(&mut Data::empty().page_script("live.js"), "");
@@ -60,19 +57,16 @@ fn running_a_team() {
     stdout(&mut Data::empty().page_script("running.js"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn on_files_queue_and_timeline() {
     stdout(&mut Data::empty().page_script("queue.js"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn on_files_job() {
     stdout(&mut Data::empty().page_script("job.js"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn on_files_stopping_an_agent_in_firefox() {
     let data = Data::empty();
@@ -86,19 +80,16 @@ fn marks() {
     stdout(&mut Data::empty().page_script("marks.js"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn on_files_needs() {
     stdout(&mut Data::empty().page_script("needs.js"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn tasks_and_their_versions() {
     stdout(&mut Data::empty().page_script("tasks.js"), "");
 }
 
-#[cfg(unix)]
 #[test]
 fn on_files_diffs_in_firefox() {
     stdout(Data::empty().page_script("diffs.js").env("BROWSER_NAME", "firefox"), "");

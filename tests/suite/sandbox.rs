@@ -6,15 +6,14 @@ use agent_rooms::types::Draft;
 use agent_rooms::{Options, Rooms};
 use agent_rooms_tests::*;
 
-#[cfg(unix)]
 #[test]
 fn paths_and_links_that_leave_the_rooms_directory_reach_nothing() {
     let data = Data::with_room();
     let secret = line(1, "secret");
     data.write("outside/messages.jsonl", &secret);
-    std::os::unix::fs::symlink("../outside", data.path("rooms/relative")).unwrap();
-    std::os::unix::fs::symlink(data.path("outside"), data.path("rooms/absolute")).unwrap();
-    std::os::unix::fs::symlink("../../outside/messages.jsonl", data.log()).unwrap();
+    symlink("../outside", data.path("rooms/relative"));
+    symlink(data.path("outside"), data.path("rooms/absolute"));
+    symlink("../../outside/messages.jsonl", data.log());
     let mut server = data.server();
     for (room, code) in [
         ("..", "VALIDATION_ERROR"),
@@ -42,7 +41,6 @@ fn a_new_data_directory_is_private() {
     assert_eq!(data.path("new").metadata().unwrap().permissions().mode() & 0o777, 0o700);
 }
 
-#[cfg(unix)]
 #[test]
 fn a_vanished_data_directory_is_named_and_can_come_back() {
     let data = Data::with_room();

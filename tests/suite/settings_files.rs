@@ -1,10 +1,5 @@
 //! `setup` and `doctor` read a client's files as the client does, and keep what each file is.
 
-#![cfg(unix)]
-
-use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
-
 use agent_rooms_tests::*;
 
 #[test]
@@ -42,8 +37,11 @@ fn a_repeated_key_that_setup_does_not_edit_is_kept() {
     assert_contains(data.read(".mcp.json"), &["one", "two", "agent-rooms"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn setup_keeps_a_files_owner_mode_and_other_names() {
+    use std::fs;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
     let data = Data::on_files();
     data.write(".mcp.json", "{}\n");
     let file = data.path(".mcp.json");
@@ -68,7 +66,7 @@ fn setup_keeps_a_files_owner_mode_and_other_names() {
 fn remove_deletes_nothing_behind_a_linked_directory() {
     let data = Data::on_files();
     data.write("shared/settings.json", "{}\n");
-    symlink("shared", data.path(".claude")).unwrap();
+    symlink("shared", data.path(".claude"));
     data.cli(&["setup", "claude"]);
     data.cli(&["setup", "claude", "--remove"]);
     assert_eq!(data.read("shared/settings.json"), "{}\n");

@@ -1,7 +1,5 @@
 //! Backups, restores and removals beside running servers, and a process that runs out of resources.
 
-#![cfg(unix)]
-
 use agent_rooms_tests::*;
 
 fn shell(data: &Data, script: &str) -> std::process::Command {

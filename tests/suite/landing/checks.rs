@@ -3,7 +3,6 @@
 use agent_rooms_tests::*;
 
 use super::kit::{Queue, SETTINGS};
-use crate::running::agent::has_ended;
 
 #[test]
 fn a_missing_command_a_signal_and_a_failed_setup_never_pass() {

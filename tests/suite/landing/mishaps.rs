@@ -3,7 +3,6 @@
 use agent_rooms_tests::*;
 
 use super::kit::Queue;
-use crate::running::agent::has_ended;
 
 #[test]
 fn a_kill_just_before_or_after_the_move_lands_a_task_once() {

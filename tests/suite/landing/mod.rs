@@ -1,7 +1,5 @@
 //! The merge queue, on real repositories. Its invariants are numbered as in `docs/landing.md`.
 
-#![cfg(unix)]
-
 mod kit;
 
 mod agents;

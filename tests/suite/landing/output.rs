@@ -1,6 +1,6 @@
 //! The check's output, as a server on the same data directory gives it to the page.
 
-use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 
 use agent_rooms_tests::*;
@@ -73,7 +73,8 @@ fn output_comes_as_plain_text_while_the_check_runs_and_stays_small() {
     assert!(output.ends_with("the end\n") && output.contains("bytes are left out]\na line of the flood\n"));
     assert!(!output.contains("green") && kept(&queue).len() < 400_000);
     assert_eq!(server.get("queue/r")["check"]["outcome"], "passed");
-    assert_eq!(fs::metadata(queue.data.path("checks/r")).unwrap().permissions().mode() & 0o777, 0o700);
+    #[cfg(unix)]
+    assert_eq!(std::fs::metadata(queue.data.path("checks/r")).unwrap().permissions().mode() & 0o777, 0o700);
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! TLS, with the certificates that people really have. Whether a connection should succeed is asked of `psql`.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use agent_rooms_tests::postgres::*;
 use agent_rooms_tests::*;
@@ -46,7 +45,8 @@ impl Server {
         let chain = files.iter().map(|file| fs::read_to_string(dir.join(format!("{file}.crt"))).unwrap());
         fs::write(dir.join("chain.crt"), String::from_iter(chain)).unwrap();
         let key = format!("{}.key", files[0]);
-        fs::set_permissions(dir.join(&key), PermissionsExt::from_mode(0o600)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(dir.join(&key), std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
         self.cluster.configure(&format!("ssl = on\nssl_cert_file = '../chain.crt'\nssl_key_file = '../{key}'"));
         self.cluster.stop_server();
         self.cluster.start_server();

@@ -1,6 +1,7 @@
 //! An agent that `run` has started, with a script in its client's place.
 
-use std::fs::{self, File};
+use std::fs::File;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Command};
 
@@ -41,7 +42,8 @@ impl<'a> Agent<'a> {
         // Copied by another process, because a file that one of our threads has open for writing cannot be run.
         let stand_in = repository().join("tests/clients/stand_in_claude.sh");
         stdout(data.program("cp").arg(stand_in).arg(format!("{name}/claude")), "");
-        fs::set_permissions(data.path(&format!("{name}/claude")), PermissionsExt::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        std::fs::set_permissions(data.path(&format!("{name}/claude")), PermissionsExt::from_mode(0o755)).unwrap();
         let output = File::create(data.path(&format!("{name}/output"))).unwrap();
         let process = command.stdout(output.try_clone().unwrap()).stderr(output).spawn();
         Self { data, name, process: process.unwrap() }
@@ -64,10 +66,6 @@ impl<'a> Agent<'a> {
         eventually("it ends", || self.process.try_wait().unwrap().is_some());
         self.process.wait().unwrap().code()
     }
-}
-
-pub fn has_ended(pid: impl std::fmt::Display) -> bool {
-    fs::read_to_string(format!("/proc/{pid}/stat")).map_or(true, |state| state.contains(") Z"))
 }
 
 impl Drop for Agent<'_> {

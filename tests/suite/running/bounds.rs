@@ -2,7 +2,7 @@
 
 use agent_rooms_tests::*;
 
-use super::agent::{Agent, command, has_ended};
+use super::agent::{Agent, command};
 use super::troubles::{state_of, usage_limit};
 
 const EDITS_FOR_EVER: &str = r#"echo $$ >"$here/staged-pid"; mv "$here/staged-pid" "$here/pid"; sleep 300"#;

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::process::Child;
 
@@ -53,6 +54,7 @@ fn log_shows_turns_and_keeps_an_agent_s_words_text() {
 
     let latest = data.cli(&["log", "ann", "-n", "1"]);
     assert!(latest.contains("All is well.") && !latest.contains("make test"), "{latest}");
+    #[cfg(unix)]
     assert_eq!(data.path("runs/ann/journal.1.jsonl").metadata().unwrap().permissions().mode() & 0o077, 0);
     for name in ["bob", "", "..", "../runs/ann"] {
         assert_contains(refusal(&mut data.command(&["log", name]), ""), &["no agent named", "These have: ann"]);

@@ -1,7 +1,5 @@
 //! `run`, with a script in a client's place. `tests/live` has the real clients.
 
-#![cfg(unix)]
-
 pub mod agent;
 pub mod troubles;
 

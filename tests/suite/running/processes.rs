@@ -2,7 +2,7 @@
 
 use agent_rooms_tests::*;
 
-use super::agent::{Agent, has_ended};
+use super::agent::Agent;
 
 /// Writes the ids of the keeper, the client, a child of the client, and a child that has left its process group.
 const FAMILY: &str = r#"sleep 300 & child=$!; setsid sleep 300 >/dev/null 2>&1 &

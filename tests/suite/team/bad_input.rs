@@ -57,7 +57,9 @@ fn an_unfinished_rebase_or_merge_is_left_as_it_is() {
 #[test]
 fn without_a_base_the_team_does_not_start_from_half_a_rebase() {
     let team = team();
-    team.sh(&format!("sed -i /^base/d agent-rooms.toml; {DIVERGE}; ! git rebase main 2>&1"));
+    let file = "project/agent-rooms.toml";
+    team.data.write(file, team.data.read(file).replace("base = \"main\"\n", ""));
+    team.sh(&format!("{DIVERGE}; ! git rebase main 2>&1"));
     assert_contains(team.run(&["Work"], 1), &["Finish or abort the rebase"]);
     assert!(team.prompts("ann").is_empty());
     team.sh("git rebase --abort");

@@ -111,9 +111,7 @@ impl Team {
 
     pub fn spawn_run(&self, command: &mut Command) -> Running<'_> {
         let file = format!("output{}", self.runs.replace(self.runs.get() + 1));
-        let output = File::create(self.data.path(&file)).unwrap();
-        let process = command.stdout(output.try_clone().unwrap()).stderr(output).spawn().unwrap();
-        Running { data: &self.data, file, process }
+        Running::start(&self.data, file, command)
     }
 
     /// Runs `team run` to its end, which must be the exit status `code`, and gives all that it has printed.
@@ -140,7 +138,14 @@ pub struct Running<'a> {
     pub process: Child,
 }
 
-impl Running<'_> {
+impl<'a> Running<'a> {
+    /// What the command prints goes to `file`.
+    pub fn start(data: &'a Data, file: String, command: &mut Command) -> Self {
+        let output = File::create(data.path(&file)).unwrap();
+        let process = command.stdout(output.try_clone().unwrap()).stderr(output).spawn().unwrap();
+        Self { data, file, process }
+    }
+
     pub fn output(&self) -> String {
         self.data.read(&self.file)
     }

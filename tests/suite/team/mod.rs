@@ -1,7 +1,5 @@
 //! `team`, with scripts in the clients' places and real git.
 
-#![cfg(unix)]
-
 pub mod kit;
 
 mod bad_input;

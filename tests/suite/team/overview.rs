@@ -189,7 +189,7 @@ fn the_board_says_what_each_agent_waits_for_and_follows_the_budgets() {
     assert_contains(team.data.cli(&["board"]), &["own: 0 of 50 tokens; job: 0 of 1000 tokens", "job: 15 of 1000"]);
 
     team.set(&format!("{PASSES}\nmax-tokens = 2000"));
-    team.sh("sed -i 's/max-tokens = 50/max-tokens = 70/' agent-rooms.toml");
+    team.sh("sed 's/max-tokens = 50/max-tokens = 70/' agent-rooms.toml >../edited; mv ../edited agent-rooms.toml");
     eventually("the budgets change within a turn", || {
         team.data.cli(&["board"]).contains("own: 0 of 70 tokens; job: 0 of 2000 tokens")
     });

@@ -4,7 +4,7 @@ use agent_rooms_tests::*;
 
 use super::kit::{Team, WORKS};
 use super::running::PASSES;
-use crate::running::agent::{gate, has_ended};
+use crate::running::agent::gate;
 use crate::running::board::row_of;
 use crate::running::troubles::RATE_LIMIT;
 

@@ -40,7 +40,7 @@ fn a_hook_that_hangs_is_ended_with_all_that_it_started() {
     signal(ann.process.id(), "TERM");
     assert_eq!(ann.status(), Some(0));
     drop(ann);
-    project.sh(r#"! grep -qs ') [^Z] ' "/proc/$(cat "$T/pid")/stat""#);
+    assert!(has_ended(project.data.read("pid").trim()));
 
     project.data = project.data.with_durations(&[("worktree-hook", 300)]);
     project.start("ann", "", &[]).says("gets A back: A commit hook refuses the work: git commit was ended after");

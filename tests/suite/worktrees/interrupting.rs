@@ -3,7 +3,6 @@
 use agent_rooms_tests::*;
 
 use super::project::Project;
-use crate::running::agent::has_ended;
 
 const PRE_COMMIT: &str = "project/.git/hooks/pre-commit";
 const HANG: &str = r#"echo $$ >"$T/staged"; mv "$T/staged" "$T/pid"; exec sleep 300"#;

@@ -1,7 +1,5 @@
 //! `run --worktree`, on real repositories, with a script in a client's place.
 
-#![cfg(unix)]
-
 pub mod project;
 
 mod committing;

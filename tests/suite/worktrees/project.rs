@@ -14,7 +14,7 @@ const SETTINGS: &str = "[user]\nname = Pat\nemail = pat@example.com\n[protocol \
 
 /// Goes before each agent's script. `$id` is the task whose branch it is on, and `finish` hands that in.
 pub const PRELUDE: &str = r#"
-id=$(PATH=${PATH#*:} git branch --show-current | sed -n 's|^task/r/||; T; s/%2E/./g; p')
+id=$(PATH=${PATH#*:} git branch --show-current | sed -n 's/%2E/./g; s|^task/r/||p')
 finish() { agent-rooms task done r --note "${1:-Do $id}" -- "$id" >&2; }
 "#;
 
