@@ -52,4 +52,5 @@ mod team;
 mod teamwork;
 mod tokens;
 mod upkeep;
+mod whole_job;
 mod worktrees;
