@@ -7,7 +7,6 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashSet};
 
 use super::log::Folder;
-use super::log::disk::found;
 use crate::model::error::{Error, Result};
 use crate::model::record::Attachment;
 
@@ -60,17 +59,19 @@ impl Drop for StagedAttachments<'_> {
 }
 
 pub fn list(folder: Folder) -> Result<BTreeSet<String>> {
-    Ok(found(folder.disk.list(DIR))?.into_iter().flatten().collect())
+    Ok(folder.disk.list_if_present(DIR)?.into_iter().collect())
 }
 
-/// Removes the files of all generations below `before`, and any other file for which `is_dropped` is true.
-pub fn discard(folder: Folder, before: u64, is_dropped: impl Fn(&str) -> bool) {
-    for file in folder.disk.list(DIR).unwrap_or_default() {
+/// The paths of the files of all generations below `before`, and of any other file for which `is_dropped` is true.
+pub fn orphans(folder: Folder, before: u64, is_dropped: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    let mut paths = Vec::new();
+    for file in folder.disk.list_if_present(DIR)? {
         let generation = file.split_once('-').and_then(|(prefix, _)| prefix.parse().ok());
         if generation.is_some_and(|of: u64| of < before) || is_dropped(&file) {
-            folder.disk.discard(&format!("{DIR}/{file}"));
+            paths.push(format!("{DIR}/{file}"));
         }
     }
+    Ok(paths)
 }
 
 /// Reads an attachment. Another program may have written the message, so a file name that is a path is not followed.

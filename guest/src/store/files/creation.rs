@@ -16,6 +16,11 @@ const STAGING_DIR: &str = ".creating";
 const SLOT_FILE: &str = "slot";
 
 pub fn create(root: Folder, name: &RoomName, info: &Info) -> Result<Creation> {
+    if is_reserved(root, name) {
+        return Err(Error::validation(format!(
+            "roomName '{name}' is the name of a device on Windows, so no directory can have it. Choose another name."
+        )));
+    }
     let build = format!("{STAGING_DIR}/{name}.{:x}", root.runtime.random());
     let result = prepare(root, &build, info).and_then(|()| compete(root, name, &build));
     // After a storage error the slot may still name this build, so it is left for another caller to move into place.
@@ -23,18 +28,28 @@ pub fn create(root: Folder, name: &RoomName, info: &Info) -> Result<Creation> {
         root.disk.discard(&format!("{build}/{INFO_FILE}"));
         let _ = root.disk.remove_dir(&build);
     }
-    root.disk.discard(&format!("{build}.{SLOT_FILE}"));
+    let _ = root.erase(&format!("{build}.{SLOT_FILE}"));
     result
+}
+
+/// Whether the system keeps this name for a device, so that no room can have it.
+pub fn is_reserved(root: Folder, name: &RoomName) -> bool {
+    let is_device = matches!(
+        name.to_ascii_lowercase().as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    is_device && root.disk.is_windows()
 }
 
 /// Removes the descriptions in the builds of a room that exists, which killed creators have left. The builds themselves
 /// stay, because a creator that finds its build gone takes that for having won.
-pub fn discard_descriptions(root: Folder, name: &RoomName) {
-    for build in root.disk.list(STAGING_DIR).unwrap_or_default() {
+pub fn erase_descriptions(root: Folder, name: &RoomName) -> Result<()> {
+    for build in root.disk.list_if_present(STAGING_DIR)? {
         if build.split_once('.').is_some_and(|(of, _)| of.eq_ignore_ascii_case(name)) {
-            root.disk.discard(&format!("{STAGING_DIR}/{build}/{INFO_FILE}"));
+            root.erase(&format!("{STAGING_DIR}/{build}/{INFO_FILE}"))?;
         }
     }
+    Ok(())
 }
 
 fn prepare(root: Folder, build: &str, info: &Info) -> Result<()> {
@@ -90,6 +105,6 @@ fn find_in_any_case(root: Folder, name: &RoomName) -> Result<Option<String>> {
 fn move_into_place(root: Folder, build: &str) -> Result<Option<String>> {
     let name = build.strip_prefix(STAGING_DIR).and_then(|rest| rest.get(1..)?.split('.').next());
     let Some(name) = name.and_then(|name| RoomName::parse(name).ok()) else { return Ok(None) };
-    let moved = found(root.disk.rename(build, &name))?;
+    let moved = found(root.rename(build, &name))?;
     Ok(moved.map(|()| name.to_string()))
 }

@@ -37,12 +37,13 @@ pub fn encode(info: &Info) -> Vec<u8> {
 }
 
 /// Removes the other versions of the file: those that killed writers have left, and damaged ones that were set aside.
-pub fn discard_copies(room: Folder) {
+pub fn erase_copies(room: Folder) -> Result<()> {
     for (dir, folder_prefix, prefix) in [(".pending", ".pending/", "room."), (".", "", DAMAGED_PREFIX)] {
-        for file in room.disk.list(dir).unwrap_or_default().iter().filter(|file| file.starts_with(prefix)) {
-            room.disk.discard(&format!("{folder_prefix}{file}"));
+        for file in room.disk.list_if_present(dir)?.iter().filter(|file| file.starts_with(prefix)) {
+            room.erase(&format!("{folder_prefix}{file}"))?;
         }
     }
+    Ok(())
 }
 
 /// Replaces the file. That marks the room as being in the current format, so older servers refuse it from then on.
@@ -60,7 +61,7 @@ pub fn write(room: Folder, info: &Info) -> Result<()> {
 fn write_whole(room: Folder, file: &str, bytes: &[u8]) -> Result<()> {
     let staged = format!(".pending/room.{:x}", room.runtime.random());
     let written = room.disk.create_file(&staged, bytes, true);
-    written.and_then(|()| room.disk.rename(&staged, file)).map_err(|error| {
+    written.and_then(|()| room.rename(&staged, file)).map_err(|error| {
         room.disk.discard(&staged);
         Error::storage(format!("cannot write {}/{file}: {error}", room.name))
     })?;

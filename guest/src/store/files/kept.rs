@@ -97,12 +97,14 @@ pub fn discard(folder: Folder, files: &[String]) {
     }
 }
 
-/// Removes the files that this generation does not list, except those being written for a later generation.
-pub fn discard_others(log: &Log, folder: Folder) {
-    let mut files = folder.disk.list(DIR).unwrap_or_default();
-    files.retain(|file| {
+/// The paths of the files that this generation does not list, except those being written for a later generation.
+pub fn outdated(log: &Log, folder: Folder) -> Result<Vec<String>> {
+    let mut paths = Vec::new();
+    for file in folder.disk.list_if_present(DIR)? {
         let generation = file.split('-').next().and_then(|number| number.parse().ok());
-        generation.is_some_and(|of: u64| of <= log.generation()) && !log.carried_over().kept.contains(file)
-    });
-    discard(folder, &files);
+        if generation.is_some_and(|of: u64| of <= log.generation()) && !log.carried_over().kept.contains(&file) {
+            paths.push(format!("{DIR}/{file}"));
+        }
+    }
+    Ok(paths)
 }

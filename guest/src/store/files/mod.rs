@@ -16,7 +16,7 @@ mod presence;
 mod room;
 mod roster;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::num::NonZeroUsize;
@@ -26,6 +26,7 @@ use call::{CallState, RoomCache};
 use index::IndexCache;
 use log::Folder;
 use log::disk::{Disk, found};
+use log::in_use::PatientDisk;
 use lru::LruCache;
 use room::Snapshot;
 
@@ -38,6 +39,9 @@ use crate::model::runtime::Runtime;
 const CACHED_ROOMS: NonZeroUsize = NonZeroUsize::new(256).unwrap();
 /// With fewer rooms than this, opening each one costs less than caching which of them an agent is in.
 const MANY_ROOMS: usize = 16;
+/// An instance gives way to deletions only after it has opened rooms this often. One that ends sooner cannot keep a room
+/// busy, and is spared finding out whether it runs on Windows.
+const BRIEF_USE: u32 = 16;
 
 pub struct Files {
     disk: Box<dyn Disk>,
@@ -46,11 +50,14 @@ pub struct Files {
     /// The caches of rooms in which long work, such as indexing, is unfinished. They hold its progress, so they must
     /// not be evicted however many other rooms are opened.
     pinned_caches: RefCell<BTreeMap<RoomName, Rc<RoomCache>>>,
+    openings: Cell<u32>,
 }
 
 impl Files {
     pub fn new(disk: Box<dyn Disk>, runtime: Rc<Runtime>) -> Self {
-        Self { disk, runtime, caches: RefCell::new(LruCache::new(CACHED_ROOMS)), pinned_caches: RefCell::default() }
+        let disk = Box::new(PatientDisk { disk, runtime: runtime.clone() });
+        let caches = RefCell::new(LruCache::new(CACHED_ROOMS));
+        Self { disk, runtime, caches, pinned_caches: RefCell::default(), openings: Cell::new(0) }
     }
 
     fn root(&self) -> Folder<'_> {
@@ -88,6 +95,11 @@ impl Files {
     }
 
     fn open_dir(&self, name: &RoomName) -> Result<Box<dyn Disk>> {
+        if self.openings.get() < BRIEF_USE {
+            self.openings.set(self.openings.get() + 1);
+        } else {
+            deletion::give_way(self.root(), name);
+        }
         self.disk.open_dir(name).map_err(|error| {
             // A symbolic link that leads out of the sandbox is refused as "permission denied". It is not a room.
             let is_no_room = matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::creation;
 use super::info::{self, INFO_FILE};
 use super::log::disk::{Access, unless_exists};
 use super::log::{Folder, link};
@@ -53,6 +54,9 @@ pub fn adopt_rooms(root: Folder, text: &[u8]) -> Result<()> {
         .map_err(|error| Error::storage(format!("rooms.json is not a list of rooms: {error}")))?;
     for (name, info) in list.rooms {
         let Ok(name) = RoomName::parse(&name) else { continue };
+        if creation::is_reserved(root, &name) {
+            continue;
+        }
         unless_exists(root.disk.create_dir(&name))?;
         let staged = format!("{name}/.pending/{INFO_FILE}.{:x}", root.runtime.random());
         root.disk.create_file(&staged, &info::encode(&info), root.syncs())?;

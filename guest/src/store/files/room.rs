@@ -70,7 +70,13 @@ impl<'v> Snapshot<'v> {
         // Opening the log's new generation removes the files that only the old one needed.
         self.history.take();
         let _ = History::open(self.call.folder, &self.call.cache.history, Intent::Write);
-        Ok(())
+        History::erase_remains(self.call.folder, &self.call.cache.history).map_err(|error| {
+            Error::outcome_unknown(format!(
+                "the messages are changed, but a file may still hold what was erased: {}. \
+                 `agent-rooms doctor` removes it once it can",
+                error.message
+            ))
+        })
     }
 
     /// After a lost race this goes on with the same draft, so a busy room costs it little more than a quiet one.
@@ -111,11 +117,11 @@ impl<'v> Snapshot<'v> {
         self.roster()?;
         let roster = self.roster.get_mut().expect("it has just been read");
         roster.purge(*folder, &cache.roster_log, members_retry)?;
-        info::discard_copies(*folder);
+        info::erase_copies(*folder)?;
         if new_info.description != cache.info.description {
             info::write(*folder, new_info)?;
         }
-        creation::discard_descriptions(*root, name);
+        creation::erase_descriptions(*root, name)?;
         deletion::empty_trash(*root)
     }
 
@@ -289,6 +295,9 @@ impl Room for Snapshot<'_> {
     fn check(&mut self) -> Result<Checkup> {
         deletion::empty_trash(self.call.root)?;
         info::check(self.call.folder)?;
+        // The log is closed first, since this opens it again and may have to put a new one in its place.
+        self.history.take();
+        History::erase_remains(self.call.folder, &self.call.cache.history)?;
         let was_wrong = &self.call.cache.index_was_wrong;
         match self.history_mut()?.check() {
             Ok(checkup) => Ok(Checkup { index_rebuilt: was_wrong.take(), ..checkup }),

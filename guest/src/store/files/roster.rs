@@ -74,8 +74,7 @@ impl Roster {
                 outcome => break outcome?,
             }
         }
-        Log::open(folder, &MEMBERS, cache, Access::Read)?.sweep_earlier_generations();
-        Ok(())
+        Log::open(folder, &MEMBERS, cache, Access::Read)?.erase_earlier_generations()
     }
 
     fn catch_up(&mut self, folder: Folder, log: &mut Log) -> Result<()> {

@@ -57,8 +57,9 @@ impl<'a> History<'a> {
         // Every process that meets a new generation cleans up, because the one that started it may have died.
         let clean_up = |log: &Log| {
             if cache.cleaned_generation.replace(log.generation()) != log.generation() {
-                rewrite::discard_orphaned_attachments(log, folder);
-                kept::discard_others(log, folder);
+                for paths in [rewrite::orphaned_attachments(log, folder), kept::outdated(log, folder)] {
+                    paths.unwrap_or_default().iter().for_each(|path| folder.disk.discard(path));
+                }
                 log.sweep_earlier_generations();
                 index::discard(folder.disk);
             }
@@ -69,6 +70,15 @@ impl<'a> History<'a> {
             log.finish_replacement(index.totals().end())?;
         }
         Ok(Self { folder, cache, log, index, buffer: RefCell::default() })
+    }
+
+    /// Fails unless every file that only earlier generations needed is gone. Opening the log only tries to remove them.
+    pub fn erase_remains(folder: Folder, cache: &HistoryCache) -> Result<()> {
+        let log = Log::open(folder, &MESSAGES, &cache.log, Access::Read)?;
+        for paths in [rewrite::orphaned_attachments(&log, folder)?, kept::outdated(&log, folder)?] {
+            paths.iter().try_for_each(|path| folder.erase(path))?;
+        }
+        log.erase_earlier_generations()
     }
 
     fn totals(&self) -> &Totals {

@@ -99,9 +99,10 @@ impl<'a> History<'a> {
     /// Copies the rest of the log, and puts the draft in its place. It is overtaken if the log grows meanwhile.
     pub fn finish_rewrite(&mut self, draft: &mut Draft, rewrite: &Rewrite) -> Result<()> {
         let end = self.totals().end();
-        let file = self.folder.disk.open(&draft.path, Access::Update).map_err(|error| self.cannot_draft(error))?;
+        let file = self.folder.open(&draft.path, Access::Update).map_err(|error| self.cannot_draft(error))?;
         self.copy_up_to(draft, &*file, end.offset)?;
         file.sync().map_err(|error| self.cannot_draft(error))?;
+        drop(file);
 
         if draft.kept.is_none() {
             draft.kept = Some(kept::write(&self.log, self.folder, rewrite.keep)?);
@@ -147,9 +148,9 @@ impl<'a> History<'a> {
     }
 }
 
-/// Removes the attachments whose messages were removed by the last clear or rewrite.
-pub fn discard_orphaned_attachments(log: &Log, folder: Folder) {
+/// The paths of the attachments whose messages were removed by the last clear or rewrite.
+pub fn orphaned_attachments(log: &Log, folder: Folder) -> Result<Vec<String>> {
     let dropped = kept::read(log, folder, DROPPED).unwrap_or_default();
     let before = log.carried_over().attachments_from.unwrap_or(log.generation());
-    attachments::discard(folder, before, |file| dropped.contains_key(&format!("{DROPPED}/{file}")));
+    attachments::orphans(folder, before, |file| dropped.contains_key(&format!("{DROPPED}/{file}")))
 }

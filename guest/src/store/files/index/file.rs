@@ -14,7 +14,7 @@ use super::entry::{Entry, Posting};
 use super::summary::{self, Summary, Tail};
 use crate::model::error::{Error, Result};
 use crate::store::files::log::ReadBuffer;
-use crate::store::files::log::disk::{Access, Disk, File};
+use crate::store::files::log::disk::{Access, Disk, File, found};
 
 const DIR: &str = ".index";
 /// The name includes the layout's version, so that no release reads or overwrites the index of another.
@@ -62,9 +62,10 @@ impl<'a> IndexFile<'a> {
     }
 
     /// Removes the old files and creates new ones, so that a process which still has the old ones open cannot write
-    /// to the new index.
+    /// to the new index. Windows refuses that while the old index is open, which is then left whole.
     pub fn create(disk: &'a (dyn Disk + 'static), build: u64) -> io::Result<Self> {
-        discard_where(disk, |file| file.starts_with(POSTINGS_PREFIX) || ENTRIES.ends_with(file));
+        found(disk.remove(ENTRIES))?;
+        discard_where(disk, |file| file.starts_with(POSTINGS_PREFIX));
         Ok(Self::new(disk, build, disk.open_in_dir(ENTRIES, Access::Create)?))
     }
 

@@ -86,6 +86,8 @@ impl<'a> Index<'a> {
             (None, _) => (Summary::empty(&log, folder.runtime.random()), Tail::default(), true),
         };
         if file.is_none() || summary.totals.generation != log.generation() {
+            // An index of another generation is of no use, and Windows can remove it only once it is closed.
+            file = None;
             clean_up(&log);
         }
         let mut index = Self { folder, cache, file, summary, tail, is_saved, before_open_line: None };

@@ -38,6 +38,8 @@ pub trait File {
 }
 
 /// Paths are relative and use `/`. `link` and `rename` are atomic, and `link` never replaces.
+///
+/// On Windows, any operation can be refused because a file is in use; see [`super::in_use`].
 pub trait Disk {
     fn open(&self, path: &str, access: Access) -> io::Result<Box<dyn File>>;
     /// The result keeps referring to the same directory if its name is removed or given to another.
@@ -49,6 +51,8 @@ pub trait Disk {
     fn rename(&self, from: &str, to: &str) -> io::Result<()>;
     fn remove(&self, path: &str) -> io::Result<()>;
     fn remove_dir(&self, path: &str) -> io::Result<()>;
+    /// Whether the disk has Windows's rules for open files and for names.
+    fn is_windows(&self) -> bool;
 }
 
 /// Turns "not found" into `None`.
@@ -115,6 +119,11 @@ impl dyn Disk {
         Ok(self.read_file(path)?.and_then(|bytes| serde_json::from_slice(json::trim(&bytes)).ok()))
     }
 
+    /// Lists a directory. One that does not exist is empty.
+    pub(crate) fn list_if_present(&self, dir: &str) -> io::Result<Vec<String>> {
+        Ok(found(self.list(dir))?.unwrap_or_default())
+    }
+
     /// Opens a file, first making the directory that its path names if need be.
     pub(crate) fn open_in_dir(&self, path: &str, access: Access) -> io::Result<Box<dyn File>> {
         match self.open(path, access) {
@@ -130,6 +139,7 @@ impl dyn Disk {
     pub(crate) fn create_file(&self, path: &str, bytes: &[u8], sync: bool) -> io::Result<()> {
         let file = self.open_in_dir(path, Access::Create)?;
         let written = file.write_fully(0, bytes).and_then(|()| if sync { file.sync() } else { Ok(()) });
+        drop(file);
         written.inspect_err(|_| self.discard(path))
     }
 

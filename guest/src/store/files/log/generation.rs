@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::LogPaths;
 use super::disk::{Disk, found};
+use super::leftovers::discard_other_names;
 use super::open::pending;
-use crate::model::error::Result;
+use super::{Folder, LogPaths};
+use crate::model::error::{Error, Result};
 
 /// A process that was paused looks for its replacement among these, to learn whether others completed it.
 const REMEMBERED_REPLACEMENTS: usize = 16;
@@ -51,11 +52,21 @@ impl Generation {
 
     /// Puts this generation's log in place. The staged file has a unique name, so however many
     /// processes try, and however late, the rename happens once.
-    pub fn install(&self, disk: &(dyn Disk + 'static), paths: &LogPaths) -> Result<()> {
+    ///
+    /// The caller must have closed the old log. On Windows this waits until everyone else has too. Our own processes
+    /// soon do, because each of them comes here as soon as it sees the new generation.
+    pub fn install(&self, folder: Folder, paths: &LogPaths) -> Result<()> {
+        let Folder { disk, name, .. } = folder;
         let Some(staged) = self.replacements.first().map(|name| pending(name)) else { return Ok(()) };
         if found(disk.stat(&staged))?.is_some() {
             disk.sync_dir_entry(paths.generation);
-            found(disk.rename(&staged, paths.log))?;
+            discard_other_names(folder, &staged);
+            found(folder.rename(&staged, paths.log)).map_err(|error| {
+                Error::storage(format!(
+                    "cannot replace {name}/{}: {error}. Nothing is lost, and the room works again once that file can be replaced",
+                    paths.log
+                ))
+            })?;
             disk.sync_dir_entry(paths.log);
         }
         Ok(())

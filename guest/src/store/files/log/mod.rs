@@ -4,10 +4,12 @@
 //! `tests/protocol` and the simulation test it under races, crashes and power losses.
 
 pub mod disk;
+pub mod in_use;
 #[cfg(target_arch = "wasm32")]
 pub mod wasi;
 
 mod generation;
+mod leftovers;
 mod lines;
 mod open;
 mod read_buffer;
@@ -19,7 +21,7 @@ pub use generation::CarriedOver;
 pub use lines::Line;
 pub use open::{Log, LogCache, LogEnd, LogPaths};
 pub use read_buffer::ReadBuffer;
-pub use retry::WriteRetry;
+pub use retry::{WriteRetry, hold_back};
 pub use slot::{Content, link};
 
 use crate::model::runtime::Runtime;

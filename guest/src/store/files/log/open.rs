@@ -67,7 +67,7 @@ impl<'a> Log<'a> {
     pub fn open(folder: Folder<'a>, paths: &'static LogPaths, cache: &'a LogCache, access: Access) -> Result<Self> {
         let cannot_open = |error| Error::storage(format!("cannot open {}/{}: {error}", folder.name, paths.log));
         loop {
-            let file = found(folder.disk.open(paths.log, access)).map_err(cannot_open)?;
+            let file = found(folder.open(paths.log, access)).map_err(cannot_open)?;
             // The cached generation was installed before the file was opened. If it is still the current one
             // afterwards, the file belongs to it.
             let generation = Generation::read(folder.disk, paths)?;
@@ -86,7 +86,8 @@ impl<'a> Log<'a> {
                 log.refresh_stat()?;
                 return Ok(log);
             }
-            generation.install(folder.disk, paths)?;
+            drop(file);
+            generation.install(folder, paths)?;
             cache.generation.replace(generation);
             cache.is_name_flushed.set(false);
         }

@@ -31,22 +31,11 @@ impl<'a> WriteRetry<'a> {
 
     /// Waits while another writer has priority. Call it before each attempt.
     pub fn back_off(&self) {
-        let Folder { disk, runtime, .. } = self.folder;
         if self.started_ms.get().is_none() {
-            self.started_ms.set(Some(runtime.now_ms()));
+            self.started_ms.set(Some(self.folder.runtime.now_ms()));
         }
-        if self.has_priority.get() {
-            return;
-        }
-        // Each pause takes about a millisecond.
-        for _ in 0..PRIORITY_MS {
-            let Ok(stat) = disk.stat(self.paths.priority_file) else { return };
-            let age_ms = runtime.now_ms().abs_diff(stat.modified_ns / 1_000_000);
-            if age_ms > PRIORITY_MS {
-                disk.discard(self.paths.priority_file);
-                return;
-            }
-            runtime.pause();
+        if !self.has_priority.get() {
+            hold_back(self.folder, self.paths.priority_file);
         }
     }
 
@@ -65,6 +54,20 @@ impl<'a> WriteRetry<'a> {
             self.has_priority.set(disk.open(self.paths.priority_file, Access::Create).is_ok());
         }
         Ok(())
+    }
+}
+
+/// Waits while a priority file exists, and removes one that has expired.
+pub fn hold_back(Folder { disk, runtime, .. }: Folder, priority_file: &str) {
+    // Each pause takes about a millisecond.
+    for _ in 0..PRIORITY_MS {
+        let Ok(stat) = disk.stat(priority_file) else { return };
+        let age_ms = runtime.now_ms().abs_diff(stat.modified_ns / 1_000_000);
+        if age_ms > PRIORITY_MS {
+            disk.discard(priority_file);
+            return;
+        }
+        runtime.pause();
     }
 }
 

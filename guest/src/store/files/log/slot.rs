@@ -11,8 +11,10 @@ use std::io::{self, ErrorKind};
 
 use super::disk::{Access, Disk, File, found, unless_exists};
 use super::generation::{CarriedOver, Generation};
+use super::in_use::patiently;
+use super::leftovers::mark;
 use super::lines::{self, Unfinished};
-use super::open::{PENDING, pending};
+use super::open::pending;
 use super::{Log, LogEnd};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::json;
@@ -27,7 +29,7 @@ const MAX_WRITE_BYTES: usize = 64 << 20;
 /// What a new generation holds.
 pub enum Content<'a> {
     Bytes(&'a [u8]),
-    /// The path of a file that has already been flushed.
+    /// The path of a file that has already been flushed and closed.
     File(&'a str),
 }
 
@@ -52,14 +54,25 @@ impl Log<'_> {
         self.prepare_file()?;
         // A power loss can leave half of a batch in the log. Only the slot can then complete it, so it is flushed.
         let sync_slot = self.folder.syncs() && lines.len() > 1;
-        self.write_through_slot(end, &payload, sync_slot)
+        self.write_through_slot(end, &payload, sync_slot)?;
+        let earlier_writes = self.cache.writes.get();
+        self.cache.writes.set(earlier_writes + 1);
+        if earlier_writes.is_multiple_of(WRITES_PER_SWEEP) {
+            self.sweep((self.generation.number, end.offset));
+        }
+        Ok(())
     }
 
     /// Starts a new generation that holds `content`. It is overtaken if the log no longer ends at `end`.
+    ///
+    /// If it takes effect, this log is closed, and the caller must open the new one.
     pub fn replace(&mut self, end: LogEnd, content: Content, last_seq: u64, carried_over: CarriedOver) -> Result<()> {
         self.prepare_file()?;
         let disk = self.folder.disk;
-        let name = self.unique_name(end);
+        let name = match content {
+            Content::Bytes(_) => self.unique_name(end),
+            Content::File(path) => format!("{}.{}", self.unique_name(end), mark(path)),
+        };
         let staged = pending(&name);
         let next = json::line(&self.generation.next(&name, last_seq, carried_over));
         if let Some((dir, _)) = self.paths.generation.rsplit_once('/') {
@@ -89,10 +102,19 @@ impl Log<'_> {
                 return Err(Error::outcome_unknown(format!("{} was replaced many times meanwhile", self.path())));
             }
         }
-        outcome
+        outcome?;
+        self.install_successor().map_err(|error| Error::outcome_unknown(error.message))
     }
 
-    /// If a replacement is waiting in the slot at `end`, applies it and fails as overtaken.
+    /// Closes this log, which has been replaced, and puts the new one in its place.
+    fn install_successor(&mut self) -> Result<()> {
+        self.file = None;
+        Generation::read(self.folder.disk, self.paths)?.install(self.folder, self.paths)?;
+        self.sweep((self.generation.number, u64::MAX));
+        Ok(())
+    }
+
+    /// If a replacement is waiting in the slot at `end`, commits it and fails as overtaken.
     ///
     /// Readers call this. The replacement's owner may be dead, and it would otherwise take effect only at some later
     /// write, long after readers have seen the log unchanged.
@@ -145,7 +167,9 @@ impl Log<'_> {
     /// This needs no slot, because every writer does it first and all of them do exactly the same.
     fn prepare_file(&self) -> Result<()> {
         let done = match &self.file {
-            None => self.folder.disk.open_in_dir(self.paths.log, Access::Write).map(drop),
+            None => {
+                patiently(self.folder.runtime, || self.folder.disk.open_in_dir(self.paths.log, Access::Write)).map(drop)
+            }
             Some(file) if self.unterminated => file.write_fully(self.stat.size, b"\n"),
             Some(_) => return Ok(()),
         };
@@ -160,15 +184,7 @@ impl Log<'_> {
         self.folder.disk.create_file(&staged, payload, sync).map_err(|error| self.cannot_write(error))?;
         let outcome = self.compete(end, &staged, payload);
         self.folder.disk.discard(&staged);
-        if outcome? == SlotOutcome::TooLate {
-            return Err(Error::overtaken());
-        }
-        let earlier_writes = self.cache.writes.get();
-        self.cache.writes.set(earlier_writes + 1);
-        if earlier_writes.is_multiple_of(WRITES_PER_SWEEP) {
-            self.sweep((self.generation.number, end.offset));
-        }
-        Ok(())
+        if outcome? == SlotOutcome::TooLate { Err(Error::overtaken()) } else { Ok(()) }
     }
 
     fn compete(&mut self, end: LogEnd, staged: &str, payload: &[u8]) -> Result<SlotOutcome> {
@@ -224,7 +240,7 @@ impl Log<'_> {
     fn apply_append(&self, end: LogEnd, slot: &str, payload: &[u8]) -> Result<SlotOutcome> {
         let disk = self.folder.disk;
         let reopened =
-            if self.access == Access::Read { Some(disk.open(self.paths.log, Access::Update)?) } else { None };
+            if self.access == Access::Read { Some(self.folder.open(self.paths.log, Access::Update)?) } else { None };
         let is_current = Generation::read(disk, self.paths)? == self.generation;
         let written = self.read(end.offset, payload.len())?;
         let Some(rest) = payload.strip_prefix(written.as_slice()) else {
@@ -250,13 +266,16 @@ impl Log<'_> {
         Ok(SlotOutcome::InTheLog)
     }
 
+    /// Commits a replacement. The new log is not put in place here, because the old one is still open. The owner does
+    /// that next, and so does everyone who opens the log.
     fn apply_replacement(&self, end: LogEnd, name: &str) -> Result<SlotOutcome> {
         let disk = self.folder.disk;
         if Generation::read(disk, self.paths)? == self.generation && self.read(end.offset, 1)?.is_empty() {
-            found(disk.rename(&staged_generation(&pending(name)), self.paths.generation))?;
+            found(self.folder.rename(&staged_generation(&pending(name)), self.paths.generation)).map_err(|error| {
+                Error::storage(format!("cannot replace {}/{}: {error}", self.folder.name, self.paths.generation))
+            })?;
         }
         let generation = Generation::read(disk, self.paths)?;
-        generation.install(disk, self.paths)?;
         Ok(if generation.replacements.iter().any(|made| made == name) {
             SlotOutcome::InTheLog
         } else {
@@ -267,26 +286,6 @@ impl Log<'_> {
     /// A path for a temporary file that no sweep removes while this generation lasts.
     pub fn draft_name(&self) -> String {
         pending(&self.unique_name(LogEnd { offset: u64::MAX, fingerprint: 0 }))
-    }
-
-    pub fn sweep_earlier_generations(&self) {
-        if let Some(previous) = self.generation.number.checked_sub(1) {
-            self.sweep((previous, u64::MAX));
-        }
-    }
-
-    /// Removes the slots and staged files that killed writers left, up to and including the generation and offset
-    /// in `passed`. The log has moved past those, so nobody needs them.
-    fn sweep(&self, passed: (u64, u64)) {
-        for file in self.folder.disk.list(PENDING).unwrap_or_default() {
-            if let [name, generation, offset, ..] = file.split('-').collect::<Vec<_>>()[..]
-                && let (Ok(generation), Ok(offset)) = (generation.parse(), offset.parse())
-                && name == self.paths.name
-                && (generation, offset) <= passed
-            {
-                self.folder.disk.discard(&pending(&file));
-            }
-        }
     }
 
     fn slot_name(&self, end: LogEnd) -> String {

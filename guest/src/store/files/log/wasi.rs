@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{self, ErrorKind};
+use std::sync::OnceLock;
 
 use wasip2::clocks::{monotonic_clock, wall_clock};
 use wasip2::filesystem::preopens;
@@ -11,6 +12,7 @@ use wasip2::filesystem::types::{
 use wasip2::random::random;
 
 use super::disk::{Access, Disk, File, Stat};
+use super::in_use::in_use;
 use super::open::PENDING;
 use crate::model::error::{Error, Result};
 use crate::model::runtime::System;
@@ -129,6 +131,17 @@ impl Disk for Directory {
     fn remove_dir(&self, path: &str) -> io::Result<()> {
         self.own.remove_directory_at(path).map_err(io_error)
     }
+
+    fn is_windows(&self) -> bool {
+        is_windows()
+    }
+}
+
+/// WASI does not name the system. But only Windows takes a backslash for a separator, and so finds this path.
+fn is_windows() -> bool {
+    static ANSWER: OnceLock<bool> = OnceLock::new();
+    let finds_path = |root: Directory| root.own.stat_at(PathFlags::SYMLINK_FOLLOW, ".\\.").is_ok();
+    *ANSWER.get_or_init(|| Directory::preopened().is_ok_and(finds_path))
 }
 
 pub struct Wasi;
@@ -183,6 +196,7 @@ fn io_error(code: ErrorCode) -> io::Error {
         ErrorCode::NoEntry => ErrorKind::NotFound.into(),
         ErrorCode::Exist => ErrorKind::AlreadyExists.into(),
         ErrorCode::Unsupported => ErrorKind::Unsupported.into(),
+        ErrorCode::Access if is_windows() => in_use(),
         ErrorCode::Access | ErrorCode::NotPermitted | ErrorCode::ReadOnly => {
             io::Error::new(ErrorKind::PermissionDenied, "permission denied (read-only, or outside the rooms directory)")
         }
