@@ -7,9 +7,11 @@ scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 cd "$scratch"
 
-# Arguments: a macro for the model, flags for the compiler, and flags for the search.
+# Arguments: macros for the model, flags for the compiler, and flags for the search.
 search() {
-  spin "-D$1" -a "$model"
+  local macros
+  read -ra macros <<<"$1"
+  spin "${macros[@]/#/-D}" -a "$model"
   cc -O1 -w "$2" -DMEMLIM=4096 -o pan pan.c
   ./pan "$3" -m1000 -w25 >report
 }
@@ -25,9 +27,11 @@ must_hold() {
 
 must_hold "Nothing is lost, repeated or overwritten" WHOLE -DSAFETY -n
 must_hold "Nobody is held up" TWO_WRITERS -DNP -l
+must_hold "On Windows, nothing is lost and no wait is endless" "WINDOWS TWO_WRITERS" -DSAFETY -n
+must_hold "On Windows, nobody tries for ever" "WINDOWS TWO_WRITERS" -DNP -l
 
 for guard in $(grep -o 'WITHOUT_[A-Z_]\+' "$model" | sort -u); do
   search "$guard" -DSAFETY -n
-  fault=$(grep -m1 -o 'assertion violated.*' report) || { echo "$guard: Spin found no fault"; exit 1; }
+  fault=$(grep -m1 -oE 'assertion violated.*|invalid end state \(.*' report) || { echo "$guard: Spin found no fault"; exit 1; }
   echo "$guard: $fault"
 done

@@ -8,11 +8,20 @@
  * a kill is a pause that never ends. An assertion that holds in every state also holds after a kill. And since no
  * order of steps loops for ever, a killed process cannot block the others.
  *
+ * With WINDOWS, a log cannot be replaced while anyone has it open, and the removal of a slot can be refused. A paused
+ * process then holds up a clear, and a killed one does not, since its files are closed. Spin shows that the processes
+ * never all wait for each other. Any other refusal is repeated until it succeeds, which is the same as a pause.
+ *
  * Each WITHOUT_ macro removes one safeguard, and must make the check fail.
  */
 
+#ifdef WITHOUT_CLOSING_FIRST
+#define WINDOWS
+#define TWO_WRITERS
+#endif
+
 #define CLEARER 4
-/* The search for endless loops uses two writers, because with three it takes minutes. */
+/* The searches for endless loops and for Windows use two writers, because with three they take minutes. */
 #ifdef TWO_WRITERS
 #define THIRD_WRITER skip
 #else
@@ -31,6 +40,8 @@
 
 bit live;             /* Which of the two rooms, the old or the new, now has the name. */
 bit generation[2];    /* What each room's generation file says. */
+bit installed[2];     /* On Windows, which generation's log has the name messages.jsonl in each room. */
+byte holders[2];      /* On Windows, how many processes have each room's first log open. */
 byte size[4];         /* The length of each log, in cells. */
 byte cell[32];
 byte slot[16];
@@ -52,22 +63,53 @@ inline write(half) {
     }
 }
 
+inline close_log() {
+    holders[room] = holders[room] - is_holder;
+    is_holder = 0
+}
+
+/*
+ * Puts the cleared log in place, unless another process has done so. Other systems never refuse this, and everyone does
+ * it before using the new generation, so for them it is part of the step that commits the clear.
+ */
+inline install() {
+#ifndef WITHOUT_CLOSING_FIRST
+    d_step { close_log() }
+#endif
+    d_step { installed[room] || holders[room] == 0 -> installed[room] = 1 }
+}
+
 proctype Writer(byte me) {
-    bit room, opened, is_current, is_done;
+    bit room, opened, is_current, is_done, is_holder;
     byte end, payload, written;
 
     d_step { room = live; cleared_room = (me == CLEARER -> room : cleared_room) }
 again:
     atomic {
         is_current = 0; is_done = 0; end = 0; payload = 0; written = 0;
+        close_log();
+#ifdef WINDOWS
+        opened = installed[room];
+        is_holder = !opened;
+        holders[room] = holders[room] + is_holder
+#else
         opened = generation[room]
+#endif
     }
+#ifdef WINDOWS
+    if
+    :: generation[room] != opened -> install(); goto again
+    :: else
+    fi;
+#endif
     d_step { end = size[LOG(room, opened)] / 2 }
 
     /* Link the slot. That fails if the room has been deleted. */
     atomic {
+#ifndef WINDOWS
         me == CLEARER || me <= linkers + 1;
         linkers = (me == linkers + 1 && me != CLEARER -> me : linkers);
+#endif
         if
         :: PATH != live -> goto finished
 #ifdef WITHOUT_EXCLUSIVE_LINK
@@ -127,14 +169,25 @@ again:
     :: else -> is_done = written == 2
     fi;
     atomic {
-        SLOT = 0;
+        if
+        :: SLOT = 0
+#ifdef WINDOWS
+        :: skip
+#endif
+        fi;
         if
         :: is_done && payload == me -> assert(me == CLEARER || (CELL(0) == me && CELL(1) == me))
         :: else -> goto again
         fi
     }
+#ifdef WINDOWS
+    if
+    :: me == CLEARER -> install()
+    :: else
+    fi;
+#endif
 finished:
-    atomic { room = 0; opened = 0; is_current = 0; is_done = 0; end = 0; payload = 0; written = 0 }
+    atomic { close_log(); room = 0; opened = 0; is_current = 0; is_done = 0; end = 0; payload = 0; written = 0 }
 }
 
 init {
