@@ -8,6 +8,9 @@ mod calls;
 #[allow(dead_code, reason = "races are the simulation's business")]
 #[path = "../../guest/tests/simulation/medium.rs"]
 mod medium;
+#[allow(dead_code, reason = "races are the simulation's business")]
+#[path = "../../guest/tests/simulation/sharing.rs"]
+mod sharing;
 #[path = "../../guest/tests/simulation/vandal.rs"]
 mod vandal;
 #[allow(dead_code, reason = "races are the simulation's business")]

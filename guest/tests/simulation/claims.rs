@@ -29,7 +29,6 @@ fn standing(cx: &Context, agent: &str) -> (bool, usize) {
     (user.status == UserStatus::Online, user.claims.len())
 }
 
-#[test]
 fn a_key_has_one_holder_under_faults_and_while_the_roster_is_rewritten() {
     let mut rewritten = 0;
     for seed in seeds() {
@@ -111,3 +110,5 @@ fn a_gap_that_the_judge_slept_through_too_does_not_count() {
     });
     assert_eq!(granted.iter().position(|granted| *granted), Some(11), "a holder that never wakes loses it");
 }
+
+on_both_disks!(a_key_has_one_holder_under_faults_and_while_the_roster_is_rewritten);

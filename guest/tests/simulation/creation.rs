@@ -8,7 +8,6 @@ use agent_rooms_guest::rules::rooms;
 use crate::seeds;
 use crate::world::{Faults, World};
 
-#[test]
 fn one_creator_wins_and_a_dead_one_blocks_nobody() {
     for seed in seeds() {
         let (world, winners) = (World::new(seed), Mutex::new(Vec::new()));
@@ -32,3 +31,5 @@ fn one_creator_wins_and_a_dead_one_blocks_nobody() {
         assert!(made.len() == 1 && (made == winners || won_unheard), "seed {seed}: made {made:?}, won {winners:?}");
     }
 }
+
+on_both_disks!(one_creator_wins_and_a_dead_one_blocks_nobody);

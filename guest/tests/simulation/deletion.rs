@@ -56,7 +56,6 @@ fn send_noted(cx: &Context, id: usize, round: usize, acknowledged: &Mutex<Vec<St
     }
 }
 
-#[test]
 fn a_write_belongs_to_the_room_that_it_opened() {
     seeds().for_each(|seed| run(seed, random_faults(seed, DELETER - 1), true));
     for (victim, step) in [CLEARER, 2].into_iter().flat_map(|victim| (2..90).map(move |step| (victim, step))) {
@@ -64,7 +63,8 @@ fn a_write_belongs_to_the_room_that_it_opened() {
     }
 }
 
-#[test]
 fn only_creating_a_room_makes_one() {
     seeds().for_each(|seed| run(seed, random_faults(seed, DELETER - 1), false));
 }
+
+on_both_disks!(a_write_belongs_to_the_room_that_it_opened, only_creating_a_room_makes_one);

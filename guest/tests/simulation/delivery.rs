@@ -29,7 +29,6 @@ fn receive(cx: &Context, mentions_only: bool, received: &Mutex<Received>) -> Res
     marked.inspect_err(|_| received.unconfirmed.extend(seqs))
 }
 
-#[test]
 fn each_message_comes_once_while_others_catch_up_and_search() {
     for seed in seeds() {
         let (world, received, sent) = (with_room(seed), Mutex::default(), Mutex::new(Vec::new()));
@@ -75,7 +74,6 @@ fn a_search_sees_what_was_sent_after_an_earlier_one_began() {
     assert_eq!(texts(search(&cx, "word").unwrap().unwrap()), ["word, late", "word, early"]);
 }
 
-#[test]
 fn only_the_wait_that_closes_a_ring_returns_however_the_polls_interleave() {
     for seed in seeds() {
         let world = with_room(seed);
@@ -100,3 +98,8 @@ fn only_the_wait_that_closes_a_ring_returns_however_the_polls_interleave() {
         });
     }
 }
+
+on_both_disks!(
+    each_message_comes_once_while_others_catch_up_and_search,
+    only_the_wait_that_closes_a_ring_returns_however_the_polls_interleave
+);

@@ -53,7 +53,6 @@ fn is_erased(world: &World, case: &str) -> bool {
     is_gone
 }
 
-#[test]
 fn a_killed_redaction_or_pruning_is_whole_or_absent() {
     for work in [redact, prune] {
         at_every_step(work, |world, has_finished, step| {
@@ -66,7 +65,6 @@ fn a_killed_redaction_or_pruning_is_whole_or_absent() {
     }
 }
 
-#[test]
 fn erasing_loses_nothing_that_is_sent_meanwhile() {
     for seed in seeds() {
         let (world, faults, acknowledged) = (prepared(seed), random_faults(seed, 4), Mutex::new(Vec::new()));
@@ -91,7 +89,6 @@ fn erasing_loses_nothing_that_is_sent_meanwhile() {
     }
 }
 
-#[test]
 fn a_killed_deletion_leaves_the_room_whole_or_gone() {
     let delete = |cx: &Context| erasing::delete_room(cx, "r".into(), true);
     at_every_step(delete, |world, has_finished, step| {
@@ -109,7 +106,6 @@ fn a_killed_deletion_leaves_the_room_whole_or_gone() {
     });
 }
 
-#[test]
 fn a_killed_kick_frees_all_or_nothing() {
     let kick = |cx: &Context| members::kick_member(cx, "r".into(), "person".into(), "a".into());
     at_every_step(kick, |world, has_finished, step| {
@@ -120,3 +116,10 @@ fn a_killed_kick_frees_all_or_nothing() {
         assert!(is_taken == is_out && (is_out || !has_finished), "step {step}");
     });
 }
+
+on_both_disks!(
+    a_killed_redaction_or_pruning_is_whole_or_absent,
+    erasing_loses_nothing_that_is_sent_meanwhile,
+    a_killed_deletion_leaves_the_room_whole_or_gone,
+    a_killed_kick_frees_all_or_nothing
+);

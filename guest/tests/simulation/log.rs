@@ -106,7 +106,6 @@ fn run(seed: u64, faults: Faults) -> (Vec<String>, bool) {
     (witness.broken, faults.crash.is_some_and(|(victim, _)| state.is_dead(victim)))
 }
 
-#[test]
 fn every_promise_holds_under_random_faults() {
     for seed in seeds() {
         let faults = random_faults(seed, CLEARER);
@@ -114,7 +113,6 @@ fn every_promise_holds_under_random_faults() {
     }
 }
 
-#[test]
 fn every_promise_holds_with_a_crash_at_each_step() {
     for victim in [1, 2, READER, CLEARER] {
         for step in 1.. {
@@ -128,12 +126,10 @@ fn every_promise_holds_with_a_crash_at_each_step() {
     }
 }
 
-#[test]
 fn a_link_that_is_not_exclusive_is_noticed() {
     assert!(seeds().any(|seed| !run(seed, Faults { link_replaces: true, ..Faults::default() }).0.is_empty()));
 }
 
-#[test]
 fn a_late_helper_causes_no_audit() {
     let start = with_room(0);
     send(&start.alone(), 1, &vec!["x".repeat(900); 300]).unwrap();
@@ -146,3 +142,10 @@ fn a_late_helper_causes_no_audit() {
         assert!(world.state().bytes_read < 250_000, "{stalls:?}");
     }
 }
+
+on_both_disks!(
+    every_promise_holds_under_random_faults,
+    every_promise_holds_with_a_crash_at_each_step,
+    a_link_that_is_not_exclusive_is_noticed,
+    a_late_helper_causes_no_audit
+);

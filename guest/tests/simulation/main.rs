@@ -2,6 +2,18 @@
 //!
 //! `SIMULATION_SEEDS` sets how many seeds each test tries.
 
+/// Makes two tests of each function: one on a disk with POSIX's rules, and one with Windows's.
+macro_rules! on_both_disks {
+    ($($test:ident),* $(,)?) => {
+        mod posix {
+            $(#[test] fn $test() { super::$test() })*
+        }
+        mod windows {
+            $(#[test] fn $test() { crate::sharing::use_windows(); super::$test() })*
+        }
+    };
+}
+
 mod calls;
 mod claims;
 mod clearing;
@@ -10,6 +22,7 @@ mod creation;
 mod deletion;
 mod delivery;
 mod erasing;
+mod in_use;
 mod intents;
 mod jobs;
 mod keys;
@@ -21,6 +34,7 @@ mod paths;
 mod power;
 mod runner;
 mod runs;
+mod sharing;
 mod tasks;
 mod turns;
 mod vandal;
@@ -43,7 +57,6 @@ fn random_faults(seed: u64, processes: usize) -> Faults {
     }
 }
 
-#[test]
 fn a_room_survives_any_edits_to_its_files() {
     let pieces = ["", "\n", "\"", "9", "18446744073709551615", "null", "}", "\0", ",\"batchBytes\":9}\n", "\\ud83d"];
     for seed in 0..seeds().end * 10 {
@@ -56,8 +69,11 @@ fn a_room_survives_any_edits_to_its_files() {
     }
 }
 
+/// This clears a room from within another call to it. Windows would wait for that call, so it is not tried there.
 #[test]
 fn files_keep_the_contract() {
     let world = world::World::new(0);
     contract::holds_for(&*world.alone().store, &*world.alone().store, world.alone().runtime.now_ms());
 }
+
+on_both_disks!(a_room_survives_any_edits_to_its_files);

@@ -61,6 +61,11 @@ impl Medium {
         self.nodes[dir].entries.values().flat_map(below).collect()
     }
 
+    /// Whether `id` is `outer`, or is somewhere below it.
+    pub fn is_within(&self, id: Id, outer: Id) -> bool {
+        id == outer || self.nodes[outer].entries.values().any(|inner| self.is_within(id, *inner))
+    }
+
     /// Every file that has ever had a name in some directory, oldest first.
     pub fn ever_named(&self, wanted: &str) -> Vec<Id> {
         let changes = self.journal.iter().flat_map(|renaming| &renaming.changes);

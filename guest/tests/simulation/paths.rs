@@ -49,7 +49,6 @@ fn race(start: &World, agents: [&str; 2], faults: Faults) -> World {
     world
 }
 
-#[test]
 fn a_path_has_one_holder_wherever_a_claim_or_a_take_is_cut_off() {
     let start = with_room(0);
     let cx = start.alone();
@@ -75,3 +74,5 @@ fn a_path_has_one_holder_wherever_a_claim_or_a_take_is_cut_off() {
         }
     }
 }
+
+on_both_disks!(a_path_has_one_holder_wherever_a_claim_or_a_take_is_cut_off);

@@ -58,7 +58,6 @@ fn survives(seed: u64, sync: bool) -> Result<(), &'static str> {
     require(texts(messages).windows(2).all(is_whole), "a batch is whole")
 }
 
-#[test]
 fn a_power_loss_takes_nothing_acknowledged_with_sync_and_does_without() {
     for seed in 0..seeds().end * 3 {
         assert_eq!(survives(seed, true), Ok(()), "seed {seed}");
@@ -66,7 +65,6 @@ fn a_power_loss_takes_nothing_acknowledged_with_sync_and_does_without() {
     assert!(seeds().any(|seed| survives(seed, false).is_err()));
 }
 
-#[test]
 fn repeating_a_send_that_died_before_its_flush_flushes_it() {
     let keyed = || Draft { idempotency_key: Some("k".into()), ..draft("a", "once") };
     for (seed, step) in (0..8).flat_map(|seed| (1..130).map(move |step| (seed, step))) {
@@ -79,3 +77,8 @@ fn repeating_a_send_that_died_before_its_flush_flushes_it() {
         assert_eq!(texts(page(&world.alone(), None).unwrap().messages), ["once"], "seed {seed}, step {step}");
     }
 }
+
+on_both_disks!(
+    a_power_loss_takes_nothing_acknowledged_with_sync_and_does_without,
+    repeating_a_send_that_died_before_its_flush_flushes_it
+);

@@ -83,7 +83,6 @@ fn the_usage_of_old_tasks_is_kept_without_making_a_members_record_grow() {
     assert_eq!(used, Vec::from_iter([1101].into_iter().chain(102..=120)));
 }
 
-#[test]
 fn agents_that_record_at_the_same_moment_lose_nothing() {
     for seed in 0..30 {
         let world = crate::calls::with_room(seed);
@@ -201,3 +200,5 @@ fn the_words_of_a_run_are_found_and_erased() {
     let board = serde_json::to_string(&ann.world.board()).unwrap();
     assert!(!board.contains("hun") && board.contains("--allow 'echo'"), "{board}");
 }
+
+on_both_disks!(agents_that_record_at_the_same_moment_lose_nothing);

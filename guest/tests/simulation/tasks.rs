@@ -92,13 +92,11 @@ fn finish_graph(seed: u64, size: usize) {
     );
 }
 
-#[test]
 fn eight_workers_finish_a_thousand_tasks() {
     finish_graph(0, 1000);
     (1..=seeds().end / 50).for_each(|seed| finish_graph(seed, 40));
 }
 
-#[test]
 fn a_claim_and_a_task_never_both_get_a_path() {
     for seed in seeds() {
         let (world, winners) = (with_room(seed), Mutex::new(0));
@@ -140,3 +138,5 @@ fn a_holder_keeps_a_task_while_its_server_lives_or_its_hooks_run() {
     tasks::update_task(&bare, update("other", "served", TaskState::Done)).unwrap();
     assert_eq!([after(600), after(200)], [None, Some("bare".into())]);
 }
+
+on_both_disks!(eight_workers_finish_a_thousand_tasks, a_claim_and_a_task_never_both_get_a_path);

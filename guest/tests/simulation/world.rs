@@ -16,6 +16,7 @@ use agent_rooms_guest::store::files::log::disk::{Access, Disk, File, Stat};
 use fastrand::Rng;
 
 use crate::medium::{Id, Medium, ROOT};
+use crate::sharing::{Handle, Purpose, is_windows};
 
 #[derive(Clone, Debug, Default)]
 pub struct Faults {
@@ -39,6 +40,9 @@ pub struct State {
     pub faults: Faults,
     pub bytes_read: usize,
     pub operations: BTreeMap<usize, u64>,
+    /// Whether the disk has the rules in `sharing.rs`.
+    pub is_windows: bool,
+    pub handles: Vec<Handle>,
     step: u64,
     running: usize,
     /// For each live process, the step until which it is paused.
@@ -100,6 +104,7 @@ impl World {
     pub fn new(seed: u64) -> Self {
         let world = Self::default();
         world.state().rng = Rng::with_seed(seed);
+        world.state().is_windows = is_windows();
         world
     }
 
@@ -120,7 +125,7 @@ impl World {
     fn context(&self, id: usize) -> Context {
         let process = Process { world: self.clone(), id };
         let runtime = Rc::new(Runtime::new(Box::new(process.clone()), self.state().settings.clone()));
-        Context::new(runtime.clone(), Box::new(Files::new(Box::new(Open(process, ROOT)), runtime)))
+        Context::new(runtime.clone(), Box::new(Files::new(Box::new(Open(process, ROOT, None)), runtime)))
     }
 
     /// Runs processes 1 to `count` to their ends, under `faults`.
@@ -141,6 +146,13 @@ impl World {
             }
         });
         self.state().faults.full = 0..0;
+    }
+
+    /// Opens a file as another program would, until the result is dropped.
+    pub fn hold_open(&self, path: &str) -> impl Sized + use<> {
+        let mut state = self.state();
+        let id = state.medium.find(ROOT, path).unwrap();
+        Process { world: self.clone(), id: 0 }.open(&mut state, id, Purpose::Use)
     }
 
     pub fn lose_power(&self) {
@@ -185,6 +197,12 @@ impl Process {
         }
         if state.is_dead(self.id) { Err(io::Error::other("killed")) } else { Ok(state) }
     }
+
+    fn open(&self, state: &mut State, node: Id, purpose: Purpose) -> Open {
+        let handle = state.is_windows.then_some(Handle { process: self.id, node, purpose });
+        state.handles.extend(handle);
+        Open(self.clone(), node, handle)
+    }
 }
 
 impl System for Process {
@@ -193,7 +211,13 @@ impl System for Process {
     }
 
     fn pause(&self) {
-        drop(self.step());
+        // Nothing that a stalled process has open is closed before this one ends, so the wait for it is cut short.
+        if let Ok(mut state) = self.step()
+            && state.is_windows
+            && !state.faults.stalls.is_empty()
+        {
+            state.pass_seconds(1);
+        }
     }
 
     fn random(&self) -> u64 {
@@ -201,30 +225,67 @@ impl System for Process {
     }
 }
 
-/// A file or a directory.
-struct Open(Process, Id);
+/// A file or a directory, and on Windows the record that it is open.
+struct Open(Process, Id, Option<Handle>);
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        if let Some(handle) = self.2 {
+            let handles = &mut self.0.world.state().handles;
+            let at = handles.iter().position(|other| *other == handle).unwrap();
+            handles.swap_remove(at);
+        }
+    }
+}
+
+impl Open {
+    /// Removes or renames `path` by `change`. On Windows that takes two steps, between which nobody can open it.
+    fn take_name(&self, path: &str, change: impl FnOnce(&mut State) -> io::Result<()>) -> io::Result<()> {
+        let mut state = self.0.step()?;
+        if !state.is_windows {
+            return change(&mut state);
+        }
+        let id = state.medium.find(self.1, path)?;
+        state.require_unused(id)?;
+        let _held = self.0.open(&mut state, id, Purpose::Removal);
+        drop(state);
+        let mut state = self.0.step()?;
+        if state.medium.find(self.1, path)? != id {
+            return Err(ErrorKind::NotFound.into());
+        }
+        change(&mut state)
+    }
+}
 
 impl Disk for Open {
     fn open(&self, path: &str, access: Access) -> io::Result<Box<dyn File>> {
         let mut state = self.0.step()?;
         let (existing, now_ms) = (state.medium.find(self.1, path), state.now_ms());
         let creates = access == Access::Create || (access == Access::Write && existing.is_err());
-        let id = if creates { state.medium.create(self.1, path, false, now_ms) } else { existing };
-        Ok(Box::new(Self(self.0.clone(), id?)))
+        let id = if creates { state.medium.create(self.1, path, false, now_ms) } else { existing }?;
+        state.require_not_leaving(id)?;
+        Ok(Box::new(self.0.open(&mut state, id, Purpose::Use)))
     }
 
     fn open_dir(&self, path: &str) -> io::Result<Box<dyn Disk>> {
-        Ok(Box::new(Self(self.0.clone(), self.0.step()?.medium.find(self.1, path)?)))
+        let mut state = self.0.step()?;
+        let id = state.medium.find(self.1, path)?;
+        state.require_not_leaving(id)?;
+        Ok(Box::new(self.0.open(&mut state, id, Purpose::Use)))
     }
 
     fn stat(&self, path: &str) -> io::Result<Stat> {
-        let medium = &self.0.step()?.medium;
-        Ok(medium.stat(medium.find(self.1, path)?))
+        let state = self.0.step()?;
+        let id = state.medium.find(self.1, path)?;
+        state.require_not_leaving(id)?;
+        Ok(state.medium.stat(id))
     }
 
     fn list(&self, dir: &str) -> io::Result<Vec<String>> {
-        let medium = &self.0.step()?.medium;
-        Ok(medium.names(medium.find(self.1, dir)?))
+        let state = self.0.step()?;
+        let id = state.medium.find(self.1, dir)?;
+        state.require_not_leaving(id)?;
+        Ok(state.medium.names(id))
     }
 
     fn create_dir(&self, path: &str) -> io::Result<()> {
@@ -232,20 +293,33 @@ impl Disk for Open {
     }
 
     fn link(&self, from: &str, to: &str) -> io::Result<()> {
-        let State { medium, faults, .. } = &mut *self.0.step()?;
+        let mut state = self.0.step()?;
+        if let Ok(existing) = state.medium.find(self.1, to) {
+            state.require_not_leaving(existing)?;
+        }
+        let State { medium, faults, .. } = &mut *state;
         medium.link(medium.find(self.1, from)?, self.1, to, faults.link_replaces)
     }
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {
-        self.0.step()?.medium.rename(self.1, from, to)
+        self.take_name(from, |state| {
+            if let Ok(replaced) = state.medium.find(self.1, to) {
+                state.require_unused(replaced)?;
+            }
+            state.medium.rename(self.1, from, to)
+        })
     }
 
     fn remove(&self, path: &str) -> io::Result<()> {
-        self.0.step()?.medium.remove(self.1, path)
+        self.take_name(path, |state| state.medium.remove(self.1, path))
     }
 
     fn remove_dir(&self, path: &str) -> io::Result<()> {
         self.remove(path)
+    }
+
+    fn is_windows(&self) -> bool {
+        self.0.world.state().is_windows
     }
 }
 

@@ -93,7 +93,6 @@ impl Play {
     }
 }
 
-#[test]
 fn a_task_is_done_exactly_when_its_approved_commit_has_landed_once() {
     let mut landings = 0;
     for seed in 0..crate::seeds().end / 10 {
@@ -118,3 +117,5 @@ fn a_task_is_done_exactly_when_its_approved_commit_has_landed_once() {
     }
     assert!(landings > 30, "only {landings} tasks have landed");
 }
+
+on_both_disks!(a_task_is_done_exactly_when_its_approved_commit_has_landed_once);
