@@ -27,6 +27,7 @@ mod legacy;
 mod library;
 mod limits;
 mod messaging;
+mod open_files;
 mod oversight;
 mod page;
 mod pauses;
