@@ -190,10 +190,8 @@ impl Git {
         let max_output_bytes = self.max_output_bytes;
         let stop = self.stop.clone();
         let mut command = self.into_command();
-        platform::start_own_group(&mut command);
-        let child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let child = child.context("cannot start git; install it, or put it on the PATH")?;
-        let group = child.id();
+        let started = platform::Group::spawn(command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()));
+        let (child, group) = started.context("cannot start git; install it, or put it on the PATH")?;
 
         let mut output = tokio::task::spawn_blocking(move || communicate(child, input, max_output_bytes));
         let reason = match stop.run_until_cancelled(tokio::time::timeout(TIME_LIMIT, &mut output)).await {
@@ -201,7 +199,7 @@ impl Git {
             Some(Err(_)) => "took too long",
             None => "was stopped",
         };
-        platform::end_group(group);
+        group.end();
         let _ = tokio::time::timeout(GRACE, output).await;
         bail!("{name} {reason}")
     }

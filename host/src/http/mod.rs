@@ -50,7 +50,6 @@ pub enum Until {
 
 /// Serves until it is to stop, and then answers the open waits.
 pub async fn serve(rooms: Rooms, listener: TcpListener, config: Config, until: Until) -> anyhow::Result<()> {
-    platform::allow_many_open_files();
     metrics::start();
     let stopping = CancellationToken::new();
     let app = Arc::new(App {

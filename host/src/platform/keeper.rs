@@ -4,8 +4,8 @@
 //! The runner writes an [`Order`] to the keeper's stdin, as one line of JSON. It then holds stdin open for as long as
 //! it wants the turn to go on, so the keeper also notices when the runner is killed.
 //!
-//! If the keeper itself is killed, Linux kills the client's process group. What has left that group, and on other
-//! systems the client too, is killed by the agent's next keeper, before that one starts another client.
+//! If the keeper itself is killed, Windows ends all that the client has started, and Linux kills the client's process
+//! group. What is left, which on macOS is the client too, is killed by the agent's next keeper before another turn.
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -19,7 +19,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sysinfo::Signal;
 
-use super::{Process, become_keeper, termination, tether};
+use super::{Process, become_keeper, command_for, termination, tether};
 use crate::env::{self, NamedDuration};
 
 /// The hidden subcommand of this program that runs a keeper.
@@ -72,8 +72,8 @@ pub async fn keep(words: &[OsString]) -> Result<ExitCode> {
     let Order { prompt, mark } = serde_json::from_str(&first_line)?;
     kill_marked(mark.as_deref());
 
-    let mut command = Command::new(program);
-    command.args(arguments).stdin(Stdio::piped());
+    let mut command = command_for(program, arguments)?;
+    command.stdin(Stdio::piped());
     if let Some(mark) = &mark {
         command.env(env::TURN_MARK, mark);
     }
@@ -89,8 +89,9 @@ pub async fn keep(words: &[OsString]) -> Result<ExitCode> {
         // A long prompt blocks until the client reads it, which it may never do.
         thread::spawn(move || input.write_all(prompt.as_bytes()));
     }
+    let client_id = client.id();
     let status = wait_for_client_or_runner(client).await?;
-    end_descendants();
+    end_descendants(client_id);
     if cfg!(not(target_os = "linux")) {
         // Elsewhere, a process whose parent has ended is no longer our descendant.
         kill_marked(mark.as_deref());
@@ -120,17 +121,19 @@ async fn wait_for_client_or_runner(mut client: Child) -> Result<Option<ExitStatu
     }
 }
 
-fn end_descendants() {
+fn end_descendants(client_id: u32) {
     // The polite signal is sent only once, because a second one makes many programs skip their tidying up.
-    if Process::signal_descendants(Some(Signal::Term)) > 0 {
-        wait_until_none(|| Process::signal_descendants(None));
+    if Process::signal_descendants(client_id, Some(Signal::Term)) > 0 {
+        wait_until_none(|| Process::signal_descendants(client_id, None));
     }
-    wait_until_none(|| Process::signal_descendants(Some(Signal::Kill)));
+    wait_until_none(|| Process::signal_descendants(client_id, Some(Signal::Kill)));
 }
 
-/// Kills whatever has this value of [`env::TURN_MARK`] in its environment.
+/// Kills whatever has this value of [`env::TURN_MARK`] in its environment. On Windows nothing outlives a keeper.
 pub fn kill_marked(mark: Option<&str>) {
-    if let Some(mark) = mark {
+    if cfg!(unix)
+        && let Some(mark) = mark
+    {
         wait_until_none(|| Process::kill_marked(env::TURN_MARK, mark));
     }
 }

@@ -1,25 +1,39 @@
-//! Everything that differs between operating systems. `unix` and `portable` offer the same functions.
+//! Everything that differs between operating systems. `unix` and `windows` offer the same functions.
 
 #[cfg(feature = "cli")]
 pub mod keeper;
 #[cfg(feature = "cli")]
 pub mod shell;
 
-#[cfg_attr(unix, allow(dead_code, reason = "compiled everywhere, so that it is checked everywhere"))]
-mod portable;
 #[cfg(feature = "mcp")]
 mod process;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
-#[cfg(not(unix))]
-pub use portable::*;
+use std::io;
+use std::path::{Path, PathBuf};
+
 #[cfg(feature = "mcp")]
 pub use process::Process;
 #[cfg(unix)]
 pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
 
 /// Lets wasmtime run native code that is embedded in this program as data, without copying it.
 pub type CodeInPlace = std::sync::Arc<dyn wasmtime::CustomCodeMemory>;
 pub type Input = Box<dyn tokio::io::AsyncRead + Send + Unpin>;
 pub type Output = Box<dyn tokio::io::AsyncWrite + Send + Unpin>;
+
+pub trait RealPath {
+    /// Like [`Path::canonicalize`], in the form that other programs print and accept.
+    fn real_path(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real_path(&self) -> io::Result<PathBuf> {
+        self.canonicalize().map(in_usual_form)
+    }
+}

@@ -21,7 +21,10 @@ impl Process {
     fn ancestors() -> impl Iterator<Item = ProcessInfo> {
         let mut current = ProcessInfo::read(std::process::id());
         std::iter::from_fn(move || {
-            current = ProcessInfo::read(current.as_ref()?.parent?);
+            let child = current.take()?;
+            // On Windows a process keeps the id of a parent that has ended, and a younger one may have that id now.
+            let is_old_enough = |parent: &ProcessInfo| cfg!(unix) || parent.process.started <= child.process.started;
+            current = ProcessInfo::read(child.parent?).filter(is_old_enough);
             current.clone()
         })
     }
@@ -45,7 +48,8 @@ impl Process {
             Some((info.process, process.cmd().to_vec(), value.map(Into::into)))
         };
         let details = basics().with_cmd(UpdateKind::Always).with_environ(UpdateKind::Always);
-        let processes = system.processes_by_exact_name(program.as_ref());
+        let processes =
+            system.processes().values().filter(|process| is_named(&process.name().to_string_lossy(), program));
         processes.filter_map(|process| inspect(process.pid(), details, describe)?).collect()
     }
 
@@ -61,13 +65,17 @@ impl Process {
     }
 
     /// Sends `signal`, if there is one, to every live descendant of this process. Returns how many there are.
-    pub fn signal_descendants(signal: Option<Signal>) -> usize {
+    ///
+    /// Only Linux gives us the orphans, so the process group of our child `client` counts too.
+    #[cfg(unix)]
+    pub fn signal_descendants(client: u32, signal: Option<Signal>) -> usize {
         let Some(system) = all_processes() else { return 0 };
         let own_pid = Pid::from_u32(std::process::id());
         let mut count = 0;
         for process in system.processes().values() {
             let mut ancestors = std::iter::successors(process.parent(), |pid| system.process(*pid)?.parent());
-            if process.status() != ProcessStatus::Zombie && ancestors.any(|pid| pid == own_pid) {
+            let is_ours = ancestors.any(|pid| pid == own_pid) || super::is_in_group(process.pid().as_u32(), client);
+            if process.status() != ProcessStatus::Zombie && is_ours {
                 count += 1;
                 if let Some(signal) = signal {
                     process.kill_with(signal);
@@ -75,6 +83,12 @@ impl Process {
             }
         }
         count
+    }
+
+    /// Windows has no polite signal for a process without a window, so they are ended at once.
+    #[cfg(windows)]
+    pub fn signal_descendants(_client: u32, _: Option<Signal>) -> usize {
+        super::windows::job::end_descendants()
     }
 
     /// Kills every live process whose environment has this value of `variable`, other than this process and its
@@ -111,7 +125,7 @@ struct ProcessInfo {
 
 impl ProcessInfo {
     fn is_launcher(&self) -> bool {
-        LAUNCHERS.contains(&self.name.trim_end_matches(".exe"))
+        LAUNCHERS.iter().any(|launcher| is_named(&self.name, launcher))
     }
 
     /// Reads one file where sysinfo would read five, because every hook does this for several processes.
@@ -140,6 +154,11 @@ impl ProcessInfo {
             name: process.name().to_string_lossy().into(),
         })
     }
+}
+
+/// On Windows a process's name ends in `.exe`, and its letters may be in either case.
+fn is_named(process_name: &str, program: &str) -> bool {
+    process_name == program || (cfg!(windows) && process_name.eq_ignore_ascii_case(&format!("{program}.exe")))
 }
 
 fn all_processes() -> Option<System> {

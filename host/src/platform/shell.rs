@@ -49,7 +49,7 @@ impl Finished {
     }
 }
 
-/// A command that gives `line` to the system's shell.
+/// A command that gives `line` to the system's shell. It is for [`run`], whose keeper quotes the line for `cmd`.
 pub fn command(line: &str) -> Command {
     let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let mut command = Command::new(shell);

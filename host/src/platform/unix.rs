@@ -1,19 +1,19 @@
 //! For Linux, macOS and other Unix systems.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, OsStr, OsString};
 use std::fs::{self, DirBuilder};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
 
 use tokio::net::UnixStream;
 use tokio::net::unix::pipe;
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{CodeInPlace, Input, Output, portable};
+use super::{CodeInPlace, Input, Output};
 
 /// Enough for all the requests that the HTTP server accepts at once.
 const WANTED_OPEN_FILES: libc::rlim_t = 8192;
@@ -30,8 +30,10 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
-/// Makes a write beyond `ulimit -f` fail with an error, where it would otherwise kill the process.
+/// Every command begins with this.
 pub fn prepare_process() {
+    allow_many_open_files();
+    // A write beyond `ulimit -f` then fails with an error, where it would otherwise kill the process.
     // SAFETY: ignoring a signal installs no handler.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
 }
@@ -67,8 +69,8 @@ impl wasmtime::CustomCodeMemory for ExecutablePages {
     }
 }
 
-/// Raises the limit on open files, because each connection counts as one and the usual limit is 1024 or less.
-pub fn allow_many_open_files() {
+/// Raises the limit on open files, because each connection and each open room counts, and macOS allows only 256.
+fn allow_many_open_files() {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: both calls get a pointer to a live `rlimit`.
     unsafe {
@@ -85,8 +87,34 @@ pub fn link(target: &Path, link: &Path) -> io::Result<()> {
 }
 
 /// A path as another program has printed it.
-pub fn path_from_bytes(bytes: &[u8]) -> std::path::PathBuf {
-    <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+pub fn path_from_bytes(bytes: &[u8]) -> PathBuf {
+    <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+pub(super) fn in_usual_form(canonical: PathBuf) -> PathBuf {
+    canonical
+}
+
+/// Renames a file or a directory that another program may have open, which only Windows minds.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
+}
+
+/// Releases the one lock that is held through a file.
+pub fn unlock(file: &fs::File) -> io::Result<()> {
+    file.unlock()
+}
+
+/// Where the `PATH` has a program of this name.
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?).map(|dir| dir.join(name)).find(|path| path.is_file())
+}
+
+/// A command by which a program gets exactly these arguments.
+pub fn command_for(program: &OsStr, arguments: &[OsString]) -> io::Result<Command> {
+    let mut command = Command::new(program);
+    command.args(arguments);
+    Ok(command)
 }
 
 /// Takes this process out of reach of the terminal and, on Linux, makes it the parent of its orphaned descendants.
@@ -99,15 +127,27 @@ pub fn become_keeper() {
     }
 }
 
-/// Gives a command a process group of its own, so that Ctrl-C does not reach it and [`end_group`] does.
-pub fn start_own_group(command: &mut Command) {
-    command.process_group(0);
+/// A child with all that it starts. Ctrl-C does not reach them.
+pub struct Group(u32);
+
+impl Group {
+    pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
+        let child = command.process_group(0).spawn()?;
+        let group = Self(child.id());
+        Ok((child, group))
+    }
+
+    /// Asks them all to end.
+    pub fn end(&self) {
+        // SAFETY: the call takes no pointer.
+        unsafe { libc::killpg(self.0 as libc::pid_t, libc::SIGTERM) };
+    }
 }
 
-/// Asks a child that was given its own group to end, with all that it has started.
-pub fn end_group(child: u32) {
+/// Whether a process is in the group that `leader` began. The group outlasts its leader.
+pub(super) fn is_in_group(process: u32, leader: u32) -> bool {
     // SAFETY: the call takes no pointer.
-    unsafe { libc::killpg(child as libc::pid_t, libc::SIGTERM) };
+    unsafe { libc::getpgid(process as libc::pid_t) == leader as libc::pid_t }
 }
 
 /// Gives the command a process group of its own. Linux kills that group when the returned pipe is closed, as it is
@@ -116,7 +156,7 @@ pub fn tether(command: &mut Command) -> io::Result<Option<io::PipeWriter>> {
     /// `libc` lacks this constant of Linux's for some targets.
     const F_SETSIG: libc::c_int = 10;
 
-    start_own_group(command);
+    command.process_group(0);
     if cfg!(not(target_os = "linux")) {
         return Ok(None);
     }
@@ -176,6 +216,8 @@ fn network_name(stats: &libc::statfs) -> Option<&'static str> {
     match CStr::from_bytes_until_nul(&name).ok()?.to_bytes() {
         b"nfs" => Some("NFS"),
         b"smbfs" => Some("SMB"),
+        b"afpfs" => Some("AFP"),
+        b"webdav" => Some("WebDAV"),
         _ => None,
     }
 }
@@ -201,7 +243,7 @@ pub fn is_hard_linked(path: &Path) -> bool {
 /// Returns when this process is asked to end, by SIGTERM or Ctrl-C.
 pub async fn termination() -> io::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;
-    tokio::select! { _ = terminate.recv() => Ok(()), interrupted = portable::termination() => interrupted }
+    tokio::select! { _ = terminate.recv() => Ok(()), interrupted = tokio::signal::ctrl_c() => interrupted }
 }
 
 /// Standard input. Tokio's own reads on another thread, which this avoids for pipes, and for the sockets that Node
@@ -212,7 +254,7 @@ pub fn input() -> Input {
     } else if let Ok(socket) = as_socket(io::stdin()) {
         Box::new(socket)
     } else {
-        portable::input()
+        Box::new(tokio::io::stdin())
     }
 }
 
@@ -223,7 +265,7 @@ pub fn output() -> Output {
     } else if let Ok(socket) = as_socket(io::stdout()) {
         Box::new(socket)
     } else {
-        portable::output()
+        Box::new(tokio::io::stdout())
     }
 }
 

@@ -73,9 +73,3 @@ pub fn copy_to(path: &Path) -> Result<()> {
     };
     copy().with_context(|| format!("cannot copy this program to {}", path.display()))
 }
-
-/// Where the `PATH` has a program of this name.
-pub fn on_path(name: &str) -> Option<PathBuf> {
-    let file_name = format!("{name}{}", env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(&file_name)).find(|path| path.is_file())
-}

@@ -6,6 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::file::{DEFAULT_BASE, FILE_NAME, TeamFile};
 use crate::git::Repository;
 use crate::landing::name_files;
+use crate::platform;
 use crate::setup::program;
 use crate::types::Role;
 use crate::{ErrorKind, Rooms};
@@ -58,7 +59,7 @@ pub async fn check_names(file: &TeamFile, rooms: &Rooms) -> Result<()> {
 fn check_agents(file: &TeamFile) -> Result<Vec<String>> {
     for agent in &file.agents {
         let client = agent.client.name;
-        program::on_path(client).with_context(|| {
+        platform::on_path(client).with_context(|| {
             let name = &agent.name;
             let place = file.place(agent.line);
             format!("{place}: {name}'s client, {client}, is not on the PATH. Install it, or name another.")

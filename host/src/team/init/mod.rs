@@ -16,7 +16,7 @@ use self::project::{Project, Recipe};
 use super::file::{FILE_NAME, default_room};
 use crate::clients::headless_clients;
 use crate::git;
-use crate::setup::program;
+use crate::platform;
 
 /// The file that would suit a project.
 pub struct Proposal {
@@ -29,7 +29,7 @@ pub struct Proposal {
 
 impl Proposal {
     pub async fn for_project(root: &Path) -> Result<Self> {
-        let installed = client_names().filter(|name| program::on_path(name).is_some());
+        let installed = client_names().filter(|name| platform::on_path(name).is_some());
         Ok(Self {
             room: default_room(root),
             base: git::current_branch(root).await?,

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::setup::program;
+use crate::platform;
 
 /// How one part of a project is set up and checked. No text of the project's goes into these commands unless it is
 /// known to be a plain word.
@@ -18,8 +18,7 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn is_installed(&self) -> bool {
-        // On Windows, npm and its kind are scripts, which the shell finds too.
-        cfg!(windows) || program::on_path(self.program).is_some()
+        platform::on_path(self.program).is_some()
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use toml_edit::Item;
 
 use super::project::{Project, Recipe};
-use crate::setup::program;
+use crate::platform;
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 const BIN: &str = if cfg!(windows) { r".venv\Scripts\" } else { ".venv/bin/" };
@@ -31,7 +31,7 @@ pub fn recipe(project: Project) -> Option<Recipe> {
         ("poetry", python.with_poetry())
     } else if (project.has("uv.lock") || python.at("tool.uv").is_some())
         && python.at("project").or(python.at("tool.uv.workspace")).is_some()
-        && program::on_path("uv").is_some()
+        && platform::on_path("uv").is_some()
     {
         ("uv", python.with_uv())
     } else {
