@@ -5,6 +5,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::platform::RealPath;
+
 /// A directory with a `.git` in it: a repository's main worktree, one that was added to it, or a submodule.
 #[derive(Clone, Copy)]
 pub struct Checkout<'a> {
@@ -48,7 +50,7 @@ impl<'a> Checkout<'a> {
     pub fn shared_dir(self) -> Option<PathBuf> {
         let git_dir = self.git_dir()?;
         let shared_dir = read_pointer(&git_dir.join("commondir"), "").unwrap_or(git_dir);
-        shared_dir.canonicalize().ok()
+        shared_dir.real_path().ok()
     }
 
     /// The directory in which git keeps this checkout's `HEAD`. `None` if its `.git` leads to no repository.

@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::platform::RealPath;
+
 /// Git sets some of these for its hooks and aliases. They would send every command to that repository and its index,
 /// or change what our arguments mean.
 const GIT_VARIABLES: [&str; 18] = [
@@ -53,7 +55,7 @@ impl Environment {
         environment.changes.extend(BUILD_VARIABLES.iter().map(|name| (name.into(), None)));
         let Some(inherited) = env::var_os(VIRTUAL_ENV).map(PathBuf::from) else { return environment };
 
-        let resolve = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+        let resolve = |path: &Path| path.real_path().unwrap_or_else(|_| path.into());
         let inherited = resolve(&inherited);
         let mut programs = Vec::from_iter(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
         programs.retain(|dir| dir.parent().is_none_or(|parent| resolve(parent) != inherited));

@@ -13,6 +13,7 @@ use super::command::{Git, TIME_LIMIT};
 use super::environment::Environment;
 use super::files;
 use crate::env::NamedDuration;
+use crate::platform::RealPath;
 use crate::platform::shell::{self, Finished, Listener};
 
 const OLDEST_VERSION: (u32, u32) = (2, 34);
@@ -67,7 +68,7 @@ impl Repository {
         } else {
             // This is a linked worktree of a submodule, whose place is a setting, or of a bare repository.
             let place = git(&["config", "core.worktree"]).text_allowing(1).await?;
-            shared_dir.join(place.trim_end()).canonicalize().unwrap_or_else(|_| checkout.clone())
+            shared_dir.join(place.trim_end()).real_path().unwrap_or_else(|_| checkout.clone())
         };
         let mut has_identity = true;
         for identity in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {

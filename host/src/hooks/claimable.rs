@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use crate::git::Checkout;
+use crate::platform::RealPath;
 use crate::sessions::SessionStore;
 
 /// A longer chain of links is taken for a loop, as Linux takes it.
@@ -141,7 +142,7 @@ fn resolve(path: &Path) -> Resolved {
 /// Spells as much of a path as exists in the file system's own way, which on Windows also expands short names.
 fn as_stored(path: &Path) -> PathBuf {
     let respell = |dir: &Path| {
-        let mut stored = dir.canonicalize().ok()?;
+        let mut stored = dir.real_path().ok()?;
         stored.extend(path.strip_prefix(dir).ok()?);
         Some(stored)
     };

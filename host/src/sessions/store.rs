@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
 use crate::minor_failures::tolerate;
+use crate::platform::RealPath;
 
 /// A record that has not changed for this long is deleted.
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -27,7 +28,7 @@ impl SessionStore {
 
     /// Whether the data directory is in `dir`, which must be a canonical path.
     pub fn is_within(&self, dir: &Path) -> bool {
-        let data_dir = self.dir.parent().and_then(|data_dir| data_dir.canonicalize().ok());
+        let data_dir = self.dir.parent().and_then(|data_dir| data_dir.real_path().ok());
         data_dir.is_some_and(|data_dir| data_dir.starts_with(dir))
     }
 
@@ -39,7 +40,7 @@ impl SessionStore {
 
     /// When a hook of a client last ran in a project.
     pub fn last_hook(&self, client_name: &str, project: &Path) -> Record<Option<SystemTime>> {
-        let project = project.canonicalize().unwrap_or(project.into());
+        let project = project.real_path().unwrap_or(project.into());
         self.record(("ran", client_name, project.to_string_lossy()))
     }
 

@@ -5,6 +5,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
+use crate::platform::RealPath;
+
 /// Directories in which npx, pnpm, bun, uvx and `pipx run` keep what they fetch. A program in one of them is gone
 /// once the cache is cleared or the package is upgraded.
 const CACHE_DIR_NAMES: [&str; 7] = ["_npx", ".pnpm", ".cache", "cache", "Cache", "Caches", "npm-cache"];
@@ -38,8 +40,8 @@ pub fn is_this_program_or_a_copy(path: &Path) -> bool {
 }
 
 fn is_this_program(path: &Path) -> bool {
-    let Ok(theirs) = path.canonicalize() else { return false };
-    env::current_exe().and_then(|ours| ours.canonicalize()).is_ok_and(|ours| ours == theirs)
+    let Ok(theirs) = path.real_path() else { return false };
+    env::current_exe().and_then(|ours| ours.real_path()).is_ok_and(|ours| ours == theirs)
 }
 
 /// If `program` is in a cache, gives the path at which to keep a copy of it.

@@ -17,6 +17,7 @@ use tokens::TokenFiles;
 use watch::Watcher;
 
 use crate::options::Purpose;
+use crate::platform::RealPath;
 use crate::{Error, Options, Result, platform};
 
 /// An empty file, which exists from when `copy` begins to write to the directory until it has verified its work.
@@ -45,7 +46,7 @@ impl Directory {
         if exists {
             platform::create_private_dir(&rooms_path).map_err(unusable)?;
             // Some systems report events under the path that is left once symbolic links are resolved.
-            watched_path = rooms_path.canonicalize().map_err(unusable)?;
+            watched_path = rooms_path.real_path().map_err(unusable)?;
         }
         let machines = Arc::new(Machines::of(&path));
         let rooms = RoomsDirectory {

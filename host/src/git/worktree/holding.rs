@@ -8,6 +8,7 @@ use super::state::State;
 use super::{Worktree, record, time_as_name};
 use crate::git::branches::Branch;
 use crate::git::files;
+use crate::platform::RealPath;
 
 pub enum Hold {
     /// The branch is this worktree's, and [`Worktree::take_up`] comes next.
@@ -68,7 +69,7 @@ impl Worktree {
 
     fn is_place_of(&self, name: &str, place: &Path) -> bool {
         let ours = self.repository.worktrees_dir.join(name);
-        place == ours || place.canonicalize().is_ok_and(|place| ours.canonicalize().is_ok_and(|ours| place == ours))
+        place == ours || place.real_path().is_ok_and(|place| ours.real_path().is_ok_and(|ours| place == ours))
     }
 
     /// Takes another worktree of ours off its branch. Gives `false` if its owner is alive.

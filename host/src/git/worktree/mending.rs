@@ -13,6 +13,7 @@ use super::state::{Making, State};
 use crate::git::branches::all_refs;
 use crate::git::checkout::{Checkout, read_pointer};
 use crate::git::files;
+use crate::platform::RealPath;
 
 impl Worktree {
     /// Afterwards git can be run in the worktree, and will act on nothing else.
@@ -59,7 +60,7 @@ impl Worktree {
     }
 
     fn is_at(&self, place: &Path) -> bool {
-        let resolve = |path: &Path| path.parent()?.canonicalize().ok();
+        let resolve = |path: &Path| path.parent()?.real_path().ok();
         place == self.path || resolve(place).is_some_and(|dir| Some(dir) == resolve(&self.path))
     }
 
@@ -140,19 +141,19 @@ impl Worktree {
 }
 
 fn git_dir_of(place: &Path) -> Option<PathBuf> {
-    read_pointer(&place.join(".git"), "gitdir:")?.canonicalize().ok()
+    read_pointer(&place.join(".git"), "gitdir:")?.real_path().ok()
 }
 
 /// Whether `place` is a worktree of some repository that still knows it.
 fn is_connected(place: &Path) -> bool {
     git_dir_of(place).is_some_and(|git_dir| {
-        let back = read_pointer(&git_dir.join("gitdir"), "").and_then(|dot_git| dot_git.canonicalize().ok());
-        back.is_some() && back == place.join(".git").canonicalize().ok()
+        let back = read_pointer(&git_dir.join("gitdir"), "").and_then(|dot_git| dot_git.real_path().ok());
+        back.is_some() && back == place.join(".git").real_path().ok()
     })
 }
 
 fn points_to(place: &Path, git_dir: &Path) -> bool {
-    git_dir_of(place).is_some_and(|found| git_dir.canonicalize().is_ok_and(|wanted| found == wanted))
+    git_dir_of(place).is_some_and(|found| git_dir.real_path().is_ok_and(|wanted| found == wanted))
 }
 
 /// This includes the git directories of submodules.

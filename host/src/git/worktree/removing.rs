@@ -13,6 +13,7 @@ use super::{Worktree, record};
 use crate::git::branches::draft_ref;
 use crate::git::repository::Repository;
 use crate::git::{files, names};
+use crate::platform::RealPath;
 
 /// Folders that installers and interpreters fill by themselves. One that begins with a dot is the end of a name.
 const CACHE_NAMES: [&str; 3] = ["node_modules", "__pycache__", ".egg-info"];
@@ -33,7 +34,7 @@ impl Worktree {
         let removal = async {
             let lock = files::try_lock(&record(repository, name, "lock"))?;
             let lock = lock.context("a run is using it. End that run first.")?;
-            let is_current = path.canonicalize().ok() == Some(repository.checkout.canonicalize()?);
+            let is_current = path.real_path().ok() == Some(repository.checkout.real_path()?);
             ensure!(!is_current, "you are in it. Go to your own checkout.");
             let mut worktree = Self::with_lock(repository, name, lock).await?;
             let saved = worktree.save_everything().await;

@@ -15,6 +15,7 @@ use crate::clients::allow::escape;
 use crate::clients::headless::{ClientOptions, Headless, TurnSetup};
 use crate::clients::launch::SERVER_NAME;
 use crate::clients::output::{self, Output};
+use crate::platform::RealPath;
 
 impl Headless for Claude {
     fn check_in(&self, dir: &Path, options: &ClientOptions) -> Result<()> {
@@ -27,7 +28,7 @@ impl Headless for Claude {
         rules.extend(command_rules(turn.options)?);
         // The `acceptEdits` mode would also let `rm` and other commands run. Reading git's state needs no rule.
         if let Some(worktree) = turn.worktree() {
-            rules.push(edit_rule(&worktree.canonicalize()?));
+            rules.push(edit_rule(&worktree.real_path()?));
         }
 
         let mut command = Command::new("claude");
@@ -81,7 +82,7 @@ fn command_rules(options: &ClientOptions) -> Result<Vec<String>> {
 fn edit_rule(dir: &Path) -> String {
     let mut path = dir.to_string_lossy().into_owned();
     if cfg!(windows) {
-        path = format!("/{}", path.trim_start_matches(r"\\?\").replace(':', "").replace('\\', "/"));
+        path = format!("/{}", path.replace(':', "").replace('\\', "/"));
     }
     // What a rule cannot hold, or would take for a pattern, becomes the wildcard for one character.
     format!("Edit(/{}/**)", path.replace(['(', ')', '[', ']', '*', '\\'], "?"))

@@ -13,6 +13,7 @@ use toml_edit::DocumentMut;
 use crate::clients::headless::{ClientOptions, TurnSetup};
 use crate::clients::user_settings::{checkout_root, config_dir};
 use crate::minor_failures::tolerate;
+use crate::platform::RealPath;
 
 pub const CONFIG_FLAG: [&str; 2] = ["-c", "--config"];
 
@@ -135,8 +136,8 @@ fn config_files(dir: &Path, options: &ClientOptions) -> Vec<PathBuf> {
 /// The sandbox may write to all of the temporary directories. If the project is in one, that includes its `.git`, so
 /// the turn gets a temporary directory of its own instead.
 fn close_project_in_temporary_dir(turn: &TurnSetup, command: &mut Command) -> Result<()> {
-    let project = turn.options.project_dir.canonicalize()?;
-    let holds_project = |dir: &Path| dir.canonicalize().is_ok_and(|dir| project.starts_with(dir));
+    let project = turn.options.project_dir.real_path()?;
+    let holds_project = |dir: &Path| dir.real_path().is_ok_and(|dir| project.starts_with(dir));
     if holds_project(Path::new("/tmp")) {
         command.args(["-c", "sandbox_workspace_write.exclude_slash_tmp=true"]);
     }

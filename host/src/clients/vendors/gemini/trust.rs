@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::home::user_home;
 use crate::clients::headless::TurnSetup;
 use crate::clients::user_settings::{UserSettings, checkout_root};
+use crate::platform::RealPath;
 
 pub const LIST_VARIABLE: &str = "GEMINI_CLI_TRUSTED_FOLDERS_PATH";
 
@@ -47,5 +48,5 @@ pub fn write_list(turn: &TurnSetup) -> Result<Option<PathBuf>> {
 }
 
 fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
+    path.real_path().unwrap_or_else(|_| path.into())
 }
