@@ -100,8 +100,9 @@ impl CheckFiles {
     pub(super) fn write(&self, check: &Check) -> io::Result<()> {
         let mut file = NamedTempFile::new_in(&self.dir)?;
         serde_json::to_writer(&mut file, check)?;
-        file.persist(self.dir.join(RECORD_FILE))?;
-        Ok(())
+        // On Windows, `persist` would fail whenever the page is reading the record.
+        let staged = file.into_temp_path().keep()?;
+        platform::rename(&staged, &self.dir.join(RECORD_FILE)).inspect_err(|_| _ = fs::remove_file(&staged))
     }
 
     pub(super) fn output_dir(&self, check: &Check) -> PathBuf {

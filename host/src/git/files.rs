@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::platform;
+
 /// Removes a file, or a directory with all that is in it, if it exists. A link is not followed.
 pub fn remove(path: &Path) -> Result<()> {
     let removed = match path.symlink_metadata() {
@@ -22,7 +24,7 @@ pub fn remove(path: &Path) -> Result<()> {
 /// Writes a file so that a kill leaves either its old content or its new.
 pub fn replace(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let staged = path.with_added_extension("new");
-    let written = fs::write(&staged, content).and_then(|()| fs::rename(&staged, path));
+    let written = fs::write(&staged, content).and_then(|()| platform::rename(&staged, path));
     written.with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -75,7 +75,8 @@ impl AgentDir {
     pub fn open_log(&self, heading: &str) -> Result<File> {
         let path = self.log_path();
         if path.metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
-            fs::rename(&path, path.with_extension("1"))?;
+            // On Windows this fails while a person has the log open, which is no reason to lose the turn.
+            tolerate("set an agent's long log aside", fs::rename(&path, path.with_extension("1")));
         }
         let log = File::options().append(true).create(true).open(&path);
         let mut log = log.with_context(|| format!("cannot write {}", path.display()))?;

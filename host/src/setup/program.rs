@@ -71,7 +71,21 @@ pub fn copy_to(path: &Path) -> Result<()> {
         fs::create_dir_all(dir)?;
         let staged = tempfile::NamedTempFile::new_in(dir)?.into_temp_path();
         fs::copy(env::current_exe()?, &staged)?;
+        if cfg!(windows) && path.exists() {
+            move_aside(path, dir)?;
+        }
         Ok(staged.persist(path)?)
     };
     copy().with_context(|| format!("cannot copy this program to {}", path.display()))
+}
+
+/// Windows lets a program that is running be renamed, but neither replaced nor deleted.
+fn move_aside(program: &Path, dir: &Path) -> Result<()> {
+    let earlier_copies = dir.join("earlier");
+    // Those that are still running stay until the next time.
+    for entry in fs::read_dir(&earlier_copies).into_iter().flatten().flatten() {
+        let _ = fs::remove_file(entry.path());
+    }
+    fs::create_dir_all(&earlier_copies)?;
+    Ok(fs::rename(program, earlier_copies.join(uuid::Uuid::new_v4().to_string()))?)
 }

@@ -13,6 +13,7 @@ use tokio::time::Instant;
 
 use crate::backend::reader_lock::MAX_HOLD;
 use crate::minor_failures::tolerate;
+use crate::platform;
 
 const RETRY_EVERY: Duration = Duration::from_millis(1);
 /// `locks/` is made again only after it has been missing for this long, so as not to undo a removal of all the data.
@@ -76,7 +77,7 @@ impl Locks {
     pub fn is_served(&self, agent: &str, ours: Option<&ServerLock>) -> bool {
         let ours = ours.and_then(|ours| ours.0.as_ref());
         if let Some(file) = ours {
-            tolerate("look for an agent's other servers", file.unlock());
+            tolerate("look for an agent's other servers", platform::unlock(file));
         }
         let is_served = self.open(agent, SERVER_SUFFIX).is_some_and(|file| is_taken(file.try_lock()));
         if let Some(file) = ours {

@@ -1,6 +1,5 @@
 //! A worktree in which commits are merged and checked. It is on no branch, and nobody works in it.
 
-use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
@@ -10,8 +9,8 @@ use super::Worktree;
 use super::merging::MERGE;
 use crate::env;
 use crate::git::space::full_disk;
-use crate::platform::keeper;
 use crate::platform::shell::{self, Finished, Listener};
+use crate::platform::{self, keeper};
 
 /// The index as it was before a check, which may change it in ways that hide its edits from git.
 const INDEX_BEFORE_CHECK: &str = "agent-rooms-index-before-check";
@@ -119,7 +118,7 @@ impl Worktree {
         listener: Listener,
     ) -> Result<Finished> {
         self.create_working_dir()?;
-        fs::rename(self.copy_index()?, self.git_dir.join(INDEX_BEFORE_CHECK))?;
+        platform::rename(&self.copy_index()?, &self.git_dir.join(INDEX_BEFORE_CHECK))?;
         self.record(|state| state.being_checked = Some(commit.into()))?;
 
         let mut shell = shell::command(command);
@@ -143,7 +142,7 @@ impl Worktree {
         tokio::task::spawn_blocking(move || keeper::kill_marked(Some(&mark))).await?;
         let index = self.git_dir.join(INDEX_BEFORE_CHECK);
         if index.exists() {
-            fs::rename(index, self.git_dir.join("index"))?;
+            platform::rename(&index, &self.git_dir.join("index"))?;
         }
         self.discard_changes(&commit).await?;
         self.record(|state| state.being_checked = None)

@@ -13,7 +13,7 @@ use super::state::{Making, State};
 use crate::git::branches::all_refs;
 use crate::git::checkout::{Checkout, read_pointer};
 use crate::git::files;
-use crate::platform::RealPath;
+use crate::platform::{self, RealPath};
 
 impl Worktree {
     /// Afterwards git can be run in the worktree, and will act on nothing else.
@@ -70,7 +70,7 @@ impl Worktree {
         let is_ours = !is_connected(last_place) || points_to(last_place, git_dir);
         if !self.path.exists() && last_place.is_dir() && is_ours {
             let [from, to] = [last_place, &self.path].map(Path::display);
-            fs::rename(last_place, &self.path)
+            platform::rename(last_place, &self.path)
                 .with_context(|| format!("the project has moved. Move {from} to {to}"))?;
         }
         Ok(())

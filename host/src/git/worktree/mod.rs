@@ -38,6 +38,7 @@ use super::environment::Environment;
 use super::files;
 use super::repository::Repository;
 use crate::env::{self, NamedDuration};
+use crate::platform;
 
 /// How long to wait for a git that a killed process has left at work in the worktree.
 const LOCK_PATIENCE: NamedDuration = NamedDuration::new("worktree-lock", Duration::from_secs(120));
@@ -152,7 +153,7 @@ impl Worktree {
         let kept = self.repository.worktrees_dir.join(KEPT_DIR).join(format!("{}-{}", self.name, time_as_name()));
         for path in paths {
             let [from, to] = [&self.path, &kept].map(|root| PathBuf::from_iter(root.join(path).components()));
-            let moved = files::create_parent(&to).and_then(|()| fs::rename(&from, &to));
+            let moved = files::create_parent(&to).and_then(|()| platform::rename(&from, &to));
             moved.with_context(|| format!("cannot move {} out of the way", from.display()))?;
         }
         if !paths.is_empty() {
