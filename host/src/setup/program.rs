@@ -49,7 +49,8 @@ pub fn path_outside_cache(program: &Path) -> Result<Option<PathBuf>> {
     if !is_in_cache(program) {
         return Ok(None);
     }
-    let data_home = dir_from_variable("XDG_DATA_HOME").or_else(|| Some(env::home_dir()?.join(".local/share")));
+    let variable = if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_DATA_HOME" };
+    let data_home = dir_from_variable(variable).or_else(|| Some(env::home_dir()?.join(".local/share")));
     let data_home =
         data_home.context("this program is in a cache, and there is no home directory to keep a copy in")?;
     Ok(Some(data_home.join("agent-rooms").join(format!("agent-rooms{}", env::consts::EXE_SUFFIX))))

@@ -23,6 +23,7 @@ mod service;
 mod store;
 mod tls;
 mod tokens;
+mod user_files;
 mod verifier;
 
 use std::any::Any;

@@ -1,6 +1,7 @@
 //! Looks for a password where libpq does, so that a URL in a project's files need not hold one.
 
 use super::parameters::Parameters;
+use super::user_files;
 
 /// `connection` is the host, the port, the database and the user, which is the order of a line in `.pgpass`.
 pub fn find(parameters: &Parameters, connection: [&str; 4]) -> Option<String> {
@@ -9,7 +10,7 @@ pub fn find(parameters: &Parameters, connection: [&str; 4]) -> Option<String> {
     }
     let path = match parameters.path("passfile") {
         Some(path) => path,
-        None => std::env::home_dir()?.join(".pgpass"),
+        None => user_files::passwords()?,
     };
     let text = std::fs::read_to_string(path).ok()?;
     for line in text.trim_start_matches('\u{feff}').lines() {

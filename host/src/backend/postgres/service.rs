@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use super::user_files;
+
 /// Debian's libpq looks here for the file of the whole system, unless `PGSYSCONFDIR` is set.
 const SYSTEM_DIR: &str = "/etc/postgresql-common";
 const SYSTEM_FILE: &str = "pg_service.conf";
@@ -20,7 +22,7 @@ impl Service {
         let user_file = match (given_file, env::var_os("PGSERVICEFILE")) {
             (Some(file), _) => (file, None),
             (None, Some(file)) => (file.into(), Some("PGSERVICEFILE")),
-            (None, None) => (env::home_dir().unwrap_or_else(|| "/".into()).join(".pg_service.conf"), None),
+            (None, None) => (user_files::services(), None),
         };
         let system_file = match env::var_os("PGSYSCONFDIR") {
             Some(dir) => (Path::new(&dir).join(SYSTEM_FILE), Some("PGSYSCONFDIR")),

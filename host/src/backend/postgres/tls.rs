@@ -14,6 +14,7 @@ use tokio_postgres::config::SslMode;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::parameters::{Parameters, SYSTEM_ROOTS};
+use super::user_files;
 use super::verifier::{Roots, Verifier, Verify};
 use crate::{Error, Result};
 
@@ -105,12 +106,12 @@ impl TlsSettings {
     }
 }
 
-/// The file that a parameter names, or else the one in `~/.postgresql` that libpq would use, if that exists.
+/// The file that a parameter names, or else the user's own that libpq would use, if that exists.
 fn file(parameters: &Parameters, name: &str, default_name: &str) -> Option<PathBuf> {
     if let Some(path) = parameters.path(name) {
         return Some(path);
     }
-    let default = std::env::home_dir()?.join(".postgresql").join(default_name);
+    let default = user_files::certificates()?.join(default_name);
     default.exists().then_some(default)
 }
 
