@@ -74,7 +74,7 @@ pub struct CheckFiles {
 impl CheckFiles {
     /// The name must be that of a room, which makes it safe in a path.
     pub fn of(data_dir: &Path, room: &str) -> Self {
-        Self { dir: data_dir.join(CHECKS_DIR).join(room.to_ascii_lowercase()) }
+        Self { dir: data_dir.join(CHECKS_DIR).join(platform::usable_file_name(&room.to_ascii_lowercase())) }
     }
 
     /// Whether a queue has run on this machine.

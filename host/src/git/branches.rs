@@ -5,7 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::checkout::read_pointer;
 use super::drafts::Draft;
@@ -71,13 +71,27 @@ impl Repository {
     pub(super) async fn branch(&self, name: &str) -> Result<Branch> {
         let refs = all_refs(name);
         let format = "--format=%(refname) %(objectname) %(worktreepath)";
-        let listing = self.git(&["for-each-ref", format]).args(&refs).text().await?;
+        let listing = self.git(&["for-each-ref", "--ignore-case", format]).args(&refs).text().await?;
         let found: BTreeMap<&str, (&str, &str)> =
             listing.lines().filter_map(|line| line.split_once(' ')).filter_map(split_value).collect();
+        if let Some(twin) = found.keys().find(|other| **other != refs[0] && other.eq_ignore_ascii_case(&refs[0])) {
+            self.refuse_if_case_is_ignored(name, twin.trim_start_matches("refs/heads/")).await?;
+        }
         let user = found.get(refs[0].as_str()).map(|(_, user)| *user).filter(|user| !user.is_empty());
         let user = user.map(PathBuf::from).or_else(|| self.checkout_that_will_return(name));
         let [tip, base, draft] = refs.map(|name| found.get(name.as_str()).map(|(commit, _)| commit.to_string()));
         Ok(Branch { name: name.into(), tip, base, draft, user })
+    }
+
+    /// Two such branches would share one file, so that each would overwrite the other's work.
+    async fn refuse_if_case_is_ignored(&self, name: &str, twin: &str) -> Result<()> {
+        let setting = self.git(&["config", "--type=bool", "--default=false", "core.ignoreCase"]).text().await?;
+        ensure!(
+            setting.trim() == "false",
+            "this file system cannot tell the branch {name} from {twin}. Use a name that differs in more than case, \
+             or rename {twin} with git branch -m."
+        );
+        Ok(())
     }
 
     /// Git shows a checkout that rebases or bisects a branch as being on none. But it sets the branch when the rebase

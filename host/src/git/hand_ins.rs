@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::branches::tip_ref;
 use super::names;
 use super::repository::Repository;
+use crate::platform;
 
 /// Why a commit must not come onto the team's branch as part of a task.
 pub enum Foreign {
@@ -84,5 +85,5 @@ impl Repository {
 
 /// The refs in it are named `COMMIT/ID`.
 fn folder(room: &str) -> String {
-    format!("refs/agent-rooms/handed-in/{room}")
+    format!("refs/agent-rooms/handed-in/{}", platform::usable_file_name(room))
 }

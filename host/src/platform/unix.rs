@@ -95,6 +95,11 @@ pub(super) fn in_usual_form(canonical: PathBuf) -> PathBuf {
     canonical
 }
 
+/// A name that is safe for a file on Unix, in the form that a file can have on this system.
+pub fn usable_file_name(name: &str) -> String {
+    name.into()
+}
+
 /// Renames a file or a directory that another program may have open, which only Windows minds.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)

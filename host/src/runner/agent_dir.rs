@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
@@ -23,7 +23,11 @@ const PASSWORD_FILE: &str = "pgpass";
 /// An agent's name in a form that is safe as the name of a file and of a git branch.
 pub fn safe_name(agent: &str) -> String {
     let escaped = utf8_percent_encode(agent, ESCAPED_CHARACTERS).to_string();
-    if escaped.len() <= MAX_NAME_BYTES { escaped } else { format!("{:x}", Sha256::digest(agent)) }
+    if escaped.len() <= MAX_NAME_BYTES {
+        platform::usable_file_name(&escaped)
+    } else {
+        format!("{:x}", Sha256::digest(agent))
+    }
 }
 
 pub fn path_of(data_dir: &Path, agent: &str) -> PathBuf {
@@ -42,6 +46,19 @@ pub fn known_agents(data_dir: &Path) -> Vec<String> {
     names
 }
 
+/// A file system that ignores case would give `Bob` the session, the worktree and the branch of `bob`.
+fn refuse_other_case(dir: &Path, agent: &str) -> Result<()> {
+    let (Some(runs), Some(wanted)) = (dir.parent(), dir.file_name()) else { return Ok(()) };
+    let names = Vec::from_iter(fs::read_dir(runs)?.flatten().map(|entry| entry.file_name()));
+    if !names.iter().any(|name| name == wanted)
+        && let Some(other) = names.iter().find(|name| name.eq_ignore_ascii_case(wanted))
+    {
+        let other = percent_decode_str(&other.to_string_lossy()).decode_utf8_lossy().into_owned();
+        bail!("{other:?} has run here, and this file system cannot tell {agent:?} from it. Use that name, or another.");
+    }
+    Ok(())
+}
+
 /// No other runner can have the same agent's directory while this value lives.
 pub struct AgentDir {
     pub path: PathBuf,
@@ -53,6 +70,7 @@ impl AgentDir {
         let path = path_of(data_dir, agent);
         let lock = platform::create_private_dir(&path).and_then(|()| File::create(path.join("lock")));
         let lock = lock.with_context(|| format!("cannot use {}", path.display()))?;
+        refuse_other_case(&path, agent)?;
         ensure!(lock.try_lock().is_ok(), "{agent:?} is running already. End that run, or use another name.");
         Ok(Self { path, _lock: lock })
     }

@@ -79,6 +79,17 @@ pub(in crate::platform) fn in_usual_form(path: PathBuf) -> PathBuf {
     usual
 }
 
+/// Windows keeps a few names for devices, with any extension. Their first letter is escaped as in a URL.
+pub fn usable_file_name(name: &str) -> String {
+    let stem = name.split('.').next().unwrap_or_default().to_ascii_lowercase();
+    let is_port = matches!(stem.as_bytes(), [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']);
+    if is_port || ["aux", "con", "nul", "prn"].contains(&stem.as_str()) {
+        format!("%{:02X}{}", name.as_bytes()[0], &name[1..])
+    } else {
+        name.into()
+    }
+}
+
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     let deadline = Instant::now() + RENAME_PATIENCE;
     let may_be_open = |error: &io::Error| {
