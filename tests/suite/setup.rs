@@ -35,7 +35,7 @@ fn opencode_gets_a_plugin_that_replaces_no_file_of_the_users() {
     data.write("opencode.json", theirs);
     assert_contains(data.cli(&["setup", "opencode", "--print"]), &[plugin, r#""type": "local""#]);
     data.cli(&["setup", "opencode", "--guard"]);
-    assert_contains(data.read(plugin), &["hook opencode --guard"]);
+    assert_contains(data.read(plugin), &[r#""hook","opencode","--guard""#]);
     let report = data.cli(&["doctor"]);
     assert!(
         report.contains("opencode: the server and the hooks are set up, with --guard") && !report.contains("newer")

@@ -15,6 +15,7 @@ mod event;
 mod hooks;
 mod launch;
 mod profile;
+mod quoting;
 mod shell;
 mod user_settings;
 mod vendors;

@@ -52,8 +52,8 @@ pub struct SettingsFormat {
 pub enum HookFormat {
     /// Hooks are entries in a JSON file. The function gives the entry that runs a command.
     Entries(fn(point: HookPoint, command: &str) -> Value),
-    /// Hooks are a program. The function gives its whole text, from the commands that it is to run.
-    Plugin(fn(before_tool: &str, otherwise: &str) -> String),
+    /// Hooks are a program. The function gives its whole text, from the words of the commands that it runs.
+    Plugin(fn(before_tool: &[&str], otherwise: &[&str]) -> String),
 }
 
 /// How a client treats its calls to an MCP server.

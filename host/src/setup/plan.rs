@@ -36,7 +36,9 @@ pub fn registered_launch(client: Client) -> Option<Launch> {
 
 /// Whether the client's hooks were set up with `--guard`.
 pub fn has_guard(client: Client) -> bool {
-    read(client.hook_file).is_ok_and(|text| text.contains(&format!("hook {} --guard", client.name)))
+    // A command is either a line for a shell, or a list of words in JSON.
+    let spellings = [format!("hook {} --guard", client.name), format!(r#""hook","{}","--guard""#, client.name)];
+    read(client.hook_file).is_ok_and(|text| spellings.iter().any(|spelling| text.contains(spelling)))
 }
 
 /// Fails if the client would not read one of its files as we do.
@@ -111,11 +113,10 @@ fn read(file: &str) -> io::Result<String> {
 
 /// Whether a hook's command has the form that `setup` writes, with a program that has our name or is in `programs`.
 fn is_our_command(command: &str, client: Client, programs: &[&str]) -> bool {
-    let command = command.trim_end_matches(" --watch").trim_end_matches(" --guard");
-    let words = shlex::split(command).unwrap_or_default();
+    let words = shlex::split(Launch::without_hook_flags(command)).unwrap_or_default();
     let [program, flags @ .., subcommand, client_name] = &words[..] else { return false };
     let file_name = program.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
-    let is_our_program = file_name == SERVER_NAME || programs.contains(&program.as_str());
+    let is_our_program = file_name == SERVER_NAME || programs.iter().any(|known| Launch::names_program(program, known));
     is_our_program && are_our_settings(flags) && subcommand == "hook" && client_name == client.name
 }
 

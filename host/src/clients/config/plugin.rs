@@ -6,12 +6,12 @@ use super::line_ends;
 use crate::clients::event::HookPoint;
 use crate::clients::launch::Launch;
 
-type Source = fn(&str, &str) -> String;
+type Source = fn(&[&str], &[&str]) -> String;
 
 pub fn write(client_name: &str, source: Source, text: &str, launch: &Launch) -> Result<String> {
     ensure!(is_ours(source, text), "setup did not write it; remove or rename it first");
-    let before_tool = launch.hook_command(client_name, HookPoint::BeforeTool)?;
-    let otherwise = launch.hook_command(client_name, HookPoint::Stop)?;
+    let before_tool = launch.hook_words(client_name, HookPoint::BeforeTool);
+    let otherwise = launch.hook_words(client_name, HookPoint::Stop);
     Ok(line_ends::restore(text, &source(&before_tool, &otherwise)))
 }
 
@@ -20,5 +20,5 @@ pub fn remove(source: Source, text: &str) -> String {
 }
 
 fn is_ours(source: Source, text: &str) -> bool {
-    text.is_empty() || text.lines().next() == source("", "").lines().next()
+    text.is_empty() || text.lines().next() == source(&[], &[]).lines().next()
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use jiff::Timestamp;
+use serde_json::json;
 
 use super::report::Report;
 use crate::cli::context::{Settings, launch};
@@ -97,10 +98,13 @@ fn inspect_files(settings: &Settings, client: Client) -> Result<SetupState> {
     );
 
     let hook_file = client.hook_file;
-    let hook_command = serde_json::to_string(&registered.hook_command(client.name, HookPoint::Stop)?)?;
+    let as_words = serde_json::to_string(&registered.hook_words(client.name, HookPoint::Stop))?;
+    let as_line = registered.hook_command(client.name, HookPoint::Stop).map(|line| json!(line).to_string());
     let renewal = setup::plan(client, &Launch { guards: setup::has_guard(client), ..registered }, Action::Register)?;
     for edit in renewal.iter().filter(|edit| edit.file == hook_file) {
-        ensure!(edit.before.contains(&hook_command), "{hook_file} has other settings than {server_file}");
+        let has_command =
+            edit.before.contains(&as_words) || as_line.as_ref().is_ok_and(|line| edit.before.contains(line));
+        ensure!(has_command, "{hook_file} has other settings than {server_file}");
     }
     let is_current = renewal.iter().all(|edit| edit.after == edit.before);
     Ok(if is_current { SetupState::Current } else { SetupState::Outdated })

@@ -12,6 +12,7 @@ use super::common::{additional_context, permission_denied};
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
 use crate::clients::hooks::{Hooks, WATCH_TIMEOUT, WakeMethod};
+use crate::clients::launch::Launch;
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat};
 use crate::clients::transcript;
 use crate::platform::Process;
@@ -56,7 +57,7 @@ fn hook_entry(point: HookPoint, command: &str) -> Value {
     if matches!(point, HookPoint::SessionStart | HookPoint::Prompt | HookPoint::Stop) {
         hooks.push(json!({
             "type": "command",
-            "command": format!("{command} --watch"),
+            "command": Launch::watch_command(command),
             "asyncRewake": true,
             "timeout": WATCH_TIMEOUT.as_secs(),
         }));

@@ -12,6 +12,7 @@ use super::common::{additional_context, patched_paths, permission_denied};
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
 use crate::clients::hooks::{Hooks, Terminal, Thread, WATCH_TIMEOUT, WakeMethod};
+use crate::clients::launch::Launch;
 use crate::clients::profile::{CallBehaviour, HookFormat, Profile, SettingsFormat, TOOL_TIMEOUT};
 use crate::env::{self, NamedDuration};
 use crate::platform::Process;
@@ -60,7 +61,7 @@ fn hook_entry(point: HookPoint, command: &str) -> Value {
     if point == HookPoint::Stop {
         hooks.push(json!({
             "type": "command",
-            "command": format!("{command} --watch"),
+            "command": Launch::watch_command(command),
             "async": true,
             "timeout": WATCH_TIMEOUT.as_secs(),
         }));

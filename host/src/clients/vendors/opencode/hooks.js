@@ -1,7 +1,7 @@
 // Written by agent-rooms setup, which replaces it.
 // It gives OpenCode's events to `agent-rooms hook`, and what that answers to the model.
 
-import { exec } from "node:child_process";
+import { execFile } from "node:child_process";
 
 const COMMANDS = {};
 const WAKE = 2;
@@ -15,8 +15,8 @@ export const AgentRooms = async ({ client, directory }) => {
   let current;
   let watcher;
 
-  const start = (command, name, session, fields, done) => {
-    const child = exec(command, { cwd: directory }, done);
+  const start = ([program, ...words], name, session, fields, done) => {
+    const child = execFile(program, words, { cwd: directory, windowsHide: true }, done);
     const agent_id = subagents.has(session) ? session : undefined;
     child.stdin.on("error", () => {});
     child.stdin.end(JSON.stringify({ hook_event_name: name, session_id: session, agent_id, cwd: directory, ...fields }));
@@ -80,7 +80,7 @@ export const AgentRooms = async ({ client, directory }) => {
       if (type !== "session.idle" || properties.sessionID !== current) return;
       const session = current;
       watcher?.kill();
-      watcher = start(`${COMMANDS.otherwise} --watch`, "Stop", session, {}, (error, _, nudge) => {
+      watcher = start([...COMMANDS.otherwise, "--watch"], "Stop", session, {}, (error, _, nudge) => {
         if (error?.code === WAKE && session === current) client.session.promptAsync(prompt(session, nudge, choices.get(session)));
       });
     },

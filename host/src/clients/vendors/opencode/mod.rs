@@ -45,7 +45,7 @@ const PROFILE: Profile = Profile {
     drops_output_on_clear: false,
 };
 
-fn plugin_source(before_tool: &str, otherwise: &str) -> String {
+fn plugin_source(before_tool: &[&str], otherwise: &[&str]) -> String {
     let commands = json!({ "beforeTool": before_tool, "otherwise": otherwise });
     PLUGIN.replacen("const COMMANDS = {};", &format!("const COMMANDS = {commands};"), 1)
 }
