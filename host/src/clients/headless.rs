@@ -101,6 +101,11 @@ impl TurnSetup<'_> {
         config::add_ours(profile, file, text, self.launch, &|_| false)
     }
 
+    /// Our server, as JSON for an argument. It is on one line, since a batch file can be given no line break.
+    pub fn server_argument(&self, profile: &Profile) -> Result<String> {
+        Ok(config::to_value(profile, &self.settings(profile, profile.server_file, "")?)?.to_string())
+    }
+
     /// The top of the agent's worktree, if it has one.
     pub fn worktree(&self) -> Option<&Path> {
         self.options.has_worktree.then(|| checkout_root(self.working_dir))

@@ -34,7 +34,7 @@ impl Headless for Claude {
         let mut command = Command::new("claude");
         command.args(["-p", "--output-format", "stream-json", "--verbose"]);
         command.args(rules.iter().map(|rule| format!("--allowedTools={rule}")));
-        command.arg(format!("--mcp-config={}", turn.settings(&PROFILE, PROFILE.server_file, "")?));
+        command.arg(format!("--mcp-config={}", turn.server_argument(&PROFILE)?));
         if let Some(worktree) = turn.worktree_above() {
             command.arg("--add-dir").arg(worktree);
         }

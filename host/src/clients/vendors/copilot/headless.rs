@@ -55,7 +55,7 @@ impl Headless for Copilot {
 
         let mut command = Command::new("copilot");
         command.args(["--output-format", "json", "--allow-tool=agent-rooms", "--no-ask-user"]);
-        command.args(["--additional-mcp-config", &turn.settings(&PROFILE, PROFILE.server_file, "")?]);
+        command.args(["--additional-mcp-config", &turn.server_argument(&PROFILE)?]);
         if is_our_server_disabled() {
             command.arg(format!("--enable-mcp-server={SERVER_NAME}"));
         }
