@@ -34,6 +34,7 @@ mod pauses;
 mod postgres;
 mod presence;
 mod protocol;
+mod quoting;
 mod resources;
 mod reviews;
 mod running;
@@ -54,4 +55,6 @@ mod teamwork;
 mod tokens;
 mod upkeep;
 mod whole_job;
+#[cfg(windows)]
+mod windows;
 mod worktrees;

@@ -35,6 +35,19 @@ fn every_id_makes_a_branch_of_its_own() {
 }
 
 #[test]
+fn ids_that_differ_only_in_case_never_share_a_branch() {
+    let project = Project::new();
+    project.sh("git branch task/r/a; git branch task/r/b");
+    project.add_task("A", &[]);
+    project.work("ann", 1, "echo new >new; finish");
+    assert_eq!([project.files("task/r/A"), project.files("task/r/a")], ["a.txt new", "a.txt"]);
+
+    project.sh("git config core.ignoreCase true");
+    project.add_task("B", &[]);
+    project.start("ann", "finish", &[]).says("cannot tell the branch task/r/B from task/r/b");
+}
+
+#[test]
 fn a_reviewer_reads_the_commit_and_a_task_that_comes_back_goes_on() {
     let project = Project::new();
     project.add_task("A", &["--for", "ann", "--reviewer", "rev"]);
