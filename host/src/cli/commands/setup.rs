@@ -47,7 +47,8 @@ fn warn_of_dropped_settings(settings: &Settings, client: Client, guard: bool) ->
     if settings.database()?.is_some_and(|url| url.holds_password) {
         output::warn(
             "the database's password is left out of these files: \
-             put it in ~/.pgpass (on Windows, %APPDATA%\\postgresql\\pgpass.conf), as HOST:PORT:DATABASE:USER:PASSWORD",
+             put it in ~/.pgpass (on Windows, %APPDATA%\\postgresql\\pgpass.conf), as \
+             HOST:PORT:DATABASE:USER:PASSWORD",
         );
     }
     if !guard && setup::has_guard(client) {
