@@ -66,6 +66,8 @@ fn mail_comes_after_a_failed_tool_unless_it_was_interrupted_or_refused() {
     };
     assert_eq!([fail("error", true), fail("permission_denied", false)], [Value::Null, Value::Null]);
     assert_contains(fail("error", false)["additional_context"].to_string(), &["wrong branch"]);
+    let after_success = fire(&data, "postToolUse", json!({ "tool_name": "Shell" }));
+    assert_contains(after_success["additional_context"].to_string(), &["wrong branch"]);
     assert!(server.unread("ann").is_empty());
 }
 

@@ -17,6 +17,11 @@ pub trait Hooks: Sync {
     /// `None` if no output at this point would reach the model.
     fn output(&self, event: &HookEvent, point: HookPoint, text: &str) -> Option<Value>;
 
+    /// Whether some versions of the client may throw this event's output away. Mail in it then stays unread.
+    fn may_drop_output(&self, _event: &HookEvent) -> bool {
+        false
+    }
+
     /// The output that refuses a tool call. `None` if the client has no hook that can.
     fn refusal(&self, _reason: &str) -> Option<Value> {
         None

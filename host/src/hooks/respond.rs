@@ -132,7 +132,9 @@ impl Hook {
             return Ok(false);
         }
         self.print(&(digest.unwrap_or_default() + &mail.text))?;
-        evidence::mark_read(rooms, &mail.token).await;
+        if !self.client.hooks.may_drop_output(&self.event) {
+            evidence::mark_read(rooms, &mail.token).await;
+        }
         Ok(true)
     }
 

@@ -47,6 +47,11 @@ impl Hooks for Cursor {
         }
     }
 
+    /// Older copies of the documentation give this hook no output.
+    fn may_drop_output(&self, event: &HookEvent) -> bool {
+        event.hook_event_name == "postToolUseFailure"
+    }
+
     fn refusal(&self, reason: &str) -> Option<Value> {
         Some(json!({ "permission": "deny", "agent_message": reason, "user_message": reason }))
     }
