@@ -90,8 +90,10 @@ impl Locks {
     fn open(&self, agent: &str, suffix: &str) -> Option<File> {
         let path = self.dir.join(format!("{:x}{suffix}", Sha256::digest(agent)));
         let open = || File::options().append(true).read(true).create(true).open(&path);
-        let is_missing =
-            |opened: &io::Result<File>| matches!(opened, Err(error) if error.kind() == ErrorKind::NotFound);
+        // Windows also says that a path is not found if a file is in the place of its directory.
+        let is_missing = |opened: &io::Result<File>| {
+            matches!(opened, Err(error) if error.kind() == ErrorKind::NotFound) && !self.dir.is_file()
+        };
         let mut state = self.dir_state.lock().expect("nothing panics under this lock");
         let mut opened = open();
         if is_missing(&opened) {
