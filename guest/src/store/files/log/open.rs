@@ -120,6 +120,10 @@ impl<'a> Log<'a> {
         let before = self.stat.size;
         if let Some(file) = &self.file {
             self.stat = file.stat()?;
+            // On Windows a directory has the size 0, and would pass for an empty log.
+            if self.stat.is_dir {
+                return Err(Error::storage(format!("{} is a directory", self.path())));
+            }
         }
         Ok(self.stat.size != before)
     }
