@@ -1,7 +1,8 @@
 //! Takes Claude Code's place in a team, on any system, since it needs no shell. It reads the prompt of a turn, and
 //! does what a model might: `lead` plans two tasks, `rev` approves, and any other agent adds a file for its task.
 //!
-//! With the argument `check` it is the team's check, which passes if no such file is empty.
+//! With the argument `check` it is the team's check, which passes if no such file is empty. With `start` it
+//! runs the command that follows, as a client runs a hook.
 
 use std::process::Command;
 use std::{env, fs, io};
@@ -9,9 +10,14 @@ use std::{env, fs, io};
 use serde_json::{Value, json};
 
 fn main() -> io::Result<()> {
-    if env::args().nth(1).is_some_and(|argument| argument == "check") {
-        return check();
+    match &Vec::from_iter(env::args().skip(1))[..] {
+        [mode] if mode == "check" => check(),
+        [mode, program, arguments @ ..] if mode == "start" => Command::new(program).args(arguments).status().map(drop),
+        _ => take_turn(),
     }
+}
+
+fn take_turn() -> io::Result<()> {
     let prompt = io::read_to_string(io::stdin())?;
     let agent = env::var("AGENT_COMM_AGENT_NAME").map_err(io::Error::other)?;
     match (agent.as_str(), task_in(&prompt)) {

@@ -99,11 +99,13 @@ fn is_refused(data: &Data, working_dir: &str, path: &str) -> bool {
 
 /// Makes the repository `project`, with a submodule in `project/lib`.
 fn make_project(data: &Data) {
+    // `git submodule` is a script that calls this helper, and Wine has no shell for it.
+    let submodule = if cfg!(windows) { "submodule--helper" } else { "submodule" };
     for arguments in [
         "init -q library",
         "-C library -c user.name=t -c user.email=t@t commit -q --allow-empty -m one",
         "init -q project",
-        "-C project -c protocol.file.allow=always submodule -q add ../library lib",
+        &format!("-C project -c protocol.file.allow=always {submodule} add ../library lib"),
     ] {
         stdout(data.program("git").args(arguments.split(' ')), "");
     }

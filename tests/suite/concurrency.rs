@@ -64,8 +64,12 @@ fn nothing_acknowledged_is_lost_repeated_or_reordered_under_kills() {
     let data = Data::with_room();
     let acknowledged = race(8, |n, _| {
         let (mut rng, mut receipts) = (fastrand::Rng::with_seed(n as u64), Vec::new());
-        for _ in 0..12 {
+        for round in 0..12 {
             let mut server = data.server_with(&["--max-message-chars", "65536"]);
+            if round % 2 == 1 {
+                // A first send takes longest, and on a slow system every kill would fall within it.
+                receipts.push(server.send(&format!("w{n}"), "first"));
+            }
             let kill = server.killer();
             let lifetime = Duration::from_micros(rng.u64(5_000..80_000));
             let killer = std::thread::spawn(move || {
@@ -88,7 +92,6 @@ fn nothing_acknowledged_is_lost_repeated_or_reordered_under_kills() {
     assert!(stored.iter().zip(1..).all(|(message, seq)| message["seq"] == seq));
     let seqs: HashMap<_, _> = stored.iter().map(|message| (message["id"].as_str(), &message["seq"])).collect();
     assert_eq!(seqs.len(), stored.len());
-    assert!(acknowledged.iter().any(|receipts| !receipts.is_empty()));
     for receipts in acknowledged {
         assert!(receipts.iter().all(|receipt| seqs[&receipt["messageId"].as_str()] == &receipt["seq"]));
         assert!(receipts.is_sorted_by_key(|receipt| receipt["seq"].as_u64()));

@@ -233,9 +233,9 @@ fn a_watcher_ends_with_its_client() {
     let data = Data::with_room().with_durations(&[("poll-beside-notices", 100)]);
     data.write("sessions/none", "\n");
     data.write("event", event("s", "Stop", json!({})));
-    let start = "require('child_process').spawn(process.argv[1], ['hook', 'claude', '--watch', '--agent=ann'], { stdio: 'inherit' })";
-    let mut client = data.program("node");
-    client.args(["-e", start]).arg(binary()).stdin(std::fs::File::open(data.path("event")).unwrap());
+    let mut client = data.program(env!("CARGO_BIN_EXE_stand-in"));
+    client.arg("start").arg(binary()).args(["hook", "claude", "--watch", "--agent=ann"]);
+    client.stdin(std::fs::File::open(data.path("event")).unwrap());
     let mut client = client.stderr(Stdio::piped()).spawn().unwrap();
     eventually("the watcher starts", || data.lines_under("sessions").contains(r#""watcher":""#));
     client.kill().and_then(|()| client.wait()).unwrap();
