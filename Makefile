@@ -14,6 +14,10 @@ HOST_TARGET := $(shell rustc --print host-tuple)
 # make dist TARGET=aarch64-unknown-linux-gnu
 TARGET ?= $(HOST_TARGET)
 IS_CROSS := $(filter-out $(HOST_TARGET),$(TARGET))
+processor = $(firstword $(subst -, ,$1))
+# Another system on this processor does without the feature, which has Cranelift compiled again.
+cross_flags = --target $1 $(if $(filter $(call processor,$1),$(call processor,$(HOST_TARGET))),,--features agent-rooms/cross)
+WINDOWS := x86_64-pc-windows-gnu
 EXE := $(if $(findstring windows,$(TARGET)),.exe)
 # Static, it runs on any distribution, and starts sooner. Only the last link differs from that of `make build`.
 STATIC := $(if $(findstring linux,$(TARGET)),-Ctarget-feature=+crt-static -Crelocation-model=static)
@@ -30,14 +34,14 @@ GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
 # Both components are built under one name.
 .NOTPARALLEL:
-.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients test-old-git lint lint-rust lint-others check-protocol check-package packages page check-page component check-component generate check-generated
+.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients test-old-git test-windows test-elsewhere windows-tools lint lint-rust lint-windows lint-others check-protocol check-package packages page check-page component check-component generate check-generated
 
 build: component
 	cargo build $(CARGO_FLAGS)
 
 shipped: component
 	@test -d "$$(rustc --print target-libdir --target $(TARGET))" || rustup target add $(TARGET)
-	cargo rustc --locked --release --package agent-rooms --bin agent-rooms $(IS_CROSS:%=--target % --features cross) -- $(STATIC)
+	cargo rustc --locked --release --package agent-rooms --bin agent-rooms $(if $(IS_CROSS),$(call cross_flags,$(TARGET))) -- $(STATIC)
 	@mkdir -p $(dir $(SHIPPED)) && rm -f $(SHIPPED) && cp $(TARGET_DIR)/$(IS_CROSS:%=%/)release/agent-rooms$(EXE) $(SHIPPED)
 
 dist: shipped target/venv
@@ -69,6 +73,25 @@ test-clients: shipped tests/live/node_modules target/venv
 # The tests of worktrees and of the merge queue, on the oldest git that they need. Needs micromamba.
 test-old-git: build shipped target/old-git
 	$(WITH_SHIPPED) TEST_GIT_DIR="$(abspath target/old-git/bin)" cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) worktrees:: landing:: $(ARGS)
+
+# The .exe under Wine, without the tests in tests/left-out.txt. Those of git need a directory with a git.exe:
+# make test-windows WINDOWS_GIT=MinGit/cmd ARGS=whole_job
+test-windows: export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER := $(abspath tests/windows/wine.sh)
+test-windows: export TEST_BINARY := $(abspath $(TARGET_DIR)/shipped/$(WINDOWS)/agent-rooms.exe)
+test-windows: windows-tools
+	@bash tests/install.sh wine
+	$(MAKE) shipped TARGET=$(WINDOWS)
+	WINDOWS_GIT="$(abspath $(WINDOWS_GIT))" $(PYTHON) tests/leaving_out.py "windows wine $(if $(WINDOWS_GIT),,no-git)" \
+		"--test-threads $(TEST_THREADS) $(ARGS)" cargo test $(CARGO_FLAGS) --target $(WINDOWS) --test suite --
+
+# On Windows itself or on macOS, without the tests in tests/left-out.txt.
+test-elsewhere: shipped packages tests/node_modules
+	$(WITH_SHIPPED) $(PYTHON) tests/leaving_out.py $(if $(EXE),windows,macos) \
+		"--test-threads $(TEST_THREADS) $(ARGS)" cargo test $(CARGO_FLAGS) --test suite --
+
+windows-tools:
+	@bash tests/install.sh x86_64-w64-mingw32-gcc
+	@test -d "$$(rustc --print target-libdir --target $(WINDOWS))" || rustup target add $(WINDOWS)
 
 soak: build shipped packages
 	@$(WITH_SHIPPED) $(TARGET_DIR)/release/soak $(ARGS)
@@ -113,6 +136,12 @@ lint-rust:
 	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 	cargo fmt --manifest-path bindings/generator/Cargo.toml --check
 	cargo clippy $(GENERATOR_FLAGS) -- -D warnings
+
+# The release profile shares the build scripts and macros of `make build`. Without optimisation for this one package,
+# its build script compiles the components quickly.
+lint-windows: windows-tools
+	cargo clippy $(CARGO_FLAGS) --all-targets $(call cross_flags,$(WINDOWS)) \
+		--config profile.release.package.agent-rooms.opt-level=0 -- -D warnings
 
 lint-others: packages tests/node_modules host/page/node_modules
 	$(VENV)/ruff check --no-cache .

@@ -4,7 +4,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH="$PATH:/usr/sbin:$PWD/target/tools/bin$(printf ':%s' /usr/lib/postgresql/*/bin)"
 
-declare -A packages=([initdb]=postgresql [ip]=iproute2 [pkill]=procps [rg]=ripgrep)
+declare -A packages=(
+  [initdb]=postgresql [ip]=iproute2 [pkill]=procps [rg]=ripgrep
+  [x86_64-w64-mingw32-gcc]=gcc-mingw-w64-x86-64-win32
+)
 missing=()
 for program in "$@"; do
   command -v "$program" >/dev/null || missing+=("${packages[$program]:-$program}")
