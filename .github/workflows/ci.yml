@@ -34,7 +34,7 @@ jobs:
         include:
           - name: lint
             # `check-component` comes first, because `lint` replaces a stale component.
-            make: check-component check-generated check-page check-protocol lint
+            make: check-component check-generated check-page check-protocol lint lint-windows
             npm: |
               bindings/javascript/package-lock.json
               host/page/package-lock.json
@@ -88,18 +88,32 @@ jobs:
           sudo ln -s "$RUNNER_TEMP/mamba/bin/micromamba" /usr/local/bin/micromamba
       - run: make ${{ matrix.make }}
 
-  # The tests need Linux's namespaces, /proc and strace, so other systems only check that the program compiles.
-  compile:
+  # `tests/left-out.txt` has the tests that each of these systems cannot run, with the reasons.
+  elsewhere:
+    name: tests on ${{ matrix.os }}
     strategy:
       fail-fast: false
       matrix:
         os: [macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+    timeout-minutes: 120
     steps:
       - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 22
+      - uses: actions/setup-python@v7
+        with:
+          python-version: '3.11'
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy
       - uses: Swatinem/rust-cache@v2
         with:
           save-if: ${{ github.ref == 'refs/heads/main' }}
-      - run: cargo clippy --locked -- -D warnings
+      - if: runner.os == 'Windows'
+        run: choco install make --no-progress
+      - name: Use a temporary directory whose path has no link and no short name, because tests compare paths
+        run: for name in TMPDIR TMP TEMP; do echo "$name=$RUNNER_TEMP"; done >> "$GITHUB_ENV"
+      # These systems test the committed components, which the lint job checks.
+      - run: mkdir -p dist && cp host/agent-rooms.wasm dist/ && make --assume-old=component test-elsewhere
+      - if: ${{ !cancelled() }}
+        run: cargo clippy --locked --release --workspace --all-targets -- -D warnings

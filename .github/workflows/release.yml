@@ -42,6 +42,16 @@ jobs:
           agent-rooms create dev
           agent-rooms --agent ann send dev "@bob hello"
           agent-rooms --agent bob wait dev | grep hello
+          # A clear replaces the room's log, which Windows refuses while another process has it open.
+          agent-rooms tail dev > "$RUNNER_TEMP/tail" &
+          trap 'kill $!' EXIT
+          for _ in $(seq 30); do grep -q hello "$RUNNER_TEMP/tail" || sleep 1; done
+          grep hello "$RUNNER_TEMP/tail"
+          agent-rooms clear dev --confirm
+          agent-rooms --agent ann send dev "@bob again"
+          agent-rooms --agent bob wait dev | grep again
+          agent-rooms read dev > "$RUNNER_TEMP/history"
+          if grep hello "$RUNNER_TEMP/history"; then exit 1; fi
       - uses: actions/upload-artifact@v4
         with:
           name: dist-${{ matrix.os }}
