@@ -12,5 +12,11 @@ pub use bindings::exports::agent_rooms::messaging as wit;
 pub use wit::types;
 
 mod bindings {
-    wit_bindgen::generate!({ path: "../wit", world: "agent-rooms", additional_derives: [PartialEq, serde::Serialize] });
+    wit_bindgen::generate!({
+        path: "../wit",
+        world: "agent-rooms",
+        additional_derives: [PartialEq, serde::Serialize],
+        // With this, only a build that calls `export!` declares these exports. The plugin needs the types without them.
+        pub_export_macro: true,
+    });
 }

@@ -1,8 +1,10 @@
 //! The WIT exports. They store rooms in the directory that the host has preopened or, with the `hosted` feature, in the
-//! host's database.
+//! host's database. With the `plugin` feature, the small world `plugin` is exported in place of the whole API.
 
 #[rustfmt::skip]
 mod exports;
+#[cfg(feature = "plugin")]
+mod plugin;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -16,11 +18,12 @@ use crate::store::files::Files;
 use crate::store::files::log::wasi::{Directory, Wasi};
 use crate::store::hosted::Hosted;
 use crate::store::hosted::remote::Imported;
-use crate::{bindings, types};
+use crate::types;
 
 struct Component;
 
-bindings::export!(Component with_types_in bindings);
+#[cfg(not(feature = "plugin"))]
+crate::bindings::export!(Component with_types_in crate::bindings);
 
 thread_local! {
     static CONTEXT: OnceCell<Result<Context>> = const { OnceCell::new() };

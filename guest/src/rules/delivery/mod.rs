@@ -1,5 +1,6 @@
 //! Handing members their unread messages.
 
+mod acks;
 pub(super) mod deadlocks;
 pub(super) mod early_mail;
 mod inbox;
@@ -7,6 +8,7 @@ pub(super) mod rebasing;
 mod token;
 mod waiting;
 
+pub use acks::{ack_for, acknowledge};
 use inbox::Filter;
 pub(super) use inbox::{Inbox, Senders, UnreadCountCache};
 use token::{Advance, Token};
