@@ -29,12 +29,14 @@ TEST_THREADS ?= 4
 ABOUT_A_STORE := on_files files:: frozen:: index:: layers:: postgres:: sandbox:: upkeep::
 # These are about git, files and clients' processes, and do the same on any store.
 ABOUT_NO_STORE := worktrees:: landing:: team::clean:: team::file:: team::init:: running::outputs:: running::permissions:: running::processes::
+# The wasmtime command line for `make test-hosts`. Name your own, and it is not built.
+WASMTIME ?= target/wasmtime/bin/wasmtime
 GENERATOR_FLAGS := --locked --manifest-path bindings/generator/Cargo.toml --target-dir $(TARGET_DIR)
 GENERATOR := cargo run --quiet $(GENERATOR_FLAGS) --
 
-# Both components are built under one name.
+# All components are built under one name.
 .NOTPARALLEL:
-.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients test-old-git test-windows test-elsewhere windows-tools lint lint-rust lint-windows lint-others check-protocol check-package packages page check-page component check-component generate check-generated
+.PHONY: build shipped dist bench conformance demo fuzz soak test test-clients test-hosts test-old-git test-windows test-elsewhere windows-tools lint lint-rust lint-windows lint-others check-protocol check-package packages page check-page component check-component plugin generate check-generated
 
 build: component
 	cargo build $(CARGO_FLAGS)
@@ -69,6 +71,11 @@ test: build dist packages tests/node_modules
 test-clients: shipped tests/live/node_modules target/venv
 	@bash tests/install.sh ip tmux
 	$(PYTHON) -B tests/live/run.py --binary $(SHIPPED) $(ARGS)
+
+# The lines of docs/hosts.md in real hosts. WASSETTE=path adds the test in Wassette, which needs Linux.
+test-hosts: shipped plugin $(WASMTIME)
+	$(WITH_SHIPPED) WASMTIME="$(abspath $(WASMTIME))" WASSETTE="$(abspath $(WASSETTE))" \
+		cargo test $(CARGO_FLAGS) --test hosts -- --test-threads $(TEST_THREADS) $(if $(WASSETTE),--include-ignored) $(ARGS)
 
 # The tests of worktrees and of the merge queue, on the oldest git that they need. Needs micromamba.
 test-old-git: build shipped target/old-git
@@ -132,7 +139,7 @@ lint-rust:
 	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
 	cargo clippy $(LIBRARY_FLAGS) -- -D warnings
 	cargo clippy $(LIBRARY_FLAGS) --features postgres -- -D warnings
-	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component -- -D warnings
+	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component --features plugin -- -D warnings
 	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml --target-dir $(TARGET_DIR) -- -D warnings
 	cargo fmt --manifest-path bindings/generator/Cargo.toml --check
 	cargo clippy $(GENERATOR_FLAGS) -- -D warnings
@@ -173,6 +180,11 @@ component: $(COMPONENTS:%=$(BUILT)/%)
 	@for name in $(COMPONENTS); do cmp -s $(BUILT)/$$name host/$$name || cp $(BUILT)/$$name host/$$name; done
 	@mkdir -p dist && cp host/agent-rooms.wasm dist/
 
+# The few everyday operations, for hosts that turn exports into tools. Those show the comments that are added here.
+plugin: $(BUILT)/plugin.wasm
+	@mkdir -p dist
+	cargo run --quiet $(GENERATOR_FLAGS) --features describe --bin describe -- wit/plugin $< dist/agent-rooms-plugin.wasm
+
 check-component: $(COMPONENTS:%=$(BUILT)/%)
 	@for name in $(COMPONENTS); do \
 		cmp $(BUILT)/$$name host/$$name || { echo "host/$$name is stale: run 'make component' and commit it"; exit 1; }; \
@@ -183,7 +195,7 @@ $(BUILT)/%.wasm: $(shell find guest/src wit -type f) guest/Cargo.toml Cargo.toml
 	@test -d "$$(rustc --print target-libdir --target wasm32-wasip2)" || rustup target add wasm32-wasip2
 	@cargo fetch --locked --target wasm32-wasip2
 	CARGO_TARGET_WASM32_WASIP2_RUSTFLAGS="$(COMPONENT_FLAGS) $$(printf -- '--remap-path-prefix=%s=/crates ' $(CARGO_HOME)/registry/src/*)" \
-		cargo build --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component --features "$(filter hosted,$*)"
+		cargo build --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component --features "$(filter hosted plugin,$*)"
 	@cp $(BUILT)/agent_rooms_guest.wasm $@
 
 %/node_modules: %/package-lock.json
@@ -194,6 +206,10 @@ $(BUILT)/%.wasm: $(shell find guest/src wit -type f) guest/Cargo.toml Cargo.toml
 tests/live/node_modules: tests/live/package-lock.json
 	cd tests/live && npm install --no-save --no-audit --no-fund
 	@touch $@
+
+target/wasmtime/bin/wasmtime:
+	cargo install --locked wasmtime-cli@48.0.8 --root target/wasmtime --target-dir target/wasmtime/build \
+		--no-default-features --features run,cranelift,component-model,parallel-compilation,cache
 
 target/old-git:
 	micromamba create -q -y -p "$(abspath $@)" -c conda-forge git=2.34

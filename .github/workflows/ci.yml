@@ -50,6 +50,9 @@ jobs:
             make: test-clients ARGS=--faults
             npm: tests/live/package-lock.json
             pip: tests/requirements.txt
+          # Only here and not in `.ci/run`, because it compiles wasmtime a second time.
+          - name: hosts
+            make: test-hosts
           - name: package
             make: check-package
           - name: conformance
