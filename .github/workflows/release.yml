@@ -57,9 +57,23 @@ jobs:
           name: dist-${{ matrix.os }}
           path: dist/
 
+  # It is the same on every platform, and is not committed.
+  plugin:
+    runs-on: ubuntu-24.04
+    env:
+      RUSTUP_TOOLCHAIN: 1.95.0
+    steps:
+      - uses: actions/checkout@v7
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-wasip2
+      - run: make plugin
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-plugin
+          path: dist/
+
   draft:
     if: github.ref_type == 'tag'
-    needs: pack
+    needs: [pack, plugin]
     runs-on: ubuntu-latest
     permissions:
       contents: write
