@@ -102,10 +102,11 @@ fn make_project(data: &Data) {
     // `git submodule` is a script that calls this helper, and Wine has no shell for it.
     let submodule = if cfg!(windows) { "submodule--helper" } else { "submodule" };
     for arguments in [
-        "init -q library",
-        "-C library -c user.name=t -c user.email=t@t commit -q --allow-empty -m one",
         "init -q project",
-        &format!("-C project -c protocol.file.allow=always {submodule} add ../library lib"),
+        "init -q project/lib",
+        "-C project/lib -c user.name=t -c user.email=t@t commit -q --allow-empty -m one",
+        &format!("-C project {submodule} add ./lib lib"),
+        &format!("-C project {submodule} absorbgitdirs"),
     ] {
         stdout(data.program("git").args(arguments.split(' ')), "");
     }
