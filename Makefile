@@ -82,7 +82,7 @@ test-old-git: build shipped target/old-git
 	$(WITH_SHIPPED) TEST_GIT_DIR="$(abspath target/old-git/bin)" cargo test $(CARGO_FLAGS) --test suite -- --test-threads $(TEST_THREADS) worktrees:: landing:: $(ARGS)
 
 # The .exe under Wine, without the tests in tests/left-out.txt. Those of git need a directory with a git.exe:
-# make test-windows WINDOWS_GIT=MinGit/cmd ARGS=whole_job
+# make test-windows WINDOWS_GIT=MinGit/cmd ARGS=whole_job::
 test-windows: export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER := $(abspath tests/windows/wine.sh)
 test-windows: export TEST_BINARY := $(abspath $(TARGET_DIR)/shipped/$(WINDOWS)/agent-rooms.exe)
 test-windows: windows-tools

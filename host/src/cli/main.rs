@@ -1,9 +1,20 @@
 //! The `agent-rooms` command.
 
-fn main() -> std::process::ExitCode {
+use std::process::ExitCode;
+
+/// What Linux and macOS give the main thread. On Windows it has 1 or 2 MiB, which `team run` can overflow.
+const STACK_BYTES: usize = 8 << 20;
+
+fn main() -> ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu", target_feature = "crt-static"))]
     use_built_in_lookups();
-    agent_rooms::cli::main()
+    if cfg!(windows) { main_on_larger_stack() } else { agent_rooms::cli::main() }
+}
+
+fn main_on_larger_stack() -> ExitCode {
+    let thread = std::thread::Builder::new().name("main".into()).stack_size(STACK_BYTES);
+    let running = thread.spawn(agent_rooms::cli::main).expect("a process that has just begun can start a thread");
+    running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// A static glibc would load the system's modules for other sources of names, which were made for another glibc.
