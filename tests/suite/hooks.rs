@@ -103,6 +103,8 @@ fn each_client_gets_its_own_format_after_a_tool_at_a_stop_and_on_resuming() {
 #[test]
 fn sessions_of_one_config_each_get_their_own_mail() {
     let (data, mut server) = with_bob();
+    // On a slow system a hook would be taken for paused, and the others would then repeat its mail.
+    let data = data.with_durations(&[("reader-lock", 60_000)]);
     server.unread("ann");
     hook(&data, "claude", event("t", "PostToolUse", our_call("ann")));
     for (tool, name) in [
