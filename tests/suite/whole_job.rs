@@ -79,8 +79,12 @@ fn a_team_lands_its_job_after_a_failed_check_and_cleans_up() {
     }
 
     let mut command = in_project(&data, data.command(&["team", "run", "Add two files.\nKeep \"100%\" & more."]));
-    let output = Running::start(&data, "output".into(), &mut command).ends_with(0);
-    assert_contains(&output, &["main passes its check", "sent back", "approved by rev", "2 of 2 landed on team/r"]);
+    let run = Running::start(&data, "output".into(), &mut command);
+    // Each step is awaited by itself, because git is slow to start under Wine.
+    for step in ["main passes its check", "planned 2 tasks", "handed in", "approved by rev", "sent back"] {
+        run.says(step);
+    }
+    assert_contains(run.ends_with(0), &["2 of 2 landed on team/r"]);
 
     git(&data, "merge -q team/r");
     for file in ["first.txt", "second.txt"] {
