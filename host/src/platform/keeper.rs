@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, ExitCode, ExitStatus, Stdio};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -37,6 +37,10 @@ pub struct Order {
     pub prompt: String,
     /// The same for all the turns of one agent, and for no other agent's.
     pub mark: Option<String>,
+    /// Whether the client's stdin stays open after the prompt, for the further lines that the runner writes. An empty
+    /// line closes it.
+    #[serde(default)]
+    pub is_dialogue: bool,
 }
 
 impl Order {
@@ -69,7 +73,7 @@ pub async fn keep(words: &[OsString]) -> Result<ExitCode> {
     become_keeper();
     let (program, arguments) = words.split_first().context("no program was given")?;
     let first_line = io::stdin().lines().next().context("no prompt was given")??;
-    let Order { prompt, mark } = serde_json::from_str(&first_line)?;
+    let Order { prompt, mark, is_dialogue } = serde_json::from_str(&first_line)?;
     kill_marked(mark.as_deref());
 
     let mut command = command_for(program, arguments)?;
@@ -85,12 +89,13 @@ pub async fn keep(words: &[OsString]) -> Result<ExitCode> {
             return Ok(CANNOT_START.into());
         }
     };
+    let (client_input, queued) = mpsc::channel();
     if let Some(mut input) = client.stdin.take() {
-        // A long prompt blocks until the client reads it, which it may never do.
-        thread::spawn(move || input.write_all(prompt.as_bytes()));
+        // A long text blocks until the client reads it, which it may never do.
+        thread::spawn(move || [prompt].into_iter().chain(queued).try_for_each(|text| input.write_all(text.as_bytes())));
     }
     let client_id = client.id();
-    let status = wait_for_client_or_runner(client).await?;
+    let status = wait_for_client_or_runner(client, is_dialogue.then_some(client_input)).await?;
     end_descendants(client_id);
     if cfg!(not(target_os = "linux")) {
         // Elsewhere, a process whose parent has ended is no longer our descendant.
@@ -106,13 +111,24 @@ pub async fn keep(words: &[OsString]) -> Result<ExitCode> {
 }
 
 /// Gives the client's status, or `None` if the runner closes our stdin or we are told to end before that.
-async fn wait_for_client_or_runner(mut client: Child) -> Result<Option<ExitStatus>> {
+/// Meanwhile, what the runner writes goes to `client_input`, if there is one.
+async fn wait_for_client_or_runner(
+    mut client: Child,
+    mut client_input: Option<Sender<String>>,
+) -> Result<Option<ExitStatus>> {
     let (client_ended, first_to_end) = mpsc::channel();
     let runner_ended = client_ended.clone();
     thread::spawn(move || client_ended.send(client.wait().ok()));
     thread::spawn(move || {
         // An error means the same as the end of the input: the runner has gone.
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        for line in io::stdin().lines().map_while(Result::ok) {
+            if line.is_empty() {
+                client_input = None;
+            } else if let Some(input) = &client_input {
+                // This fails only if the client has closed its stdin.
+                let _ = input.send(line + "\n");
+            }
+        }
         runner_ended.send(None)
     });
     tokio::select! {

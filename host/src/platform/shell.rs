@@ -80,7 +80,7 @@ pub async fn run(
         .with_context(|| format!("cannot start {}", own_program.display()))?;
     // The keeper ends the command when this pipe closes, as it also does if we are killed.
     let mut lifeline = keeper.stdin.take().context("the keeper has no stdin")?;
-    Order { prompt: input, mark: None }.send(&mut lifeline)?;
+    Order { prompt: input, ..Order::default() }.send(&mut lifeline)?;
 
     let tail = Arc::new(Mutex::new(Vec::new()));
     let (reading, all_read) = oneshot::channel::<()>();

@@ -131,7 +131,8 @@ impl CliDriver {
         client.envs(turn.variables.iter().cloned()).current_dir(turn.working_dir);
         let mut keeper = keeper::command(self.launch.program.as_ref(), &client);
         // Only one runner at a time has this directory, so it tells the agent's processes from all others.
-        let order = Order { prompt: turn.prompt.into(), mark: Some(turn.scratch_dir.to_string_lossy().into()) };
+        let mark = Some(turn.scratch_dir.to_string_lossy().into());
+        let order = Order { prompt: turn.prompt.into(), mark, is_dialogue: false };
         ClientProcess::start(&mut keeper, &order)
             .with_context(|| format!("cannot start {} in {}", self.launch.program, turn.working_dir.display()))
     }
