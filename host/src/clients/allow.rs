@@ -14,6 +14,15 @@ pub fn git_reads() -> Vec<String> {
     GIT_READS.iter().flat_map(|read| [format!("git {read}"), format!("git --no-pager {read}")]).collect()
 }
 
+pub fn reads_git(command: &SimpleCommand) -> bool {
+    let begins_with = |read: &String| command.words.iter().take(read.split(' ').count()).eq(read.split(' '));
+    // The shell makes any words of `{a,b}`, and of `{a..b}`.
+    let is_expanded =
+        |word: &String| word.contains('{') && (word.contains(',') || (word.starts_with('-') && word.contains("..")));
+    let may_write = |word: &String| word.starts_with(GIT_OUTPUT_OPTION) || is_expanded(word);
+    git_reads().iter().any(begins_with) && !command.words.iter().any(may_write)
+}
+
 /// The beginnings of the commands that may run. A line such as `npm test && npm run lint` permits each of its parts.
 pub fn prefixes(lines: &[String]) -> Result<Vec<SimpleCommand>> {
     let mut prefixes = Vec::new();

@@ -1,5 +1,6 @@
 //! A client that we support.
 
+use std::ffi::OsString;
 use std::ops::Deref;
 
 use super::headless::Headless;
@@ -20,5 +21,31 @@ impl Deref for Client {
 
     fn deref(&self) -> &Profile {
         self.profile
+    }
+}
+
+/// What `run` can start.
+#[derive(Clone, Copy)]
+pub enum RunClient {
+    Known(Client),
+    /// Any agent that speaks the Agent Client Protocol. The user's arguments are its whole command.
+    Acp,
+}
+
+impl RunClient {
+    /// Its name after `run`, and in the team's file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Known(client) => client.profile.name,
+            Self::Acp => "acp",
+        }
+    }
+
+    /// The program that it starts, given the user's arguments.
+    pub fn program(self, arguments: &[OsString]) -> String {
+        match (self, arguments.first()) {
+            (Self::Acp, Some(program)) => program.to_string_lossy().into(),
+            _ => self.name().into(),
+        }
     }
 }

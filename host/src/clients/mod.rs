@@ -2,6 +2,8 @@
 //!
 //! Nothing here knows about rooms. A client is described in one module of `vendors/`.
 
+#[cfg(feature = "cli")]
+pub mod acp;
 pub mod allow;
 pub mod config;
 pub mod headless;
@@ -21,8 +23,8 @@ mod user_settings;
 mod vendors;
 
 pub use arguments::Arguments;
-pub use client::Client;
+pub use client::{Client, RunClient};
 pub use event::{HookEvent, HookPoint};
 pub use hooks::{Terminal, WATCH_TIMEOUT, WakeMethod};
 pub use launch::{Launch, SERVER_NAME};
-pub use vendors::{Narrowing, by_mcp_name, headless_client_parser, headless_clients, is_daemon};
+pub use vendors::{Narrowing, by_mcp_name, headless_clients, is_daemon, run_client_parser, run_clients};

@@ -36,18 +36,31 @@ fn is_assignment(word: &str) -> bool {
 
 /// The commands that `line` joins with `&&`, `||`, `;`, `|`, `&` or line breaks.
 pub fn split(line: &str) -> Result<Vec<SimpleCommand>> {
+    Ok(read(line)?.commands)
+}
+
+/// The same, but it fails for a line that redirects from or to a file. `2>&1` and `/dev/null` are no files.
+pub fn split_without_files(line: &str) -> Result<Vec<SimpleCommand>> {
+    let splitter = read(line)?;
+    ensure!(!splitter.opens_file, "it redirects from or to a file");
+    Ok(splitter.commands)
+}
+
+fn read(line: &str) -> Result<Splitter<'_>> {
     let mut splitter = Splitter {
         rest: line.chars(),
         commands: Vec::new(),
         spellings: Vec::new(),
         word: String::new(),
         is_redirecting: false,
+        is_joining_streams: false,
+        opens_file: false,
     };
     while let Some(c) = splitter.rest.next() {
         splitter.read(c)?;
     }
     splitter.end_command()?;
-    Ok(splitter.commands)
+    Ok(splitter)
 }
 
 struct Splitter<'a> {
@@ -58,6 +71,9 @@ struct Splitter<'a> {
     word: String,
     /// Whether the next word is the target of a redirection.
     is_redirecting: bool,
+    /// Whether that redirection ends in `&`, so that a number names a stream.
+    is_joining_streams: bool,
+    opens_file: bool,
 }
 
 impl Splitter<'_> {
@@ -114,6 +130,7 @@ impl Splitter<'_> {
             self.word.clear();
         }
         self.end_word();
+        self.is_joining_streams = self.peek() == Some('&');
         if matches!(self.peek(), Some('>' | '&' | '|')) {
             self.rest.next();
         }
@@ -128,6 +145,8 @@ impl Splitter<'_> {
         }
         if self.is_redirecting {
             self.is_redirecting = false;
+            let is_stream = self.is_joining_streams && (word == "1" || word == "2");
+            self.opens_file |= !is_stream && word != "/dev/null";
         } else {
             self.spellings.push(word);
         }

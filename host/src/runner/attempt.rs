@@ -12,7 +12,7 @@ use super::attendance::Addition;
 use super::conversation::Conversation;
 use super::driver::{Driver, Outcome, TurnEvent, TurnRequest};
 use super::event::{Event, EventSink, Topic, TurnResult, TurnSummary};
-use super::interruption::interruption;
+use super::interruption::{PauseWatch, interruption};
 use super::job::Job;
 use super::journal::{Entry, Journal};
 use super::prompt::Prompt;
@@ -69,6 +69,8 @@ impl Attempt<'_> {
         let session = self.conversation.id();
         let stop = self.stop.child_token();
         let (sender, receiver) = mpsc::channel(QUEUED_EVENTS);
+        let pause =
+            if self.driver.must_stop_for_pause() { Some(PauseWatch::new(self.rooms, self.job).await) } else { None };
         let request = TurnRequest {
             prompt: &self.prompt.text,
             session: session.as_deref(),
@@ -81,6 +83,7 @@ impl Attempt<'_> {
             log,
             stop: &stop,
             events: sender,
+            is_paused: pause.as_ref().map(|pause| pause.is_paused.clone()).unwrap_or_default(),
         };
         let started = Instant::now();
         let drive = async {
@@ -89,7 +92,7 @@ impl Attempt<'_> {
             outcome
         };
         let watch = async {
-            let reason = stop.run_until_cancelled(interruption(self.rooms, self.job, self.assignment)).await;
+            let reason = stop.run_until_cancelled(self.reason_to_stop(pause.as_ref())).await;
             stop.cancel();
             reason
         };
@@ -102,6 +105,15 @@ impl Attempt<'_> {
         self.journal.append(Entry::TurnEnded { result: &result.to_string(), duration, usage: observed.usage });
         (self.events)(Event::TurnEnded { turn, duration, usage: observed.usage, result });
         Ok((outcome, observed))
+    }
+
+    async fn reason_to_stop(&self, pause: Option<&PauseWatch<'_>>) -> String {
+        let interruption = interruption(self.rooms, self.job, self.assignment);
+        let Some(pause) = pause else { return interruption.await };
+        tokio::select! {
+            reason = interruption => reason,
+            () = pause.begins() => "its room is paused".into(),
+        }
     }
 
     async fn observe(&self, mut events: Receiver<TurnEvent>) -> Observed {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::agent_dir::AgentDir;
 use super::driver::ReportedUsage;
 use super::job::Job;
+use crate::clients::RunClient;
 use crate::clients::output::usage::{self, ClientUsage};
 use crate::sessions::{Record, SessionStore};
 use crate::types::{Assignment, Usage};
@@ -35,9 +36,13 @@ impl Conversation {
     pub fn find(agent_dir: &AgentDir, job: &Job, working_dir: &Path, assignment: Option<&Assignment>) -> Self {
         let records = agent_dir.records();
         let dir = working_dir.to_string_lossy();
+        let client = match job.client {
+            RunClient::Known(client) => client.name.into(),
+            RunClient::Acp => format!("acp {}", job.program()),
+        };
         let saved: Record<Saved> = match assignment {
-            Some(task) if job.run.has_worktree => records.record((job.client.name, dir, job.room(), &task.id)),
-            _ => records.record((job.client.name, dir)),
+            Some(task) if job.run.has_worktree => records.record((client, dir, job.room(), &task.id)),
+            _ => records.record((client, dir)),
         };
         let fresh_starts = fresh_starts(&records).read();
         if saved.read().fresh_starts != fresh_starts {
@@ -63,8 +68,9 @@ impl Conversation {
         self.saved.try_update(|saved| saved.id = Some(id));
     }
 
+    /// A conversation without an id cannot be continued, so the next turn needs the introduction again.
     pub fn mark_begun(&self) {
-        self.saved.try_update(|saved| saved.has_begun = true);
+        self.saved.try_update(|saved| saved.has_begun = saved.id.is_some());
     }
 
     /// The next turn begins a new conversation.
@@ -76,13 +82,18 @@ impl Conversation {
     pub fn usage_of_attempt(&self, reported: ReportedUsage) -> Usage {
         let used = match reported {
             ReportedUsage::Turn(used) => used,
-            ReportedUsage::WholeSession(total) => {
-                let earlier = self.saved.read().tokens;
-                self.saved.try_update(|saved| saved.tokens = total);
-                usage::increase(total, earlier)
+            ReportedUsage::WholeSession(total) => self.increase_to(total),
+            ReportedUsage::TurnWithTotalPrice(used) => {
+                ClientUsage { micro_dollars: self.increase_to(used).micro_dollars, ..used }
             }
         };
         Usage { input_tokens: used.input, output_tokens: used.output, micro_dollars: used.micro_dollars }
+    }
+
+    fn increase_to(&self, total: ClientUsage) -> ClientUsage {
+        let earlier = self.saved.read().tokens;
+        self.saved.try_update(|saved| saved.tokens = total);
+        usage::increase(total, earlier)
     }
 }
 

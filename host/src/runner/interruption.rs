@@ -1,6 +1,8 @@
 //! Asking the rules whether what an agent is doing must end: a turn, a wait, or a step in its worktree.
 
 use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -45,6 +47,39 @@ async fn reason_to_stop(
         Err(error) if error.kind == ErrorKind::Storage => None,
         // It has been removed, or its room has.
         Err(error) => Some(error.message),
+    }
+}
+
+/// For a client without hooks, asks the rules what a hook would ask before each of its calls.
+pub struct PauseWatch<'a> {
+    rooms: &'a Rooms,
+    job: &'a Job,
+    pub is_paused: Arc<AtomicBool>,
+}
+
+impl<'a> PauseWatch<'a> {
+    pub async fn new(rooms: &'a Rooms, job: &'a Job) -> Self {
+        let watch = Self { rooms, job, is_paused: Arc::default() };
+        watch.has_just_begun().await;
+        watch
+    }
+
+    /// Returns when a pause begins. One that was there from the start does not count, since a person wants that turn.
+    pub async fn begins(&self) {
+        let watched = [self.job.room().to_owned()];
+        let mut changes = self.rooms.changes();
+        while !self.has_just_begun().await {
+            // A time-out only means that it is time to ask again.
+            let _ = tokio::time::timeout(CHECK_INTERVAL, changes.next(&watched, false)).await;
+        }
+    }
+
+    async fn has_just_begun(&self) -> bool {
+        // The agent can go on editing while the store is away.
+        let Ok(check) = self.rooms.check_action(self.job.agent(), &[]).await else { return false };
+        let is_paused = check.refusal.is_some();
+        let was_paused = self.is_paused.swap(is_paused, Ordering::Relaxed);
+        is_paused && !was_paused
     }
 }
 

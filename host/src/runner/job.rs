@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::clients::headless::ClientOptions;
-use crate::clients::{Client, Launch};
+use crate::clients::{Launch, RunClient};
 use crate::types::{Budget, Run};
 
 pub struct Job {
     /// Who the agent is, and the terms that the component's rules apply to it.
     pub run: Run,
-    pub client: Client,
+    pub client: RunClient,
     pub options: ClientOptions,
     /// How the client is to start our server and hooks.
     pub launch: Launch,
@@ -50,6 +50,10 @@ impl Job {
 
     pub fn room(&self) -> &str {
         &self.run.room_name
+    }
+
+    pub fn program(&self) -> String {
+        self.client.program(&self.options.arguments.0)
     }
 
     fn terms(&self) -> Option<Terms> {

@@ -36,7 +36,7 @@ pub enum Remedy {
 
 /// What has gone wrong so far in the attempts at one turn.
 pub struct Retries {
-    client_name: &'static str,
+    client_name: String,
     /// Whether the turn began by continuing a conversation, and no new one has been tried since.
     may_blame_conversation: bool,
     failures: usize,
@@ -47,7 +47,7 @@ pub struct Retries {
 }
 
 impl Retries {
-    pub fn new(client_name: &'static str, is_resuming: bool) -> Self {
+    pub fn new(client_name: String, is_resuming: bool) -> Self {
         Self {
             client_name,
             may_blame_conversation: is_resuming,

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::agent_dir::AgentDir;
 use super::conversation::Conversation;
-use super::driver::CliDriver;
+use super::driver::{self, Driver};
 use super::event::{Ending, Event, EventSink};
 use super::interruption::{Step, Watch};
 use super::job::Job;
@@ -36,13 +36,13 @@ pub struct Runner {
 impl Runner {
     /// Fails if the job's client cannot do what the job asks. It starts nothing.
     pub fn check(&self) -> Result<()> {
-        CliDriver::new(&self.job).map(drop)
+        driver::for_job(&self.job).map(drop)
     }
 
     /// Gives the agent turns until its job is done, it is stopped, or it fails for good.
     pub async fn run(self) -> Result<Ending> {
         let agent = self.job.agent();
-        let driver = CliDriver::new(&self.job)?;
+        let driver = driver::for_job(&self.job)?;
         // This fails for a room that does not exist, before anything has been made for the agent.
         self.rooms.get_message_count(self.job.room()).await?;
         let agent_dir = AgentDir::lock(&self.data_dir, agent)?;
@@ -55,10 +55,10 @@ impl Runner {
             Conversation::forget_all(&agent_dir.records())?;
         }
         heartbeat.include(agent).await?;
-        heartbeat.during(self.run_in_room(&driver, &agent_dir)).await
+        heartbeat.during(self.run_in_room(&*driver, &agent_dir)).await
     }
 
-    async fn run_in_room(&self, driver: &CliDriver, agent_dir: &AgentDir) -> Result<Ending> {
+    async fn run_in_room(&self, driver: &dyn Driver, agent_dir: &AgentDir) -> Result<Ending> {
         let warning = self.rooms.start_run(&self.job.run).await?;
         let ending = self.work(driver, agent_dir, warning).await;
         let failure = ending.as_ref().err().map(|error| format!("{error:#}"));
@@ -69,7 +69,7 @@ impl Runner {
         ending
     }
 
-    async fn work(&self, driver: &CliDriver, agent_dir: &AgentDir, warning: Option<String>) -> Result<Ending> {
+    async fn work(&self, driver: &dyn Driver, agent_dir: &AgentDir, warning: Option<String>) -> Result<Ending> {
         let job = &self.job;
         let watch = Watch::before_turn(&self.rooms, job, None, &self.stop);
         let open = Workspace::open(&self.rooms, job, &self.project_dir, &watch.stop, &self.events);

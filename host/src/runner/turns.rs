@@ -105,7 +105,7 @@ impl Turns<'_> {
     /// Makes attempts until one succeeds, or none is needed. Gives `false` if the turn was called off, or has not
     /// reached the model.
     async fn take_turn(&mut self, subject: &Subject<'_>) -> Result<bool> {
-        let mut retries = Retries::new(self.job.client.name, self.conversation(subject).has_begun());
+        let mut retries = Retries::new(self.job.program(), self.conversation(subject).has_begun());
         let mut is_retry = false;
         loop {
             let conversation = self.conversation(subject);

@@ -1,5 +1,7 @@
 //! What is checked before a token is spent.
 
+use std::path::is_separator;
+
 use anyhow::{Context, Result, bail, ensure};
 use tokio_util::sync::CancellationToken;
 
@@ -58,8 +60,9 @@ pub async fn check_names(file: &TeamFile, rooms: &Rooms) -> Result<()> {
 
 fn check_agents(file: &TeamFile) -> Result<Vec<String>> {
     for agent in &file.agents {
-        let client = agent.client.name;
-        platform::on_path(client).with_context(|| {
+        let client = agent.client.program(&agent.args);
+        let by_path = Some(file.root.join(&client)).filter(|path| client.contains(is_separator) && path.is_file());
+        by_path.or_else(|| platform::on_path(&client)).with_context(|| {
             let name = &agent.name;
             let place = file.place(agent.line);
             format!("{place}: {name}'s client, {client}, is not on the PATH. Install it, or name another.")

@@ -39,6 +39,7 @@ pub use caller::{Caller, UncertainName};
 pub use client::{CallingClient, WaitObserver};
 pub use dispatch::Tools;
 pub use reply::Reply;
+pub use roles::tools_of;
 pub use scope::RunScope;
 pub use table::{Entry, all, find, is_wait};
 use tool::{Effect, Tool};

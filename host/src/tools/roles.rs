@@ -48,6 +48,10 @@ pub fn offers(role: Role) -> impl Iterator<Item = &'static Offer> {
     groups.iter().copied().flatten()
 }
 
+pub fn tools_of(role: Role) -> Vec<&'static str> {
+    offers(role).map(|offer| offer.tool).collect()
+}
+
 /// What replaces the description of a tool or of one of its arguments, where the usual one would cost needless calls.
 pub fn description(tool: &str, argument: Option<&str>) -> Option<&'static str> {
     Some(match (tool, argument) {

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use crate::cli::context::{Settings, launch, signals};
 use crate::cli::output::running::{describe_event, print_with_time};
 use crate::clients::headless::ClientOptions;
-use crate::clients::{Arguments, Client, headless_client_parser};
+use crate::clients::{Arguments, RunClient, run_client_parser};
 use crate::env::NamedDuration;
 use crate::runner::{Ending, Job, Runner, amounts};
 use crate::types::{Budget, Role, Run};
@@ -19,8 +19,9 @@ const UNTIL_DONE_GRACE: NamedDuration = NamedDuration::new("until-done", Duratio
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_parser = headless_client_parser())]
-    client: Client,
+    /// The client to start; acp is any agent that speaks the Agent Client Protocol, with its command after --
+    #[arg(value_parser = run_client_parser())]
+    client: RunClient,
     /// The room whose tasks the agent takes; its mail comes from all its rooms
     #[arg(long)]
     room: String,
@@ -68,7 +69,7 @@ pub struct Args {
     guard: bool,
     /// Start a first turn at once, with this prompt; without one, wait for mail or a task
     prompt: Option<String>,
-    /// Further arguments for the client
+    /// Further arguments for the client, or for acp the whole command
     #[arg(last = true, value_name = "ARGS")]
     arguments: Vec<OsString>,
 }

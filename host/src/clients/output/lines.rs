@@ -105,6 +105,11 @@ impl OpenString {
     }
 }
 
+/// Whether a string of a parsed line may have lost its end.
+pub fn was_cut(text: &str) -> bool {
+    text.ends_with(CUT_MARK)
+}
+
 /// Gives `None` unless the line is a JSON object.
 pub fn parse(line: &str) -> Option<Value> {
     if !line.starts_with('{') {

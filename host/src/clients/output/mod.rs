@@ -20,7 +20,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde_json::Value;
 
+pub use calls::ToolCall;
 pub use report::{Observation, TurnReport};
+pub use text::one_line;
 pub use trouble::{Cause, Trouble};
 
 pub trait Output: Sync {
@@ -53,6 +55,16 @@ pub trait Reader: Send {
     fn read_line(&mut self, line: &Value, report: &mut TurnReport);
 
     fn read_stderr(&mut self, _line: &str, _report: &mut TurnReport) {}
+
+    /// The lines that are now to be written to a client that holds a dialogue.
+    fn take_input(&mut self) -> String {
+        String::new()
+    }
+
+    /// Asks such a client to end its turn. Gives whether a result is then to be expected.
+    fn ask_to_stop(&mut self) -> bool {
+        false
+    }
 
     /// Reads what the client would delete when it is told to end.
     fn before_ending(&mut self, _turn: &TurnFacts, _report: &mut TurnReport) {}

@@ -25,6 +25,8 @@ export const AgentRoomsProgress = async () => {
       const part = type === "message.part.updated" ? properties.part : undefined;
       if (type === "session.status") {
         print({ sessionID: properties.sessionID, status: properties.status });
+      } else if (type === "session.error") {
+        print({ error: properties.error });
       } else if (part?.type === "step-finish") {
         print({ sessionID: part.sessionID, part });
       } else if (part?.type === "tool" && isNews(part)) {

@@ -69,10 +69,7 @@ fn read_progress(line: &Value, report: &mut TurnReport) {
     let is_subagent = line["sessionID"].as_str() != report.session.as_deref();
     let status = &line["status"];
     match status["type"].as_str() {
-        Some("retry") => {
-            let until = status["next"].as_i64().and_then(|time| Timestamp::from_millisecond(time).ok());
-            report.retry(Trouble { until, ..Trouble::of_api(None, status["message"].as_str().unwrap_or_default()) });
-        }
+        Some("retry") => report.retry(retry_trouble(status)),
         Some("busy") if !is_subagent => report.is_busy = true,
         Some("idle") if !is_subagent => {
             report.is_busy = false;
@@ -107,12 +104,17 @@ fn read_tool(part: &Value, report: &mut TurnReport) {
     }
 }
 
-fn usage_of_step(step: &Value) -> ClientUsage {
+pub fn retry_trouble(status: &Value) -> Trouble {
+    let until = status["next"].as_i64().and_then(|time| Timestamp::from_millisecond(time).ok());
+    Trouble { until, ..Trouble::of_api(None, status["message"].as_str().unwrap_or_default()) }
+}
+
+pub fn usage_of_step(step: &Value) -> ClientUsage {
     let tokens = usage::tokens(&step["tokens"], &["input", "cache/read", "cache/write"], &["output", "reasoning"]);
     ClientUsage { micro_dollars: usage::micro_dollars(&step["cost"]), ..tokens }
 }
 
-fn trouble(error: &Value) -> Trouble {
+pub fn trouble(error: &Value) -> Trouble {
     let data = &error["data"];
     let message = data["message"].as_str().or(error["name"].as_str()).unwrap_or("it gave no reason");
     let mut trouble = Trouble::of_api(data["statusCode"].as_u64(), message);

@@ -39,6 +39,8 @@ pub struct TurnReport {
     pub usage: Option<ClientUsage>,
     /// Whether `usage` includes that of the session's earlier turns.
     pub counts_whole_session: bool,
+    /// Whether only its dollars do.
+    pub prices_whole_session: bool,
     /// These are for the reader of the report to take.
     pub observations: Vec<Observation>,
     /// The calls that have begun and not ended, with their ids.
@@ -47,7 +49,7 @@ pub struct TurnReport {
 
 impl TurnReport {
     /// Keeps the first id, because a later one may be a subagent's. It will be part of a command and of file names.
-    pub(super) fn set_session(&mut self, id: &Value) {
+    pub(in crate::clients) fn set_session(&mut self, id: &Value) {
         if self.session.is_none()
             && let Some(id) = id.as_str()
             && id.len() <= MAX_ID_BYTES
@@ -59,7 +61,7 @@ impl TurnReport {
     }
 
     /// The model is at work, so whatever was in its way has passed, and an earlier result was not the last.
-    pub(super) fn note_answer(&mut self) {
+    pub(in crate::clients) fn note_answer(&mut self) {
         self.has_answered = true;
         self.has_result = false;
         self.failure = None;
@@ -67,7 +69,7 @@ impl TurnReport {
         self.retries = 0;
     }
 
-    pub(super) fn note_words(&mut self, text: &str) {
+    pub(in crate::clients) fn note_words(&mut self, text: &str) {
         let text = passage(text);
         if !text.is_empty() {
             self.observations.push(Observation::Said(text));
@@ -75,7 +77,7 @@ impl TurnReport {
     }
 
     /// Does nothing for a call that is running already.
-    pub(super) fn begin_call(&mut self, id: &Value, call: ToolCall) {
+    pub(in crate::clients) fn begin_call(&mut self, id: &Value, call: ToolCall) {
         if self.position_of_call(id).is_some() {
             return;
         }
@@ -88,7 +90,7 @@ impl TurnReport {
         }
     }
 
-    pub(super) fn end_call(&mut self, id: &Value) -> Option<ToolCall> {
+    pub(in crate::clients) fn end_call(&mut self, id: &Value) -> Option<ToolCall> {
         let (_, call) = self.running_calls.remove(self.position_of_call(id)?)?;
         Some(call)
     }
@@ -97,12 +99,12 @@ impl TurnReport {
         self.running_calls.iter().position(|(running, _)| id == running)
     }
 
-    pub(super) fn refuse(&mut self, call: ToolCall) {
+    pub(in crate::clients) fn refuse(&mut self, call: ToolCall) {
         self.observations.push(Observation::Refusal(call));
     }
 
     /// A client tries again only after what it expects to pass, so an unknown cause is taken for an outage.
-    pub(super) fn retry(&mut self, mut trouble: Trouble) {
+    pub(in crate::clients) fn retry(&mut self, mut trouble: Trouble) {
         if trouble.cause == Cause::Unknown {
             trouble.cause = Cause::Outage;
         }
@@ -112,7 +114,7 @@ impl TurnReport {
     }
 
     /// A client that gives up often says less than it did while it was trying again.
-    pub(super) fn fail(&mut self, mut trouble: Trouble) {
+    pub(in crate::clients) fn fail(&mut self, mut trouble: Trouble) {
         if let Some(earlier) = self.retrying.take()
             && trouble.cause == Cause::Unknown
         {
@@ -121,7 +123,7 @@ impl TurnReport {
         self.failure = Some(trouble);
     }
 
-    pub(super) fn add_usage(&mut self, more: ClientUsage) {
+    pub(in crate::clients) fn add_usage(&mut self, more: ClientUsage) {
         self.usage = Some(usage::sum(self.usage, more));
     }
 }

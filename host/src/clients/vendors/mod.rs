@@ -8,11 +8,15 @@ mod cursor;
 mod gemini;
 mod opencode;
 
+use std::process::Command;
+
+use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 pub use self::copilot::Narrowing;
-use super::client::Client;
+use super::client::{Client, RunClient};
+use super::headless::TurnSetup;
 use crate::platform::Process;
 
 static ALL: [Client; 6] =
@@ -33,10 +37,21 @@ pub fn headless_clients() -> impl Iterator<Item = Client> {
     ALL.into_iter().filter(|client| client.headless.is_some())
 }
 
-/// Offers and accepts only [`headless_clients`].
-pub fn headless_client_parser() -> impl TypedValueParser<Value = Client> {
-    let names = headless_clients().map(|client| client.profile.name);
-    PossibleValuesParser::new(names).try_map(|name| Client::from_str(&name, false))
+pub fn run_clients() -> impl Iterator<Item = RunClient> {
+    headless_clients().map(RunClient::Known).chain([RunClient::Acp])
+}
+
+/// Offers and accepts only [`run_clients`].
+pub fn run_client_parser() -> impl TypedValueParser<Value = RunClient> {
+    let by_name = |name: String| run_clients().find(|client| client.name() == name).ok_or("no such client");
+    PossibleValuesParser::new(run_clients().map(RunClient::name)).try_map(by_name)
+}
+
+/// Sets the variables that known clients need in order to work safely over the Agent Client Protocol. Every agent gets
+/// them all, since a command such as `npx …` does not show which it starts.
+pub fn prepare_for_acp(turn: &TurnSetup, command: &mut Command) -> Result<()> {
+    gemini::inherit_trust(turn, command)?;
+    opencode::make_it_ask(turn, command)
 }
 
 /// The client that introduces itself to an MCP server by this name.

@@ -11,12 +11,8 @@ use super::follow::Follower;
 use super::outcome;
 use super::process::ClientProcess;
 use super::turn::{Driver, Outcome, TurnRequest};
-use super::turn_log::TurnLog;
-use super::watchdog::Watchdog;
-use crate::clients::Launch;
 use crate::clients::headless::{ClientOptions, Headless, TurnSetup};
-use crate::clients::output::TurnFacts;
-use crate::platform::keeper::{self, Order};
+use crate::clients::{Client, Launch};
 use crate::runner::job::Job;
 
 const NEEDS_ANOTHER_LIMIT: &str = "so --max-cost alone would never stop it. Add --max-tokens or --max-time.";
@@ -44,9 +40,9 @@ impl Driver for CliDriver {
 
 impl CliDriver {
     /// Fails if the job's client cannot do what the job asks.
-    pub fn new(job: &Job) -> Result<Self> {
-        let name = job.client.name;
-        let headless = job.client.headless.with_context(|| format!("{name} cannot be run without a terminal"))?;
+    pub fn new(client: Client, job: &Job) -> Result<Self> {
+        let name = client.name;
+        let headless = client.headless.with_context(|| format!("{name} cannot be run without a terminal"))?;
         ensure!(
             headless.has_hooks() || !job.launch.guards,
             "{name} runs only hooks that you have trusted. Instead of --guard here, run agent-rooms setup {name} \
@@ -83,21 +79,15 @@ impl CliDriver {
         let must_choose_id = !is_resumed && self.headless.needs_session_id();
         let chosen_session = must_choose_id.then(|| uuid::Uuid::new_v4().to_string());
 
-        let facts = TurnFacts { started: Timestamp::now(), scratch_dir: turn.scratch_dir.into(), is_resumed };
-        let client = self.start(&turn, turn.session.or(chosen_session.as_deref()))?;
-        let stop = turn.stop.child_token();
-        let _stop_if_dropped = stop.clone().drop_guard();
-        let follower = Follower {
-            output,
-            turn: facts,
-            chosen_session,
-            allowed: turn.allowed,
-            log: TurnLog::new(turn.log),
-            watchdog: Watchdog::new(self.silence, turn.check),
-            stop,
-            events: turn.events,
-        };
-        let findings = tokio::task::spawn_blocking(move || follower.follow(client)).await??;
+        let options = ClientOptions { allow: turn.allowed.clone(), ..self.options.clone() };
+        let session = turn.session.or(chosen_session.as_deref());
+        let command = self.headless.command(&TurnSetup { session, ..turn.setup(&self.launch, &options) })?;
+        let started = Timestamp::now();
+        let client = ClientProcess::start(command, &self.launch, &turn, Some(turn.prompt))?;
+        let stop = turn.stop;
+        let mut follower = Follower::new(turn, self.silence, started);
+        follower.chosen_session = chosen_session;
+        let findings = follower.follow_aside(client, output.reader(), output.startup_messages()).await?;
 
         let used = findings.report.usage;
         let outcome = outcome::decide(findings, output, is_resumed);
@@ -106,34 +96,9 @@ impl CliDriver {
                 self.has_seen_no_price.store(true, Ordering::Relaxed);
             }
             // The signal that has stopped us may have reached the client first, as when the machine shuts down.
-            Outcome::Failed { .. } if turn.stop.is_cancelled() => return Ok(Outcome::Stopped),
+            Outcome::Failed { .. } if stop.is_cancelled() => return Ok(Outcome::Stopped),
             _ => {}
         }
         Ok(outcome)
-    }
-
-    fn start(&self, turn: &TurnRequest, session: Option<&str>) -> Result<ClientProcess> {
-        let mut client = self.headless.command(&TurnSetup {
-            launch: &self.launch,
-            variables: turn.variables,
-            scratch_dir: turn.scratch_dir,
-            working_dir: turn.working_dir,
-            session,
-            options: &ClientOptions { allow: turn.allowed.clone(), ..self.options.clone() },
-        })?;
-        for (name, value) in turn.environment {
-            match value {
-                _ if client.get_envs().any(|(own, _)| own == name) => continue,
-                Some(value) => client.env(name, value),
-                None => client.env_remove(name),
-            };
-        }
-        client.envs(turn.variables.iter().cloned()).current_dir(turn.working_dir);
-        let mut keeper = keeper::command(self.launch.program.as_ref(), &client);
-        // Only one runner at a time has this directory, so it tells the agent's processes from all others.
-        let mark = Some(turn.scratch_dir.to_string_lossy().into());
-        let order = Order { prompt: turn.prompt.into(), mark, is_dialogue: false };
-        ClientProcess::start(&mut keeper, &order)
-            .with_context(|| format!("cannot start {} in {}", self.launch.program, turn.working_dir.display()))
     }
 }

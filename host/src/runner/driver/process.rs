@@ -1,6 +1,6 @@
 //! A client that is running under its keeper, and the bytes that it prints.
 
-use std::io::{ErrorKind, Read};
+use std::io::{ErrorKind, Read, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::platform::keeper::Order;
+use super::turn::TurnRequest;
+use crate::clients::Launch;
+use crate::platform::keeper::{self, Order};
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// A client that prints faster than we read has to wait once this many chunks are queued.
@@ -38,7 +40,27 @@ pub struct ClientProcess {
 }
 
 impl ClientProcess {
-    pub fn start(keeper: &mut Command, order: &Order) -> Result<Self> {
+    /// Without a `prompt`, the client's stdin stays open for [`Self::write`].
+    pub fn start(mut client: Command, launch: &Launch, turn: &TurnRequest, prompt: Option<&str>) -> Result<Self> {
+        for (name, value) in turn.environment {
+            match value {
+                _ if client.get_envs().any(|(own, _)| own == name) => continue,
+                Some(value) => client.env(name, value),
+                None => client.env_remove(name),
+            };
+        }
+        client.envs(turn.variables.iter().cloned()).current_dir(turn.working_dir);
+        let order = Order {
+            prompt: prompt.unwrap_or_default().into(),
+            // Only one runner at a time has this directory, so it tells the agent's processes from all others.
+            mark: Some(turn.scratch_dir.to_string_lossy().into()),
+            is_dialogue: prompt.is_none(),
+        };
+        Self::spawn(&mut keeper::command(launch.program.as_ref(), &client), &order)
+            .with_context(|| format!("cannot start {} in {}", launch.program, turn.working_dir.display()))
+    }
+
+    fn spawn(keeper: &mut Command, order: &Order) -> Result<Self> {
         let mut keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let (sender, chunks) = mpsc::sync_channel(QUEUED_CHUNKS);
         // Both are read at the same time, since a client would block on whichever pipe was not being read.
@@ -47,6 +69,13 @@ impl ClientProcess {
         let mut input = keeper.stdin.take().context("the keeper has no stdin")?;
         order.send(&mut input)?;
         Ok(Self { keeper, keeper_input: Some(input), chunks, ending_since: None })
+    }
+
+    pub fn write(&mut self, lines: &str) {
+        if let Some(input) = &mut self.keeper_input {
+            // This fails only if the keeper has ended, which `listen` then notices.
+            let _ = input.write_all(lines.as_bytes());
+        }
     }
 
     pub fn listen(&mut self, patience: Duration) -> Result<Heard> {

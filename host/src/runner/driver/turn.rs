@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Result;
 use futures::future::BoxFuture;
@@ -10,6 +12,8 @@ use jiff::Timestamp;
 use tokio::sync::mpsc::Sender;
 use tokio_util::sync::CancellationToken;
 
+use crate::clients::Launch;
+use crate::clients::headless::{ClientOptions, TurnSetup};
 use crate::clients::output::usage::ClientUsage;
 use crate::runner::job::Check;
 use crate::types::RefusedTool;
@@ -21,6 +25,11 @@ pub trait Driver: Send + Sync {
 
     /// Whether it gives the client our hooks.
     fn has_hooks(&self) -> bool;
+
+    /// Whether a pause can hold only by ending the turn.
+    fn must_stop_for_pause(&self) -> bool {
+        false
+    }
 }
 
 pub struct TurnRequest<'a> {
@@ -43,6 +52,15 @@ pub struct TurnRequest<'a> {
     pub stop: &'a CancellationToken,
     /// The client is held up while this is full.
     pub events: Sender<TurnEvent>,
+    /// This is kept up to date only for a driver that must stop for a pause. A person can start a turn during one.
+    pub is_paused: Arc<AtomicBool>,
+}
+
+impl<'a> TurnRequest<'a> {
+    pub(super) fn setup(&self, launch: &'a Launch, options: &'a ClientOptions) -> TurnSetup<'a> {
+        let Self { variables, scratch_dir, working_dir, session, .. } = *self;
+        TurnSetup { launch, variables, scratch_dir, working_dir, session, options }
+    }
 }
 
 pub enum TurnEvent {
@@ -64,6 +82,8 @@ pub enum ReportedUsage {
     Turn(ClientUsage),
     /// The total of all the conversation's turns, this one included.
     WholeSession(ClientUsage),
+    /// The tokens of this turn, with the dollars of all the conversation's turns.
+    TurnWithTotalPrice(ClientUsage),
 }
 
 pub enum Outcome {

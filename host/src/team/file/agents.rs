@@ -7,7 +7,7 @@ use anyhow::{Error, Result};
 
 use super::limits;
 use super::table::Table;
-use crate::clients::{Client, headless_clients};
+use crate::clients::{RunClient, run_clients};
 use crate::types::{Budget, Role};
 
 const DEFAULT_SILENCE: Duration = Duration::from_secs(20 * 60);
@@ -39,7 +39,7 @@ pub struct Agent {
     pub name: String,
     /// Where the file names it.
     pub line: usize,
-    pub client: Client,
+    pub client: RunClient,
     pub role: Role,
     pub model: Option<String>,
     /// Its own, beside the team's.
@@ -87,6 +87,12 @@ fn read(agents: Table, name: &str) -> Result<Agent> {
     table.refuse_unknown_keys(&KEYS)?;
     let client =
         client(table)?.ok_or_else(|| agents.mistake(name, format!("{name} needs a client, as in {EXAMPLE}")))?;
+    let args = Vec::from_iter(table.texts("args")?.into_iter().map(OsString::from));
+    if matches!(client, RunClient::Acp) && args.is_empty() {
+        return Err(
+            table.mistake("client", r#"acp needs the agent's command, as in args = ["gemini", "--acp"]"#.to_owned())
+        );
+    }
     Ok(Agent {
         name: name.into(),
         line: agents.line_of(name),
@@ -94,7 +100,7 @@ fn read(agents: Table, name: &str) -> Result<Agent> {
         role: role(table)?,
         model: table.text("model")?,
         allow: limits::allow(table)?,
-        args: table.texts("args")?.into_iter().map(OsString::from).collect(),
+        args,
         setup: table.text("setup")?,
         silence: table.duration("silence")?.unwrap_or(DEFAULT_SILENCE),
         budget: limits::budget(table, None)?,
@@ -108,12 +114,12 @@ fn misplaced(table: Table, key: &str) -> Error {
     table.mistake(key, format!("{key} is a key of the whole team, so move it above [agents]"))
 }
 
-fn client(table: Table) -> Result<Option<Client>> {
+fn client(table: Table) -> Result<Option<RunClient>> {
     let Some(name) = table.text("client")? else { return Ok(None) };
-    match headless_clients().find(|client| client.name.eq_ignore_ascii_case(name.trim())) {
+    match run_clients().find(|client| client.name().eq_ignore_ascii_case(name.trim())) {
         Some(client) => Ok(Some(client)),
         None => {
-            let known = Vec::from_iter(headless_clients().map(|client| client.name)).join(", ");
+            let known = Vec::from_iter(run_clients().map(RunClient::name)).join(", ");
             Err(table.mistake("client", format!("the client must be one of {known}, and not {name:?}")))
         }
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Copilot;
-use crate::clients::allow::{GIT_OUTPUT_OPTION, git_reads};
+use crate::clients::allow::reads_git;
 use crate::clients::event::HookEvent;
 use crate::clients::hooks::Hooks;
 use crate::clients::shell::{self, SimpleCommand};
@@ -69,9 +69,4 @@ impl Narrowing {
         let is_narrowed = program.is_some_and(|program| self.programs.contains(program));
         !is_narrowed || reads_git(command) || self.prefixes.iter().any(|prefix| command.words.starts_with(prefix))
     }
-}
-
-fn reads_git(command: &SimpleCommand) -> bool {
-    let begins_with = |read: &String| command.words.iter().take(read.split(' ').count()).eq(read.split(' '));
-    git_reads().iter().any(begins_with) && !command.words.iter().any(|word| word.starts_with(GIT_OUTPUT_OPTION))
 }

@@ -69,9 +69,7 @@ impl Headless for Gemini {
 
         let mut command = Command::new("gemini");
         command.env(HOME_VARIABLE, home::prepare(turn.scratch_dir, &settings_with_ours(turn)?)?);
-        if let Some(list) = trust::write_list(turn)? {
-            command.env(trust::LIST_VARIABLE, list);
-        }
+        trust::inherit_trust(turn, &mut command)?;
         command.args(["--output-format", "stream-json"]);
         // This flag replaces the places where Gemini looks for rules, so the user's are named again.
         for path in user_policies.iter().chain([&our_policy]) {

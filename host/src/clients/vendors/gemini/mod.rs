@@ -9,6 +9,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+pub use self::trust::inherit_trust;
 use super::common::additional_context;
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};

@@ -1,6 +1,7 @@
 //! A worktree is a folder that Gemini has never seen. It gets the trust that the user has given the project.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::Result;
@@ -10,10 +11,17 @@ use crate::clients::headless::TurnSetup;
 use crate::clients::user_settings::{UserSettings, checkout_root};
 use crate::platform::RealPath;
 
-pub const LIST_VARIABLE: &str = "GEMINI_CLI_TRUSTED_FOLDERS_PATH";
+const LIST_VARIABLE: &str = "GEMINI_CLI_TRUSTED_FOLDERS_PATH";
+
+pub fn inherit_trust(turn: &TurnSetup, command: &mut Command) -> Result<()> {
+    if let Some(list) = write_list(turn)? {
+        command.env(LIST_VARIABLE, list);
+    }
+    Ok(())
+}
 
 /// Writes a copy of the user's list of folders with the worktree in it, if the worktree has something to inherit.
-pub fn write_list(turn: &TurnSetup) -> Result<Option<PathBuf>> {
+fn write_list(turn: &TurnSetup) -> Result<Option<PathBuf>> {
     let Some(worktree) = turn.worktree() else { return Ok(None) };
     let user_list = match env::var_os(LIST_VARIABLE) {
         Some(path) => PathBuf::from(path),

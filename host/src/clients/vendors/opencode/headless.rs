@@ -16,6 +16,7 @@ use crate::clients::output::{self, Output};
 use crate::clients::user_settings::{extend_list, is_switched_on};
 
 const PERMISSIONS_PLUGIN: &str = include_str!("permissions.js");
+const SUBAGENTS_PLUGIN: &str = include_str!("subagents.js");
 const CONFIG_VARIABLE: &str = "OPENCODE_CONFIG_CONTENT";
 const PURE_VARIABLE: &str = "OPENCODE_PURE";
 
@@ -40,11 +41,7 @@ impl Headless for OpenCode {
     fn build_command(&self, turn: &TurnSetup) -> Result<Command> {
         let hooks = turn.scratch_dir.join("opencode.js");
         fs::write(&hooks, turn.settings(&PROFILE, PROFILE.hook_file, "")?)?;
-        let permissions = turn.scratch_dir.join("opencode-permissions.js");
-        let grants = format!("const GRANTS = {};", grants(turn.options)?);
-        fs::write(&permissions, PERMISSIONS_PLUGIN.replacen("const GRANTS = {};", &grants, 1))?;
-        let progress = turn.scratch_dir.join("opencode-progress.js");
-        fs::write(&progress, output::opencode::PROGRESS_PLUGIN)?;
+        let [progress, permissions] = write_plugins(turn, &grants(turn.options)?)?;
 
         let user_settings = env::var(CONFIG_VARIABLE).unwrap_or_default();
         let with_server = turn
@@ -53,8 +50,7 @@ impl Headless for OpenCode {
         let mut settings = config::to_value(&PROFILE, &with_server)?;
         // This entry is merged with any of the same name in the user's files, which may be switched off.
         settings["mcp"][SERVER_NAME]["enabled"] = true.into();
-        let plugins = [progress, hooks, permissions].map(|path| path.to_string_lossy().into_owned());
-        extend_list(&mut settings, "plugin", plugins);
+        extend_list(&mut settings, "plugin", [progress, hooks.to_string_lossy().into_owned(), permissions]);
 
         let mut command = Command::new("opencode");
         command.env(CONFIG_VARIABLE, settings.to_string());
@@ -68,6 +64,33 @@ impl Headless for OpenCode {
     fn output_format(&self) -> &'static dyn Output {
         &output::opencode::OpenCode
     }
+}
+
+/// By default OpenCode asks nothing over the Agent Client Protocol. With this it asks before each edit and command.
+pub fn make_it_ask(turn: &TurnSetup, command: &mut Command) -> Result<()> {
+    ensure!(
+        !is_switched_on(PURE_VARIABLE) && !turn.options.arguments.has(&["--pure"]),
+        "leave out --pure, and unset {PURE_VARIABLE}. With either, OpenCode would run any command without asking."
+    );
+    let ask = json!({ "fallback": "ask", "rules": [] });
+    let [progress, permissions] = write_plugins(turn, &json!({ "edit": ask, "bash": ask }))?;
+    let subagents = turn.scratch_dir.join("opencode-subagents.js");
+    fs::write(&subagents, SUBAGENTS_PLUGIN)?;
+    let mut settings = config::to_value(&PROFILE, &env::var(CONFIG_VARIABLE).unwrap_or_default())
+        .with_context(|| format!("cannot use {CONFIG_VARIABLE}"))?;
+    extend_list(&mut settings, "plugin", [progress, permissions, subagents.to_string_lossy().into_owned()]);
+    command.env(CONFIG_VARIABLE, settings.to_string());
+    Ok(())
+}
+
+/// Gives the paths of the plugin that reports progress, and of the one that adds `grants` to OpenCode's permissions.
+fn write_plugins(turn: &TurnSetup, grants: &Value) -> Result<[String; 2]> {
+    let progress = turn.scratch_dir.join("opencode-progress.js");
+    fs::write(&progress, output::opencode::PROGRESS_PLUGIN)?;
+    let permissions = turn.scratch_dir.join("opencode-permissions.js");
+    let grants = format!("const GRANTS = {grants};");
+    fs::write(&permissions, PERMISSIONS_PLUGIN.replacen("const GRANTS = {};", &grants, 1))?;
+    Ok([progress, permissions].map(|path| path.to_string_lossy().into_owned()))
 }
 
 /// The value of `GRANTS` in the plugin. OpenCode runs any command by default, so here a grant is also a limit.

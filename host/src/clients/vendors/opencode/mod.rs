@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+pub use self::headless::make_it_ask;
 use super::common::patched_paths;
 use crate::clients::client::Client;
 use crate::clients::event::{HookEvent, HookPoint};
