@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod troubles;
 
+mod acp;
 pub mod board;
 mod bounds;
 mod intents;
