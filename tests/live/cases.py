@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from itertools import product
 
-from scenarios import guards, hooks, limits, names, permissions, readme, running, server, team, waits
+from scenarios import acp, guards, hooks, limits, names, permissions, readme, running, server, team, waits
+from vendors.acp import CopilotAcp, GeminiAcp, OpenCodeAcp
 from vendors.claude import Claude
 from vendors.client import Client
 from vendors.codex import Codex, CodexAlone, CodexDirect
@@ -51,6 +52,17 @@ RUN: list[Scenario] = [
     permissions.own_arguments,
     permissions.own_denial,
     permissions.subfolder,
+]
+ACP: list[Scenario] = [
+    acp.lands,
+    acp.our_tools,
+    acp.pause,
+    permissions.refusal,
+    running.run_turns,
+    running.run_loosens_nothing,
+    limits.expired_login,
+    limits.overflow,
+    limits.usage_limit,
 ]
 SCENARIOS: dict[type[Client], list[Scenario]] = {
     Claude: [
@@ -106,6 +118,9 @@ SCENARIOS: dict[type[Client], list[Scenario]] = {
     ],
     OpenCode: [*SERVER, *HOOKS, hooks.idle, hooks.idle_talk_ends, names.subagent, *RUN],
     Copilot: [*SERVER, *HOOKS, *RUN, running.run_loosens_nothing],
+    GeminiAcp: [*ACP, acp.subagent],
+    OpenCodeAcp: [*ACP, acp.subagent, permissions.subfolder],
+    CopilotAcp: [*ACP, permissions.subfolder],
     CopilotBesideClaude: [server.headless_exit, hooks.never_lost],
 }
 CASES = {(kind.label, case.__name__): (kind, case) for kind, scenarios in SCENARIOS.items() for case in scenarios}
@@ -115,6 +130,7 @@ FAULTS = [
     # This is the longest, so it starts first.
     ("claude", "readme"),
     *product(("claude", "codex", "gemini", "opencode", "copilot"), ["commit", "rate_limit"]),
+    *product(("gemini-acp", "opencode-acp", "copilot-acp"), ["lands"]),
     ("claude", "headless_exit"),
     ("claude", "stop"),
     ("claude", "stop_interactive"),

@@ -38,6 +38,9 @@ def expect_counted(client: Client, run: Run, requests: int) -> None:
     counts = re.findall(r"(\d+) tokens in, (\d+) out", run.output.read_text())
     printed = [sum(int(count[side]) for count in counts) for side in (0, 1)]
     sent = [requests * USAGE.input, requests * USAGE.output]
+    if client.label == "gemini-acp":
+        # Its failed turns give one figure for each request, which leaves out the thinking.
+        sent = [sum(sent) - requests * USAGE.thought, 0]
     expect(printed == sent, f"the model counted {sent}, and run printed {counts}")
     board = json.loads(client.stage.rooms("board", ROOM, "--json"))
     agents = board["agents"] + board["stopped"]
@@ -63,8 +66,8 @@ def usage_limit(client: Client) -> None:
     run = meet(client, Trouble.USAGE_LIMIT)
     run.says("waits for its usage limit, until")
     expect_counted(client, run, len(client.model.requests))
-    # Gemini's API names no time.
-    if client.vendor != "gemini":
+    # Gemini's API names no time, and Copilot leaves it out of the Agent Client Protocol.
+    if client.vendor != "gemini" and client.label != "copilot-acp":
         seconds = range(int(started) + RESET_SECONDS - 1, int(time.time()) + RESET_SECONDS + 62)
         times = [time.strftime("until %H:%M:%S", time.localtime(second)) for second in seconds]
         expect(any(text in run.output.read_text() for text in times), f"wrong time: {run.output.read_text()[-200:]!r}")
@@ -81,14 +84,15 @@ def expired_login(client: Client) -> None:
 
 def overflow(client: Client) -> None:
     """The conversation has grown too long, and a new one has room."""
-    run = Run(client, "--max-turns", "2", "first-prompt")
+    client.model.play(Step(text="first-answer"))
+    run = Run(client, "--max-turns", "2", "Go.")
     run.says("ends turn 1")
     client.model.trouble = Trouble.OVERFLOW
     client.mail()
     run.says("starts a new conversation")
     client.model.trouble = None
     run.ends()
-    expect(client.model.saw(MAIL) and not client.model.saw("first-prompt"), "the mail is not in a new conversation")
+    expect(client.model.saw(MAIL) and not client.model.saw("first-answer"), "the mail is not in a new conversation")
 
 
 def silence(client: Client) -> None:

@@ -22,7 +22,9 @@ class Run:
             client.stage.rooms("setup", client.vendor, "--remove")
         self.client, self.output = client, client.stage.root / f"{client.name}.run"
         env = {name: value for name, value in client.env.items() if not name.startswith(("AGENT_", "COPILOT_ALLOW"))}
-        command = [client.stage.binary, "run", client.vendor, "--agent", client.name, "--room", ROOM, *arguments]
+        name = "acp" if client.acp_command else client.vendor
+        command = [client.stage.binary, "run", name, "--agent", client.name, "--room", ROOM, *arguments]
+        command += ["--", *client.acp_command] if client.acp_command else []
         with self.output.open("w") as out:
             self.process = subprocess.Popen(
                 command, cwd=client.stage.project, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=out

@@ -42,6 +42,8 @@ class Client:
     edit_permission: ClassVar[tuple[str, ...]] = ()
     #: A model other than the one that it is configured with, as `--model` names it.
     other_model: ClassVar[str]
+    #: If it has this, `run` starts it as `acp`.
+    acp_command: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, stage: Stage, name: str = "alice") -> None:
         self.stage, self.name, self.lingered = stage, name, False
