@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod troubles;
 
+#[cfg(unix)]
 mod acp;
 pub mod board;
 mod bounds;
