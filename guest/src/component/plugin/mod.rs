@@ -15,6 +15,8 @@ use crate::wit::messages::{Draft, PageQuery};
 use crate::wit::search::SearchQuery;
 use crate::wit::tasks::{NewTask, TaskUpdate};
 
+// The generated functions take each string as two arguments, a pointer and a length.
+#[allow(clippy::too_many_arguments)]
 mod bindings {
     wit_bindgen::generate!({ path: "../wit/plugin" });
 }
