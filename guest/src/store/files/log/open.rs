@@ -119,11 +119,7 @@ impl<'a> Log<'a> {
     pub fn refresh_stat(&mut self) -> Result<bool> {
         let before = self.stat.size;
         if let Some(file) = &self.file {
-            self.stat = file.stat()?;
-            // On Windows a directory has the size 0, and would pass for an empty log.
-            if self.stat.is_dir {
-                return Err(Error::storage(format!("{} is a directory", self.path())));
-            }
+            self.stat = file.stat().map_err(|error| Error::storage(format!("cannot read {}: {error}", self.path())))?;
         }
         Ok(self.stat.size != before)
     }

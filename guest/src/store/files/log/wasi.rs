@@ -170,7 +170,9 @@ impl File for Descriptor {
     }
 
     fn stat(&self) -> io::Result<Stat> {
-        Descriptor::stat(self).map(stat).map_err(io_error)
+        let found = Descriptor::stat(self).map(stat).map_err(io_error)?;
+        // On Windows a directory has the size 0, and would pass for an empty file.
+        if found.is_dir { Err(ErrorKind::IsADirectory.into()) } else { Ok(found) }
     }
 
     fn sync(&self) -> io::Result<()> {
