@@ -4,6 +4,9 @@ TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 VENV := target/venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # One profile and one set of packages everywhere, so that wasmtime is compiled once.
 CARGO_FLAGS := --locked --release --workspace
+# Clippy shares the build scripts and macros of `make build`. Without optimisation for this one package, its build
+# script compiles the components quickly.
+CLIPPY_FLAGS := $(CARGO_FLAGS) --all-targets --config profile.release.package.agent-rooms.opt-level=0
 # The library as a Rust program embeds it. With these features Cranelift is compiled again, so it is not optimised.
 LIBRARY_FLAGS := --locked --profile quick --package agent-rooms --lib --no-default-features
 BUILT := $(TARGET_DIR)/wasm32-wasip2/component
@@ -136,7 +139,7 @@ lint: lint-rust lint-others
 lint-rust:
 	cargo fmt --all --check
 	rustfmt --edition 2024 --check tests/fuzz/*.rs
-	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	cargo clippy $(CLIPPY_FLAGS) -- -D warnings
 	cargo clippy $(LIBRARY_FLAGS) -- -D warnings
 	cargo clippy $(LIBRARY_FLAGS) --features postgres -- -D warnings
 	cargo clippy --locked --package agent-rooms-guest --target wasm32-wasip2 --profile component --features plugin -- -D warnings
@@ -144,11 +147,8 @@ lint-rust:
 	cargo fmt --manifest-path bindings/generator/Cargo.toml --check
 	cargo clippy $(GENERATOR_FLAGS) -- -D warnings
 
-# The release profile shares the build scripts and macros of `make build`. Without optimisation for this one package,
-# its build script compiles the components quickly.
 lint-windows: windows-tools
-	cargo clippy $(CARGO_FLAGS) --all-targets $(call cross_flags,$(WINDOWS)) \
-		--config profile.release.package.agent-rooms.opt-level=0 -- -D warnings
+	cargo clippy $(CLIPPY_FLAGS) $(call cross_flags,$(WINDOWS)) -- -D warnings
 
 lint-others: packages tests/node_modules host/page/node_modules
 	$(VENV)/ruff check --no-cache .
