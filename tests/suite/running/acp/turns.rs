@@ -172,7 +172,7 @@ else:
     assert!(has_ended(child));
 
     // A person's question starts a turn, in which the agent has only our tools.
-    project.data.cli(&["send", "r", "@ann where are you?"]);
+    project.data.cli(&["send", "r", "@ann where are you?", "--person"]);
     assert_eq!(kept(&project, "answers"), json!(["reject_once", "allow_once"]));
     ann.says("ends turn 1");
     project.data.cli(&["resume", "r"]);
