@@ -89,9 +89,7 @@ fn read(agents: Table, name: &str) -> Result<Agent> {
         client(table)?.ok_or_else(|| agents.mistake(name, format!("{name} needs a client, as in {EXAMPLE}")))?;
     let args = Vec::from_iter(table.texts("args")?.into_iter().map(OsString::from));
     if matches!(client, RunClient::Acp) && args.is_empty() {
-        return Err(
-            table.mistake("client", r#"acp needs the agent's command, as in args = ["gemini", "--acp"]"#.to_owned())
-        );
+        return Err(table.mistake("client", r#"acp needs the agent's command, as in args = ["gemini", "--acp"]"#));
     }
     Ok(Agent {
         name: name.into(),
