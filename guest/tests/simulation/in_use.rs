@@ -84,9 +84,14 @@ fn an_erased_text_is_gone_though_others_were_reading_it() {
 fn a_room_that_is_never_idle_can_be_deleted() {
     for seed in 0..seeds().end / 30 {
         let (world, has_ended) = (with_secret(seed), AtomicBool::new(false));
-        world.race(6, Faults::default(), |id, cx| {
+        // On the slow disk, a call takes longer than the others hold back for at first.
+        let slowness = if seed.is_multiple_of(2) { 0 } else { 24 };
+        world.race(6, Faults { slowness, ..Faults::default() }, |id, cx| {
             if id == 1 {
-                (0..50).for_each(|_| cx.runtime.pause());
+                // An instance gives way only once it has been in use for a while.
+                while !(2..=6).all(|other| world.state().has_reached(other, 1000)) {
+                    cx.runtime.pause();
+                }
                 let deleted = erasing::delete_room(cx, "r".into(), true);
                 has_ended.store(true, Ordering::Relaxed);
                 return assert_eq!(deleted, Ok(()), "seed {seed}");

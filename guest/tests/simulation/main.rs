@@ -59,7 +59,8 @@ fn random_faults(seed: u64, processes: usize) -> Faults {
 
 fn a_room_survives_any_edits_to_its_files() {
     let pieces = ["", "\n", "\"", "9", "18446744073709551615", "null", "}", "\0", ",\"batchBytes\":9}\n", "\\ud83d"];
-    for seed in 0..seeds().end * 10 {
+    // Nobody races here, so Windows's rules change little, and fewer seeds are enough.
+    for seed in 0..seeds().end * if sharing::is_windows() { 1 } else { 10 } {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut edit =
             || (rng.u8(..), rng.u16(..), rng.u8(..) >> rng.u8(..8), pieces[rng.usize(..pieces.len())].into());

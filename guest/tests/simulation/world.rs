@@ -30,6 +30,8 @@ pub struct Faults {
     pub full: Range<u64>,
     /// Breaks the protocol's one assumption, to show that the simulation notices.
     pub link_replaces: bool,
+    /// How many more steps each operation takes, of which eight make a millisecond.
+    pub slowness: u64,
 }
 
 #[derive(Clone, Default)]
@@ -187,7 +189,7 @@ impl Process {
     /// A dead process carries on, but nothing that it does has any effect.
     fn step(&self) -> io::Result<MutexGuard<'_, State>> {
         let mut state = self.world.state();
-        state.step += 1;
+        state.step += 1 + state.faults.slowness;
         *state.operations.entry(self.id).or_default() += 1;
         if let Some(until) = state.pause(self.id).filter(|_| self.id != 0) {
             state.paused_until.insert(self.id, until);

@@ -6,9 +6,9 @@
 //! Windows refuses the rename while any call is in the room. So that a busy room has a moment without one, the deleter
 //! then creates a priority file, and new calls hold back while that exists.
 
-use super::log::disk::{Access, found, unless_exists};
+use super::log::disk::{found, unless_exists};
 use super::log::in_use::{in_use, is_in_use, patiently};
-use super::log::{Folder, hold_back};
+use super::log::{Folder, Priority, hold_back};
 use crate::model::error::{Error, Result};
 use crate::model::names::RoomName;
 
@@ -20,17 +20,16 @@ pub fn delete(root: Folder, name: &RoomName) -> Result<()> {
     let cannot = |error| Error::storage(format!("cannot delete room '{name}': {error}"));
     unless_exists(root.disk.create_dir(TRASH_DIR)).map_err(cannot)?;
     let trashed = format!("{TRASH_DIR}/{name}.{:x}", root.runtime.random());
-    let mut has_asked = false;
+    let priority_file = priority_file(name);
+    let priority = Priority::new(root, &priority_file);
     let moved = patiently(root.runtime, || {
         let moved = root.disk.rename(name, &trashed);
         if moved.as_ref().is_err_and(is_in_use) {
-            has_asked |= root.disk.open(&priority_file(name), Access::Create).is_ok();
+            priority.ask();
         }
         moved
     });
-    if has_asked {
-        root.disk.discard(&priority_file(name));
-    }
+    drop(priority);
     if moved.as_ref().is_err_and(is_in_use) {
         return Err(Error::storage(format!(
             "cannot delete room '{name}': another program has its directory or one of its files open, or Windows denies \

@@ -12,6 +12,7 @@ mod generation;
 mod leftovers;
 mod lines;
 mod open;
+mod priority;
 mod read_buffer;
 mod retry;
 mod slot;
@@ -20,8 +21,9 @@ use disk::Disk;
 pub use generation::CarriedOver;
 pub use lines::Line;
 pub use open::{Log, LogCache, LogEnd, LogPaths};
+pub use priority::{Priority, hold_back};
 pub use read_buffer::ReadBuffer;
-pub use retry::{WriteRetry, hold_back};
+pub use retry::WriteRetry;
 pub use slot::{Content, link};
 
 use crate::model::runtime::Runtime;
