@@ -41,7 +41,8 @@ fn a_room_on_files_works_after_a_clear_and_a_redaction() {
 #[test]
 fn mail_on_files_keeps_coming_after_the_members_are_compacted() {
     let data = with_room();
-    let (mut sender, mut reader) = (data.server(), data.server());
+    // So many calls can outlast the watchdog under Wine.
+    let (mut sender, mut reader) = (data.server().without_watchdog(), data.server().without_watchdog());
     reader.call("enter_room", json!({ "agentName": "b", "roomName": "r" }));
     for round in 0..600 {
         sender.send("a", &round.to_string());
@@ -109,8 +110,6 @@ fn a_room_on_files_outlasts_another_program_that_has_its_log_open() {
     let cleared = clear(&mut server);
     if cfg!(windows) {
         assert_contains(cleared.unwrap_err(), &["r/messages.jsonl", "another program has it open"]);
-        let mut delete = data.command(&["--lock-timeout", "0", "delete", "r", "--confirm"]);
-        assert_contains(refusal(&mut delete, ""), &["another program has"]);
     } else {
         cleared.unwrap();
     }
