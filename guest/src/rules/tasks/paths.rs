@@ -8,7 +8,7 @@ use super::holding;
 use super::plans::{find, plan};
 use crate::model::error::{Error, Result};
 use crate::model::keys::Key;
-use crate::model::task::Task;
+use crate::model::task::{Plan, State, Task};
 use crate::rules::Context;
 use crate::rules::claims::held;
 use crate::rules::facts::announcement;
@@ -38,6 +38,13 @@ impl Obstacles {
         let wanted = Key::all_of(paths);
         self.task_paths.iter().any(|path| held::overlaps(&path.key, &wanted))
     }
+}
+
+/// Whether a task that is stored as being worked on has any of these paths, even if its holder is gone.
+pub fn are_in_a_working_task(plan: &Plan, paths: &[String]) -> bool {
+    let wanted = Key::all_of(paths);
+    let mut held_paths = plan.in_state(State::Working).flat_map(|task| &task.definition.paths);
+    !paths.is_empty() && held_paths.any(|path| held::overlaps(path, &wanted))
 }
 
 fn describe(claim: &HeldClaim) -> String {

@@ -132,6 +132,10 @@ fn take(
     is_new: bool,
     unread: u32,
 ) -> Result<(Task, Given)> {
+    if is_new && paths::are_in_a_working_task(&plan, &task.definition.paths) {
+        // Its holder has lapsed only since `prepare` looked, so that task must be freed first.
+        return Err(Error::overtaken());
+    }
     if is_new {
         let joined_at = room.members()?.get(agent).map(|member| member.joined_at.clone());
         task.status = Status { state: State::Working, holder: Some(agent.into()), joined_at, ..task.status.released() };
