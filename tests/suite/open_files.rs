@@ -82,7 +82,8 @@ fn a_room_on_files_is_deleted_beside_servers_that_wait_and_write() {
         (0..20).for_each(|_| drop(server.send("a", "m")));
         start.wait();
         if n == 0 {
-            return drop(data.cli(&["delete", "r", "--confirm"]));
+            // The calls that are under way must end first, which takes seconds under Wine on a busy machine.
+            return drop(data.cli(&["--lock-timeout", "30000", "delete", "r", "--confirm"]));
         }
         let message = json!({ "agentName": "a", "roomName": "r", "message": "m" });
         let mut refusal = None;
