@@ -16,6 +16,7 @@ interface Props {
 }
 
 /** Characters that have no shape, or that reorder the text around them. A line's end is not among them. */
+// eslint-disable-next-line no-control-regex -- Finding control characters is the purpose of this pattern.
 const UNSEEN = /([\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]|\r(?!\n|$))/;
 /** A longer cell does not widen its column. */
 const MAX_COLUMN_CHARS = 60;
