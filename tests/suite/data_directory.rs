@@ -41,7 +41,8 @@ fn on_nfs(data: &Data, arguments: &[&str]) -> Command {
 #[test]
 fn on_files_only_a_command_that_can_make_a_room_makes_the_directory() {
     let data = Data::empty();
-    let changing: [&[&str]; 3] = [&["send", "r", "m"], &["wait", "--timeout", "0"], &["delete", "r", "--confirm"]];
+    let changing: [&[&str]; 4] =
+        [&["send", "r", "m"], &["wait", "--timeout", "0"], &["clear", "r", "--confirm"], &["delete", "r", "--confirm"]];
     for arguments in READING_COMMANDS.into_iter().chain(changing) {
         let mut command = data.command(arguments);
         assert_contains(

@@ -171,7 +171,8 @@ impl Command {
             | Self::Team(team::Command::Report(_))
             | Self::Token(token::Command::List(_))
             | Self::Who(_) => Purpose::Read,
-            Self::Delete(_)
+            Self::Clear(_)
+            | Self::Delete(_)
             | Self::Hook(_)
             | Self::Import(_)
             | Self::Kick(_)
@@ -183,10 +184,21 @@ impl Command {
             | Self::Send(_)
             | Self::Stop(_)
             | Self::Task(_)
+            | Self::Team(team::Command::Clean)
             | Self::Token(token::Command::Revoke { .. })
             | Self::Unpin(_)
             | Self::Wait(_) => Purpose::Change,
-            _ => Purpose::Create,
+            Self::Completions(_)
+            | Self::Component(_)
+            | Self::Create(_)
+            | Self::Init
+            | Self::Keep(_)
+            | Self::Narrow(_)
+            | Self::Run(_)
+            | Self::Serve(_)
+            | Self::Setup(_)
+            | Self::Team(_)
+            | Self::Token(_) => Purpose::Create,
         }
     }
 
