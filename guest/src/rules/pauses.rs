@@ -79,6 +79,12 @@ pub fn notice(room: &dyn Room) -> Result<Option<String>> {
     Ok(Pause::of(room)?.notice(room))
 }
 
+/// Whether the room is paused, or is set to pause itself.
+pub fn is_set(room: &dyn Room) -> Result<bool> {
+    let pause = Pause::of(room)?;
+    Ok(pause.by.is_some() || pause.after > 0)
+}
+
 pub fn refuse_if_paused(room: &dyn Room) -> Result<()> {
     match notice(room)? {
         Some(notice) => Err(paused(notice)),

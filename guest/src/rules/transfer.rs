@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::{Context, facts, lookup};
+use super::{Context, facts, lookup, pauses, pins};
 use crate::model::error::Result;
-use crate::model::facts::{APPROVAL, PAUSE, PINS, TASK};
+use crate::model::facts::{APPROVAL, TASK};
 use crate::model::json;
 use crate::model::names::RoomName;
 use crate::model::record::{MAX_LINE_BYTES, Record};
@@ -15,7 +15,7 @@ use crate::wit::transfer::{Exported, Imported};
 
 const PIECE_BYTES: usize = 1 << 20;
 /// The families of facts that an import does not take over, with what users call them.
-const FACTS_LEFT_OUT: [(&str, &str); 4] = [(TASK, "tasks"), (APPROVAL, "approvals"), (PINS, "pins"), (PAUSE, "pause")];
+const FACTS_LEFT_OUT: [(&str, &str); 2] = [(TASK, "tasks"), (APPROVAL, "approvals")];
 
 pub fn export_lines(cx: &Context, room_name: String, after: u64) -> Result<Exported> {
     cx.read(&RoomName::parse(&room_name)?, |room| {
@@ -56,6 +56,12 @@ fn left_out_warning(room: &dyn Room) -> Result<Option<String>> {
         if facts::last_line(room, family)?.is_some() || !room.kept(family)?.is_empty() {
             left_out.push(name);
         }
+    }
+    if !pins::rows(room)?.is_empty() {
+        left_out.push("pins");
+    }
+    if pauses::is_set(room)? {
+        left_out.push("pause");
     }
     if left_out.is_empty() {
         return Ok(None);

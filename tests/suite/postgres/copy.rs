@@ -202,4 +202,13 @@ fn an_export_names_what_it_leaves_behind() {
         assert_contains(&warning, &["description", "members", "claims", "tasks", "agent-rooms copy"]);
         assert!(!warning.contains("pins"), "{warning}");
     }
+
+    let warning = || String::from_utf8(run(&mut data.command(&["export", "r"]), "").stderr).unwrap();
+    data.cli(&["pin", "r", "1"]);
+    data.cli(&["pause", "r"]);
+    assert_contains(warning(), &["pins", "pause"]);
+    data.cli(&["resume", "r"]);
+    data.cli(&["unpin", "r", "1"]);
+    let warning = warning();
+    assert!(!warning.contains("pins") && !warning.contains("pause"), "{warning}");
 }
