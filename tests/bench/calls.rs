@@ -93,19 +93,3 @@ pub fn batches(subject: &Subject, figures: &mut Figures) {
         figures.add("Batches of 1000, messages/s", 1e6 / ms);
     }
 }
-
-pub fn hook(subject: &Subject, figures: &mut Figures) {
-    if subject.is_ours {
-        let data = subject.data();
-        subject.member(&data, "bob").send("alice", "not for bob");
-        let event = json!({ "session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Bash" }).to_string();
-        let run = || assert_eq!(stdout(&mut data.command(&["--agent", "bob", "hook", "claude"]), &event), "");
-        let send = || data.cli(&["--agent", "alice", "send", "r", "for nobody"]);
-        let empty = || stdout(&mut data.program("true"), "");
-        let only = |arguments: &[&str]| timed(|| data.cli(arguments)).1;
-        let turn = |_| [timed(run).1, timed(send).1, only(&["token", "list"]), only(&["--version"]), timed(empty).1];
-        let names =
-            ["A hook with nothing to say", "send from the shell", "Only opening the sandbox", "--version", "true"];
-        figures.add_turns(names, &Vec::from_iter((0..201).map(turn)));
-    }
-}

@@ -7,6 +7,7 @@ mod calls;
 mod floor;
 mod growth;
 mod history;
+mod hook;
 mod http;
 mod landing;
 mod measure;
@@ -28,7 +29,7 @@ const GROUPS: [(&str, Group); 22] = [
     ("wake", calls::wake),
     ("idle", calls::idle),
     ("batches", calls::batches),
-    ("hook", calls::hook),
+    ("hook", hook::quiet),
     ("history", history::reads),
     ("crowd", http::crowd),
     ("page", http::page),

@@ -87,10 +87,6 @@ pub fn sends(subject: &Subject, figures: &mut Figures) {
     }
     figures.add("PostgreSQL: send to a replica after 50 ms of rest, ms", middle(sends));
     figures.add("PostgreSQL: such a send to a wake on another replica, ms", middle(wakes));
-
-    let event = json!({ "session_id": "s", "hook_event_name": "PostToolUse", "tool_name": "Bash" }).to_string();
-    let hook = || assert_eq!(stdout(&mut data.command(&["--agent", "w0", "hook", "claude"]), &event), "");
-    figures.add("PostgreSQL: a hook with nothing to say, ms", median(31, || timed(hook).1));
 }
 
 /// The large room is the small one's rows repeated in SQL, because importing them would take long.
