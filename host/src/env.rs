@@ -36,6 +36,10 @@ pub const SYNC: &str = "AGENT_COMM_SYNC";
 /// Replaces the usual address of `team run --page`, so that tests which run at once do not reach each other's teams.
 pub const TEST_PAGE_ADDRESS: &str = "AGENT_COMM_TEST_PAGE_ADDRESS";
 
+/// Replaces `/tmp` as the place of the sockets on which servers answer hooks, so that a test can have its own.
+#[cfg(unix)]
+pub const TEST_SOCKETS_IN: &str = "AGENT_COMM_TEST_SOCKETS_IN";
+
 /// Replaces durations by name, in milliseconds, as in `retry-pause=20,keeper-grace=100`. It lets tests run the
 /// shipped program without waiting out its back-offs and grace periods.
 const TEST_DURATIONS: &str = "AGENT_COMM_TEST_DURATIONS";

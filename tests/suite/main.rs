@@ -17,6 +17,8 @@ mod erasing;
 mod evidence;
 mod files;
 mod frozen;
+#[cfg(target_os = "linux")]
+mod hook_sockets;
 mod hooks;
 mod http;
 mod index;

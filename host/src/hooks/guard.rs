@@ -6,14 +6,14 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use serde_json::Value;
 
+use super::access::Access;
 use super::claimable::EditedFiles;
 use super::hook::Hook;
-use crate::Rooms;
 use crate::minor_failures::tolerate;
 
 impl Hook {
-    pub(super) async fn check_call(&self, open: impl Future<Output = Result<Rooms>>, guards: bool) -> Result<()> {
-        let objection = self.find_objection(open, guards).await;
+    pub(super) async fn check_call(&self, rooms: &Access<'_>, guards: bool) -> Result<()> {
+        let objection = self.find_objection(rooms, guards).await;
         let output = match &objection {
             Ok(Some(objection)) => self.refusal(objection),
             // A check that has failed lets the call go ahead.
@@ -25,7 +25,7 @@ impl Hook {
         objection.map(drop)
     }
 
-    async fn find_objection(&self, open: impl Future<Output = Result<Rooms>>, guards: bool) -> Result<Option<String>> {
+    async fn find_objection(&self, rooms: &Access<'_>, guards: bool) -> Result<Option<String>> {
         // A paused agent must still be able to find and call our tools.
         let tool = self.event.tool_name.as_deref().unwrap_or_default();
         if self.our_tool().is_some() || self.client.hooks.is_tool_search(tool) {
@@ -34,7 +34,6 @@ impl Hook {
         let Some(agent) = self.acting_agent() else { return Ok(None) };
         let edited = if guards { self.client.hooks.edited_paths(&self.event) } else { Vec::new() };
         let files = EditedFiles::new(&self.working_dir()?, &edited, &self.store);
-        let rooms = open.await?;
         let mut check = rooms.check_action(&agent, &files.claimable_paths()).await?;
         let other_paths = files.paths_through_links(&check.held_places);
         if check.refusal.is_none() && !other_paths.is_empty() {

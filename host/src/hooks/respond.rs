@@ -6,6 +6,7 @@ use std::time::SystemTime;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::access::Access;
 use super::hook::Hook;
 use super::session::Session;
 use crate::Rooms;
@@ -15,10 +16,18 @@ use crate::sessions::frame;
 
 impl Hook {
     /// Prints what the client should show its model or its user, if anything.
-    /// `open` is awaited only when the rooms are needed, because hooks run at every tool call.
-    pub async fn respond(&self, open: impl Future<Output = Result<Rooms>>, guards: bool) -> Result<()> {
+    ///
+    /// Hooks run at every tool call, so `open` is awaited only if the rooms are needed, and no server that has the same
+    /// `store` open can do the work.
+    pub async fn respond(
+        &self,
+        store: Option<&str>,
+        open: impl Future<Output = Result<Rooms>>,
+        guards: bool,
+    ) -> Result<()> {
+        let access = Access::new(self.process, store, open);
         if self.point == HookPoint::BeforeTool {
-            return self.check_call(open, guards).await;
+            return self.check_call(&access, guards).await;
         }
         self.record_event();
         let recipient = self.recipient();
@@ -29,14 +38,13 @@ impl Hook {
             self.store.delete_old_records();
         }
 
-        let mut has_printed = false;
         if recipient.agent().is_some() || !self.conversation.read().unconfirmed.is_empty() {
-            let rooms = open.await?;
-            self.confirm_deliveries(&rooms, recipient.agent()).await;
-            if let Some(agent) = recipient.agent() {
-                has_printed = self.deliver(&rooms, agent).await?;
-            }
+            self.confirm_deliveries(&access, recipient.agent()).await;
         }
+        let has_printed = match recipient.agent() {
+            Some(agent) => self.deliver(&access, agent).await?,
+            None => false,
+        };
         // Any output at a stop keeps the turn going.
         if self.point == HookPoint::Stop && self.subagent.is_none() && !has_printed {
             self.conversation.try_update(|conversation| conversation.end_turn(&self.event));
@@ -82,18 +90,18 @@ impl Hook {
     }
 
     /// Marks read the mail that this event shows the model to have.
-    async fn confirm_deliveries(&self, rooms: &Rooms, agent: Option<&str>) {
+    async fn confirm_deliveries(&self, rooms: &Access<'_>, agent: Option<&str>) {
         if self.point == HookPoint::AfterTool
             && let Some(mail) = &self.prompt_mail
         {
-            mail.confirm(rooms).await;
+            mail.confirm_once(rooms, &self.conversation).await;
         }
         let viewer = if self.subagent.is_some() { Viewer::Subagent(agent) } else { Viewer::Session };
         evidence::confirm_by_event(rooms, &self.conversation, &self.event, viewer).await;
     }
 
     /// Returns whether it printed anything.
-    async fn deliver(&self, rooms: &Rooms, agent: &str) -> Result<bool> {
+    async fn deliver(&self, access: &Access<'_>, agent: &str) -> Result<bool> {
         // A runner puts the digest and the mail in each turn's prompt, and starts the next turn itself.
         let is_left_to_runner =
             self.is_under_runner() && self.point != HookPoint::AfterTool && !self.event.is_compaction();
@@ -102,9 +110,13 @@ impl Hook {
             return Ok(false);
         }
         if self.point == HookPoint::SessionStart {
-            return self.print_if_any(digest(rooms, agent, self.event.is_restart()).await?);
+            return self.print_if_any(digest(&access.open().await?, agent, self.event.is_restart()).await?);
         }
-        self.deliver_mail(rooms, agent).await
+        let may_owe_digest = self.point == HookPoint::Prompt && self.session.read().lacks_digest;
+        if !may_owe_digest && !access.may_have_mail(agent).await {
+            return Ok(false);
+        }
+        self.deliver_mail(&access.open().await?, agent).await
     }
 
     async fn deliver_mail(&self, rooms: &Rooms, agent: &str) -> Result<bool> {

@@ -7,6 +7,8 @@ pub mod shell;
 
 #[cfg(feature = "mcp")]
 mod process;
+#[cfg(all(unix, feature = "cli"))]
+mod socket;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -17,6 +19,8 @@ use std::path::{Path, PathBuf};
 
 #[cfg(feature = "mcp")]
 pub use process::Process;
+#[cfg(all(unix, feature = "cli"))]
+pub use socket::{Connection, Socket};
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]

@@ -57,6 +57,16 @@ impl Process {
         ProcessInfo::read(self.pid).is_some_and(|info| info.process == self)
     }
 
+    #[cfg(unix)]
+    pub(super) fn pid(self) -> u32 {
+        self.pid
+    }
+
+    #[cfg(unix)]
+    pub(super) fn is_pid_in_use(pid: u32) -> bool {
+        ProcessInfo::read(pid).is_some()
+    }
+
     /// The path of its executable.
     pub fn program(self) -> Option<PathBuf> {
         inspect(Pid::from_u32(self.pid), basics().with_exe(UpdateKind::Always), |process| {

@@ -30,6 +30,8 @@ pub struct Conversation {
     pub terminal: Option<TerminalMatch>,
     #[serde(rename = "offers")]
     pub unconfirmed: Vec<UnconfirmedReply>,
+    /// The token of the mail in a runner's prompt, once a hook has marked that mail read.
+    pub confirmed_prompt_mail: Option<String>,
 }
 
 /// Which of a daemon's terminals a conversation is in.

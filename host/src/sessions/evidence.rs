@@ -122,7 +122,12 @@ pub enum Viewer<'a> {
 }
 
 /// Marks read the messages of each reply that an event shows the model to have.
-pub async fn confirm_by_event(rooms: &Rooms, record: &Record<Conversation>, event: &HookEvent, viewer: Viewer<'_>) {
+pub async fn confirm_by_event(
+    rooms: &impl ReadPositions,
+    record: &Record<Conversation>,
+    event: &HookEvent,
+    viewer: Viewer<'_>,
+) {
     let is_shown = |reply: &UnconfirmedReply| event.shows_model(&reply.first_message_id);
     match viewer {
         Viewer::Session => confirm_replies(rooms, record, is_shown).await,
@@ -134,7 +139,11 @@ pub async fn confirm_by_event(rooms: &Rooms, record: &Record<Conversation>, even
     }
 }
 
-async fn confirm_replies(rooms: &Rooms, record: &Record<Conversation>, is_shown: impl Fn(&UnconfirmedReply) -> bool) {
+async fn confirm_replies(
+    rooms: &impl ReadPositions,
+    record: &Record<Conversation>,
+    is_shown: impl Fn(&UnconfirmedReply) -> bool,
+) {
     let conversation = record.read();
     for reply in &conversation.unconfirmed {
         let is_confirmed = match (&conversation.transcript, reply.transcript_offset) {
@@ -147,7 +156,18 @@ async fn confirm_replies(rooms: &Rooms, record: &Record<Conversation>, is_shown:
     }
 }
 
+/// Where messages are marked read: in [`Rooms`], or in the rooms that another process has open.
+pub trait ReadPositions {
+    async fn mark_read(&self, token: &str) -> anyhow::Result<()>;
+}
+
+impl ReadPositions for Rooms {
+    async fn mark_read(&self, token: &str) -> anyhow::Result<()> {
+        Ok(Rooms::mark_read(self, token).await?)
+    }
+}
+
 /// Returns whether it worked. A failure is only logged, since all that it does is make the mail come again.
-pub async fn mark_read(rooms: &Rooms, token: &str) -> bool {
+pub async fn mark_read(rooms: &impl ReadPositions, token: &str) -> bool {
     tolerate("mark messages read", rooms.mark_read(token).await).is_some()
 }

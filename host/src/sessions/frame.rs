@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::evidence;
 use crate::api::wait::unsaved_position;
 use crate::tools::wire;
-use crate::types::{Digest, Message, UnreadQuery};
+use crate::types::{Digest, Message, Unread, UnreadQuery};
 use crate::{Result, Rooms};
 
 pub const TAG: &str = "agent-rooms-messages";
@@ -44,12 +44,7 @@ pub struct FramedMail {
 pub async fn mail(rooms: &Rooms, agent: &str, run_room: Option<&str>) -> Result<Option<FramedMail>> {
     let mut query = UnreadQuery { max_bytes: Some(MAX_MAIL_BYTES), ..addressed_to(agent) };
     loop {
-        let mut unread = rooms.peek_unread(&query, false).await?;
-        if unread.messages.is_empty() {
-            // This marks no message read, but saves the next hook from scanning the same ones that are for others.
-            evidence::mark_read(rooms, &unread.token).await;
-            return Ok(None);
-        }
+        let Some(mut unread) = peek(rooms, &query).await? else { return Ok(None) };
         let mut remarks = String::new();
         if run_room.is_some_and(|room| unread.messages.iter().any(|message| message.room_name != room)) {
             remarks += " To answer or read in another room than your own, give its roomName.";
@@ -84,6 +79,22 @@ pub async fn mail(rooms: &Rooms, agent: &str, run_room: Option<&str>) -> Result<
             can_be_marked: save_error.is_none(),
         }));
     }
+}
+
+/// Whether [`mail`] would find any. This hands nothing over, so its caller need not be the agent's only reader.
+pub async fn has_mail(rooms: &Rooms, agent: &str) -> Result<bool> {
+    let query = UnreadQuery { limit: Some(1), ..addressed_to(agent) };
+    Ok(peek(rooms, &query).await?.is_some())
+}
+
+async fn peek(rooms: &Rooms, query: &UnreadQuery) -> Result<Option<Unread>> {
+    let unread = rooms.peek_unread(query, false).await?;
+    if unread.messages.is_empty() {
+        // This marks no message read, but saves the next hook from scanning the same ones that are for others.
+        evidence::mark_read(rooms, &unread.token).await;
+        return Ok(None);
+    }
+    Ok(Some(unread))
 }
 
 /// A prompt that only starts a turn. The hook that runs for it then brings the mail.

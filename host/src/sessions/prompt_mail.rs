@@ -1,6 +1,8 @@
 //! The mail that a runner has put in a turn's prompt. It is marked read once the model has evidently had the prompt.
 
-use super::evidence;
+use super::conversation::Conversation;
+use super::evidence::{self, ReadPositions};
+use super::store::Record;
 use crate::{Rooms, env};
 
 /// The value of [`env::PROMPT_MAIL`] for a prompt without mail.
@@ -27,6 +29,16 @@ impl PromptMail {
     pub async fn confirm(&self, rooms: &Rooms) {
         if let Some(token) = &self.token {
             evidence::mark_read(rooms, token).await;
+        }
+    }
+
+    /// Like [`Self::confirm`], for the hooks after tool calls. Only the first of a turn has anything to do.
+    pub async fn confirm_once(&self, rooms: &impl ReadPositions, conversation: &Record<Conversation>) {
+        if let Some(token) = &self.token
+            && conversation.read().confirmed_prompt_mail != self.token
+            && evidence::mark_read(rooms, token).await
+        {
+            conversation.try_update(|conversation| conversation.confirmed_prompt_mail = Some(token.clone()));
         }
     }
 }

@@ -58,7 +58,9 @@ async fn handle_event(mut settings: Settings, args: Args) -> Result<ExitCode> {
         let should_wake = hook.watch(open_rooms).await?;
         return Ok(if should_wake { WAKE_STATUS.into() } else { ExitCode::SUCCESS });
     }
-    hook.respond(open_rooms, args.guard).await?;
+    // If the store cannot be described, opening it reports why.
+    let store = settings.describe_store(&data_dir).ok();
+    hook.respond(store.as_deref(), open_rooms, args.guard).await?;
     Ok(ExitCode::SUCCESS)
 }
 

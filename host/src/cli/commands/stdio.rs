@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use crate::cli::context::{Settings, open_sessions};
-use crate::mcp;
 use crate::mcp::connection::LocalConnection;
 use crate::runner::{Addition, RunFiles};
+use crate::{hooks, mcp};
 
 pub async fn run(settings: &Settings) -> Result<()> {
     let mut settings = settings.clone();
@@ -17,7 +17,8 @@ pub async fn run(settings: &Settings) -> Result<()> {
         Addition::Server.mark_present(&data_dir, &scope.agent);
     }
     let connection = LocalConnection::new(sessions, settings.configured_name(), scope);
+    let store = settings.describe_store(&data_dir)?;
     let after_clear = RunFiles::eraser(Some(data_dir));
-    mcp::stdio::serve(rooms, settings.caller(), connection, settings.legacy_tools, after_clear).await?;
-    Ok(())
+    let serving = mcp::stdio::serve(rooms.clone(), settings.caller(), connection, settings.legacy_tools, after_clear);
+    hooks::answer_during(&rooms, &store, serving).await
 }

@@ -172,6 +172,12 @@ impl Settings {
         }
     }
 
+    /// A text that is the same for two processes only if they open the same rooms, under the same rules.
+    pub fn describe_store(&self, data_dir: &Path) -> Result<String> {
+        let database = self.database()?.map(|url| url.public);
+        Ok(format!("{:?}", (std::path::absolute(data_dir)?, database, self.options().guest_variables(false))))
+    }
+
     /// Opens the rooms for a command, which shows the progress of long work on the terminal.
     pub async fn open(&self) -> Result<Rooms> {
         self.open_with(Options { on_progress: Some(output::show_progress), ..self.options() }).await

@@ -7,6 +7,8 @@ mod files;
 pub(super) mod job;
 #[cfg(feature = "cli")]
 mod programs;
+#[cfg(feature = "cli")]
+mod socket;
 
 use std::io;
 
@@ -17,6 +19,8 @@ pub use self::files::*;
 pub use self::job::{Group, become_keeper, tether};
 #[cfg(feature = "cli")]
 pub use self::programs::{command_for, on_path};
+#[cfg(feature = "cli")]
+pub use self::socket::{Connection, Socket};
 use super::{CodeInPlace, Input, Output};
 
 pub fn prepare_process() {}
