@@ -44,6 +44,7 @@ mod sandbox;
 mod schemas;
 mod sdks;
 mod search;
+mod search_filters;
 mod settings_files;
 mod setup;
 mod shutdown;

@@ -21,6 +21,7 @@ use crate::model::names::RoomName;
 use crate::model::position::Position;
 use crate::model::presence::{Presence, PresenceEvent, Waiting};
 use crate::model::record::{Attachment, Record};
+use crate::model::sought::Sought;
 use crate::types::DamagedLine;
 use crate::wit::upkeep::Checkup;
 
@@ -74,11 +75,11 @@ pub trait Room {
     /// Reads the message of a row, and calls `visit` with it exactly once.
     fn read(&self, row: &Row, visit: &mut dyn FnMut(Record)) -> Result<()>;
 
-    /// Visits, newest first, every message in `seqs` whose line contains all `needles` in any letter case. It may
-    /// visit other messages too. A long scan may fail as busy; `seqs` then holds the range that is still to scan.
+    /// Visits, newest first, every message in `seqs` that meets the conditions in `sought`. It may visit other
+    /// messages too. A long scan may fail as busy; `seqs` then holds the range that is still to scan.
     fn scan(
         &self,
-        needles: &[String],
+        sought: &Sought,
         seqs: &mut Range<u64>,
         visit: &mut dyn FnMut(&Row, Record) -> ControlFlow<()>,
     ) -> Result<()>;

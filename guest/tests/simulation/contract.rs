@@ -9,6 +9,7 @@ use agent_rooms_guest::model::names::RoomName;
 use agent_rooms_guest::model::position::Position;
 use agent_rooms_guest::model::presence::{Presence, PresenceEvent, Waiting};
 use agent_rooms_guest::model::record::{Attachment, Record};
+use agent_rooms_guest::model::sought::{Clue, Sought};
 use agent_rooms_guest::store::{Creation, Edit, Info, Intent, Rewrite, Room, Select, Store, Tag, Write};
 use fastrand::Rng;
 
@@ -132,7 +133,8 @@ fn selects_equal_a_plain_filter(ours: &dyn Store, theirs: &dyn Store) {
         assert_eq!(room.sent_by(&agents)?, agents.map(sent));
         assert_eq!(room.seqs_of(&["77", "none"])?, [Some(77), None]);
         let mut texts = Vec::new();
-        room.scan(&["TEXT 11111.".into()], &mut (1..COUNT), &mut |row, record| {
+        let sought = Sought { clue: Clue::Text("TEXT 11111.".into()), ..Sought::default() };
+        room.scan(&sought, &mut (1..COUNT), &mut |row, record| {
             texts.push((row.seq, record.message.into_owned()));
             ControlFlow::Continue(())
         })?;

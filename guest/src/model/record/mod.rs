@@ -1,10 +1,12 @@
 //! One line of `messages.jsonl`. It has its own type because the format outlives any API.
 
+mod glance;
 mod parsing;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+pub use glance::Glance;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;

@@ -1,14 +1,14 @@
 //! Whether a message is one that a search asks for.
 
-use std::ops::RangeInclusive;
-
 use regex::{Regex, RegexBuilder};
 
+use super::outline::Outline;
 use super::terms::terms_of;
 use crate::model::error::{Error, Result};
 use crate::model::names::AgentName;
 use crate::model::record::Record;
-use crate::model::{time, validate, words};
+use crate::model::sought::{Clue, Sought};
+use crate::model::{validate, words};
 use crate::store::Room;
 use crate::wit::search::SearchQuery;
 
@@ -19,17 +19,12 @@ const MAX_COMPILED_BYTES: usize = 1 << 20;
 const DAY_MS: i64 = 86_400_000;
 
 pub struct Matcher {
-    searches_attachments: bool,
     patterns: Vec<Regex>,
-    sender: Option<String>,
-    period: Option<RangeInclusive<i64>>,
-    /// Texts that the stored line of every match contains, so that a store can skip other lines unparsed.
-    pub needles: Vec<String>,
+    pub sought: Sought,
 }
 
 impl Matcher {
     pub fn new(query: &SearchQuery) -> Result<Self> {
-        let searches_attachments = query.attachments == Some(true);
         let sender = query.sender.as_ref().map(|name| AgentName::parse_as("from", name)).transpose()?;
         let since = query.since.as_ref().map(|time| validate::instant("since", time)).transpose()?;
         let until = query.until.as_ref().map(|time| validate::instant("until", time)).transpose()?;
@@ -42,23 +37,37 @@ impl Matcher {
         let filtered = sender.is_some() || period.is_some();
         validate::length("query", query.query.trim(), usize::from(!filtered)..=MAX_QUERY_CHARS)?;
 
-        let (patterns, literals) = if query.regex == Some(true) {
-            (vec![compile(&query.query)?], Vec::new())
+        let sources = if query.regex == Some(true) {
+            vec![query.query.clone()]
         } else {
             let words: Vec<_> = query.query.split_whitespace().collect();
             validate::within("the number of words in query", words.len(), 0..=MAX_WORDS)?;
-            let terms = terms_of(&words);
-            (terms.iter().map(|term| compile_term(term)).collect::<Result<_>>()?, terms.concat())
+            terms_of(&words).iter().map(|term| pattern_of(term)).collect()
         };
-        // A word that may be in an attachment need not be in the line.
-        let in_the_line = if searches_attachments { Vec::new() } else { literals };
-        let needles = in_the_line.into_iter().chain(query.sender.as_deref()).map(Into::into).collect();
-        Ok(Self { searches_attachments, patterns, sender: query.sender.clone(), period, needles })
+        let patterns: Vec<_> = sources.iter().map(|source| compile(source)).collect::<Result<_>>()?;
+
+        let mut clues = Vec::new();
+        let mut quick_patterns = Vec::new();
+        for pattern in &patterns {
+            let outline = Outline::of(pattern.as_str());
+            clues.push(outline.clue());
+            let looser = outline.without_word_boundaries().and_then(|source| compile(&source).ok());
+            quick_patterns.push(looser.unwrap_or_else(|| pattern.clone()));
+        }
+        let sought = Sought {
+            clue: Clue::All(clues),
+            in_attachments: query.attachments == Some(true),
+            sender: query.sender.clone(),
+            period,
+            patterns: quick_patterns,
+            ..Sought::default()
+        };
+        Ok(Self { patterns, sought })
     }
 
     /// Whether the search says nothing about a sender or a time, which words without a message do not have.
     pub fn asks_only_for_words(&self) -> bool {
-        self.sender.is_none() && self.period.is_none()
+        self.sought.sender.is_none() && self.sought.period.is_none()
     }
 
     pub fn matches_texts(&self, texts: &[String]) -> bool {
@@ -66,15 +75,12 @@ impl Matcher {
     }
 
     pub fn matches(&self, room: &dyn Room, record: &Record) -> Result<bool> {
-        let is_within =
-            |period: &RangeInclusive<i64>| time::parse(&record.timestamp).is_some_and(|ms| period.contains(&ms));
-        let is_sender = |sender: &String| sender.eq_ignore_ascii_case(&record.agent_name);
-        if !self.sender.as_ref().is_none_or(is_sender) || !self.period.as_ref().is_none_or(is_within) {
+        if !self.sought.admits_sender(&record.agent_name) || !self.sought.admits_time(&record.timestamp) {
             return Ok(false);
         }
         let missing = self.missing_in(record);
         match &record.attachment {
-            Some(attachment) if self.searches_attachments && !missing.is_empty() => {
+            Some(attachment) if self.sought.in_attachments && !missing.is_empty() => {
                 let text = room.attachment(attachment)?;
                 Ok(text.is_some_and(|text| missing.iter().all(|pattern| pattern.is_match(&text))))
             }
@@ -95,8 +101,8 @@ fn is_in_any(pattern: &Regex, texts: &[String]) -> bool {
 }
 
 /// Any white space may stand between the words of a phrase, so that it is found across the end of a line.
-fn compile_term(words: &[&str]) -> Result<Regex> {
-    compile(&Vec::from_iter(words.iter().map(|word| regex::escape(word))).join(r"\s+"))
+fn pattern_of(term: &[&str]) -> String {
+    Vec::from_iter(term.iter().map(|word| regex::escape(word))).join(r"\s+")
 }
 
 fn compile(pattern: &str) -> Result<Regex> {

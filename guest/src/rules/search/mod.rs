@@ -3,6 +3,7 @@
 mod attached;
 mod kept;
 mod matcher;
+mod outline;
 mod terms;
 
 use std::collections::BTreeMap;
@@ -141,7 +142,7 @@ impl Search {
             start..self.cursor.get(&**name).map_or(end, |shown| end.min(*shown))
         });
         let mut failure = None;
-        room.scan(&self.matcher.needles, seqs, &mut |row, record| {
+        room.scan(&self.matcher.sought, seqs, &mut |row, record| {
             match self.matcher.matches(room, &record) {
                 Ok(true) => {}
                 Ok(false) => return ControlFlow::Continue(()),

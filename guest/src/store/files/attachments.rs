@@ -3,7 +3,7 @@
 //! An attachment's file is written before the message that refers to it. Its name starts with the log's generation,
 //! so a clear can remove the files of the cleared messages and leave those of a send that races with it.
 
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeSet, HashSet};
 
 use super::log::Folder;
@@ -74,8 +74,25 @@ pub fn orphans(folder: Folder, before: u64, is_dropped: impl Fn(&str) -> bool) -
     Ok(paths)
 }
 
-/// Reads an attachment. Another program may have written the message, so a file name that is a path is not followed.
+/// The name of an attachment's file. Another program may have written the message, so a path is not followed.
+pub fn file_of(attachment: &Attachment) -> Option<&str> {
+    attachment.file.as_deref().filter(|file| !file.contains(['/', '\\']))
+}
+
 pub fn load(folder: Folder, attachment: &Attachment) -> Result<Option<String>> {
-    let Some(file) = attachment.file.as_ref().filter(|file| !file.contains(['/', '\\'])) else { return Ok(None) };
+    file_of(attachment).map_or(Ok(None), |file| read(folder, file))
+}
+
+pub fn read(folder: Folder, file: &str) -> Result<Option<String>> {
     Ok(folder.disk.read_file(&format!("{DIR}/{file}"))?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+}
+
+/// The size and the modification time of each file, or zeros for one that cannot be found.
+pub fn stamps<'f>(folder: Folder, files: impl Iterator<Item = &'f str>) -> Vec<[u64; 2]> {
+    let dir = LazyCell::new(|| folder.disk.open_dir(DIR).ok());
+    let stamp = |file| {
+        let stat = dir.as_ref().and_then(|dir| dir.stat(file).ok()).unwrap_or_default();
+        [stat.size, stat.modified_ns]
+    };
+    files.map(stamp).collect()
 }

@@ -6,6 +6,7 @@ mod attachments;
 mod call;
 mod creation;
 mod deletion;
+mod filter;
 mod history;
 mod index;
 mod info;

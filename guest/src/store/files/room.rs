@@ -13,6 +13,7 @@ use crate::model::member::{Change, Members};
 use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
 use crate::model::record::{self, Attachment, Record};
+use crate::model::sought::Sought;
 use crate::model::time;
 use crate::store::{Damage, Head, Info, Intent, Rewrite, Room, Row, Rows, Select, Tag, Write};
 use crate::wit::upkeep::Checkup;
@@ -246,11 +247,11 @@ impl Room for Snapshot<'_> {
 
     fn scan(
         &self,
-        needles: &[String],
+        sought: &Sought,
         seqs: &mut Range<u64>,
         visit: &mut dyn FnMut(&Row, Record) -> ControlFlow<()>,
     ) -> Result<()> {
-        self.history()?.scan(needles, seqs, visit)
+        self.history()?.scan(sought, seqs, visit)
     }
 
     fn sent_by(&self, agents: &[&str]) -> Result<Vec<u32>> {

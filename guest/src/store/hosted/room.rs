@@ -15,6 +15,7 @@ use crate::model::member::Members;
 use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
 use crate::model::record::{Attachment, Record};
+use crate::model::sought::Sought;
 use crate::store::{Damage, Head, Info, Room, Row, Rows, Select, Tag, Write};
 use crate::wit::upkeep::Checkup;
 
@@ -107,11 +108,11 @@ impl Room for Snapshot<'_> {
 
     fn scan(
         &self,
-        needles: &[String],
+        sought: &Sought,
         seqs: &mut Range<u64>,
         visit: &mut dyn FnMut(&Row, Record) -> ControlFlow<()>,
     ) -> Result<()> {
-        self.reader()?.scan(needles, seqs, visit)
+        self.reader()?.scan(&sought.needles(), seqs, visit)
     }
 
     fn sent_by(&self, agents: &[&str]) -> Result<Vec<u32>> {

@@ -23,7 +23,7 @@ pub struct KnownIds {
 
 impl History<'_> {
     /// Finds, by binary search, the first ordinal for which `reached` is true. It must be true for all later ones.
-    fn first_ordinal(&self, reached: impl Fn(&Entry) -> bool) -> Result<u32> {
+    pub(super) fn first_ordinal(&self, reached: impl Fn(&Entry) -> bool) -> Result<u32> {
         let mut low = 0;
         let mut high = self.count();
         while low < high {

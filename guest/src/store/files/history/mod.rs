@@ -4,6 +4,8 @@
 
 mod candidates;
 mod checkup;
+mod chunks;
+mod filtering;
 mod lookup;
 mod prefilter;
 mod rewrite;
@@ -17,7 +19,7 @@ use super::index::summary::Totals;
 use super::index::{self, Index, IndexCache};
 use super::log::disk::Access;
 use super::log::{CarriedOver, Content, Folder, Log, LogCache, LogPaths, ReadBuffer};
-use super::{attachments, kept};
+use super::{attachments, filter, kept};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
 use crate::model::record::{MAX_LINE_BYTES, Record, id_hash};
@@ -36,6 +38,7 @@ pub static MESSAGES: LogPaths = LogPaths {
 pub struct HistoryCache {
     log: LogCache,
     pub index: RefCell<IndexCache>,
+    filters: filtering::FilterCache,
     ids: RefCell<lookup::KnownIds>,
     /// The ordinal of the last message that was found by its id.
     last_found: Cell<u32>,
@@ -75,7 +78,8 @@ impl<'a> History<'a> {
     /// Fails unless every file that only earlier generations needed is gone. Opening the log only tries to remove them.
     pub fn erase_remains(folder: Folder, cache: &HistoryCache) -> Result<()> {
         let log = Log::open(folder, &MESSAGES, &cache.log, Access::Read)?;
-        for paths in [rewrite::orphaned_attachments(&log, folder)?, kept::outdated(&log, folder)?] {
+        let filters = filter::outdated(folder, log.generation());
+        for paths in [rewrite::orphaned_attachments(&log, folder)?, kept::outdated(&log, folder)?, filters] {
             paths.iter().try_for_each(|path| folder.erase(path))?;
         }
         log.erase_earlier_generations()

@@ -13,6 +13,7 @@ use bytemuck::{cast_slice, pod_read_unaligned};
 use super::entry::{Entry, Posting};
 use super::summary::{self, Summary, Tail};
 use crate::model::error::{Error, Result};
+use crate::store::files::filter;
 use crate::store::files::log::ReadBuffer;
 use crate::store::files::log::disk::{Access, Disk, File, found};
 
@@ -65,7 +66,7 @@ impl<'a> IndexFile<'a> {
     /// to the new index. Windows refuses that while the old index is open, which is then left whole.
     pub fn create(disk: &'a (dyn Disk + 'static), build: u64) -> io::Result<Self> {
         found(disk.remove(ENTRIES))?;
-        discard_where(disk, |file| file.starts_with(POSTINGS_PREFIX));
+        discard_where(disk, |file| file.starts_with(POSTINGS_PREFIX) || filter::is_filter(file));
         Ok(Self::new(disk, build, disk.open_in_dir(ENTRIES, Access::Create)?))
     }
 
