@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::Command;
 
 use agent_rooms_tests::*;
 
 use crate::measure::*;
 
-const WORDS: &str = "parser cache branch review tests merge lexer token build deploy index query schema retry patch";
+pub const WORDS: &str =
+    "parser cache branch review tests merge lexer token build deploy index query schema retry patch";
 
 /// One message in a thousand mentions `@rare`, and only the first has the word `zeppelin`.
 pub fn write_log(path: &Path, count: u64) {
@@ -60,12 +60,6 @@ pub fn reads(subject: &Subject, figures: &mut Figures) {
             let count =
                 |server: &mut Client| assert!(server.call("get_message_count", &newest)["count"].as_u64() > Some(size));
             add("count, ms", median(200, || timed(|| count(&mut server)).1));
-            let mut search = || assert_eq!(server.call("search_messages", json!({ "query": "zeppelin" }))["count"], 1);
-            let rg = || assert_eq!(stdout(Command::new("rg").args(["-icF", "zeppelin"]).arg(data.log()), ""), "1\n");
-            let read = || crate::floor::read_through(&data.log());
-            let turns = [(); 9].map(|()| [timed(&mut search).1, timed(rg).1, timed(read).1]);
-            let names = ["search for a rare word", "rg -icF for that word", "only reading the log"];
-            figures.add_turns(names.map(|name| format!("{size}: {name}")), &turns);
         }
         figures.add(format!("{size}: memory, indexing included, MiB"), peak_mib(server.pid()));
     }

@@ -13,6 +13,7 @@ mod landing;
 mod measure;
 mod postgres;
 mod running;
+mod search;
 mod tasks;
 mod team;
 mod worktrees;
@@ -21,7 +22,7 @@ use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 22] = [
+const GROUPS: [(&str, Group); 23] = [
     ("start", calls::start),
     ("send", calls::send),
     ("floor", floor::send),
@@ -31,6 +32,7 @@ const GROUPS: [(&str, Group); 22] = [
     ("batches", calls::batches),
     ("hook", hook::quiet),
     ("history", history::reads),
+    ("search", search::beside_ripgrep),
     ("crowd", http::crowd),
     ("page", http::page),
     ("rooms", history::many_rooms),
