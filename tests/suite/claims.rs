@@ -27,6 +27,22 @@ fn the_paths_of_a_task_are_read_like_the_keys_of_a_claim() {
 }
 
 #[test]
+fn a_task_is_held_up_only_while_a_path_that_it_has_now_is_held_by_another() {
+    let (_data, mut server) = planned(json!([{ "id": "A", "text": "a", "paths": ["docs/a.md", "src/a.rs"] }]));
+    let warning_for =
+        |server: &mut Client, agent| server.call("take_task", by(agent, json!({ "timeout": 0 })))["warning"].take();
+    assert!(claim(&mut server, "ann", &["src/*.rs"]));
+    assert_eq!(warning_for(&mut server, "bob"), "Waiting for A (src/*.rs is claimed by ann).");
+
+    assert!(claim(&mut server, "cy", &["docs/"]));
+    server.call("release", by("ann", json!({})));
+    assert_eq!(warning_for(&mut server, "bob"), "Waiting for A (docs/ is claimed by cy).");
+
+    server.call("update_task", by("lead", json!({ "id": "A", "paths": ["lib/a.md", "src/a.rs"] })));
+    assert_eq!(take(&mut server, "bob")["task"]["id"], "A");
+}
+
+#[test]
 fn a_wait_for_a_claim_is_shown_with_its_holder_until_it_ends() {
     let data = Data::with_room();
     let mut server = data.server();

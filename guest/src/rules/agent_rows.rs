@@ -1,7 +1,7 @@
 //! What each agent under `run` is doing, what it waits for, and what it has used. The board and the page show these.
 
 use super::facts::some_of;
-use super::tasks::paths::Obstacles;
+use super::tasks::obstacles::Obstacles;
 use super::{Context, claims, current_job, live_runs, pauses, presence, tasks, threads};
 use crate::model::error::Result;
 use crate::model::job::Job;
@@ -100,6 +100,6 @@ fn reply_to_own_question(room: &dyn Room, agent: &str, seq: Option<u64>) -> Resu
 fn paths_of_next_task(cx: &Context, room: &dyn Room, agent: &str) -> Result<Option<String>> {
     let plan = tasks::plan(cx, room)?;
     let Some(task) = plan.in_state(State::Ready).find(|task| task.is_offered_to(agent)) else { return Ok(None) };
-    let obstacle = Obstacles::of(cx, room)?.first(agent, &task.definition.paths);
+    let obstacle = Obstacles::for_agent(cx, room, agent)?.first(&task.definition.paths);
     Ok(obstacle.map(|obstacle| format!("waits to take {}: {obstacle}", task.id)))
 }

@@ -1,6 +1,6 @@
 //! What a key covers.
 
-use agent_rooms_guest::model::keys::Key;
+use agent_rooms_guest::model::keys::{Key, KeySet};
 use fastrand::Rng;
 
 use crate::seeds;
@@ -116,4 +116,24 @@ fn two_patterns_conflict_exactly_if_a_name_matches_both() {
         let conflict = a.overlaps(&b);
         assert!(conflict == has_witness || (conflict && has_brackets), "seed {seed}: {texts:?}");
     }
+}
+
+#[test]
+fn a_set_of_keys_finds_what_comparing_with_each_of_them_finds() {
+    let steps = ["a", "A", "a-b", "a.rs", "b", "b.", "*", "*.rs", "**", "[ab]", "{a,b/a}", "..", ""];
+    let mut found = 0;
+    for seed in seeds() {
+        let mut rng = Rng::with_seed(seed);
+        let mut text = || Vec::from_iter((0..rng.usize(1..=4)).map(|_| steps[rng.usize(..steps.len())])).join("/");
+        let held = [(); 4].map(|()| text());
+        let set = KeySet::of(held.iter().map(String::as_str));
+        for wanted in [(); 20].map(|()| text()) {
+            let key = Key::of(&wanted);
+            assert!(key.overlaps(&key), "{wanted} misses itself");
+            let first = held.iter().position(|held| Key::of(held).overlaps(&key));
+            assert_eq!(set.first_overlapping(&key), first, "seed {seed}: {wanted} among {held:?}");
+            found += u64::from(first.is_some());
+        }
+    }
+    assert!((seeds().end..19 * seeds().end).contains(&found), "both answers must be common");
 }

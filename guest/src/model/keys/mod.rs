@@ -6,10 +6,12 @@ mod braces;
 mod checking;
 mod name;
 mod path;
+mod set;
 
 use super::error::Result;
 use super::validate;
 use path::Path;
+pub use set::KeySet;
 
 const MAX_KEYS: usize = 100;
 const MAX_KEY_CHARS: usize = 300;

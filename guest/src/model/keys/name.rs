@@ -29,8 +29,8 @@ const FILES_WITHOUT_EXTENSION: &[&str] = &[
 #[derive(PartialEq)]
 pub enum Name {
     Literal(String),
-    /// Has `*`, `?` or `[`.
-    Pattern(String),
+    /// Has `*`, `?` or `[`. It comes with its [`readings`].
+    Pattern(String, Vec<Pattern>),
 }
 
 impl Name {
@@ -46,31 +46,31 @@ impl Name {
         while text.contains("**") {
             text = text.replace("**", "*");
         }
-        Self::Pattern(text)
+        let readings = readings(&text);
+        Self::Pattern(text, readings)
     }
 
     pub fn any() -> Self {
-        Self::Pattern("*".into())
+        Self::literal_or_pattern("*")
     }
 
     pub fn is_any(&self) -> bool {
-        matches!(self, Self::Pattern(text) if text == "*")
+        matches!(self, Self::Pattern(text, _) if text == "*")
     }
 
     pub fn has_wildcard(&self) -> bool {
-        matches!(self, Self::Pattern(text) if text.contains(['*', '?']))
+        matches!(self, Self::Pattern(text, _) if text.contains(['*', '?']))
     }
 
     /// Whether some name matches both.
     pub fn shares_a_match(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Literal(ours), Self::Literal(theirs)) => ours == theirs,
-            (Self::Literal(name), Self::Pattern(pattern)) | (Self::Pattern(pattern), Self::Literal(name)) => {
-                readings(pattern).iter().any(|reading| reading.matches(name))
+            (Self::Literal(name), Self::Pattern(_, readings)) | (Self::Pattern(_, readings), Self::Literal(name)) => {
+                readings.iter().any(|reading| reading.matches(name))
             }
-            (Self::Pattern(ours), Self::Pattern(theirs)) => {
-                let theirs = readings(theirs);
-                readings(ours).iter().any(|ours| theirs.iter().any(|theirs| patterns_share_a_match(ours, theirs)))
+            (Self::Pattern(_, ours), Self::Pattern(_, theirs)) => {
+                ours.iter().any(|ours| theirs.iter().any(|theirs| patterns_share_a_match(ours, theirs)))
             }
         }
     }

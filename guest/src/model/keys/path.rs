@@ -73,6 +73,17 @@ impl Path {
         }
     }
 
+    /// The steps before the first pattern, each after a slash.
+    pub fn fixed_start(&self) -> String {
+        let mut start = String::new();
+        for step in &self.steps {
+            let Step::Name(Name::Literal(name)) = step else { break };
+            start.push('/');
+            start.push_str(name);
+        }
+        start
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         Comparison { ours: self, theirs: other, tried: BTreeSet::new() }.overlap_from(0, 0)
     }

@@ -1,5 +1,6 @@
 //! One task, with all that the facts say about it.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -51,6 +52,15 @@ pub struct Changes {
     pub changed_tests: Vec<String>,
 }
 
+/// The knowledge that one of a task's paths overlaps a key. It stays true whatever becomes of the task and the key.
+#[derive(Clone)]
+pub struct Overlap {
+    /// The position that the path had among those of the task.
+    pub at: usize,
+    pub path: String,
+    pub key: String,
+}
+
 #[derive(Clone, Default)]
 pub struct Task {
     pub id: String,
@@ -69,6 +79,8 @@ pub struct Task {
     pub changed_ms: Option<i64>,
     /// The `seq`s of the lines about it that are still in the log, in ascending order.
     pub line_seqs: Vec<u64>,
+    /// What was last found to be in the way of its paths. It only saves work, and is never stored.
+    pub last_overlap: RefCell<Option<Box<Overlap>>>,
 }
 
 impl Task {

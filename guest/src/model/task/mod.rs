@@ -16,7 +16,7 @@ mod queue;
 mod status;
 
 pub use chronicle::Event;
-pub use definition::{Changes, Definition, Note, Task};
+pub use definition::{Changes, Definition, Note, Overlap, Task};
 pub use plan::Plan;
 pub use queue::{Hindrance, Queue};
 pub use status::{History, Intent, MAX_SETBACKS, State, Status};

@@ -1,6 +1,6 @@
 //! Which task an agent gets, or what it is waiting for.
 
-use super::paths::Obstacles;
+use super::obstacles::Obstacles;
 use super::plans::find;
 use crate::model::error::{Error, Result};
 use crate::model::task::{Plan, State, Task};
@@ -72,7 +72,7 @@ fn choose_named<'p>(cx: &Context, room: &dyn Room, plan: &Plan, agent: &str, tas
         let reason = format!("{id} is blocked by {}", some_of(&undone));
         return Ok(if is_at_a_standstill(plan) { Choice::Standstill(reason) } else { Choice::NotYet(reason) });
     }
-    let obstacle = Obstacles::of(cx, room)?.first(agent, &task.definition.paths);
+    let obstacle = Obstacles::for_agent(cx, room, agent)?.first(&task.definition.paths);
     Ok(obstacle.map_or(Choice::Free(task), Choice::NotYet))
 }
 
@@ -80,12 +80,12 @@ fn choose_next<'p>(cx: &Context, room: &dyn Room, plan: &'p Plan, agent: &str) -
     if let Some(task) = first_own(plan.held(), agent) {
         return Ok(Choice::Own(task));
     }
-    let obstacles = Obstacles::of(cx, room)?;
+    let obstacles = Obstacles::for_agent(cx, room, agent)?;
     let mut awaited = Vec::from_iter(plan.held().take(TASKS_NAMED).map(describe_held));
     for task in plan.in_state(State::Ready) {
         let Some(reason) = reason_to_pass_over(task, agent, &obstacles) else { return Ok(Choice::Free(task)) };
         if awaited.len() < TASKS_NAMED {
-            awaited.push(format!("{} ({})", task.id, reason.into_words()));
+            awaited.push(format!("{} ({})", task.id, reason.into_words(&obstacles)));
         }
     }
     if is_at_a_standstill(plan) {
@@ -110,16 +110,16 @@ enum PassedOver<'t> {
     IsFor(&'t str),
     IsReviewer,
     GaveItBack,
-    Claimed(String),
+    Claimed(&'t [String]),
 }
 
 impl PassedOver<'_> {
-    fn into_words(self) -> String {
+    fn into_words(self, obstacles: &Obstacles) -> String {
         match self {
             Self::IsFor(assignee) => format!("it is for {assignee}"),
             Self::IsReviewer => "you review it once it is handed in".into(),
             Self::GaveItBack => "you gave it back".into(),
-            Self::Claimed(obstacle) => obstacle,
+            Self::Claimed(paths) => obstacles.first(paths).unwrap_or_default(),
         }
     }
 }
@@ -135,10 +135,7 @@ fn reason_to_pass_over<'t>(task: &'t Task, agent: &str, obstacles: &Obstacles) -
     if task.was_given_back_by(agent) {
         return Some(PassedOver::GaveItBack);
     }
-    if task.definition.paths.is_empty() {
-        return None;
-    }
-    obstacles.first(agent, &task.definition.paths).map(PassedOver::Claimed)
+    obstacles.hold_up(task).then_some(PassedOver::Claimed(&task.definition.paths))
 }
 
 fn describe_held(task: &Task) -> String {

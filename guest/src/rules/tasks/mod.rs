@@ -12,6 +12,7 @@ pub(super) mod in_jobs;
 mod intents;
 mod listing;
 mod needs;
+pub(super) mod obstacles;
 pub(super) mod paths;
 mod plans;
 pub(super) mod request;

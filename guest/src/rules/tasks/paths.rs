@@ -4,7 +4,7 @@
 //! task therefore looks at the claims once more afterwards, and gives way if one came at the same moment. The
 //! whole protocol is in `claims::granting`.
 
-use super::holding;
+use super::obstacles::{Obstacles, describe};
 use super::plans::{find, plan};
 use crate::model::error::{Error, Result};
 use crate::model::keys::Key;
@@ -15,31 +15,6 @@ use crate::rules::facts::announcement;
 use crate::store::{Room, Write};
 use crate::types::HeldClaim;
 
-/// All that can keep an agent from a path.
-pub struct Obstacles {
-    claims: Vec<HeldClaim>,
-    task_paths: Vec<HeldClaim>,
-}
-
-impl Obstacles {
-    pub fn of(cx: &Context, room: &dyn Room) -> Result<Self> {
-        Ok(Self { claims: held::claimed(cx, room)?, task_paths: holding::paths(cx, room)? })
-    }
-
-    /// What keeps an agent from having these paths for a task. Its own claims do not, but its other tasks do.
-    pub fn first(&self, agent: &str, paths: &[String]) -> Option<String> {
-        let wanted = Key::all_of(paths);
-        let claim = self.claims.iter().find(|claim| held::is_in_the_way(claim, agent, &wanted));
-        claim.or_else(|| self.task_paths.iter().find(|path| held::overlaps(&path.key, &wanted))).map(describe)
-    }
-
-    /// Whether a held task has any of these paths.
-    pub fn has_task_on(&self, paths: &[String]) -> bool {
-        let wanted = Key::all_of(paths);
-        self.task_paths.iter().any(|path| held::overlaps(&path.key, &wanted))
-    }
-}
-
 /// Whether a task that is stored as being worked on has any of these paths, even if its holder is gone.
 pub fn are_in_a_working_task(plan: &Plan, paths: &[String]) -> bool {
     let wanted = Key::all_of(paths);
@@ -47,16 +22,9 @@ pub fn are_in_a_working_task(plan: &Plan, paths: &[String]) -> bool {
     !paths.is_empty() && held_paths.any(|path| held::overlaps(path, &wanted))
 }
 
-fn describe(claim: &HeldClaim) -> String {
-    format!("{} is claimed by {}", claim.key, claim.held_by)
-}
-
 /// Refuses to add paths to a held task unless they are free.
 pub fn require_free(cx: &Context, room: &dyn Room, task: &Task, added: &[String]) -> Result<()> {
-    let mut obstacles = Obstacles::of(cx, room)?;
-    let own_note = Some(format!("task {}", task.id));
-    obstacles.task_paths.retain(|path| path.note != own_note);
-    match obstacles.first(task.holder(), added) {
+    match Obstacles::for_agent(cx, room, task.holder())?.without(task).first(added) {
         Some(obstacle) => {
             Err(Error::forbidden(format!("{obstacle}, so it cannot be added to the paths of {}", task.id)))
         }

@@ -6,7 +6,7 @@ use crate::model::task::{Plan, State, Task};
 use crate::model::time;
 use crate::rules::delivery::{Inbox, rebasing};
 use crate::rules::tasks::holding;
-use crate::rules::tasks::paths::Obstacles;
+use crate::rules::tasks::obstacles::Obstacles;
 use crate::rules::{Context, landing, live_runs, presence};
 use crate::store::Room;
 
@@ -67,12 +67,12 @@ impl<'t> Team<'t> {
 
     pub fn can_move_a_task(&self) -> Result<bool> {
         let members = self.room.members()?;
-        let obstacles = Obstacles::of(self.cx, self.room)?;
+        let obstacles = Obstacles::of_tasks(self.cx, self.room)?;
         let free_hands = self.free_hands();
         for task in self.plan.held().chain(self.plan.in_state(State::Ready)) {
             let task = holding::as_of_now(self.cx, members, task);
             // A claim runs out by itself. Another task's paths are freed only if that task moves.
-            let is_held_up = || task.state == State::Ready && obstacles.has_task_on(&task.definition.paths);
+            let is_held_up = || task.state == State::Ready && obstacles.hold_up(&task);
             if self.will_see_to(&task, &free_hands) && !is_held_up() {
                 return Ok(true);
             }
