@@ -39,6 +39,36 @@ fn on_nfs(data: &Data, arguments: &[&str]) -> Command {
 }
 
 #[test]
+fn on_files_an_agents_rooms_are_found_among_many_whatever_becomes_of_the_cache() {
+    let data = Data::on_files();
+    let copy_in = |room: &str, member: &str| {
+        data.write(&format!("copied/{room}/.state/members.jsonl"), format!("{}\n", json!({ "name": member })));
+        std::fs::create_dir_all(data.path("rooms")).unwrap();
+        std::fs::rename(data.path(&format!("copied/{room}")), data.path(&format!("rooms/{room}"))).unwrap();
+    };
+    (0..20).for_each(|n| copy_in(&format!("n{n}"), "other"));
+    let mut server = data.server();
+    let mut rooms_of_bob = || pluck(&server.call("list_rooms", json!({ "agentName": "bob" }))["rooms"], "name");
+    assert_eq!(rooms_of_bob(), json!([]));
+
+    data.server().call("enter_room", json!({ "agentName": "bob", "roomName": "n3" }));
+    assert_eq!(rooms_of_bob(), json!(["n3"]));
+    copy_in("Copy", "bob");
+    eventually("the copy is found", || rooms_of_bob() == json!(["Copy", "n3"]));
+
+    let cache = std::fs::read_dir(data.path("rooms/.memberships")).unwrap().next().unwrap().unwrap().path();
+    let list = std::fs::read(cache.join(".list")).unwrap();
+    for length in (0..list.len()).step_by(7) {
+        std::fs::write(cache.join(".list"), &list[..length]).unwrap();
+        assert_eq!(rooms_of_bob(), json!(["Copy", "n3"]), "cut at {length}");
+    }
+    std::fs::remove_file(cache.join("n3")).unwrap();
+    assert_eq!(rooms_of_bob(), json!(["Copy", "n3"]));
+    std::fs::remove_dir_all(&cache).unwrap();
+    assert_eq!(rooms_of_bob(), json!(["Copy", "n3"]));
+}
+
+#[test]
 fn on_files_only_a_command_that_can_make_a_room_makes_the_directory() {
     let data = Data::empty();
     let changing: [&[&str]; 4] =

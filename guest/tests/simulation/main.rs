@@ -30,6 +30,7 @@ mod landing;
 mod log;
 mod marks;
 mod medium;
+mod memberships;
 mod paths;
 mod power;
 mod runner;

@@ -29,6 +29,7 @@ use log::Folder;
 use log::disk::{Disk, found};
 use log::in_use::PatientDisk;
 use lru::LruCache;
+use memberships::Memberships;
 use room::Snapshot;
 
 use super::{Creation, Info, Intent, Room, Store};
@@ -75,9 +76,11 @@ impl Files {
 
     /// The rooms that an agent is in, and perhaps others.
     fn rooms_of(&self, agent: &str) -> Result<Vec<RoomName>> {
-        if let Some(rooms) = memberships::read_cached(self.root(), agent) {
+        let cache = Memberships::of(self.root(), agent);
+        if let Some(rooms) = cache.cached() {
             return Ok(parse_all(rooms));
         }
+        let update = cache.begin_update()?;
         let names = self.names()?;
         if names.len() < MANY_ROOMS {
             return Ok(names);
@@ -91,8 +94,7 @@ impl Files {
             });
             is_member
         };
-        let find = || Ok(self.names()?.into_iter().filter(may_be_in).map(|name| name.to_string()).collect());
-        memberships::find_and_cache(self.root(), agent, find).map(parse_all)
+        Ok(update.finish(names, may_be_in))
     }
 
     fn open_dir(&self, name: &RoomName) -> Result<Box<dyn Disk>> {

@@ -5,8 +5,9 @@ use std::ops::{ControlFlow, Range};
 
 use super::call::CallState;
 use super::history::History;
+use super::memberships::{self, Memberships};
 use super::roster::Roster;
-use super::{attachments, creation, deletion, info, kept, memberships, presence};
+use super::{attachments, creation, deletion, info, kept, presence};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
@@ -136,11 +137,15 @@ impl<'v> Snapshot<'v> {
     }
 
     fn commit_members(&mut self, changes: &[Change], is_unchanged: impl Fn(&Roster) -> bool) -> Result<()> {
-        let CallState { root, folder, cache, members_retry, .. } = self.call;
+        let CallState { root, folder, name, cache, members_retry, .. } = self.call;
         let roster = self.roster.get_mut().expect("the caller has read the roster");
+        let joins = Vec::from_iter(changes.iter().filter(|change| change.is_join()));
+        let mark_joins = || joins.iter().for_each(|join| Memberships::of(*root, &join.name).mark(name));
+        mark_joins();
         roster.commit(*folder, &cache.roster_log, members_retry, changes, is_unchanged)?;
-        for join in changes.iter().filter(|change| change.is_join()) {
-            memberships::note_join(*root, &join.name);
+        mark_joins();
+        if !joins.is_empty() {
+            memberships::announce_join(*root);
         }
         Ok(())
     }
