@@ -80,6 +80,7 @@ assert [room.name for room in call("rooms.list-rooms", None, None, None).rooms] 
 assert call("rooms.clear-room-messages", "old", True, None, False) == 2
 call("messages.send-messages", "a", "old", [Fields(message="four"), Fields(message="five")], False)
 assert call("claims.poll-claim", "a", "old", ["T2"], None, None).granted
+assert call("claims.claims-lapse-in-ms", "b", "old", ["T2"]) > 0
 assert getattr(call("rooms.get-status", None), "total-messages") == 5
 assert call("delivery.timeout-ms", None) == 30000
 assert call("tasks.add-tasks", "a", "r", [Fields(id="T", text="work")], False).ready == ["T"]

@@ -1,5 +1,7 @@
 //! What keys cover, waits for claims, and the guard.
 
+use std::time::Duration;
+
 use agent_rooms_tests::*;
 
 use crate::tasks::{by, planned, take};
@@ -60,6 +62,84 @@ fn a_wait_for_a_claim_is_shown_with_its_holder_until_it_ends() {
     server.call("release", by("ann", json!({})));
     assert_eq!(server.finish(wait)["granted"], true);
     assert_eq!(server.user("bob")["waiting"], false);
+}
+
+/// A room whose waits never look by themselves, so that only a report of a change or a timer can end one.
+fn without_polling() -> Data {
+    const AN_HOUR_MS: u64 = 3_600_000;
+    Data::with_room().with_durations(&[("poll-beside-events", AN_HOUR_MS), ("poll-beside-notices", AN_HOUR_MS)])
+}
+
+/// Starts a wait that outlasts the test, and returns once it has gone to sleep.
+fn sleep_on(server: &mut Client, agent: &str, key: &str) -> u64 {
+    let id = server.begin("claim", by(agent, json!({ "keys": [key], "timeout": 3000 })));
+    eventually("the wait is listed", || server.user(agent)["waiting"] == true);
+    id
+}
+
+#[test]
+fn a_waiting_claim_is_woken_by_all_that_frees_its_keys() {
+    let data = without_polling();
+    let (mut waiters, mut holders) = (data.server(), data.server());
+    for holder in ["releases", "leaves", "kicked", "shortens"] {
+        assert!(claim(&mut holders, holder, &[holder]));
+    }
+    let tasks = ["done", "narrowed"].map(|id| json!({ "id": id, "text": "t", "paths": [id], "for": id }));
+    holders.call("add_tasks", by("lead", json!({ "tasks": tasks })));
+    take(&mut holders, "done");
+    take(&mut holders, "narrowed");
+
+    let keys = ["releases", "leaves", "kicked", "shortens", "done", "narrowed"];
+    let waits = keys.map(|key| sleep_on(&mut waiters, &format!("for-{key}"), key));
+    let removed = sleep_on(&mut waiters, "removed", "narrowed");
+    // A wait looks once more when its reports begin, and that look must not be the one that finds the keys free.
+    assert_asleep(&mut holders, &["for-releases", "removed"], |_| {});
+
+    data.cli(&["kick", "r", "removed"]);
+    assert_contains(waiters.try_finish(removed).unwrap().unwrap_err(), &["AGENT_NOT_IN_ROOM"]);
+    for (key, wait) in keys.into_iter().zip(waits) {
+        match key {
+            "releases" => _ = holders.call("release", by(key, json!({}))),
+            "leaves" => _ = holders.call("leave_room", by(key, json!({}))),
+            "kicked" => _ = data.cli(&["kick", "r", key]),
+            "shortens" => _ = holders.call("claim", by(key, json!({ "keys": [key], "ttl": 1 }))),
+            "done" => _ = holders.call("update_task", by(key, json!({ "id": key, "state": "done" }))),
+            _ => _ = holders.call("update_task", by("lead", json!({ "id": key, "paths": ["elsewhere"] }))),
+        }
+        assert_eq!(waiters.finish(wait)["granted"], true, "{key}");
+    }
+}
+
+/// Passes once `meanwhile` has run with none of these agents looking. A look is noted as `lastSeen` if the last one was
+/// over a second ago, and an agent that polls or is woken never passes.
+fn assert_asleep(server: &mut Client, agents: &[&str], meanwhile: impl Fn(&mut Client)) {
+    let last_seen =
+        |server: &mut Client| Vec::from_iter(agents.iter().map(|agent| server.user(agent)["lastSeen"].take()));
+    eventually("the waiters sleep", || {
+        let before = last_seen(server);
+        std::thread::sleep(Duration::from_millis(1100));
+        meanwhile(server);
+        std::thread::sleep(Duration::from_millis(300));
+        last_seen(server) == before
+    });
+}
+
+#[test]
+fn a_release_wakes_nobody_who_waits_for_mail_or_for_other_keys() {
+    let data = without_polling();
+    let (mut waiters, mut holders) = (data.server(), data.server());
+    assert!(claim(&mut holders, "ann", &["a.rs"]));
+    waiters.begin_waiting("reader");
+    let wait = sleep_on(&mut waiters, "bob", "a.rs");
+    assert_asleep(&mut holders, &["bob", "reader"], |holders| {
+        assert!(claim(holders, "cy", &["b.rs"]));
+        holders.call("release", by("cy", json!({})));
+    });
+    // A renewal removes bob's request, so bob is woken to store it again.
+    assert_asleep(&mut holders, &["reader"], |holders| assert!(claim(holders, "ann", &["a.rs"])));
+    eventually("bob waits for ann again", || holders.user("bob")["waitingFor"] == json!(["ann"]));
+    holders.call("release", by("ann", json!({})));
+    assert_eq!(waiters.finish(wait)["granted"], true);
 }
 
 #[test]

@@ -17,7 +17,11 @@ export type Mail = t.WaitResult;
 
 const STAT_EVERY_MS = 20;
 const LOOK_EVERY_MS = 2000;
-const CLAIM_AGAIN_EVERY_MS = 50;
+
+/** The files that change when these rooms get a message, or an agent joins any room. */
+function logsOf(rooms: string[]): string[] {
+  return ['.joined', ...rooms.map((room) => `${room}/messages.jsonl`)];
+}
 
 /** The rooms of one data directory, which any number of other processes may use at the same time. */
 export class MessagingAPI extends Operations {
@@ -44,7 +48,7 @@ export class MessagingAPI extends Operations {
   /** Waits for unread messages, and marks them read once `handle` has succeeded. An aborted wait consumes nothing. */
   async receive<T>({ signal, ...query }: WaitParams, handle: (mail: Mail) => T | Promise<T>): Promise<T> {
     const deadline = performance.now() + (await this.beginWait(query));
-    for (let watched: string[] = []; !signal?.aborted; ) {
+    for (let watched = logsOf([]); !signal?.aborted; ) {
       if (this.#reading.has(query.agentName)) {
         await sleep(STAT_EVERY_MS);
         continue;
@@ -58,7 +62,7 @@ export class MessagingAPI extends Operations {
           if (token) await this.markRead({ token });
           return outcome;
         }
-        watched = rooms;
+        watched = logsOf(rooms);
       } finally {
         this.#reading.delete(query.agentName);
       }
@@ -68,9 +72,9 @@ export class MessagingAPI extends Operations {
     throw signal.reason;
   }
 
-  async #awaitChange(rooms: string[], before: unknown, deadline: number, signal?: AbortSignal): Promise<void> {
+  async #awaitChange(files: string[], before: unknown, deadline: number, signal?: AbortSignal): Promise<void> {
     const lookAt = Math.min(deadline, performance.now() + LOOK_EVERY_MS);
-    while (performance.now() < lookAt && !signal?.aborted && this.instance.fingerprint(rooms) === before) {
+    while (performance.now() < lookAt && !signal?.aborted && this.instance.fingerprint(files) === before) {
       await sleep(STAT_EVERY_MS);
     }
   }
@@ -79,11 +83,12 @@ export class MessagingAPI extends Operations {
   override async takeTask(params: Parameters<Operations['takeTask']>[0] & { timeout?: number }): Promise<t.Taken> {
     const deadline = performance.now() + (await this.timeoutMs(params));
     let taken = await super.takeTask(params);
+    const watched = logsOf([params.roomName]);
     for (let isLast = false; taken.timedOut && !isLast; ) {
-      const before = this.instance.fingerprint([params.roomName]);
+      const before = this.instance.fingerprint(watched);
       isLast = performance.now() >= deadline;
       taken = await this.pollTask({ ...params, isLast });
-      if (taken.timedOut) await this.#awaitChange([params.roomName], before, deadline);
+      if (taken.timedOut) await this.#awaitChange(watched, before, deadline);
     }
     return taken;
   }
@@ -93,9 +98,14 @@ export class MessagingAPI extends Operations {
     const deadline = performance.now() + (await this.timeoutMs({ timeout: params?.timeout ?? 0 }));
     let outcome = await super.claim(params);
     if (outcome.granted || performance.now() >= deadline) return outcome;
-    while (!outcome.granted && !outcome.warning && performance.now() < deadline) {
-      await sleep(CLAIM_AGAIN_EVERY_MS);
+    const watched = [`${params.roomName}/messages.jsonl`, `${params.roomName}/.released`];
+    for (;;) {
+      const before = this.instance.fingerprint(watched);
       outcome = await this.pollClaim(params);
+      if (outcome.granted || outcome.warning || performance.now() >= deadline) break;
+      const lapseMs = await this.claimsLapseInMs(params);
+      await sleep(STAT_EVERY_MS);
+      await this.#awaitChange(watched, before, Math.min(deadline, performance.now() + lapseMs));
     }
     if (!outcome.granted) await this.endWait({ agentName: params.agentName, roomName: params.roomName });
     return outcome;

@@ -54,9 +54,8 @@ export class Instance {
     }
   }
 
-  /** A value that changes when these rooms get a message, or an agent joins any room. */
-  fingerprint(rooms: string[]): string {
-    const files = ['.joined', ...rooms.map((room) => join(room, 'messages.jsonl'))];
+  /** A value that changes when one of these files in the directory of rooms does. */
+  fingerprint(files: string[]): string {
     const stats = files.map((file) => statSync(join(this.#roomsDir, file), { throwIfNoEntry: false }));
     return stats.map((stat) => `${stat?.size}:${stat?.mtimeMs}`).join();
   }

@@ -85,6 +85,13 @@ export class Operations {
     return liftClaimOutcome(result) as t.ClaimOutcome;
   }
 
+  /** In how many milliseconds these keys are free for the agent if nobody acts: when the last of the claims and tasks that are in the way has expired or lost its holder. It is 0 if they are free now, and a week at most. */
+  async claimsLapseInMs(params: { agentName: string, roomName: string, keys: string[] }): Promise<number> {
+    const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.list(c.plain) }));
+    const result = this.instance.call((all) => all.claims.claimsLapseInMs(given.agentName, given.roomName, given.keys));
+    return r.big(result) as number;
+  }
+
   /** Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released. */
   async release(params: { agentName: string, roomName: string, keys?: string[] }): Promise<{ released: string[] }> {
     const given = c.lower(params, c.record({ agentName: c.plain, roomName: c.plain, keys: c.option(c.list(c.plain)) }));

@@ -67,10 +67,10 @@ class Instance:
             raise BY_KIND.get(value.kind, AgentRoomsError)(value.code, value.message)
         return value
 
-    def fingerprint(self, rooms: list[str]) -> dict[str, tuple[int, int]]:
-        """A value that changes when these rooms get a message, or an agent joins any room."""
+    def fingerprint(self, files: list[str]) -> dict[str, tuple[int, int]]:
+        """A value that changes when one of these files in the directory of rooms does."""
         stats = {}
-        for file in [".joined", *(f"{room}/messages.jsonl" for room in rooms)]:
+        for file in files:
             with contextlib.suppress(OSError):
                 stat = (self._rooms_dir / file).stat()
                 stats[file] = stat.st_size, stat.st_mtime_ns

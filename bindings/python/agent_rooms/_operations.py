@@ -68,6 +68,22 @@ class Operations:
         )
         return cast("t.ClaimOutcome", lift(t.ClaimOutcome, result))
 
+    def claims_lapse_in_ms(
+        self,
+        agent_name: str,
+        room_name: str,
+        keys: list[str],
+    ) -> int:
+        """In how many milliseconds these keys are free for the agent if nobody acts: when the last of the claims and tasks that are in the way has expired or lost its holder. It is 0 if they are free now, and a week at most."""
+        result = self._instance.call(
+            "claims",
+            "claims-lapse-in-ms",
+            lower("agent_name", agent_name),
+            lower("room_name", room_name),
+            lower("keys", keys),
+        )
+        return cast("int", lift(int, result))
+
     def release(
         self,
         agent_name: str,

@@ -14,7 +14,11 @@ from ._operations import Operations
 
 _STAT_EVERY_SECONDS = 0.02
 _LOOK_EVERY_SECONDS = 2.0
-_CLAIM_AGAIN_EVERY_SECONDS = 0.05
+
+
+def _logs_of(rooms: list[str]) -> list[str]:
+    """The files that change when these rooms get a message, or an agent joins any room."""
+    return [".joined", *(f"{room}/messages.jsonl" for room in rooms)]
 
 
 class MessagingAPI(Operations):
@@ -49,7 +53,7 @@ class MessagingAPI(Operations):
         deadline = time.monotonic() + self.begin_wait(*query, timeout=timeout) / 1000
         with self._instance.lock:
             reading = self._readers[agent_name]
-        watched: list[str] = []
+        watched = _logs_of([])
         while True:
             before = self._instance.fingerprint(watched)
             with reading:
@@ -59,12 +63,12 @@ class MessagingAPI(Operations):
                     if look.token:
                         self.mark_read(look.token)
                     return
-            watched = look.rooms
+            watched = _logs_of(look.rooms)
             self._await_change(watched, before, deadline)
 
-    def _await_change(self, rooms: list[str], before: object, deadline: float) -> None:
+    def _await_change(self, files: list[str], before: object, deadline: float) -> None:
         look_at = min(deadline, time.monotonic() + _LOOK_EVERY_SECONDS)
-        while time.monotonic() < look_at and self._instance.fingerprint(rooms) == before:
+        while time.monotonic() < look_at and self._instance.fingerprint(files) == before:
             time.sleep(_STAT_EVERY_SECONDS)
 
     def take_task(
@@ -73,13 +77,14 @@ class MessagingAPI(Operations):
         """Takes a task, and waits up to `timeout` seconds (30) for one."""
         deadline = time.monotonic() + self.timeout_ms(timeout) / 1000
         taken = super().take_task(agent_name, room_name, id)
+        watched = _logs_of([room_name])
         is_last = False
         while taken.timed_out and not is_last:
-            before = self._instance.fingerprint([room_name])
+            before = self._instance.fingerprint(watched)
             is_last = time.monotonic() >= deadline
             taken = self.poll_task(agent_name, room_name, id, is_last)
             if taken.timed_out:
-                self._await_change([room_name], before, deadline)
+                self._await_change(watched, before, deadline)
         return taken
 
     def claim(
@@ -97,9 +102,15 @@ class MessagingAPI(Operations):
         outcome = super().claim(agent_name, room_name, keys, ttl, note)
         if outcome.granted or time.monotonic() >= deadline:
             return outcome
-        while not outcome.granted and not outcome.warning and time.monotonic() < deadline:
-            time.sleep(_CLAIM_AGAIN_EVERY_SECONDS)
+        watched = [f"{room_name}/messages.jsonl", f"{room_name}/.released"]
+        while True:
+            before = self._instance.fingerprint(watched)
             outcome = self.poll_claim(agent_name, room_name, keys, ttl, note)
+            if outcome.granted or outcome.warning or time.monotonic() >= deadline:
+                break
+            lapse = self.claims_lapse_in_ms(agent_name, room_name, keys) / 1000
+            time.sleep(_STAT_EVERY_SECONDS)
+            self._await_change(watched, before, min(deadline, time.monotonic() + lapse))
         if not outcome.granted:
             self.end_wait(agent_name, room_name)
         return outcome

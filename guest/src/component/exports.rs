@@ -19,6 +19,10 @@ impl wit::claims::Guest for Component {
         with_context(|cx| rules::claims::poll_claim(cx, agent_name, room_name, keys, ttl, note))
     }
 
+    fn claims_lapse_in_ms(agent_name: String, room_name: String, keys: Vec<String>) -> Result<u64, Error> {
+        with_context(|cx| rules::claims::claims_lapse_in_ms(cx, agent_name, room_name, keys))
+    }
+
     fn release(agent_name: String, room_name: String, keys: Option<Vec<String>>) -> Result<Vec<String>, Error> {
         with_context(|cx| rules::claims::release(cx, agent_name, room_name, keys))
     }

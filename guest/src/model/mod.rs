@@ -15,6 +15,7 @@ pub mod names;
 pub mod position;
 pub mod presence;
 pub mod record;
+pub mod releases;
 pub mod run;
 pub mod runtime;
 pub mod settings;

@@ -92,7 +92,12 @@ pub fn server_silence_ms(cx: &Context, agent: &str) -> Option<u64> {
 const GRACE_MS: u64 = 60_000;
 
 pub fn has_died(cx: &Context, agent: &str) -> bool {
-    server_silence_ms(cx, agent).is_some_and(|ms| ms > GRACE_MS)
+    dies_in_ms(cx, agent) == Some(0)
+}
+
+/// How long until an agent counts as dead, unless its server is heard from. `None` if it has no server.
+pub fn dies_in_ms(cx: &Context, agent: &str) -> Option<u64> {
+    server_silence_ms(cx, agent).map(|silence_ms| (GRACE_MS + 1).saturating_sub(silence_ms))
 }
 
 pub fn is_online(cx: &Context, agent: &str) -> bool {

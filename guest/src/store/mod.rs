@@ -246,7 +246,8 @@ pub enum Write<'w, 'a> {
     Rewrite(Rewrite<'w>),
     /// Stores the room's info, and removes every earlier version of it and of the members.
     Purge(&'w Info),
-    /// Changes members. Overtaken if anything but a read position has changed about any member.
+    /// Changes members. Overtaken if anything but a read position has changed about any member. The store wakes those
+    /// who wait for keys if [the changes concern them](crate::model::releases).
     Members(Vec<Change>),
     /// Adds one member. Overtaken if anything but the read position has changed about that member. A join sets no
     /// claims, so it cannot conflict with changes to other members.

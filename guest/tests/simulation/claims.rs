@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use agent_rooms_guest::rules::{Context, claims, members, presence};
+use agent_rooms_guest::rules::{Context, claims, members, presence, tasks};
 use agent_rooms_guest::wit::members::UserStatus;
 
 use crate::world::World;
@@ -109,6 +109,34 @@ fn a_gap_that_the_judge_slept_through_too_does_not_count() {
         claim(&judge, "b", "T1")
     });
     assert_eq!(granted.iter().position(|granted| *granted), Some(11), "a holder that never wakes loses it");
+}
+
+#[test]
+fn keys_are_free_at_the_time_that_a_waiter_is_told() {
+    let holds_a_claim: fn(&Context) = |cx| assert!(claim(cx, "a", "src"));
+    let holds_a_task: fn(&Context) = |cx| {
+        let task = crate::calls::task("T", Vec::new(), vec!["src".into()]);
+        tasks::add_tasks(cx, "lead".into(), "r".into(), vec![task], false).unwrap();
+        tasks::take_task(cx, "a".into(), "r".into(), None).unwrap();
+    };
+    // A claim expires after half an hour, a task without a server lapses then, and a server is dead after a minute.
+    for (hold, has_server, seconds) in
+        [(holds_a_claim, false, 1800), (holds_a_task, false, 1800), (holds_a_claim, true, 62), (holds_a_task, true, 62)]
+    {
+        let (world, cx) = with_room(0);
+        if has_server {
+            presence::keep_alive(&world.alone(), "a".into()).unwrap();
+        }
+        hold(&cx);
+        let lapse_ms = |key: &str| claims::claims_lapse_in_ms(&cx, "b".into(), "r".into(), vec![key.into()]).unwrap();
+        assert_eq!(lapse_ms("docs"), 0);
+        world.state().pass_seconds(10);
+        assert!(lapse_ms("src/a.rs").abs_diff((seconds - 10) * 1000) < 1000);
+        world.state().pass_seconds(seconds - 11);
+        assert!(lapse_ms("src/a.rs") > 0 && !claim(&cx, "b", "src/a.rs"));
+        world.state().pass_seconds(2);
+        assert!(lapse_ms("src/a.rs") == 0 && claim(&cx, "b", "src/a.rs"));
+    }
 }
 
 on_both_disks!(a_key_has_one_holder_under_faults_and_while_the_roster_is_rewritten);

@@ -22,6 +22,11 @@ impl Rooms {
         call_to_end!(self, agent_rooms_messaging_claims.call_poll_claim(agent_name, room_name, keys, ttl, note))
     }
 
+    /// In how many milliseconds these keys are free for the agent if nobody acts: when the last of the claims and tasks that are in the way has expired or lost its holder. It is 0 if they are free now, and a week at most.
+    pub async fn claims_lapse_in_ms(&self, agent_name: &str, room_name: &str, keys: &[String]) -> Result<u64> {
+        call_to_end!(self, agent_rooms_messaging_claims.call_claims_lapse_in_ms(agent_name, room_name, keys))
+    }
+
     /// Ends the agent's claims on or below these keys, or all of them if `keys` is absent. Returns the keys released.
     pub async fn release(&self, agent_name: &str, room_name: &str, keys: Option<&[String]>) -> Result<Vec<String>> {
         call_to_end!(self, agent_rooms_messaging_claims.call_release(agent_name, room_name, keys))

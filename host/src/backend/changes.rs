@@ -18,6 +18,8 @@ pub enum Change {
     Log(Arc<str>),
     /// This room was created or deleted, or someone joined a room.
     Listing(Arc<str>),
+    /// Keys for which an agent waits in this room may be free.
+    Released(Arc<str>),
     /// Reports were lost, so anything may have changed.
     Unknown,
 }
@@ -44,11 +46,17 @@ pub trait ChangeSource: Send + Sync {
 pub struct Changes<'a> {
     source: &'a dyn ChangeSource,
     reports: broadcast::Receiver<Change>,
+    wants_releases: bool,
 }
 
 impl<'a> Changes<'a> {
     pub fn of(source: &'a dyn ChangeSource) -> Self {
-        Self { source, reports: source.subscribe() }
+        Self { source, reports: source.subscribe(), wants_releases: false }
+    }
+
+    /// For a wait for keys. No other waiter is woken by a release.
+    pub fn with_releases(self) -> Self {
+        Self { wants_releases: true, ..self }
     }
 
     /// Returns when it is time to read `rooms` again, because of a report or in order to poll. With `listing`, a change
@@ -77,6 +85,7 @@ impl<'a> Changes<'a> {
             let is_relevant = match self.reports.recv().await {
                 Ok(Change::Log(room)) => is_watched(&room),
                 Ok(Change::Listing(room)) => listing || is_watched(&room),
+                Ok(Change::Released(room)) => self.wants_releases && is_watched(&room),
                 Ok(Change::Unknown) | Err(_) => true,
             };
             if is_relevant {

@@ -27,7 +27,7 @@ const MAX_HELD: usize = 1000;
 const MAX_NOTE_CHARS: usize = 200;
 const MAX_CONFLICTS: usize = 50;
 const DEFAULT_TTL_SECONDS: u32 = 1800;
-const MAX_TTL_SECONDS: u32 = 7 * 24 * 3600;
+pub(super) const MAX_TTL_SECONDS: u32 = 7 * 24 * 3600;
 
 /// The arguments of a claim.
 struct Wish {

@@ -2,10 +2,12 @@
 
 mod granting;
 pub(super) mod held;
+mod lapsing;
 pub(super) mod waiting;
 
 pub use granting::{claim, poll_claim};
 pub(super) use held::all;
+pub use lapsing::claims_lapse_in_ms;
 
 use super::Context;
 use crate::model::error::Result;

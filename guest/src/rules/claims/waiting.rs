@@ -15,7 +15,7 @@ use crate::rules::{Context, presence};
 use crate::store::{Room, Write};
 use crate::types::HeldClaim;
 
-/// A waiter polls many times a second, and need not record its wait or look for a deadlock that often.
+/// In a busy room a waiter looks many times a second, and need not record its wait or look for a deadlock that often.
 const RECORD_EVERY_MS: u64 = 1000;
 
 /// Records that an agent waits for keys. If that wait would close a ring, it ends instead, and the warning is given.

@@ -19,35 +19,44 @@ const SERVERLESS_HOLD_MS: u64 = 30 * 60_000;
 
 /// The status of a task whose holder is gone, and `None` for any other.
 fn lapsed_status(cx: &Context, members: &Members, task: &Task) -> Option<Status> {
-    if task.state != State::Working {
-        return None;
-    }
-    let member = members.get(task.holder());
-    let has_stayed =
-        member.is_some_and(|member| !member.left && task.status.joined_at.as_ref() == Some(&member.joined_at));
-    // Work that is done and only waits to be committed is not given to another to do again.
-    if has_stayed && (task.status.intent.is_some() || !is_gone(cx, task.holder())) {
+    if !has_lapsed(cx, members, task) {
         return None;
     }
     let mut status = task.status.released();
     status.history.set_taken_from(task.holder(), true);
-    if !has_stayed {
+    if !has_stayed(members, task) {
         // Leaving is a way to give a task back, so it counts. A death is not the agent's doing.
         status.count_setback();
     }
     Some(status)
 }
 
-fn is_gone(cx: &Context, holder: &str) -> bool {
-    let signs = cx.store.presence(holder);
-    if signs.server_last_lived_ms().is_some() {
-        return presence::has_died(cx, holder);
+fn has_stayed(members: &Members, task: &Task) -> bool {
+    let member = members.get(task.holder());
+    member.is_some_and(|member| !member.left && task.status.joined_at.as_ref() == Some(&member.joined_at))
+}
+
+/// How long until a task's holder is gone, unless it is heard from. `None` if time does not take the task from it.
+pub fn lapses_in_ms(cx: &Context, members: &Members, task: &Task) -> Option<u64> {
+    if task.state != State::Working {
+        return None;
     }
-    cx.now_ms() > signs.acted_ms + SERVERLESS_HOLD_MS
+    if !has_stayed(members, task) {
+        return Some(0);
+    }
+    // Work that is done and only waits to be committed is not given to another to do again.
+    if task.status.intent.is_some() {
+        return None;
+    }
+    let signs = cx.store.presence(task.holder());
+    if signs.server_last_lived_ms().is_some() {
+        return presence::dies_in_ms(cx, task.holder());
+    }
+    Some((signs.acted_ms + SERVERLESS_HOLD_MS + 1).saturating_sub(cx.now_ms()))
 }
 
 pub fn has_lapsed(cx: &Context, members: &Members, task: &Task) -> bool {
-    lapsed_status(cx, members, task).is_some()
+    lapses_in_ms(cx, members, task) == Some(0)
 }
 
 /// A task's state as of now, which differs from the stored one if its holder is gone.

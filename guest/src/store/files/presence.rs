@@ -16,6 +16,8 @@ const PRESENCE_DIR: &str = ".presence";
 /// Holds, in a room, when each agent last said that it waits, the `seq` whose replies it waits for, and 1 if it
 /// waits for a claim.
 const WAITING_DIR: &str = ".waiting";
+/// Hosts watch this file of a room while an agent waits there for keys.
+const RELEASED: &str = ".released";
 
 pub fn presence(root: Folder, agent: &str) -> Presence {
     let [acted_ms, beat_ms, signed_off_ms] = read_numbers(root, &agent_file(PRESENCE_DIR, agent));
@@ -44,6 +46,11 @@ pub fn set_waiting(room: Folder, agent: &str, Waiting { since_ms, reply_to, for_
     let path = agent_file(WAITING_DIR, agent);
     let file = if starts { room.disk.open_in_dir(&path, Access::Write) } else { room.disk.open(&path, Access::Update) };
     let _ = file.and_then(|file| write_numbers(&*file, 0, &[since_ms, reply_to.unwrap_or(0), for_claim.into()]));
+}
+
+/// Wakes the agents that wait for keys. If this fails, they find the change when they next look by themselves.
+pub fn announce_release(room: Folder) {
+    let _ = room.disk.open(RELEASED, Access::Write).and_then(|file| file.write_fully(0, &[1]));
 }
 
 /// Names the file by a hash, because an agent's name may hold any character and a file system may ignore case.

@@ -15,7 +15,7 @@ use crate::model::names::RoomName;
 use crate::model::presence::Waiting;
 use crate::model::record::{self, Attachment, Record};
 use crate::model::sought::Sought;
-use crate::model::time;
+use crate::model::{releases, time};
 use crate::store::{Damage, Head, Info, Intent, Rewrite, Room, Row, Rows, Select, Tag, Write};
 use crate::wit::upkeep::Checkup;
 
@@ -141,9 +141,15 @@ impl<'v> Snapshot<'v> {
         let roster = self.roster.get_mut().expect("the caller has read the roster");
         let joins = Vec::from_iter(changes.iter().filter(|change| change.is_join()));
         let mark_joins = || joins.iter().for_each(|join| Memberships::of(*root, &join.name).mark(name));
+        let concerns_a_waiter = releases::concern_a_waiter(&roster.members, changes, folder.runtime.now_ms());
+
         mark_joins();
         roster.commit(*folder, &cache.roster_log, members_retry, changes, is_unchanged)?;
         mark_joins();
+
+        if concerns_a_waiter {
+            presence::announce_release(*folder);
+        }
         if !joins.is_empty() {
             memberships::announce_join(*root);
         }

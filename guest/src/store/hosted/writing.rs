@@ -8,6 +8,7 @@ use crate::model::facts::{self, Facts};
 use crate::model::json;
 use crate::model::member::{Change, Members};
 use crate::model::record::{self, Record};
+use crate::model::releases;
 use crate::model::runtime::Runtime;
 use crate::store::{Edit, Rewrite, Write};
 
@@ -44,7 +45,10 @@ pub fn commit(remote: &dyn Remote, runtime: &Runtime, room: &str, state: &RoomSt
         Write::Rewrite(rewrite) => remote::Write::Replace(replace(&rewrite, head.last_seq)?),
         // The database holds no earlier versions.
         Write::Purge(info) => remote::Write::Info(json::line(info)),
-        Write::Members(changes) => remote::Write::Members(members(&state.members, changes)),
+        Write::Members(changes) => remote::Write::Members(remote::Changes {
+            releases: releases::concern_a_waiter(&state.members, &changes, runtime.now_ms()),
+            members: members(&state.members, changes),
+        }),
         Write::Join(change) => remote::Write::Join(remote::Join {
             before: state.stored.get(&change.name).and_then(|member| member.details.clone()),
             after: members(&state.members, vec![change]).remove(0),

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use crate::minor_failures::tolerate;
 use crate::types::{ClaimOutcome, UnreadQuery};
 use crate::{Result, Rooms};
 
-/// A claim can expire without any change to the store, so a wait for one has to poll.
-const CLAIM_AGAIN_EVERY: Duration = Duration::from_millis(50);
+/// Any line of the log may be that of a task that lets go of its paths, or a pause. So that a busy room does not keep its
+/// waiters busy, each of them looks at most this often.
+const LOOK_AT_MOST_EVERY: Duration = Duration::from_millis(50);
 
 /// The arguments of [`Rooms::claim`].
 pub(crate) struct ClaimRequest<'a> {
@@ -49,12 +50,23 @@ impl Rooms {
         if outcome.granted || Instant::now() >= deadline {
             return Ok(outcome);
         }
-        while !outcome.granted && outcome.warning.is_none() && Instant::now() < deadline {
-            let pause = tokio::time::sleep_until(deadline.min(Instant::now() + CLAIM_AGAIN_EVERY));
-            if abandon.run_until_cancelled(pause).await.is_none() {
+        let mut changes = self.changes().with_releases();
+        let watched = [room.to_owned()];
+        loop {
+            let looked_at = Instant::now();
+            outcome = self.poll_claim(agent, room, keys, ttl, note).await?;
+            if outcome.granted || outcome.warning.is_some() || looked_at >= deadline {
                 break;
             }
-            outcome = self.poll_claim(agent, room, keys, ttl, note).await?;
+            // Nothing is written when a claim expires or its holder's time is up, so that takes a timer.
+            let lapse = Duration::from_millis(self.claims_lapse_in_ms(agent, room, keys).await?);
+            let woken = async {
+                let _ = timeout_at(deadline.min(Instant::now() + lapse), changes.next(&watched, false)).await;
+                sleep_until(deadline.min(looked_at + LOOK_AT_MOST_EVERY)).await;
+            };
+            if abandon.run_until_cancelled(woken).await.is_none() {
+                break;
+            }
         }
         if !outcome.granted {
             let query = UnreadQuery::new(agent, Some(room));

@@ -9,14 +9,16 @@ use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Wa
 use tokio::sync::broadcast;
 
 use crate::backend::changes::{self, Change, ChangeSource};
+use crate::env::NamedDuration;
 use crate::minor_failures::tolerate;
 use crate::platform::{self, FileId};
 
 /// How often to poll even though events are on, because some mounts accept a watch and then report nothing.
-const POLL_BESIDE_EVENTS: Duration = Duration::from_secs(2);
+const POLL_BESIDE_EVENTS: NamedDuration = NamedDuration::new("poll-beside-events", Duration::from_secs(2));
 /// A removal of files counts as over once none has been reported for this long.
 const REMOVAL_IS_OVER_AFTER: Duration = Duration::from_millis(250);
 const LOG_FILE: &str = "messages.jsonl";
+const RELEASED_FILE: &str = ".released";
 
 /// The directories that are watched, by their names in `rooms/`. The empty name stands for `rooms/` itself.
 type WatchedDirs = Mutex<HashMap<String, FileId>>;
@@ -113,7 +115,7 @@ fn forget_stale_watches(watched: &WatchedDirs, change: &Change) {
     match change {
         Change::Listing(name) => _ = watched.remove(&**name),
         Change::Unknown => watched.clear(),
-        Change::Log(_) => {}
+        Change::Log(_) | Change::Released(_) => {}
     }
 }
 
@@ -124,6 +126,7 @@ fn change_at(path: &Path) -> Option<Change> {
         [] => Some(Change::Unknown),
         [name] => Some(Change::Listing(name.into())),
         [room, LOG_FILE] => Some(Change::Log(room.into())),
+        [room, RELEASED_FILE] => Some(Change::Released(room.into())),
         _ => None,
     }
 }
@@ -139,7 +142,7 @@ impl ChangeSource for Watcher {
     }
 
     fn watch(&self, rooms: &[String]) -> Option<Duration> {
-        let mut poll_after = POLL_BESIDE_EVENTS;
+        let mut poll_after = POLL_BESIDE_EVENTS.get();
         let mut may_have_missed_events = false;
         for name in std::iter::once("").chain(rooms.iter().map(String::as_str)) {
             match self.watch_dir(name) {

@@ -119,6 +119,7 @@ impl Shared {
         match Notice::parse(payload) {
             Some(Notice::Log(room)) => self.report(Change::Log(room.into())),
             Some(Notice::Listing(room)) => self.report(Change::Listing(room.into())),
+            Some(Notice::Released(room)) => self.report(Change::Released(room.into())),
             Some(Notice::Revoked(hash)) => self.revocations.revoke(hash),
             None => {}
         }

@@ -7,6 +7,8 @@ pub enum Notice<'a> {
     Log(&'a str),
     /// This room was created or deleted. With an empty name, someone joined a room.
     Listing(&'a str),
+    /// Keys for which an agent waits in this room may be free.
+    Released(&'a str),
     /// The token with this hash was revoked.
     Revoked(&'a str),
 }
@@ -16,6 +18,7 @@ impl<'a> Notice<'a> {
         match self {
             Self::Log(room) => format!("log {room}"),
             Self::Listing(room) => format!("listing {room}"),
+            Self::Released(room) => format!("released {room}"),
             Self::Revoked(hash) => format!("revoked {hash}"),
         }
     }
@@ -24,6 +27,7 @@ impl<'a> Notice<'a> {
         match payload.split_once(' ')? {
             ("log", room) => Some(Self::Log(room)),
             ("listing", room) => Some(Self::Listing(room)),
+            ("released", room) => Some(Self::Released(room)),
             ("revoked", hash) => Some(Self::Revoked(hash)),
             _ => None,
         }

@@ -14,7 +14,9 @@ use super::notice::Notice;
 use super::notifier::Notifier;
 use super::pool::{Pool, Statement, sql};
 use super::schema;
-use crate::bindings::hosted::{BlobKey, Failure, Host, Join, Known, Member, Query, Row, Snapshot, View, Write};
+use crate::bindings::hosted::{
+    BlobKey, Changes, Failure, Host, Join, Known, Member, Query, Row, Snapshot, View, Write,
+};
 
 /// `open` also returns the rows that its caller lacks, if there are no more than this.
 const MAX_NEW_ROWS: i64 = 64;
@@ -245,13 +247,17 @@ impl Host for StoreHost {
                 self.write(sql("select agent_rooms.set_info($1, $2)", &[&room, &&*info]), Some(Notice::Listing(&name)))
                     .await
             }
-            Write::Members(members) => {
+            Write::Members(Changes { members, releases }) => {
                 let changed = members
                     .iter()
                     .map(|member| (member.name.as_bytes(), member.details.as_deref(), member.position.as_deref()));
                 let (names, details, places): (Vec<_>, Vec<_>, Vec<_>) = changed.collect();
                 let call = "select agent_rooms.change_members($1, $2, $3, $4, $5)";
-                self.write(sql(call, &[&room, &roster, &names, &details, &places]), None).await
+                self.write(
+                    sql(call, &[&room, &roster, &names, &details, &places]),
+                    releases.then_some(Notice::Released(&name)),
+                )
+                .await
             }
             Write::Join(Join { before, after: Member { name, details, position } }) => {
                 let [before, details, place] = [&before, &details, &position].map(Option::as_deref);
