@@ -7,6 +7,7 @@
 //! for a while, shorten that with [`Data::with_durations`].
 
 pub mod postgres;
+pub mod relay;
 
 mod client;
 mod data;

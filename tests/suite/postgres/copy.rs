@@ -3,9 +3,9 @@
 use std::process::Stdio;
 
 use agent_rooms_tests::postgres::*;
+use agent_rooms_tests::relay::{Fault, Relay};
 use agent_rooms_tests::*;
 
-use super::relay::{Fault, Relay};
 use crate::frozen;
 
 fn place(data: &Data) -> String {

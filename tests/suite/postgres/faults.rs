@@ -3,9 +3,8 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 
 use agent_rooms_tests::postgres::*;
+use agent_rooms_tests::relay::{Fault, Relay};
 use agent_rooms_tests::*;
-
-use super::relay::{Fault, Relay};
 
 fn draft(agent: &str, text: &str) -> Value {
     json!({ "agentName": agent, "roomName": "r", "message": text, "idempotencyKey": text })

@@ -8,6 +8,5 @@ mod faults;
 mod outages;
 mod parameters;
 mod parity;
-mod relay;
 mod replicas;
 mod schema;

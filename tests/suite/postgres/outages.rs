@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use agent_rooms_tests::postgres::*;
+use agent_rooms_tests::relay::{Fault, Relay};
 use agent_rooms_tests::*;
-
-use super::relay::{Fault, Relay};
 
 const SHORTEST_OUTAGE_MS: u64 = 300;
 

@@ -101,7 +101,7 @@ fn pass([mut from, mut to]: [TcpStream; 2], is_request: bool, fault: &Mutex<Faul
         match current {
             Fault::Hold(text) if is_request && has(text) => {
                 link.is_holding.store(true, SeqCst);
-                agent_rooms_tests::eventually("the request is let go", || *fault.lock().unwrap() != current);
+                crate::eventually("the request is let go", || *fault.lock().unwrap() != current);
             }
             Fault::Silence => continue,
             Fault::Cut => break,
