@@ -1,14 +1,17 @@
-//! A TCP relay in front of the database, which fails on demand.
+//! A TCP relay in front of the database, which counts round trips, and is slow or fails on demand.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Fault {
     #[default]
     None,
+    /// Makes each round trip take this much longer.
+    Delay(Duration),
     /// Passes nothing on, and closes nothing.
     Silence,
     /// Hangs up on every request.
@@ -19,6 +22,10 @@ pub enum Fault {
     Hold(&'static str),
     /// Lets a request with this text through, and hangs up once it has been answered.
     LoseAnswerTo(&'static str),
+    /// Does that to the next such request only.
+    LoseOneAnswerTo(&'static str),
+    /// Hangs up on the next request, as a connection does that has died while it was idle.
+    CutOnce,
     /// Drops each chunk from the database that contains this text.
     Swallow(&'static str),
 }
@@ -27,44 +34,40 @@ pub enum Fault {
 const SYNC: &str = "S\0\0\0\x04";
 const READY: &str = "Z\0\0\0\x05";
 
+/// The state of one connection.
 #[derive(Default)]
 struct Link {
     is_doomed: AtomicBool,
     unanswered: AtomicUsize,
-    most_unanswered: Arc<AtomicUsize>,
-    is_holding: Arc<AtomicBool>,
+}
+
+/// What all connections of a relay share.
+#[derive(Default)]
+struct Shared {
+    fault: Mutex<Fault>,
+    most_unanswered: AtomicUsize,
+    round_trips: AtomicUsize,
+    is_holding: AtomicBool,
 }
 
 pub struct Relay {
     pub port: u16,
-    fault: Arc<Mutex<Fault>>,
-    most_unanswered: Arc<AtomicUsize>,
-    is_holding: Arc<AtomicBool>,
+    shared: Arc<Shared>,
 }
 
 impl Relay {
     pub fn to(target: u16) -> Self {
-        let (listener, fault) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Fault>>::default());
-        let (port, most_unanswered) = (listener.local_addr().unwrap().port(), Arc::<AtomicUsize>::default());
-        let is_holding = Arc::<AtomicBool>::default();
-        let relay = Self {
-            port,
-            fault: fault.clone(),
-            most_unanswered: most_unanswered.clone(),
-            is_holding: is_holding.clone(),
-        };
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let shared = Arc::<Shared>::default();
+        let relay = Self { port: listener.local_addr().unwrap().port(), shared: shared.clone() };
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let Ok(server) = TcpStream::connect(("127.0.0.1", target)) else { continue };
-                let link = Arc::new(Link {
-                    most_unanswered: most_unanswered.clone(),
-                    is_holding: is_holding.clone(),
-                    ..Link::default()
-                });
+                let link = Arc::<Link>::default();
                 for (from, to, is_request) in [(&client, &server, true), (&server, &client, false)] {
-                    let (ends, fault, link) =
-                        ([from, to].map(|end| end.try_clone().unwrap()), fault.clone(), link.clone());
-                    std::thread::spawn(move || pass(ends, is_request, &fault, &link));
+                    let ends = [from, to].map(|end| end.try_clone().unwrap());
+                    let (shared, link) = (shared.clone(), link.clone());
+                    std::thread::spawn(move || pass(ends, is_request, &shared, &link));
                 }
             }
         });
@@ -72,42 +75,60 @@ impl Relay {
     }
 
     pub fn set(&self, fault: Fault) {
-        *self.fault.lock().unwrap() = fault;
+        *self.shared.fault.lock().unwrap() = fault;
     }
 
     /// Whether [`Fault::Hold`] has met its request.
     pub fn is_holding(&self) -> bool {
-        self.is_holding.load(SeqCst)
+        self.shared.is_holding.load(SeqCst)
     }
 
     /// The largest number of statements that any one connection has had under way at once.
     pub fn most_unanswered(&self) -> usize {
-        self.most_unanswered.load(SeqCst)
+        self.shared.most_unanswered.load(SeqCst)
+    }
+
+    /// Runs `work`, and counts the answers that the database gives meanwhile, on all connections.
+    pub fn round_trips<T>(&self, work: impl FnOnce() -> T) -> usize {
+        let before = self.shared.round_trips.load(SeqCst);
+        work();
+        self.shared.round_trips.load(SeqCst) - before
     }
 }
 
-fn pass([mut from, mut to]: [TcpStream; 2], is_request: bool, fault: &Mutex<Fault>, link: &Link) {
+fn pass([mut from, mut to]: [TcpStream; 2], is_request: bool, shared: &Shared, link: &Link) {
+    let fault = &shared.fault;
     let (mut buffer, _) = (vec![0; 1 << 16], to.set_nodelay(true));
     while let Ok(length @ 1..) = from.read(&mut buffer) {
         let piece = &buffer[..length];
         let count = |text: &str| piece.windows(text.len()).filter(|window| *window == text.as_bytes()).count();
         let has = |text: &str| count(text) > 0;
         if is_request {
-            link.most_unanswered.fetch_max(link.unanswered.fetch_add(count(SYNC), SeqCst) + count(SYNC), SeqCst);
+            shared.most_unanswered.fetch_max(link.unanswered.fetch_add(count(SYNC), SeqCst) + count(SYNC), SeqCst);
         } else {
             link.unanswered.update(SeqCst, SeqCst, |unanswered| unanswered.saturating_sub(count(READY)));
+            shared.round_trips.fetch_add(count(READY), SeqCst);
         }
         let current = *fault.lock().unwrap();
         match current {
             Fault::Hold(text) if is_request && has(text) => {
-                link.is_holding.store(true, SeqCst);
+                shared.is_holding.store(true, SeqCst);
                 crate::eventually("the request is let go", || *fault.lock().unwrap() != current);
             }
+            Fault::Delay(delay) if is_request => std::thread::sleep(delay),
             Fault::Silence => continue,
             Fault::Cut => break,
             Fault::CutAt(text) if is_request && has(text) => break,
             Fault::Swallow(text) if !is_request && has(text) => continue,
             Fault::LoseAnswerTo(text) if is_request && has(text) => link.is_doomed.store(true, SeqCst),
+            Fault::LoseOneAnswerTo(text) if is_request && has(text) => {
+                link.is_doomed.store(true, SeqCst);
+                *fault.lock().unwrap() = Fault::None;
+            }
+            Fault::CutOnce if is_request => {
+                *fault.lock().unwrap() = Fault::None;
+                break;
+            }
             _ if !is_request && link.is_doomed.load(SeqCst) => break,
             _ => {}
         }

@@ -16,11 +16,12 @@ pub struct Runtime {
     pub settings: Settings,
     system: Box<dyn System>,
     step_started_ms: Cell<Option<u64>>,
+    call_number: Cell<u64>,
 }
 
 impl Runtime {
     pub fn new(system: Box<dyn System>, settings: Settings) -> Self {
-        Self { settings, system, step_started_ms: Cell::new(None) }
+        Self { settings, system, step_started_ms: Cell::new(None), call_number: Cell::new(0) }
     }
 
     pub fn now_ms(&self) -> u64 {
@@ -42,6 +43,12 @@ impl Runtime {
 
     pub fn begin_call(&self) {
         self.step_started_ms.set(None);
+        self.call_number.update(|number| number + 1);
+    }
+
+    /// Tells the present call from all earlier ones.
+    pub fn call_number(&self) -> u64 {
+        self.call_number.get()
     }
 
     /// Whether long work should stop for now and fail as busy. Ask after making some progress. The time is counted from

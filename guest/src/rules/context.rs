@@ -67,6 +67,13 @@ impl Context {
         self.open(name, Intent::Write, work)
     }
 
+    /// Like [`Self::write`], within the limits of [`Store::open_to_send`].
+    pub(super) fn send<T>(&self, name: &RoomName, mut work: impl FnMut(&mut dyn Room) -> Result<T>) -> Result<T> {
+        let mut outcome = None;
+        self.store.open_to_send(name, &mut |room| work(room).map(|value| outcome = Some(value)))?;
+        Ok(outcome.expect("a store succeeds only if the work did"))
+    }
+
     pub(super) fn open<T>(
         &self,
         name: &RoomName,

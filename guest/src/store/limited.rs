@@ -51,6 +51,11 @@ impl Store for Limited {
         self.whole.open(name, intent, work)
     }
 
+    fn open_to_send(&self, name: &RoomName, work: &mut dyn FnMut(&mut dyn Room) -> Result<()>) -> Result<()> {
+        self.require_visible(name)?;
+        self.whole.open_to_send(name, work)
+    }
+
     fn presence(&self, agent: &str) -> Presence {
         self.whole.presence(agent)
     }

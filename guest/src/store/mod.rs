@@ -44,6 +44,13 @@ pub trait Store {
     /// is deleted and another is created under its name meanwhile, `work` never sees the new one.
     fn open(&self, name: &RoomName, intent: Intent, work: &mut dyn FnMut(&mut dyn Room) -> Result<()>) -> Result<()>;
 
+    /// Like [`Self::open`], for work that is likely to end by adding the messages of one sender. A store may run it on
+    /// the room as it was when last seen, and let the commit check that what the work has read still holds. That check
+    /// leaves out the totals in [`Head`] and the read positions of other members, so the outcome must not rest on those.
+    fn open_to_send(&self, name: &RoomName, work: &mut dyn FnMut(&mut dyn Room) -> Result<()>) -> Result<()> {
+        self.open(name, Intent::Write, work)
+    }
+
     fn presence(&self, agent: &str) -> Presence;
 
     fn record_presence(&self, agent: &str, event: PresenceEvent, now_ms: u64) -> Result<()>;

@@ -80,11 +80,38 @@ fn nothing_acknowledged_is_lost_or_stored_twice_through_kills_and_restarts() {
 fn a_commit_whose_answer_is_lost_is_reported_as_open_and_its_repeat_is_stored_once() {
     let (relay, data) = behind_a_relay();
     let mut server = data.server();
-    relay.set(Fault::LoseAnswerTo("agent_rooms.append"));
+    relay.set(Fault::LoseAnswerTo("agent_rooms.post"));
     assert_contains(server.refusal("send_message", draft("a", "once")), &["STORAGE_ERROR", "may still take effect"]);
     relay.set(Fault::None);
     assert_eq!(server.call("send_message", draft("a", "once"))["replayed"], true);
     assert_eq!(server.history(), ["once"]);
+}
+
+#[test]
+fn a_send_outlasts_one_lost_connection_and_is_stored_once() {
+    let (relay, data) = behind_a_relay();
+    let mut server = data.server();
+    server.send("a", "first");
+    for (fault, seq) in [(Fault::CutOnce, 2), (Fault::LoseOneAnswerTo("agent_rooms.post"), 3)] {
+        relay.set(fault);
+        assert_eq!(server.send("a", "no key")["seq"], seq);
+    }
+    assert_eq!(server.history(), ["first", "no key", "no key"]);
+}
+
+#[test]
+fn a_send_that_the_database_refuses_says_truly_whether_it_was_stored() {
+    let name = SHARED.database();
+    let data = Data::at(SHARED.url(&name));
+    data.cli(&["create", "r"]);
+    let mut server = data.server();
+    server.send("a", "first");
+    // Activity is recorded after the commit.
+    SHARED.sql(&name, "alter table agent_rooms.signs add check (a = 0) not valid");
+    assert_eq!(server.send("b", "stored")["seq"], 2);
+    SHARED.sql(&name, "alter table agent_rooms.messages add check (seq < 3)");
+    assert_contains(server.refusal("send_message", draft("b", "refused")), &["Nothing was written"]);
+    assert_eq!(server.history(), ["first", "stored"]);
 }
 
 #[test]

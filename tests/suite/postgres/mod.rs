@@ -8,5 +8,7 @@ mod faults;
 mod outages;
 mod parameters;
 mod parity;
+mod remembered;
 mod replicas;
+mod round_trips;
 mod schema;

@@ -49,7 +49,7 @@ pub fn send_messages(
         records.extend(admission.pause_line);
         Ok(admission.was_counted)
     };
-    cx.write(&room, |room| {
+    cx.send(&room, |room| {
         members::join_if_needed(cx, room, &agent, |room| prepare(room, &mut records).map(drop))?;
         let was_counted = prepare(room, &mut records)?;
         post(room, &mut records, was_counted)

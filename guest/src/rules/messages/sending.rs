@@ -36,7 +36,7 @@ pub fn send_message(cx: &Context, draft: Draft) -> Result<Receipt> {
         ..compose(cx, &agent, &draft.message, metadata.as_deref(), draft.expects_reply)
     };
     let reply_to = draft.reply_to.as_deref();
-    let (receipt, addressees) = cx.write(&room, |room| {
+    let (receipt, addressees) = cx.send(&room, |room| {
         let check = |room: &dyn Room| match replay(cx, room, &record, reply_to)? {
             Some(_) => Ok(()),
             None => prepare(cx, room, &mut record.clone(), reply_to).map(drop),

@@ -17,11 +17,13 @@ macro_rules! with_remote_functions {
         $each! {
             create(name: &str, info: &Bytes) -> Option<String>;
             delete(room: u64) -> bool;
-            list_rooms(member: Option<&str>) -> Vec<String>;
+            list_rooms() -> Vec<String>;
+            rooms_of(member: &str, known: &[Known], signs_of: &[String]) -> Memberships;
             open(name: &str, known: Option<Known>) -> Option<View>;
             select(at: Snapshot, query: &Query) -> Vec<Row>;
             blob(at: Snapshot, key: &BlobKey) -> Option<Bytes>;
             commit(at: Snapshot, name: &str, write: &Write) -> u64;
+            post(name: &str, posting: &Posting) -> Posted;
             sent_by(room: u64, senders: &[u64]) -> Vec<u64>;
             recount(room: u64) -> bool;
             signs(room: u64, names: &[String]) -> Vec<(u64, u64, u64)>;

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
+use super::guess::Guess;
 use super::presence::PresenceReader;
 use super::reading::Reader;
 use super::remote::BlobKey;
@@ -24,29 +25,33 @@ const MAX_CACHED_KEPT_BYTES: usize = 4 << 20;
 
 pub struct Snapshot<'s> {
     store: &'s Hosted,
-    name: &'s RoomName,
+    pub name: &'s RoomName,
     pub id: u64,
     /// Emptied when the snapshot ends. The next read then fetches the room again.
     state: OnceCell<Rc<RoomState>>,
+    /// Present while the state is only the remembered one.
+    guess: Option<Guess>,
     waiting: PresenceReader,
     pub has_written: bool,
 }
 
 impl<'s> Snapshot<'s> {
     pub fn open(store: &'s Hosted, name: &'s RoomName) -> Result<Self> {
-        let state = store.fetch(name)?;
-        Ok(Self {
-            store,
-            name,
-            id: state.known.at.room,
-            state: state.into(),
-            waiting: PresenceReader::default(),
-            has_written: false,
-        })
+        Ok(Self::new(store, name, store.fetch(name)?, None))
+    }
+
+    pub fn guess(store: &'s Hosted, name: &'s RoomName, remembered: Rc<RoomState>) -> Self {
+        Self::new(store, name, remembered, Some(Guess::default()))
+    }
+
+    fn new(store: &'s Hosted, name: &'s RoomName, state: Rc<RoomState>, guess: Option<Guess>) -> Self {
+        let id = state.known.at.room;
+        Self { store, name, id, state: state.into(), guess, waiting: PresenceReader::default(), has_written: false }
     }
 
     pub fn end(&mut self) {
         self.state.take();
+        self.guess = None;
         self.waiting.forget();
     }
 
@@ -62,12 +67,43 @@ impl<'s> Snapshot<'s> {
         Ok(self.state.get_or_init(|| state))
     }
 
+    /// Comes before whatever no premise can check. On a guess it has the rule run again, on the room as it is now.
+    fn require_current(&self) -> Result<()> {
+        if self.guess.is_some() { Err(Error::overtaken()) } else { Ok(()) }
+    }
+
     fn reader(&self) -> Result<Reader<'_>> {
         Ok(Reader { remote: &*self.store.remote, state: self.state()? })
     }
 
     fn blob(&self, key: BlobKey) -> Result<Option<Vec<u8>>> {
         Ok(self.store.remote.blob(self.state()?.known.at, &key)?)
+    }
+
+    /// Takes the state out of the snapshot, so that it can be changed without being copied.
+    fn take_state(&mut self) -> Result<Rc<RoomState>> {
+        self.state()?;
+        Ok(self.state.take().expect("the state has just been read"))
+    }
+
+    fn post(&mut self, records: &mut [Record], unless: Option<&[Tag]>) -> Result<()> {
+        let state = self.take_state()?;
+        self.store.post(self.name, state, self.guess.take(), records, unless)
+    }
+
+    fn write(&mut self, write: Write) -> Result<()> {
+        self.require_current()?;
+        let moved = if let Write::Position(name, position) = &write { Some((*name, position.clone())) } else { None };
+        writing::commit(&*self.store.remote, &self.store.runtime, self.name, self.state()?, write)?;
+        if let Some((member, position)) = moved {
+            let state = self.take_state()?;
+            let mut rooms = self.store.rooms.borrow_mut();
+            rooms.remove(self.name);
+            let mut state = Rc::unwrap_or_clone(state);
+            state.set_own_position(member, position);
+            rooms.put(self.name, state);
+        }
+        Ok(())
     }
 }
 
@@ -77,6 +113,7 @@ impl Room for Snapshot<'_> {
     }
 
     fn info(&self) -> Result<Info> {
+        self.require_current()?;
         Ok(self.state()?.info.clone())
     }
 
@@ -94,7 +131,11 @@ impl Room for Snapshot<'_> {
     }
 
     fn select<'r>(&'r self, select: Select<'r>) -> Result<Rows<'r>> {
-        Ok(self.reader()?.select(select))
+        let reader = self.reader()?;
+        if self.guess.as_ref().is_some_and(|guess| guess.note(&select, reader.state)) {
+            return Ok(Box::new(std::iter::empty()));
+        }
+        Ok(reader.select(select))
     }
 
     fn has(&self, row: &Row, tag: Tag) -> Result<bool> {
@@ -112,6 +153,7 @@ impl Room for Snapshot<'_> {
         seqs: &mut Range<u64>,
         visit: &mut dyn FnMut(&Row, Record) -> ControlFlow<()>,
     ) -> Result<()> {
+        self.require_current()?;
         self.reader()?.scan(&sought.needles(), seqs, visit)
     }
 
@@ -121,6 +163,7 @@ impl Room for Snapshot<'_> {
     }
 
     fn seqs_of(&self, ids: &[&str]) -> Result<Vec<Option<u64>>> {
+        self.require_current()?;
         self.reader()?.seqs_of(ids)
     }
 
@@ -162,7 +205,12 @@ impl Room for Snapshot<'_> {
 
     fn commit(&mut self, write: Write) -> Result<()> {
         self.store.check_presence_was_read()?;
-        let outcome = writing::commit(&*self.store.remote, &self.store.runtime, self.name, self.state()?, write);
+        let is_sending = self.store.sending.borrow().is_some();
+        let outcome = match write {
+            Write::Post { records, unless } if is_sending => self.post(records, Some(unless)),
+            Write::Append(records) if is_sending => self.post(records, None),
+            write => self.write(write),
+        };
         self.has_written |= outcome.is_ok();
         self.end();
         outcome

@@ -11,7 +11,9 @@ use super::remote::{self, Known, View};
 use super::row_cache::RowCache;
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
+use crate::model::json;
 use crate::model::member::{Change, Members};
+use crate::model::position::Position;
 use crate::store::{Head, Info};
 
 #[derive(Clone)]
@@ -65,6 +67,26 @@ impl RoomState {
         let rewrites = known.at.epoch;
         let head = Head { epoch, rewrites, count: count as u32, bytes: size, last_seq: known.at.last_seq, cleared_seq };
         Ok(Self { known, info: parse("a room's description", &info)?, head, members, stored, epoch_cache })
+    }
+
+    /// Adds the rows that this instance has just stored, unless messages that it has not seen came before them.
+    pub fn add_own_rows(&mut self, first_seq: u64, rows: Vec<remote::Row>) -> Result<()> {
+        if first_seq != self.head.last_seq + 1 {
+            return Ok(());
+        }
+        self.head.count += rows.len() as u32;
+        self.head.bytes += rows.iter().map(|row| u64::from(row.size)).sum::<u64>();
+        self.head.last_seq += rows.len() as u64;
+        self.known.at.last_seq = self.head.last_seq;
+        self.epoch_cache.rows.borrow_mut().add(&[], first_seq..self.head.last_seq + 1, rows)
+    }
+
+    /// Sets a read position that this instance has just stored, so that the member's next send does not guess wrong.
+    pub fn set_own_position(&mut self, name: &str, position: Position) {
+        if let (Some(member), Some(stored)) = (self.members.get_mut(name), self.stored.get_mut(name)) {
+            stored.position = Some(json::line(&position));
+            member.position = Some(position);
+        }
     }
 
     /// An estimate of the memory that this takes.

@@ -1,7 +1,7 @@
 //! Translating a [`Write`] into a write of the host's `store` interface.
 
 use super::encoding::{self, encode, hashes_of};
-use super::remote::{self, Append, Remote, Replace};
+use super::remote::{self, Append, NewRow, Remote, Replace};
 use super::state::RoomState;
 use crate::model::error::Result;
 use crate::model::facts::{self, Facts};
@@ -16,10 +16,7 @@ pub fn commit(remote: &dyn Remote, runtime: &Runtime, room: &str, state: &RoomSt
     let head = state.head;
     let send = |write| remote.commit(state.known.at, room, &write);
     let append = |records: &mut [Record], unless| {
-        for attachment in records.iter_mut().filter_map(|record| record.attachment.as_mut()) {
-            attachment.file = attachment.text.as_ref().map(|_| runtime.new_id());
-        }
-        let rows = records.iter().map(encode).collect::<Result<_>>()?;
+        let rows = new_rows(runtime, records)?;
         // The database moves the rows up if other messages came first.
         let moved_by = send(remote::Write::Append(Append { rows, unless }))?;
         for seq in records.iter_mut().filter_map(|record| record.seq.as_mut()) {
@@ -61,6 +58,14 @@ pub fn commit(remote: &dyn Remote, runtime: &Runtime, room: &str, state: &RoomSt
     };
     send(write)?;
     Ok(())
+}
+
+/// Gives the attachments of numbered records their names, and encodes the records.
+pub fn new_rows(runtime: &Runtime, records: &mut [Record]) -> Result<Vec<NewRow>> {
+    for attachment in records.iter_mut().filter_map(|record| record.attachment.as_mut()) {
+        attachment.file = attachment.text.as_ref().map(|_| runtime.new_id());
+    }
+    records.iter().map(encode).collect()
 }
 
 fn replace(rewrite: &Rewrite, last_seq: u64) -> Result<Replace> {

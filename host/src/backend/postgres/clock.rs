@@ -16,6 +16,11 @@ pub fn local_us() -> i64 {
 }
 
 impl Clock {
+    /// The database's time as far as it is known here, in microseconds since 1970.
+    pub fn now_us(&self) -> i64 {
+        local_us() + self.0.load(Relaxed)
+    }
+
     /// Takes in that the database's clock showed `database_us` at some point between the local time `asked_us` and
     /// now. The offset changes only as far as that proves it wrong, so that network delays do not make the time jitter.
     pub fn adjust(&self, asked_us: i64, database_us: i64) {
@@ -32,6 +37,6 @@ impl HostWallClock for Clock {
     }
 
     fn now(&self) -> Duration {
-        Duration::from_micros((local_us() + self.0.load(Relaxed)).try_into().unwrap_or(0))
+        Duration::from_micros(self.now_us().try_into().unwrap_or(0))
     }
 }

@@ -3,6 +3,7 @@
 pub mod background;
 pub mod url;
 
+mod answers;
 mod certificate;
 mod clock;
 mod columns;
@@ -16,6 +17,7 @@ mod notifier;
 mod parameters;
 mod password;
 mod pool;
+mod posting;
 mod revocations;
 mod schema;
 mod servers;

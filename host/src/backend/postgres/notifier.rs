@@ -71,7 +71,8 @@ impl Notifier {
         true
     }
 
-    fn defer(self: &Arc<Self>, notice: Notice<'_>) {
+    /// Sends a notice soon, without waiting for that.
+    pub fn defer(self: &Arc<Self>, notice: Notice<'_>) {
         let mut batch = self.batch();
         let is_first = batch.deferred.is_empty();
         batch.deferred.insert(notice.to_payload());

@@ -118,25 +118,33 @@ impl Pool {
         })
     }
 
-    /// Runs a statement that is safe to repeat. Every call of the component begins with one, so this is also where an
-    /// outage is found to have ended, before any rule can act on the silence that it caused.
+    /// Runs a statement that is safe to repeat.
     pub async fn run_with_retry(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
-        if let Some(outage_ms) = self.contact.outage_ms() {
-            match self.run_and_note_contact(sql(ANNOUNCE_OUTAGE, &[&outage_ms])).await {
-                Ok(_) | Err(StatementError::Refused(..)) => {}
-                Err(error) => return Err(error),
-            }
-        }
+        self.end_outage().await?;
         self.run_and_note_contact(statement).await
+    }
+
+    /// Comes before the first statement of every call of the component. So an outage is found to have ended before any
+    /// rule can act on the silence that it caused.
+    pub async fn end_outage(&self) -> Outcome<()> {
+        let Some(outage_ms) = self.contact.outage_ms() else { return Ok(()) };
+        match self.run_and_note_contact(sql(ANNOUNCE_OUTAGE, &[&outage_ms])).await {
+            Ok(_) | Err(StatementError::Refused(..)) => Ok(()),
+            Err(error) => Err(error),
+        }
     }
 
     async fn run_and_note_contact(&self, statement: Statement<'_>) -> Outcome<Vec<Row>> {
         let outcome = self.run_on_live_connection(statement).await;
-        match &outcome {
+        self.note_contact(&outcome);
+        outcome
+    }
+
+    pub fn note_contact(&self, outcome: &Outcome<Vec<Row>>) {
+        match outcome {
             Ok(_) | Err(StatementError::Refused(..)) => self.contact.note_answer(),
             Err(_) => self.contact.note_failure(),
         }
-        outcome
     }
 
     /// Tries again if the connection turns out to be dead, as one that has been idle may be.

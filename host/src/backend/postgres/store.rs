@@ -1,78 +1,36 @@
 //! Implements the `store` interface that the component imports, with one SQL statement for each function.
-//!
-//! PostgreSQL has no unsigned numbers, so each `u64` is stored as the `i64` with the same bits.
 
 use std::sync::Arc;
 
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::FromSql;
 
+use super::answers::{self, number, signed};
 use super::clock::{self, Clock};
 use super::columns::Columns;
 use super::failure::StatementError;
 use super::notice::Notice;
 use super::notifier::Notifier;
-use super::pool::{Pool, Statement, sql};
-use super::schema;
+use super::pool::{Parameter, Pool, Statement, sql};
+use super::{posting, schema};
 use crate::bindings::hosted::{
-    BlobKey, Changes, Failure, Host, Join, Known, Member, Query, Row, Snapshot, View, Write,
+    BlobKey, Changes, Failure, Host, Join, Known, Member, Memberships, Posted, Posting, Query, Row, Snapshot, View,
+    Write,
 };
 
 /// `open` also returns the rows that its caller lacks, if there are no more than this.
-const MAX_NEW_ROWS: i64 = 64;
+pub(super) const MAX_NEW_ROWS: i64 = 64;
 /// A line of up to this many bytes is returned with its row. A longer one is fetched only if it is needed.
-const MAX_INLINE_BYTES: i64 = 2048;
+pub(super) const MAX_INLINE_BYTES: i64 = 2048;
 /// The room id under which the component stores agents' presence.
 const NO_ROOM: u64 = 0;
 
-type Answer<T> = Result<T, Failure>;
+pub(super) type Answer<T> = Result<T, Failure>;
 
 pub struct StoreHost {
     pub(super) pool: Arc<Pool>,
     pub(super) notifier: Arc<Notifier>,
     pub(super) clock: Clock,
-}
-
-fn signed(numbers: &[u64]) -> Vec<i64> {
-    numbers.iter().map(|number| *number as i64).collect()
-}
-
-fn number(row: &tokio_postgres::Row, column: &str) -> u64 {
-    row.get::<_, i64>(column) as u64
-}
-
-/// The items of an array column. `array_agg` gives null for no rows, which counts as an empty array.
-fn list<'r, T: FromSql<'r>>(row: &'r tokio_postgres::Row, column: &str) -> std::vec::IntoIter<T> {
-    row.get::<_, Option<Vec<T>>>(column).unwrap_or_default().into_iter()
-}
-
-fn view(row: &tokio_postgres::Row) -> View {
-    let members = list(row, "member_names").zip(list(row, "member_details")).zip(list(row, "member_places"));
-    let members = members.map(|((name, details), position)| Member {
-        name: String::from_utf8_lossy(name).into(),
-        details,
-        position,
-    });
-    let news =
-        list::<i64>(row, "seqs").zip(list(row, "summaries")).zip(list::<i32>(row, "sizes").zip(list(row, "lines")));
-    let news = news.map(|((seq, summary), (size, line))| Row { seq: seq as u64, summary, size: size as u32, line });
-    let at = Snapshot {
-        room: number(row, "room"),
-        epoch: number(row, "epoch"),
-        last_seq: number(row, "last_seq"),
-        roster: number(row, "roster"),
-    };
-    View {
-        known: Known { at, lineage: number(row, "lineage"), members_since: number(row, "members_since") },
-        name: row.get("name"),
-        info: row.get("info"),
-        cleared_seq: number(row, "cleared_seq"),
-        count: number(row, "count"),
-        size: number(row, "size"),
-        up_since_ms: number(row, "up_since_ms"),
-        members: members.collect(),
-        news: row.get::<_, bool>("has_news").then(|| news.collect()),
-    }
 }
 
 /// A LIKE pattern that matches any text which contains `needle`.
@@ -95,7 +53,19 @@ impl StoreHost {
         }
     }
 
-    fn write_failure(&self, error: &StatementError) -> Failure {
+    /// The room's state in an answer, if it has one. The answer also serves to adjust the clock.
+    pub(super) fn view(&self, row: &tokio_postgres::Row, asked_us: i64) -> Option<View> {
+        row.get::<_, Option<i64>>("room")?;
+        let now_us: i64 = row.get("now_us");
+        self.clock.adjust(asked_us, now_us);
+        let mut view = answers::view(row);
+        if let Some(back_for_us) = self.pool.contact.back_for_us() {
+            view.up_since_ms = view.up_since_ms.max((now_us - back_for_us.max(0)) as u64 / 1000);
+        }
+        Some(view)
+    }
+
+    pub(super) fn write_failure(&self, error: &StatementError) -> Failure {
         if error.has_state(&[SqlState::T_R_SERIALIZATION_FAILURE, SqlState::T_R_DEADLOCK_DETECTED]) {
             Failure::Overtaken
         } else if error.may_have_taken_effect() {
@@ -121,21 +91,30 @@ impl Host for StoreHost {
         Ok(name.is_some())
     }
 
-    async fn list_rooms(&mut self, member: Option<String>) -> Answer<Vec<String>> {
-        let list = "select name from agent_rooms.rooms order by lower(name)";
-        let of_member = "select r.name from agent_rooms.rooms r join agent_rooms.members m on m.room = r.id \
-                         where m.name = $1 order by lower(r.name)";
-        let rows = match &member {
-            Some(member) => self.query(sql(of_member, &[&member.as_bytes()])).await,
-            None => self.query(sql(list, &[])).await,
-        };
-        Ok(rows?.iter().map(|row| row.get(0)).collect())
+    async fn list_rooms(&mut self) -> Answer<Vec<String>> {
+        let rows = self.query(sql("select name from agent_rooms.rooms order by lower(name)", &[])).await?;
+        Ok(rows.iter().map(|row| row.get(0)).collect())
+    }
+
+    async fn rooms_of(&mut self, member: String, known: Vec<Known>, signs_of: Vec<String>) -> Answer<Memberships> {
+        let column = |at: usize| Vec::from_iter(known.iter().map(|known| answers::versions(*known)[at]));
+        let [rooms, lineages, epochs, last_seqs, since] = std::array::from_fn(column);
+        let member = member.as_bytes();
+        let signs_of = Vec::from_iter(signs_of.iter().map(String::as_bytes));
+        let select =
+            "select listed, (state).*, signs from agent_rooms.rooms_of($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
+        let whose: [&dyn Parameter; 2] = [&schema::VERSION, &member];
+        let known: [&dyn Parameter; 5] = [&rooms, &lineages, &epochs, &last_seqs, &since];
+        let parameters = [&whose[..], &known, &[&MAX_NEW_ROWS, &MAX_INLINE_BYTES, &signs_of]].concat();
+        let asked_us = clock::local_us();
+        let rows = self.query(sql(select, &parameters)).await?;
+        let (signs, rooms) = rows.split_last().expect("the last row is always there");
+        let rooms = rooms.iter().map(|row| (row.get("listed"), self.view(row, asked_us))).collect();
+        Ok(Memberships { rooms, signs: answers::signs(signs) })
     }
 
     async fn open(&mut self, name: String, known: Option<Known>) -> Answer<Option<View>> {
-        let numbers =
-            known.map(|Known { at, lineage, members_since }| [at.room, lineage, at.epoch, at.last_seq, members_since]);
-        let [room, lineage, epoch, last_seq, since] = numbers.unwrap_or_default().map(|number| number as i64);
+        let [room, lineage, epoch, last_seq, since] = known.map(answers::versions).unwrap_or_default();
         let open = "select * from agent_rooms.open($1, $2, $3, $4, $5, $6, $7, $8, $9)";
         let asked_us = clock::local_us();
         let rows = self
@@ -154,14 +133,7 @@ impl Host for StoreHost {
                 ],
             ))
             .await?;
-        let Some(row) = rows.first() else { return Ok(None) };
-        let now_us: i64 = row.get("now_us");
-        self.clock.adjust(asked_us, now_us);
-        let mut view = view(row);
-        if let Some(back_for_us) = self.pool.contact.back_for_us() {
-            view.up_since_ms = view.up_since_ms.max((now_us - back_for_us.max(0)) as u64 / 1000);
-        }
-        Ok(Some(view))
+        Ok(rows.first().and_then(|row| self.view(row, asked_us)))
     }
 
     async fn select(&mut self, at: Snapshot, query: Query) -> Answer<Vec<Row>> {
@@ -275,6 +247,10 @@ impl Host for StoreHost {
             }
         }?;
         Ok(moved.ok_or(Failure::Overtaken)? as u64)
+    }
+
+    async fn post(&mut self, name: String, post: Posting) -> Answer<Posted> {
+        posting::post(self, &name, &post).await
     }
 
     async fn sent_by(&mut self, room: u64, senders: Vec<u64>) -> Answer<Vec<u64>> {
