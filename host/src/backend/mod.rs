@@ -4,6 +4,7 @@ pub mod changes;
 pub mod files;
 #[cfg(feature = "postgres")]
 pub mod postgres;
+pub mod presumed_token;
 pub mod queues;
 pub mod tokens;
 

@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 use super::Backend;
 pub use super::grant::{Grant, REVOCATION_CHECK, Validity};
+use super::presumed_token::PresumedToken;
 use crate::{Error, Result};
 
 /// `serve` makes a sign-in token each time it starts. Pages that signed in with one of the latest few keep working.
@@ -73,6 +74,26 @@ impl Tokens<'_> {
             Backend::Files(directory) => Ok(directory.tokens.get(&hash(token))),
             #[cfg(feature = "postgres")]
             Backend::Postgres(database) => database.tokens.get(&hash(token)).await,
+        }
+    }
+
+    /// What a token allowed when it was last looked up, if looking it up again would take a round trip.
+    #[cfg_attr(not(feature = "postgres"), expect(unused_variables))]
+    pub fn recall(self, token: &str) -> Option<(Grant, Validity, PresumedToken)> {
+        match self.0 {
+            Backend::Files(_) => None,
+            #[cfg(feature = "postgres")]
+            Backend::Postgres(database) => database.tokens.recall(&hash(token)),
+        }
+    }
+
+    /// Asks the store about a recalled token, and records the answer in it.
+    #[cfg_attr(not(feature = "postgres"), expect(unused_variables))]
+    pub async fn confirm(self, token: &PresumedToken) -> Result<()> {
+        match self.0 {
+            Backend::Files(_) => Err(Error::internal("no token is recalled on files")),
+            #[cfg(feature = "postgres")]
+            Backend::Postgres(database) => database.tokens.confirm(token).await,
         }
     }
 

@@ -5,7 +5,7 @@ use std::task::Poll;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use futures::StreamExt;
@@ -13,6 +13,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use super::app::App;
 use super::responses::{refuse, store_unavailable};
+use crate::backend::presumed_token::{PresumedToken, Standing};
 use crate::backend::tokens::{Grant, REVOCATION_CHECK, Tokens, Validity};
 use crate::tools::Caller;
 
@@ -24,8 +25,8 @@ pub struct MaySeeMetrics(pub bool);
 /// `Arc<TokenScope>`.
 pub async fn authenticate(State(app): State<Arc<App>>, mut request: Request, next: Next) -> Result<Response, Response> {
     let permit = app.limits.begin_request()?;
-    let (grant, validity) = check_token(&app, request.headers()).await?.unzip();
-    let is_mcp = request.uri().path() == "/mcp";
+    let (grant, validity) = check_token(&app, &mut request).await?.unzip();
+    let is_mcp = is_mcp(&request);
     let caller = caller_of(grant.as_ref(), is_mcp);
     if is_mcp {
         tracing::info!(method = %request.method(), agent = caller.pinned, "request");
@@ -40,17 +41,37 @@ pub async fn authenticate(State(app): State<Arc<App>>, mut request: Request, nex
     if is_stream { Ok(response.map(|body| stream_until_revoked(body, validity, permit))) } else { Ok(response) }
 }
 
-/// Gives `None` if the server runs without tokens.
-async fn check_token(app: &App, headers: &HeaderMap) -> Result<Option<(Grant, Validity)>, Response> {
+fn is_mcp(request: &Request) -> bool {
+    request.uri().path() == "/mcp"
+}
+
+/// Gives `None` if the server runs without tokens. A request that may be a send can pass on a token that was valid
+/// last time. It then has the extension [`PresumedToken`], and its handler must [`confirm`] that.
+async fn check_token(app: &App, request: &mut Request) -> Result<Option<(Grant, Validity)>, Response> {
     if !app.config.needs_tokens {
         return Ok(None);
     }
-    let token = bearer_token(headers).ok_or_else(unauthorized)?;
-    match Tokens(&app.backend).look_up(token).await {
+    let token = bearer_token(request.headers()).ok_or_else(unauthorized)?.to_owned();
+    if is_mcp(request)
+        && request.method() == Method::POST
+        && let Some((grant, validity, presumed)) = Tokens(&app.backend).recall(&token)
+    {
+        request.extensions_mut().insert(presumed);
+        return Ok(Some((grant, validity)));
+    }
+    match Tokens(&app.backend).look_up(&token).await {
         Ok(Some(found)) => Ok(Some(found)),
         Ok(None) => Err(unauthorized()),
         Err(error) => Err(store_unavailable(&error.message)),
     }
+}
+
+/// Refuses a request whose token is revoked. It asks the store, unless that has been done for this request.
+pub async fn confirm(app: &App, token: &PresumedToken) -> Result<(), Response> {
+    if token.standing() == Standing::Unchecked {
+        Tokens(&app.backend).confirm(token).await.map_err(|error| store_unavailable(&error.message))?;
+    }
+    if token.standing() == Standing::Revoked { Err(unauthorized()) } else { Ok(()) }
 }
 
 fn caller_of(grant: Option<&Grant>, is_mcp: bool) -> Caller {

@@ -18,7 +18,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::app::App;
 use super::scopes::TokenScope;
-use super::{limits, responses};
+use super::{auth, limits, responses};
+use crate::backend::presumed_token::PresumedToken;
 use crate::mcp::Server;
 use crate::mcp::envelope::Envelope;
 use crate::mcp::ledger::Ledger;
@@ -53,8 +54,15 @@ pub async fn handle(
 ) -> Result<Response, Response> {
     let (mut parts, body) = request.into_parts();
     let mut body = limits::read_body(body).await?;
-    let envelope = Envelope::open(&mut body, caller.clone(), Reply::on(&app.stopping));
+    let mut envelope = Envelope::open(&mut body, caller.clone(), Reply::on(&app.stopping));
     let head: Head = serde_json::from_slice(&body).unwrap_or_default();
+    let tool = head.params.as_ref().and_then(|params| params.name.as_deref()).unwrap_or_default();
+    // A send has the store confirm its token along with the write. Anything else waits for that here.
+    let mut token = parts.extensions.remove::<PresumedToken>();
+    if let Some(token) = token.take_if(|_| (&*head.method, tool) != ("tools/call", "send_message")) {
+        auth::confirm(&app, &token).await?;
+    }
+    envelope.token = token.clone();
     if head.method == "initialize" && scope.sessions.count().await >= MAX_SESSIONS {
         return Err(responses::refuse(
             StatusCode::SERVICE_UNAVAILABLE,
@@ -62,7 +70,6 @@ pub async fn handle(
         ));
     }
 
-    let tool = head.params.as_ref().and_then(|params| params.name.as_deref()).unwrap_or_default();
     let is_event_stream = parts.method == Method::GET;
     let stays_open = is_event_stream || head.method == "subscriptions/listen" || tools::is_wait(tool);
     let permit = if stays_open { Some(app.limits.begin_long_request()?) } else { None };
@@ -91,6 +98,10 @@ pub async fn handle(
     parts.extensions.insert(envelope);
     let request = Request::from_parts(parts, Body::from(body));
     let response = service(&app, &scope, caller).handle(request).await.map(Body::new);
+    let response = match token {
+        Some(token) => hold_until_confirmed(&app, &token, response).await?,
+        None => response,
+    };
     Ok(response.map(|body| {
         let frames = body.into_data_stream().inspect(move |frame| {
             if let Ok(bytes) = frame {
@@ -99,6 +110,15 @@ pub async fn handle(
         });
         Body::from_stream(frames.take_until(cut_off.cancelled_owned()))
     }))
+}
+
+/// Waits for the whole reply, so that a revoked token can still be answered with 401 in its place.
+async fn hold_until_confirmed(app: &App, token: &PresumedToken, response: Response) -> Result<Response, Response> {
+    let (parts, body) = response.into_parts();
+    let reply = axum::body::to_bytes(body, usize::MAX).await;
+    auth::confirm(app, token).await?;
+    let reply = reply.map_err(|error| responses::refuse(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
+    Ok(Response::from_parts(parts, reply.into()))
 }
 
 fn service(app: &App, scope: &TokenScope, caller: Caller) -> StreamableHttpService<Server, LocalSessionManager> {

@@ -10,6 +10,7 @@ use rmcp::{ErrorData, RoleServer};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use crate::backend::presumed_token::PresumedToken;
 use crate::tools::{Caller, Reply};
 
 /// This is more than the largest valid call needs: 1000 messages, each with the most metadata allowed.
@@ -21,6 +22,8 @@ pub struct Envelope {
     pub arguments: Arc<str>,
     pub caller: Caller,
     pub reply: Reply,
+    /// The request's token, if the store has yet to confirm it.
+    pub token: Option<PresumedToken>,
 }
 
 #[derive(Deserialize)]
@@ -39,12 +42,12 @@ impl Envelope {
     /// Takes the arguments out of a JSON-RPC request, if it has any, and leaves `{}` in their place.
     pub fn open(request: &mut Vec<u8>, caller: Caller, reply: Reply) -> Self {
         let Ok(Request { params: Params { arguments } }) = serde_json::from_slice(request) else {
-            return Self { arguments: "{}".into(), caller, reply };
+            return Self { arguments: "{}".into(), caller, reply, token: None };
         };
         let start = arguments.get().as_ptr().addr() - request.as_ptr().addr();
         let arguments = Arc::<str>::from(arguments.get());
         request.splice(start..start + arguments.len(), *b"{}");
-        Self { arguments, caller, reply }
+        Self { arguments, caller, reply, token: None }
     }
 
     /// The envelope that the transport has attached to a request.

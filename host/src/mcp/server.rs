@@ -14,6 +14,7 @@ use super::connection::{self, LocalConnection};
 use super::envelope::Envelope;
 use super::habits::QuickCalls;
 use super::{instructions, legacy, resources};
+use crate::backend::presumed_token::PresumedToken;
 use crate::env::NamedDuration;
 use crate::tools::{self, Caller, CallingClient, Entry, Tools};
 
@@ -111,9 +112,10 @@ impl ServerHandler for Server {
         if let Some(local) = &self.local {
             local.confirm_prompt_mail(&self.tools.rooms).await;
         }
+        let run = self.tools.run(tool, &envelope.arguments, caller, client, envelope.reply.clone());
         let outcome = tokio::select! {
             biased;
-            outcome = self.tools.run(tool, &envelope.arguments, caller, client, envelope.reply.clone()) => outcome,
+            outcome = PresumedToken::guard(envelope.token.clone(), run) => outcome,
             never = report_progress(&cx, envelope) => match never {},
         };
         if !tools::is_wait(tool.name) {

@@ -104,6 +104,35 @@ fn a_clear_and_a_deletion_are_seen() {
     assert_contains(ours.refusal("send_message", draft("in none")), &["ROOM_NOT_FOUND"]);
 }
 
+/// The replica gets no notices and does not poll, so only the request itself can find out.
+#[test]
+fn a_revoked_token_is_seen_by_its_very_next_request() {
+    let data = Data::on_postgres().with_durations(&[("revocation-check", 3_600_000)]);
+    data.cli(&["create", "r"]);
+    data.cli(&["create", "unseen"]);
+    let http = Http::start(&data, &["--poll"]);
+    let requests = [
+        ("send_message", json!({ "roomName": "r", "message": "revoked" })),
+        ("send_message", json!({ "roomName": "unseen", "message": "revoked" })),
+        ("send_message", json!({ "roomName": "r", "message": "valid", "idempotencyKey": "k" })),
+        ("send_message", json!({ "roomName": "r", "message": "" })),
+        ("get_messages", json!({ "roomName": "r" })),
+    ];
+    for (tool, arguments) in requests {
+        for has_session in [false, true] {
+            let token = data.cli(&["token", "add", "eve"]);
+            let session = has_session.then(|| http.initialize(&token));
+            let begin = |tool, arguments| http.begin(&token, session.as_deref(), tool, arguments);
+            let valid = json!({ "roomName": "r", "message": "valid", "idempotencyKey": "k" });
+            assert_contains(begin("send_message", valid).result(), &["success"]);
+            data.cli(&["token", "revoke", "eve"]);
+            assert_eq!(begin(tool, arguments.clone()).status(), 401, "{tool} {arguments}");
+        }
+    }
+    assert_eq!(data.server().history(), ["valid"]);
+    assert_eq!(data.cli(&["export", "unseen"]), "");
+}
+
 #[test]
 fn a_newer_schema_is_seen() {
     let Replicas { database, data: _data, mut ours, .. } = Replicas::new();

@@ -75,13 +75,16 @@ fn what_others_do_costs_a_send_a_second_round_trip_only_if_it_matters() {
 }
 
 #[test]
-fn a_send_through_serve_takes_one_round_trip() {
-    let (relay, data, _) = counted();
-    let http = Http::start(&data, &["--no-auth"]);
-    let draft = json!({ "agentName": "ann", "roomName": "r", "message": "@bob m" });
-    let send = || assert_contains(http.begin("", None, "send_message", draft.clone()).result(), &["success"]);
-    send();
-    assert_eq!(relay.round_trips(|| (0..20).for_each(|_| send())), 20);
+fn a_send_through_serve_takes_one_round_trip_with_the_check_of_its_token() {
+    let (relay, data, direct) = counted();
+    // With `--poll` there is no `LISTEN`, whose connection would come at a time of its own.
+    let (http, token) = (Http::start(&data, &["--poll"]), direct.cli(&["token", "add", "ann"]));
+    for session in [None, Some(&*http.initialize(&token))] {
+        let send =
+            || assert_contains(http.begin(&token, session, "send_message", draft("@bob m")).result(), &["success"]);
+        send();
+        assert_eq!(relay.round_trips(|| (0..20).for_each(|_| send())), 20);
+    }
 }
 
 #[test]

@@ -79,8 +79,13 @@ impl Database {
         let revocations = Arc::new(Revocations::default());
         let listener = Arc::new(Listener::new(pool.clone(), revocations.clone(), uses_notices));
         let notifier = Notifier::new(pool.clone());
-        let tokens =
-            TokenTable { pool: pool.clone(), notifier: notifier.clone(), listener: listener.clone(), revocations };
+        let tokens = TokenTable {
+            pool: pool.clone(),
+            notifier: notifier.clone(),
+            listener: listener.clone(),
+            revocations,
+            last_seen: Arc::default(),
+        };
         let leases = Leases::new(pool.clone());
         let database = Self { listener, leases, tokens, pool, notifier, clock: Clock::default() };
         database.check().await?;
@@ -89,7 +94,12 @@ impl Database {
 
     /// The implementation of the `store` interface, for one instance of the component.
     pub fn store_host(&self) -> StoreHost {
-        StoreHost { pool: self.pool.clone(), notifier: self.notifier.clone(), clock: self.clock.clone() }
+        StoreHost {
+            pool: self.pool.clone(),
+            notifier: self.notifier.clone(),
+            tokens: self.tokens.clone(),
+            clock: self.clock.clone(),
+        }
     }
 
     /// The URL without its password.

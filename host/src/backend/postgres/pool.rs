@@ -44,7 +44,7 @@ macro_rules! parameters {
 parameters! {
     BOOL: bool;
     INT8: i64, Option<i64>;
-    TEXT: &str;
+    TEXT: &str, Option<&str>;
     BYTEA: &[u8], Option<&[u8]>;
     INT8_ARRAY: Vec<i64>, Option<Vec<i64>>;
     TEXT_ARRAY: Vec<&str>, Vec<String>;

@@ -10,6 +10,7 @@ use super::notice::Notice;
 use super::pool::{Outcome, Parameter, sql};
 use super::schema;
 use super::store::{Answer, MAX_INLINE_BYTES, MAX_NEW_ROWS, StoreHost};
+use crate::backend::presumed_token::{PresumedToken, Standing};
 use crate::bindings::hosted::{Failure, Posted, Posting};
 use crate::env::NamedDuration;
 
@@ -20,9 +21,22 @@ const MAX_CLOCK_AHEAD: Duration = Duration::from_millis(5);
 const MAX_CLOCK_BEHIND: NamedDuration = NamedDuration::new("clock-behind", Duration::from_millis(500));
 
 const POST: &str = "call agent_rooms.post($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, \
-                    $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32)";
+                    $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33)";
 
 pub async fn post(host: &StoreHost, name: &str, post: &Posting) -> Answer<Posted> {
+    let outcome = post_or_recover(host, name, post).await;
+    if let Some(token) = PresumedToken::unconfirmed() {
+        match &outcome {
+            Ok(posted) if posted.first_seq.is_some() || posted.view.is_some() => token.set_standing(Standing::Valid),
+            // For a revoked token the statement gives nothing, as it does for a room that is gone.
+            Ok(_) => {}
+            Err(_) => token.set_standing(Standing::Unknown),
+        }
+    }
+    outcome
+}
+
+async fn post_or_recover(host: &StoreHost, name: &str, post: &Posting) -> Answer<Posted> {
     host.pool.end_outage().await.map_err(|error| Failure::Failed(host.pool.describe(&error)))?;
     let error = match attempt(host, name, post).await {
         Ok(posted) => return Ok(posted),
@@ -72,7 +86,9 @@ async fn attempt(host: &StoreHost, name: &str, post: &Posting) -> Outcome<Posted
     let place = guess.and_then(|premises| premises.position.as_deref());
     let absent = guess.into_iter().flat_map(|premises| premises.absent.iter().copied()).chain([(post.id, 0)]);
     let (tags, starts): (Vec<_>, Vec<_>) = absent.map(|(tag, start)| (tag as i64, start as i64)).unzip();
-    let premises: [&dyn Parameter; 6] = [&roster, &earliest_us, &latest_us, &place, &tags, &starts];
+    let token = PresumedToken::unconfirmed();
+    let token_hash = token.as_ref().map(|token| &*token.hash);
+    let premises: [&dyn Parameter; 7] = [&token_hash, &roster, &earliest_us, &latest_us, &place, &tags, &starts];
 
     let id = post.id as i64;
     let sender = post.sender.as_bytes();

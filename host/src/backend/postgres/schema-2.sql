@@ -141,14 +141,20 @@ begin
       ) hit);
 end $$;
 
+create function agent_rooms.has_token(_hash text) returns boolean language plpgsql strict
+set enable_seqscan = off set enable_bitmapscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
+begin
+  return exists (select from agent_rooms.tokens where hash = _hash collate "C");
+end $$;
+
 -- A whole send in one statement: it opens the room, appends, and tells others. It is a procedure so that it can commit
 -- before it notifies, because a transaction that notifies holds a lock on the whole cluster until it is flushed.
 --
 -- `_roster` is null if the writer has just opened the room itself. `_absent_tags` includes `_id`, the tag of the first
--- row, which makes it safe to repeat the statement.
+-- row, which makes it safe to repeat the statement. If `_token` is given and is no token's hash, nothing is done.
 create procedure agent_rooms.post(
   _version bigint, _name text, _room bigint, _lineage bigint, _epoch bigint, _last_seq bigint, _members_since bigint,
-  _most_news bigint, _longest_line bigint,
+  _most_news bigint, _longest_line bigint, _token text,
   _roster bigint, _earliest_us bigint, _latest_us bigint, _place bytea, _absent_tags bigint[], _absent_starts bigint[],
   _id bigint, _sender bytea, _acted_ms bigint, _signs_of bytea[], _notice text, _unless bigint[], _size bigint,
   _seqs bigint[], _senders bigint[], _summaries bytea[], _lines bytea[], _words text[],
@@ -165,6 +171,9 @@ create procedure agent_rooms.post(
 declare
   _is_guess boolean := _roster is not null;
 begin
+  if agent_rooms.has_token(_token) is false then
+    return;
+  end if;
   select o.* into room, epoch, last_seq, roster, lineage, members_since, name, info, cleared_seq, count, size,
       up_since_ms, now_us, member_names, member_details, member_places, has_news, seqs, summaries, sizes, lines
     from agent_rooms.open(

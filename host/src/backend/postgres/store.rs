@@ -12,7 +12,9 @@ use super::failure::StatementError;
 use super::notice::Notice;
 use super::notifier::Notifier;
 use super::pool::{Parameter, Pool, Statement, sql};
+use super::tokens::TokenTable;
 use super::{posting, schema};
+use crate::backend::presumed_token::{PresumedToken, Standing};
 use crate::bindings::hosted::{
     BlobKey, Changes, Failure, Host, Join, Known, Member, Memberships, Posted, Posting, Query, Row, Snapshot, View,
     Write,
@@ -30,6 +32,7 @@ pub(super) type Answer<T> = Result<T, Failure>;
 pub struct StoreHost {
     pub(super) pool: Arc<Pool>,
     pub(super) notifier: Arc<Notifier>,
+    pub(super) tokens: TokenTable,
     pub(super) clock: Clock,
 }
 
@@ -40,13 +43,22 @@ fn pattern_containing(needle: &str) -> String {
 }
 
 impl StoreHost {
+    /// Fails if the call is made with a token that has been revoked.
+    async fn confirm_token(&self) -> Answer<()> {
+        let Some(token) = PresumedToken::unconfirmed() else { return Ok(()) };
+        self.tokens.confirm(&token).await.map_err(|error| Failure::Failed(error.message))?;
+        if token.standing() == Standing::Valid { Ok(()) } else { Err(Failure::Failed("the token is revoked".into())) }
+    }
+
     /// Runs a statement that is safe to repeat.
     async fn query(&self, statement: Statement<'_>) -> Answer<Vec<tokio_postgres::Row>> {
+        self.confirm_token().await?;
         self.pool.run_with_retry(statement).await.map_err(|error| Failure::Failed(self.pool.describe(&error)))
     }
 
     /// Runs a statement that must not be repeated, and returns the single value that it selects.
     async fn write<T: for<'r> FromSql<'r>>(&self, statement: Statement<'_>, notice: Option<Notice<'_>>) -> Answer<T> {
+        self.confirm_token().await?;
         match self.notifier.write_and_notify(statement, notice).await {
             Ok(rows) => Ok(rows[0].get(0)),
             Err(error) => Err(self.write_failure(&error)),

@@ -1,7 +1,7 @@
 //! Keeps access tokens in a table, by their hashes.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::listener::Listener;
 use super::notice::Notice;
@@ -9,13 +9,17 @@ use super::notifier::Notifier;
 use super::pool::{Pool, sql};
 use super::revocations::Revocations;
 use crate::backend::grant::{Grant, Validity};
+use crate::backend::presumed_token::{PresumedToken, Standing};
 use crate::{Error, Result};
 
+#[derive(Clone)]
 pub struct TokenTable {
     pub(super) pool: Arc<Pool>,
     pub(super) notifier: Arc<Notifier>,
     pub(super) listener: Arc<Listener>,
     pub(super) revocations: Arc<Revocations>,
+    /// By hash, the grants of the tokens that were valid when they were last looked up.
+    pub(super) last_seen: Arc<Mutex<HashMap<String, Grant>>>,
 }
 
 impl TokenTable {
@@ -33,7 +37,30 @@ impl TokenTable {
         let validity = self.revocations.track(hash);
         let rows = self.pool.rows(sql("select details from agent_rooms.tokens where hash = $1", &[&hash])).await?;
         let grant = rows.first().and_then(|row| Grant::parse(row.get(0)));
+        match &grant {
+            Some(grant) => self.last_seen().insert(hash.into(), grant.clone()),
+            None => self.last_seen().remove(hash),
+        };
         Ok(grant.map(|grant| (grant, validity)))
+    }
+
+    fn last_seen(&self) -> MutexGuard<'_, HashMap<String, Grant>> {
+        self.last_seen.lock().expect("nothing panics under this lock")
+    }
+
+    pub fn recall(&self, hash: &str) -> Option<(Grant, Validity, PresumedToken)> {
+        let grant = self.last_seen().get(hash)?.clone();
+        Some((grant, self.revocations.track(hash), PresumedToken::new(hash)))
+    }
+
+    pub async fn confirm(&self, token: &PresumedToken) -> Result<()> {
+        let found = self.get(&token.hash).await;
+        token.set_standing(match found {
+            Ok(Some(_)) => Standing::Valid,
+            Ok(None) => Standing::Revoked,
+            Err(_) => Standing::Unknown,
+        });
+        found.map(drop)
     }
 
     pub async fn list(&self) -> Result<Vec<(String, Grant)>> {
