@@ -43,6 +43,7 @@ const GROUPS: [(&str, Group); 23] = [
     ("landing", landing::costs),
     ("growth", growth::all),
     ("busy", growth::busy_server),
+    ("postgres-send", postgres::one_sender),
     ("postgres", postgres::sends),
     ("postgres-history", postgres::history),
     ("postgres-crowd", postgres::crowd),

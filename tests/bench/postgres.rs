@@ -3,7 +3,8 @@
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use agent_rooms_tests::postgres::Cluster;
+use agent_rooms_tests::postgres::{Cluster, url_at};
+use agent_rooms_tests::relay::{Fault, Relay};
 use agent_rooms_tests::*;
 
 use crate::calls::TEXT;
@@ -11,6 +12,8 @@ use crate::measure::*;
 
 const WRITERS: usize = 32;
 const WAITERS: usize = 2000;
+/// What the slow link adds to each round trip.
+const DELAY: Duration = Duration::from_millis(5);
 const SMALL: u64 = 100_000;
 const TIMES_AS_LARGE: u64 = 50;
 
@@ -31,11 +34,11 @@ impl Bench {
         Some(Self { data, name, cluster })
     }
 
-    fn inserts_per_second(&self, clients: usize) -> f64 {
-        let flags =
-            ["--no-vacuum", "--protocol", "prepared", "--time", "3", "--client", &clients.to_string(), "--file"];
-        let report =
-            stdout(self.cluster.client("pgbench", &self.name).args(flags).arg(self.data.path("insert.sql")), "");
+    fn inserts_per_second(&self, port: u16, clients: usize, seconds: u64) -> f64 {
+        let mut pgbench = self.cluster.client("pgbench", &self.name);
+        pgbench.env("PGPORT", port.to_string()).args(["--no-vacuum", "--protocol", "prepared"]);
+        pgbench.args(["--time", &seconds.to_string(), "--client", &clients.to_string()]);
+        let report = stdout(pgbench.arg("--file").arg(self.data.path("insert.sql")), "");
         report.split("tps = ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
     }
 
@@ -44,17 +47,68 @@ impl Bench {
     }
 }
 
+/// One sender, on loopback and across a slow link. `pgbench` crosses the same link, and is timed in turns with it.
+pub fn one_sender(subject: &Subject, figures: &mut Figures) {
+    let Some(bench) = Bench::new(subject) else { return };
+    let token = bench.data.cli(&["token", "add", "carol"]);
+    subject.member(&bench.data, "bob");
+    let relay = Relay::to(bench.cluster.port);
+    relay.set(Fault::Delay(DELAY));
+    let mut sent = 0;
+    for (link, port) in [("loopback".into(), bench.cluster.port), (format!("{DELAY:?} away"), relay.port)] {
+        let data = Data::at(url_at(port, &bench.name));
+        let (mut server, http) = (subject.member(&data, "alice"), Http::start(&data, &[]));
+        let mut call = |draft: Value, through_serve: bool| {
+            sent += 1;
+            let receipt = match through_serve {
+                true => http.begin(&token, None, "send_message", draft).result().parse().unwrap(),
+                false => server.call("send_message", draft),
+            };
+            assert_eq!(receipt["seq"], sent);
+        };
+        let plain = || json!({ "agentName": "alice", "roomName": "r", "message": TEXT });
+        let addressed = || {
+            let (text, key) = (format!("@bob {TEXT}"), fastrand::u64(..).to_string());
+            json!({ "agentName": "alice", "roomName": "r", "message": text, "idempotencyKey": key })
+        };
+        let turn = |_| {
+            [
+                1000.0 / bench.inserts_per_second(port, 1, 1),
+                mean_of_a_second(|| call(plain(), false)),
+                mean_of_a_second(|| call(addressed(), false)),
+                mean_of_a_second(|| call(json!({ "roomName": "r", "message": TEXT }), true)),
+            ]
+        };
+        let turns: [_; 5] = std::array::from_fn(turn);
+        let works = ["pgbench insert", "send", "send with a mention and a key", "send through serve, with a token"];
+        figures.add_turns(works.map(|work| format!("PostgreSQL, {link}: {work}")), &turns);
+        if port == relay.port {
+            drop(http);
+            server.send("alice", TEXT);
+            let round_trips = relay.round_trips(|| (0..200).for_each(|_| drop(server.send("alice", TEXT))));
+            figures.add("PostgreSQL: round trips of a send, with heartbeats", round_trips as f64 / 200.0);
+        }
+    }
+}
+
+/// Repeats `work` for a second, as `pgbench` does its insert, and gives the mean in milliseconds.
+fn mean_of_a_second(mut work: impl FnMut()) -> f64 {
+    let started = Instant::now();
+    let mut count = 0.0;
+    while started.elapsed() < Duration::from_secs(1) {
+        work();
+        count += 1.0;
+    }
+    started.elapsed().as_secs_f64() * 1000.0 / count
+}
+
 pub fn sends(subject: &Subject, figures: &mut Figures) {
     let Some(bench) = Bench::new(subject) else { return };
-    let (data, mut server) = (&bench.data, subject.member(&bench.data, "alice"));
-    figures.add("PostgreSQL: pgbench insert, mean ms", 1000.0 / bench.inserts_per_second(1));
+    let data = &bench.data;
     figures.add(
-        "PostgreSQL: send, mean ms",
-        timed(|| (0..3000).for_each(|_| drop(server.send("alice", TEXT)))).1 / 3000.0,
+        format!("PostgreSQL: pgbench, {WRITERS} clients, inserts/s"),
+        bench.inserts_per_second(bench.cluster.port, WRITERS, 3),
     );
-    assert_eq!(server.call("get_message_count", json!({ "roomName": "r" }))["count"], 3000);
-
-    figures.add(format!("PostgreSQL: pgbench, {WRITERS} clients, inserts/s"), bench.inserts_per_second(WRITERS));
     for (rooms, label) in [(WRITERS, "as many rooms"), (1, "one room")] {
         (0..rooms).for_each(|n| drop(data.cli(&["create", &format!("of{rooms}-{n}")])));
         let runs = race(WRITERS, |n, start| {
