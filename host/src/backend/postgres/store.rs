@@ -2,32 +2,25 @@
 
 use std::sync::Arc;
 
-use tokio_postgres::error::SqlState;
 use tokio_postgres::types::FromSql;
 
-use super::answers::{self, number, signed};
+use super::answers::{self, Answer, MAX_INLINE_BYTES, MAX_NEW_ROWS, number, signed};
 use super::clock::{self, Clock};
 use super::columns::Columns;
-use super::failure::StatementError;
 use super::notice::Notice;
 use super::notifier::Notifier;
 use super::pool::{Parameter, Pool, Statement, sql};
+use super::posting::Poster;
+use super::schema;
 use super::tokens::TokenTable;
-use super::{posting, schema};
 use crate::backend::presumed_token::{PresumedToken, Standing};
 use crate::bindings::hosted::{
     BlobKey, Changes, Failure, Host, Join, Known, Member, Memberships, Posted, Posting, Query, Row, Snapshot, View,
     Write,
 };
 
-/// `open` also returns the rows that its caller lacks, if there are no more than this.
-pub(super) const MAX_NEW_ROWS: i64 = 64;
-/// A line of up to this many bytes is returned with its row. A longer one is fetched only if it is needed.
-pub(super) const MAX_INLINE_BYTES: i64 = 2048;
 /// The room id under which the component stores agents' presence.
 const NO_ROOM: u64 = 0;
-
-pub(super) type Answer<T> = Result<T, Failure>;
 
 pub struct StoreHost {
     pub(super) pool: Arc<Pool>,
@@ -61,29 +54,7 @@ impl StoreHost {
         self.confirm_token().await?;
         match self.notifier.write_and_notify(statement, notice).await {
             Ok(rows) => Ok(rows[0].get(0)),
-            Err(error) => Err(self.write_failure(&error)),
-        }
-    }
-
-    /// The room's state in an answer, if it has one. The answer also serves to adjust the clock.
-    pub(super) fn view(&self, row: &tokio_postgres::Row, asked_us: i64) -> Option<View> {
-        row.get::<_, Option<i64>>("room")?;
-        let now_us: i64 = row.get("now_us");
-        self.clock.adjust(asked_us, now_us);
-        let mut view = answers::view(row);
-        if let Some(back_for_us) = self.pool.contact.back_for_us() {
-            view.up_since_ms = view.up_since_ms.max((now_us - back_for_us.max(0)) as u64 / 1000);
-        }
-        Some(view)
-    }
-
-    pub(super) fn write_failure(&self, error: &StatementError) -> Failure {
-        if error.has_state(&[SqlState::T_R_SERIALIZATION_FAILURE, SqlState::T_R_DEADLOCK_DETECTED]) {
-            Failure::Overtaken
-        } else if error.may_have_taken_effect() {
-            Failure::OutcomeOpen(self.pool.describe(error))
-        } else {
-            Failure::Failed(format!("{}. Nothing was written.", self.pool.describe(error)))
+            Err(error) => Err(answers::write_failure(&self.pool, &error)),
         }
     }
 }
@@ -121,7 +92,10 @@ impl Host for StoreHost {
         let asked_us = clock::local_us();
         let rows = self.query(sql(select, &parameters)).await?;
         let (signs, rooms) = rows.split_last().expect("the last row is always there");
-        let rooms = rooms.iter().map(|row| (row.get("listed"), self.view(row, asked_us))).collect();
+        let rooms = rooms
+            .iter()
+            .map(|row| (row.get("listed"), answers::view(row, &self.pool, &self.clock, asked_us)))
+            .collect();
         Ok(Memberships { rooms, signs: answers::signs(signs) })
     }
 
@@ -145,7 +119,7 @@ impl Host for StoreHost {
                 ],
             ))
             .await?;
-        Ok(rows.first().and_then(|row| self.view(row, asked_us)))
+        Ok(rows.first().and_then(|row| answers::view(row, &self.pool, &self.clock, asked_us)))
     }
 
     async fn select(&mut self, at: Snapshot, query: Query) -> Answer<Vec<Row>> {
@@ -262,7 +236,7 @@ impl Host for StoreHost {
     }
 
     async fn post(&mut self, name: String, post: Posting) -> Answer<Posted> {
-        posting::post(self, &name, &post).await
+        Poster { pool: &self.pool, notifier: &self.notifier, clock: &self.clock }.post(&name, &post).await
     }
 
     async fn sent_by(&mut self, room: u64, senders: Vec<u64>) -> Answer<Vec<u64>> {
