@@ -11,6 +11,7 @@ mod hook;
 mod http;
 mod landing;
 mod measure;
+mod plans;
 mod postgres;
 mod running;
 mod search;
@@ -22,7 +23,7 @@ use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 23] = [
+const GROUPS: [(&str, Group); 25] = [
     ("start", calls::start),
     ("send", calls::send),
     ("floor", floor::send),
@@ -37,6 +38,8 @@ const GROUPS: [(&str, Group); 23] = [
     ("page", http::page),
     ("rooms", history::many_rooms),
     ("tasks", tasks::costs),
+    ("plans", plans::on_files),
+    ("postgres-plans", plans::on_postgres),
     ("running", running::all),
     ("worktrees", worktrees::moves),
     ("team", team::idle),

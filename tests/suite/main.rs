@@ -3,6 +3,7 @@
 mod addressing;
 mod arguments;
 mod bulk;
+mod checkpoints;
 mod claims;
 mod cli;
 mod concurrency;

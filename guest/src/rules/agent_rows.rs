@@ -98,7 +98,7 @@ fn reply_to_own_question(room: &dyn Room, agent: &str, seq: Option<u64>) -> Resu
 
 /// A worker stays idle beside a ready task while somebody holds that task's paths.
 fn paths_of_next_task(cx: &Context, room: &dyn Room, agent: &str) -> Result<Option<String>> {
-    let plan = tasks::plan(cx, room)?;
+    let plan = tasks::outline(cx, room)?;
     let Some(task) = plan.in_state(State::Ready).find(|task| task.is_offered_to(agent)) else { return Ok(None) };
     let obstacle = Obstacles::for_agent(cx, room, agent)?.first(&task.definition.paths);
     Ok(obstacle.map(|obstacle| format!("waits to take {}: {obstacle}", task.id)))

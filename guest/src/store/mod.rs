@@ -103,6 +103,14 @@ pub trait Room {
     /// The facts of one family that were saved at the last clear or rewrite. Facts set by messages override them.
     fn kept(&self, family: &str) -> Result<Facts>;
 
+    /// The bytes that were last saved under this name, if the store still has them. They may be damaged, or be of
+    /// another snapshot or epoch, so the caller checks them.
+    fn checkpoint(&self, name: &str) -> Result<Option<Vec<u8>>>;
+
+    /// Saves what a rule has derived from this snapshot, to spare other processes the work. The name is one word. This
+    /// only saves time, so it never fails. No checkpoint outlasts a clear or a rewrite that this snapshot lacks.
+    fn save_checkpoint(&self, name: &str, bytes: Vec<u8>);
+
     /// Whether an agent is waiting in this room. This is only a hint, so reading or setting it never fails.
     fn waiting(&self, agent: &str) -> Waiting;
 

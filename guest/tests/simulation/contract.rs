@@ -40,6 +40,7 @@ pub fn holds_for(ours: &dyn Store, theirs: &dyn Store, now_ms: u64) {
     );
 
     facts_outlast_a_rewrite_and_a_clear(ours, theirs);
+    no_checkpoint_outlasts_a_clear(ours, theirs);
     a_post_passes_nothing_that_it_depends_on(ours, theirs);
     a_rewrite_passes_nothing_that_it_depends_on(ours, theirs);
     restored_messages_keep_their_seqs(ours, theirs);
@@ -193,6 +194,23 @@ fn a_clear_takes_attachments_and_leaves_seqs_used(ours: &dyn Store, theirs: &dyn
     assert_eq!(state(), (1, 1, Some("x".into())));
     within(ours, "clear", |room| room.commit(Write::Clear { keep: &Facts::new(), last_seq: 1 }));
     assert_eq!(state(), (0, 1, None));
+}
+
+fn no_checkpoint_outlasts_a_clear(ours: &dyn Store, theirs: &dyn Store) {
+    ours.create(&name("saved"), &Info::default()).unwrap();
+    within(ours, "saved", |room| room.commit(Write::Append(&mut [record(1)])));
+    let stored = || within(theirs, "saved", |room| room.checkpoint("plan"));
+    for bytes in [b"first", b"later"] {
+        within(ours, "saved", |room| room.head().map(|_| room.save_checkpoint("plan", bytes.into())));
+        assert_eq!(stored(), Some(bytes.into()));
+    }
+    within(ours, "saved", |room| {
+        room.head()?;
+        within(theirs, "saved", |room| room.commit(Write::Clear { keep: &Facts::new(), last_seq: 1 }));
+        room.save_checkpoint("plan", b"stale".into());
+        Ok(())
+    });
+    assert_eq!(stored(), None);
 }
 
 fn facts_outlast_a_rewrite_and_a_clear(ours: &dyn Store, theirs: &dyn Store) {

@@ -15,6 +15,7 @@ macro_rules! on_both_disks {
 }
 
 mod calls;
+mod checkpoints;
 mod claims;
 mod clearing;
 mod contract;

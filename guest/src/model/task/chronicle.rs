@@ -1,13 +1,15 @@
-//! When tasks changed their state, in a room that lands work. It is gathered while the plan is read, and is not stored.
+//! When tasks changed their state, in a room that lands work. It is gathered while the plan is read, and is no fact.
 
 use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
 
 use super::status::{State, Status};
 
 /// This is enough for a job of several thousand tasks. Older events are forgotten.
 const MAX_EVENTS: usize = 50_000;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Chronicle {
     /// Oldest first.
     pub events: VecDeque<Event>,
@@ -16,7 +18,7 @@ pub struct Chronicle {
 }
 
 /// A change of a task's state, or a check of it that has turned out to be flaky.
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Event {
     /// The task's place in the plan.
     pub place: usize,

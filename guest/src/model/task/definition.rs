@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::notes::Notes;
+use super::outline::RECENT_LINES;
 use super::status::{State, Status};
 use crate::model::facts::{TASK, fact};
 use crate::model::time;
@@ -61,14 +63,15 @@ pub struct Overlap {
     pub key: String,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Task {
     pub id: String,
     /// With its text, paths and reviewer as they are now.
     pub definition: Definition,
     pub status: Status,
-    /// By the `seq` of their messages.
-    pub notes: BTreeMap<u64, Note>,
+    /// A checkpoint stores these apart from the rest.
+    #[serde(skip)]
+    pub notes: Notes,
     /// The value of `task/ID/usage`: what each agent's turns have used for it, apart from perhaps the latest.
     pub usage: BTreeMap<String, Usage>,
     /// These may be of an earlier commit. [`Task::changes`] has those of the present one.
@@ -80,6 +83,7 @@ pub struct Task {
     /// The `seq`s of the lines about it that are still in the log, in ascending order.
     pub line_seqs: Vec<u64>,
     /// What was last found to be in the way of its paths. It only saves work, and is never stored.
+    #[serde(skip)]
     pub last_overlap: RefCell<Option<Box<Overlap>>>,
 }
 
@@ -113,6 +117,11 @@ impl Task {
         // A task that was done before the room landed work is part of the tasks that need it.
         let is_accepted = self.status.state == State::Done && !self.status.is_unchanged;
         if is_accepted { &[] } else { &self.status.history.commits }
+    }
+
+    /// The last of [`Self::line_seqs`], which an outline has too.
+    pub fn recent_line_seqs(&self) -> &[u64] {
+        &self.line_seqs[self.line_seqs.len().saturating_sub(RECENT_LINES)..]
     }
 
     pub fn changed_at(&self) -> Option<String> {

@@ -9,14 +9,19 @@
 //! | `task/ID/changes` | What the merge queue has noticed in its commit |
 //! | `task/*/queue` | The merge queue of all the tasks, in a room that lands work |
 
+mod checkpoint;
 mod chronicle;
 mod definition;
+mod notes;
+mod outline;
 mod plan;
 mod queue;
 mod status;
 
+pub use checkpoint::{Extent, LineMark};
 pub use chronicle::Event;
 pub use definition::{Changes, Definition, Note, Overlap, Task};
+pub use outline::{RECENT_NOTES_BYTES, RECENTLY_DONE};
 pub use plan::Plan;
 pub use queue::{Hindrance, Queue};
 pub use status::{History, Intent, MAX_SETBACKS, State, Status};

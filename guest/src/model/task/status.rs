@@ -72,6 +72,11 @@ impl State {
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Done | Self::Failed | Self::Cancelled)
     }
+
+    /// Whether it has ended and needs nobody any more, unlike a task that has failed.
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Done | Self::Cancelled)
+    }
 }
 
 impl From<State> for TaskState {

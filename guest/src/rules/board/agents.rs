@@ -16,7 +16,7 @@ const REFUSAL_SHOWN_MS: u64 = 24 * 3_600_000;
 const SHOWN_FAILURE_CHARS: usize = 300;
 
 pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room) -> Result<()> {
-    let plan = tasks::plan(cx, room)?;
+    let plan = tasks::outline(cx, room)?;
     let (stopped, running) = agent_rows::all(cx, room)?.into_iter().partition(|row| row.state == AgentState::Stopped);
     board.stopped = stopped;
     board.agents = running;
@@ -56,7 +56,7 @@ fn failure(cx: &Context, room: &dyn Room, name: &str, run: &RunRecord) -> Result
 }
 
 fn still_matters(cx: &Context, plan: &Plan, refusal: &Refusal) -> bool {
-    match refusal.task.as_deref().and_then(|id| plan.get(id)).map(|task| task.state) {
+    match refusal.task.as_deref().and_then(|id| plan.state_of(id)) {
         Some(State::Cancelled) => false,
         Some(State::Done) | None => cx.now_ms().saturating_sub(refusal.at_ms) < REFUSAL_SHOWN_MS,
         Some(_) => true,

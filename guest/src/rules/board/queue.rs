@@ -9,7 +9,7 @@ use crate::wit::board::{Board, BoardItem, BoardItemKind};
 
 /// Adds what the queue needs a person for.
 pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room) -> Result<()> {
-    let plan = tasks::plan(cx, room)?;
+    let plan = tasks::outline(cx, room)?;
     let Some(queue) = plan.queue() else { return Ok(()) };
     // Only a queue that is alive would notice that an obstacle has gone.
     let obstacle = queue.obstacle.iter().filter(|_| landing::is_queue_alive(cx, room));
@@ -31,7 +31,7 @@ pub struct Delays {
 
 impl Delays {
     pub fn of(cx: &Context, room: &dyn Room) -> Result<Self> {
-        let plan = tasks::plan(cx, room)?;
+        let plan = tasks::outline(cx, room)?;
         let Some(queue) = plan.queue() else { return Ok(Self::default()) };
         Ok(Self {
             is_down: !landing::is_queue_alive(cx, room),

@@ -2,11 +2,11 @@
 
 use super::people::People;
 use super::queue::Delays;
-use super::sections::{MAX_ITEMS, SHOWN_CHARS, item};
+use super::sections::{SHOWN_CHARS, item};
 use crate::model::error::Result;
 use crate::model::job::Job;
 use crate::model::run::Role;
-use crate::model::task::{MAX_SETBACKS, Plan, State, Task};
+use crate::model::task::{MAX_SETBACKS, Plan, RECENTLY_DONE, State, Task};
 use crate::rules::tasks::{self, commits, holding};
 use crate::rules::{Context, current_job, threads};
 use crate::store::Room;
@@ -25,11 +25,13 @@ enum Section {
 
 pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People) -> Result<()> {
     let members = room.members()?;
-    let plan = tasks::plan(cx, room)?;
     let delays = Delays::of(cx, room)?;
     let job = current_job::read(room)?;
+    // A task that the team's branch has lost may have been done long ago.
+    let has_losses = job.as_ref().is_some_and(|job| !job.lost.is_empty());
+    let plan = if has_losses { tasks::plan(cx, room)? } else { tasks::outline(cx, room)? };
     let is_lost = |task: &Task| job.as_ref().is_some_and(|job| job.lost_merge(task).is_some());
-    for task in plan.all() {
+    for task in plan.at_hand() {
         let state = holding::state_of(cx, members, task);
         let lead = job.as_ref().and_then(|job| lead_in_charge(job, task, people));
         let (list, remark) = match section(&plan, task, state, people, &delays, lead) {
@@ -44,7 +46,7 @@ pub fn add_to(board: &mut Board, cx: &Context, room: &dyn Room, people: &People)
         list.push(describe(room, task, state, &remark));
     }
     let done = plan.in_state(State::Done);
-    let older = done.len().saturating_sub(MAX_ITEMS);
+    let older = done.len().saturating_sub(RECENTLY_DONE);
     for task in done.skip(older).filter(|task| !is_lost(task)) {
         board.done.push(describe(room, task, State::Done, &remark_on_done(task)));
     }

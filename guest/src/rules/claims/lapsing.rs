@@ -5,7 +5,7 @@ use super::held;
 use crate::model::error::Result;
 use crate::model::keys::Key;
 use crate::model::names::{AgentName, RoomName};
-use crate::rules::tasks::{holding, plan};
+use crate::rules::tasks::{holding, outline};
 use crate::rules::{Context, presence};
 
 pub fn claims_lapse_in_ms(cx: &Context, agent_name: String, room_name: String, keys: Vec<String>) -> Result<u64> {
@@ -23,7 +23,7 @@ pub fn claims_lapse_in_ms(cx: &Context, agent_name: String, room_name: String, k
                 last_ms = last_ms.max(left_ms.min(presence::dies_in_ms(cx, name).unwrap_or(u64::MAX)));
             }
         }
-        for task in plan(cx, room)?.held().filter(|task| task.status.holder.is_some() && task.holder() != &*agent) {
+        for task in outline(cx, room)?.held().filter(|task| task.status.holder.is_some() && task.holder() != &*agent) {
             if task.definition.paths.iter().any(is_wanted) {
                 last_ms = last_ms.max(holding::lapses_in_ms(cx, members, task).unwrap_or(u64::MAX));
             }

@@ -77,10 +77,11 @@ fn warning_about_commit(plan: &Plan, task: &Task) -> Option<String> {
     Some(format!("This changes {what}. The task lists them: see that each of those changes is justified."))
 }
 
-/// The lines about a task that a briefing with this many of its notes has said all of.
+/// The lines about a task that a briefing with this many of its notes has said all of: the recent ones, as far back as
+/// the first note that it leaves out.
 fn shown_seqs(task: &Task, notes_shown: usize) -> Vec<u64> {
-    let left_out = Vec::from_iter(task.notes.keys().take(task.notes.len() - notes_shown));
-    task.line_seqs.iter().copied().filter(|seq| left_out.binary_search(&seq).is_err()).collect()
+    let left_out = task.notes.keys().nth_back(notes_shown).copied().unwrap_or(0);
+    task.recent_line_seqs().iter().copied().filter(|seq| *seq > left_out).collect()
 }
 
 /// Marks as read the lines that a briefing has shown, since reading them as mail would only cost the agent a call.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::plans::{find, plan};
+use super::plans::{find, outline, plan};
 use crate::model::error::Result;
 use crate::model::member::Members;
 use crate::model::names::RoomName;
@@ -76,7 +76,7 @@ pub fn as_of_now<'t>(cx: &Context, members: &Members, task: &'t Task) -> Cow<'t,
 pub fn hand_over_lapsed(cx: &Context, room: &mut dyn Room, agent: &str) -> Result<()> {
     let members = room.members()?;
     let mut lines = Vec::new();
-    for task in plan(cx, room)?.in_state(State::Working) {
+    for task in outline(cx, room)?.in_state(State::Working) {
         let Some(status) = lapsed_status(cx, members, task) else { continue };
         let mut text = format!("freed {}, whose holder is gone:", task.id);
         let mut concerned = vec![task.holder().into()];
@@ -132,7 +132,7 @@ pub fn mark_stalled(cx: &Context, agent: &str, room_name: &RoomName, id: &str) -
 pub fn paths(cx: &Context, room: &dyn Room) -> Result<Vec<HeldClaim>> {
     let members = room.members()?;
     let mut claims = Vec::new();
-    for task in plan(cx, room)?.held() {
+    for task in outline(cx, room)?.held() {
         // A task that a person has put in the queue may have no holder.
         if !task.definition.paths.is_empty() && task.status.holder.is_some() && !has_lapsed(cx, members, task) {
             claims.extend(task.definition.paths.iter().map(|key| HeldClaim {

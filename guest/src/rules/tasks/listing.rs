@@ -1,11 +1,11 @@
 //! Tasks as callers see them.
 
-use super::plans::{find, plan};
+use super::plans::{find, outline, plan};
 use super::{holding, usage};
 use crate::model::error::Result;
 use crate::model::job::Job;
 use crate::model::names::RoomName;
-use crate::model::task::{Note, Plan, State, Task};
+use crate::model::task::{Note, Plan, RECENT_NOTES_BYTES, State, Task};
 use crate::rules::reply_limit::{MAX_REPLY_BYTES, ReplyLimit};
 use crate::rules::threads::shorten;
 use crate::rules::{Context, current_job, lookup};
@@ -16,7 +16,7 @@ use crate::wit::tasks::{self as wit, TaskCounts, TaskList, TaskState};
 /// A list has this much of each task's text.
 const LISTED_CHARS: usize = 100;
 const PLANNED_IN_A_STATE: usize = 200;
-pub const NOTES_BYTES: usize = 8000;
+pub const NOTES_BYTES: usize = RECENT_NOTES_BYTES;
 
 /// Without its notes and its usage.
 pub fn describe(task: &Task, state: State) -> wit::Task {
@@ -100,7 +100,7 @@ pub fn latest(notes: impl DoubleEndedIterator<Item = wit::Note>, bytes: usize) -
 /// Up to `most` of the tasks that an agent holds, or is to review.
 pub fn of_agent(cx: &Context, room: &dyn Room, agent: &str, most: usize) -> Result<Vec<wit::Task>> {
     let members = room.members()?;
-    let plan = plan(cx, room)?;
+    let plan = outline(cx, room)?;
     let own = plan.held().filter(|task| task.holder() == agent || task.waits_for(agent));
     let live = own.filter(|task| !holding::has_lapsed(cx, members, task));
     Ok(live.take(most).map(|task| describe(task, task.state)).collect())

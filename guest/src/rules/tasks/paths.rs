@@ -5,7 +5,7 @@
 //! whole protocol is in `claims::granting`.
 
 use super::obstacles::{Obstacles, describe};
-use super::plans::{find, plan};
+use super::plans::{find, outline, plan};
 use crate::model::error::{Error, Result};
 use crate::model::keys::Key;
 use crate::model::task::{Plan, State, Task};
@@ -78,7 +78,7 @@ pub fn undo_if_raced(
 
 /// Leaves out of `claims` the paths of tasks that have been handed in.
 pub fn drop_those_handed_in(cx: &Context, room: &dyn Room, claims: &mut Vec<HeldClaim>) -> Result<()> {
-    for task in plan(cx, room)?.handed_in() {
+    for task in outline(cx, room)?.handed_in() {
         claims.retain(|claim| claim.held_by != task.holder() || !task.definition.paths.contains(&claim.key));
     }
     Ok(())

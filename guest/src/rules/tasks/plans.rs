@@ -1,77 +1,93 @@
 //! Reading a room's plan, from where the last reading left off.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
 use lru::LruCache;
 
+use super::reading::Reading;
 use crate::model::error::{Error, Result};
-use crate::model::facts::TASK;
 use crate::model::names::RoomName;
-use crate::model::task::{Plan, Task};
-use crate::model::time;
+use crate::model::task::{Extent, Plan, Task};
 use crate::rules::Context;
-use crate::store::{Room, Select, Tag};
+use crate::store::Room;
 
 const PLANS_KEPT: NonZeroUsize = NonZeroUsize::new(32).unwrap();
 
 /// The plans of the rooms that were used last.
-pub struct Plans(RefCell<LruCache<RoomName, CachedPlan>>);
+pub struct Plans {
+    readings: RefCell<LruCache<RoomName, Reading>>,
+    /// The `seq` of the last checkpoint that was found to be ahead of its room.
+    seq_ahead: Cell<u64>,
+}
 
 impl Plans {
     /// Frees the memory that a room's plan takes. The next reading starts afresh.
     pub fn forget(&self, room: &RoomName) {
-        self.0.borrow_mut().pop(room);
+        self.readings.borrow_mut().pop(room);
     }
 }
 
 impl Default for Plans {
     fn default() -> Self {
-        Self(RefCell::new(LruCache::new(PLANS_KEPT)))
+        Self { readings: RefCell::new(LruCache::new(PLANS_KEPT)), seq_ahead: Cell::new(0) }
     }
 }
 
-struct CachedPlan {
-    epoch: u64,
-    up_to_seq: u64,
-    plan: Rc<Plan>,
-}
-
-/// Drop the plan before a commit, or the next reading has to copy it.
+/// The whole plan. Drop it before a commit, or the next reading has to copy it.
 pub fn plan(cx: &Context, room: &dyn Room) -> Result<Rc<Plan>> {
-    let head = room.head()?;
-    let cached = cx.plans.0.borrow_mut().pop(room.name());
-    let (after_seq, mut plan) = match cached {
-        Some(cached) if cached.epoch == head.epoch && cached.up_to_seq <= head.last_seq => {
-            (cached.up_to_seq, cached.plan)
-        }
-        _ => (0, Rc::new(kept_plan(room)?)),
+    read(cx, room, Extent::Whole)
+}
+
+/// At least the plan's outline, which a new process reads much sooner than the whole. `model/task/outline.rs` says what
+/// that has.
+pub fn outline(cx: &Context, room: &dyn Room) -> Result<Rc<Plan>> {
+    read(cx, room, Extent::Outline)
+}
+
+/// Like [`outline`], but it does not leave out the task `id`.
+pub fn outline_with(cx: &Context, room: &dyn Room, id: Option<&str>) -> Result<Rc<Plan>> {
+    let outline = outline(cx, room)?;
+    if id.is_some_and(|id| outline.leaves_out(id)) { plan(cx, room) } else { Ok(outline) }
+}
+
+fn read(cx: &Context, room: &dyn Room, extent: Extent) -> Result<Rc<Plan>> {
+    let cached = cx.plans.readings.borrow_mut().pop(room.name());
+    let mut reading = match cached.filter(|reading| extent == Extent::Outline || reading.plan.is_whole()) {
+        Some(reading) if reading.fits(room)? => reading,
+        _ => begin(cx, room, extent)?,
     };
-    if after_seq < head.last_seq {
-        for row in room.select(Select::oldest(after_seq + 1..u64::MAX).with([Tag::Sets(TASK)]))? {
-            let row = row?;
-            let (set_ms, sets) = room.with_record(&row, |record| (time::parse(&record.timestamp), record.sets))?;
-            for (key, json) in &sets {
-                Rc::make_mut(&mut plan).apply(key, json.get(), Some(row.seq), set_ms);
-            }
-        }
+    reading.catch_up(room)?;
+    if reading.plan.is_outgrown() {
+        reading = begin(cx, room, Extent::Whole)?;
+        reading.catch_up(room)?;
+        reading.make_outline_due();
     }
-    if plan.count() > 0 || plan.lands_work() {
-        let cached = CachedPlan { epoch: head.epoch, up_to_seq: head.last_seq, plan: plan.clone() };
-        cx.plans.0.borrow_mut().put(room.name().clone(), cached);
+    reading.save_what_is_due(room);
+
+    let plan = reading.plan.clone();
+    let mut readings = cx.plans.readings.borrow_mut();
+    readings.put(room.name().clone(), reading);
+    if plan.count() == 0 && !plan.lands_work() {
+        // Rooms without tasks must not push out the plans that are costly to read again.
+        readings.demote(room.name());
     }
     Ok(plan)
 }
 
-/// The plan as the last clear or rewrite left it.
-fn kept_plan(room: &dyn Room) -> Result<Plan> {
-    let mut plan = Plan::default();
-    // Each fact is freed once it is taken in, so that memory need not hold the notes twice.
-    for (key, json) in room.kept(TASK)? {
-        plan.apply(&key, json.get(), None, None);
+fn begin(cx: &Context, room: &dyn Room, extent: Extent) -> Result<Reading> {
+    if let Some(reading) = Reading::from_checkpoint(room, extent)? {
+        if reading.fits(room)? {
+            if reading.has_its_last_line(room)? {
+                return Ok(reading);
+            }
+        } else if cx.plans.seq_ahead.replace(reading.up_to_seq()) != reading.up_to_seq() {
+            // It has probably been saved since the room was opened, and then one more look is enough.
+            return Err(Error::overtaken());
+        }
     }
-    Ok(plan)
+    Reading::from_start(room)
 }
 
 pub fn find<'p>(plan: &'p Plan, room: &dyn Room, id: &str) -> Result<&'p Task> {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::briefing::{Given, give, mark_shown_lines_read};
 use super::choosing::{Choice, choose, choose_review};
-use super::plans::plan;
+use super::plans::outline_with;
 use super::{holding, intents, paths};
 use crate::model::error::{Error, Result};
 use crate::model::names::{AgentName, RoomName};
@@ -23,7 +23,9 @@ pub fn take_task(cx: &Context, agent_name: String, room_name: String, id: Option
     let agent = AgentName::parse(&agent_name)?;
     let id = id.as_deref();
     cx.write(&RoomName::parse(&room_name)?, |room| {
-        members::join_if_needed(cx, room, &agent, |room| choose(cx, room, &*plan(cx, room)?, &agent, id).map(drop))?;
+        members::join_if_needed(cx, room, &agent, |room| {
+            choose(cx, room, &*outline_with(cx, room, id)?, &agent, id).map(drop)
+        })?;
         take_and_show(cx, room, &agent, id)
     })
 }
@@ -48,7 +50,7 @@ pub fn poll_task(
 
 /// For the agent's own call.
 pub fn take_and_show(cx: &Context, room: &mut dyn Room, agent: &str, id: Option<&str>) -> Result<Taken> {
-    let plan = prepare(cx, room, agent)?;
+    let plan = prepare(cx, room, agent, id)?;
     let inbox = Inbox::open(room, agent)?;
     let unread = inbox.count_addressed(&cx.unread_counts)?;
 
@@ -100,7 +102,7 @@ pub fn take_for_run(
     only_reviews: bool,
     has_taken: &mut bool,
 ) -> Result<Found> {
-    let plan = prepare(cx, room, agent)?;
+    let plan = prepare(cx, room, agent, None)?;
     let choice = if only_reviews { choose_review(room, &plan, agent)? } else { choose(cx, room, &plan, agent, None)? };
     let (task, is_new) = match choice {
         Choice::Own(task) => (task.clone(), false),
@@ -115,12 +117,12 @@ pub fn take_for_run(
 }
 
 /// The plan to choose from, once the tasks of those who are gone have been freed.
-fn prepare(cx: &Context, room: &mut dyn Room, agent: &str) -> Result<Rc<Plan>> {
+fn prepare(cx: &Context, room: &mut dyn Room, agent: &str, id: Option<&str>) -> Result<Rc<Plan>> {
     if !room.has_member(agent)? {
         return Err(Error::not_in_room(agent, room.name()));
     }
     holding::hand_over_lapsed(cx, room, agent)?;
-    plan(cx, room)
+    outline_with(cx, room, id)
 }
 
 fn take(
@@ -161,7 +163,7 @@ fn hold(cx: &Context, room: &mut dyn Room, agent: &str, task: &Task, is_new: boo
         set_status(cx, room, agent, task, format!("took {id}"), &task.status)?;
     }
     if paths::lost_to(cx, room, agent, &definition.paths)?.is_some() {
-        let stored = plan(cx, room)?.get(id).map(|stored| stored.status.clone());
+        let stored = outline_with(cx, room, Some(id))?.get(id).map(|stored| stored.status.clone());
         if stored.as_ref() == Some(&task.status) {
             // The agent never had it, so its next holder takes over from whoever had it before.
             let status = Status { handed_over_from: task.status.handed_over_from.clone(), ..task.status.released() };

@@ -4,6 +4,7 @@ pub mod log;
 
 mod attachments;
 mod call;
+mod checkpoints;
 mod creation;
 mod deletion;
 mod filter;

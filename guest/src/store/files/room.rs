@@ -7,7 +7,7 @@ use super::call::CallState;
 use super::history::History;
 use super::memberships::{self, Memberships};
 use super::roster::Roster;
-use super::{attachments, creation, deletion, info, kept, presence};
+use super::{attachments, checkpoints, creation, deletion, info, kept, presence};
 use crate::model::error::{Error, Kind, Result};
 use crate::model::facts::Facts;
 use crate::model::member::{Change, Members};
@@ -281,6 +281,18 @@ impl Room for Snapshot<'_> {
         kept::read(&self.history()?.log, self.call.folder, family)
     }
 
+    fn checkpoint(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        Ok(checkpoints::read(&self.history()?.log, self.call.folder, name))
+    }
+
+    fn save_checkpoint(&self, name: &str, bytes: Vec<u8>) {
+        if let Ok(history) = self.history()
+            && history.is_indexed_on_disk()
+        {
+            checkpoints::save(&history.log, self.call.folder, name, &bytes);
+        }
+    }
+
     fn waiting(&self, agent: &str) -> Waiting {
         presence::waiting(self.call.folder, agent)
     }
@@ -310,6 +322,8 @@ impl Room for Snapshot<'_> {
         // The log is closed first, since this opens it again and may have to put a new one in its place.
         self.history.take();
         History::erase_remains(self.call.folder, &self.call.cache.history)?;
+        // Nothing but making them again would show whether they agree with the kept facts.
+        checkpoints::discard_all(self.call.folder.disk);
         let was_wrong = &self.call.cache.index_was_wrong;
         match self.history_mut()?.check() {
             Ok(checkup) => Ok(Checkup { index_rebuilt: was_wrong.take(), ..checkup }),

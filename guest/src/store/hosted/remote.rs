@@ -24,6 +24,7 @@ macro_rules! with_remote_functions {
             blob(at: Snapshot, key: &BlobKey) -> Option<Bytes>;
             commit(at: Snapshot, name: &str, write: &Write) -> u64;
             post(name: &str, posting: &Posting) -> Posted;
+            keep(at: Snapshot, family: &str, content: &Bytes) -> ();
             sent_by(room: u64, senders: &[u64]) -> Vec<u64>;
             recount(room: u64) -> bool;
             signs(room: u64, names: &[String]) -> Vec<(u64, u64, u64)>;

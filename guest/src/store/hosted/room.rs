@@ -107,6 +107,11 @@ impl<'s> Snapshot<'s> {
     }
 }
 
+/// A checkpoint lies among the kept facts, so that whatever replaces those removes it. No family has a `/` in its name.
+fn checkpoint_family(name: &str) -> String {
+    format!("checkpoint/{name}")
+}
+
 impl Room for Snapshot<'_> {
     fn name(&self) -> &RoomName {
         self.name
@@ -189,6 +194,16 @@ impl Room for Snapshot<'_> {
             kept.insert(family.into(), facts.clone());
         }
         Ok(facts)
+    }
+
+    fn checkpoint(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        self.blob(BlobKey::Kept(checkpoint_family(name)))
+    }
+
+    fn save_checkpoint(&self, name: &str, bytes: Vec<u8>) {
+        if let Ok(state) = self.state() {
+            let _ = self.store.remote.keep(state.known.at, &checkpoint_family(name), &bytes);
+        }
     }
 
     fn waiting(&self, agent: &str) -> Waiting {

@@ -239,6 +239,18 @@ impl Host for StoreHost {
         Poster { pool: &self.pool, notifier: &self.notifier, clock: &self.clock }.post(&name, &post).await
     }
 
+    async fn keep(&mut self, at: Snapshot, family: String, content: Vec<u8>) -> Answer<()> {
+        // The lock puts this before or after a `replace`, which must leave nothing of the old epoch. Nobody needs this
+        // write, so it waits neither long for that lock nor for the disk.
+        let keep = "insert into agent_rooms.kept \
+                    select id, $3, $4 from agent_rooms.rooms where id = $1 and epoch = $2 \
+                      and set_config('lock_timeout', '200ms', true) || set_config('synchronous_commit', 'off', true) <> '' \
+                    for share \
+                    on conflict (room, family) do update set facts = excluded.facts";
+        self.query(sql(keep, &[&(at.room as i64), &(at.epoch as i64), &&*family, &&*content])).await?;
+        Ok(())
+    }
+
     async fn sent_by(&mut self, room: u64, senders: Vec<u64>) -> Answer<Vec<u64>> {
         let counts = "select coalesce(count, 0) count from unnest($2) with ordinality wanted (sender, place) \
                       left join agent_rooms.senders s on s.room = $1 and s.sender = wanted.sender order by place";

@@ -19,7 +19,7 @@ use super::index::summary::Totals;
 use super::index::{self, Index, IndexCache};
 use super::log::disk::Access;
 use super::log::{CarriedOver, Content, Folder, Log, LogCache, LogPaths, ReadBuffer};
-use super::{attachments, filter, kept};
+use super::{attachments, checkpoints, filter, kept};
 use crate::model::error::{Error, Result};
 use crate::model::facts::Facts;
 use crate::model::record::{MAX_LINE_BYTES, Record, id_hash};
@@ -82,7 +82,13 @@ impl<'a> History<'a> {
         for paths in [rewrite::orphaned_attachments(&log, folder)?, kept::outdated(&log, folder)?, filters] {
             paths.iter().try_for_each(|path| folder.erase(path))?;
         }
+        checkpoints::erase_outdated(&log, folder)?;
         log.erase_earlier_generations()
+    }
+
+    /// Whether the stored index covers this snapshot, so that other processes would notice an edit to any of its lines.
+    pub fn is_indexed_on_disk(&self) -> bool {
+        self.index.is_all_saved()
     }
 
     fn totals(&self) -> &Totals {

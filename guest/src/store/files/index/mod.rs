@@ -17,6 +17,7 @@ pub use file::discard;
 use summary::{Summary, Tail, Totals};
 use verify::Audit;
 
+use super::checkpoints;
 use super::log::{Folder, Log};
 use crate::model::error::{Error, Result};
 
@@ -92,6 +93,7 @@ impl<'a> Index<'a> {
         }
         let mut index = Self { folder, cache, file, summary, tail, is_saved, before_open_line: None };
         if !index.agrees_with(&mut log, audit)? {
+            checkpoints::discard_all(folder.disk);
             index.file = None;
             index.tail = Tail::default();
             index.is_saved = true;
@@ -103,6 +105,10 @@ impl<'a> Index<'a> {
 
     pub fn totals(&self) -> &Totals {
         &self.summary.totals
+    }
+
+    pub fn is_all_saved(&self) -> bool {
+        self.is_saved && self.before_open_line.is_none()
     }
 
     pub fn entry(&self, ordinal: u32) -> Result<Entry> {
