@@ -31,7 +31,25 @@ pub fn all(subject: &Subject, figures: &mut Figures) {
         ("members", 200, LINEAR, many_members),
         ("waiters", 200, LINEAR, waits_that_time_out_together),
     ];
-    for (unit, size, most, case) in cases.into_iter().filter(|_| subject.is_ours) {
+    compare(subject, figures, &cases);
+}
+
+/// What a wait costs, whether it is for a task, for mail in any room, or for keys.
+pub fn waits(subject: &Subject, figures: &mut Figures) {
+    let cases: [(&str, usize, f64, Case); 3] = [
+        ("tasks", 1000, LINEAR, tasks_that_wait_for_paths),
+        ("rooms", 300, FLAT, wait_among_many_rooms),
+        ("rooms", 300, LINEAR, wait_after_a_new_room),
+    ];
+    compare(subject, figures, &cases);
+    if subject.is_ours {
+        waiting_claims("on files", Data::on_files(), figures);
+        waiting_claims("on PostgreSQL", Data::on_postgres(), figures);
+    }
+}
+
+fn compare(subject: &Subject, figures: &mut Figures, cases: &[(&str, usize, f64, Case)]) {
+    for &(unit, size, most, case) in cases.iter().filter(|_| subject.is_ours) {
         let mut sizes = [case(subject, size), case(subject, size * 10)];
         let rounds = [(); ROUNDS].map(|()| sizes.each_mut().map(|measure| measure()));
         for (at, (name, _)) in rounds[0][0].iter().enumerate() {
@@ -77,17 +95,116 @@ fn uneven_history(subject: &Subject, size: usize) -> Measure {
     })
 }
 
-fn many_rooms(subject: &Subject, size: usize) -> Measure {
+/// `bob` is in one of the rooms.
+fn with_rooms(subject: &Subject, size: usize) -> Data {
     let data = subject.data();
     drop(subject.member(&data, "bob"));
     for room in 1..size {
         data.write(&format!("rooms/{room}/messages.jsonl"), line(room, "m"));
         data.write(&format!("rooms/{room}/.state/members.jsonl"), "{\"name\":\"other\"}\n");
     }
-    // An agent's list of rooms is kept only once the directory has been still for a second.
-    quiet_hook(&data, "bob");
+    // The first call looks at every room, and a room that is less than a second old is looked at again.
     std::thread::sleep(Duration::from_millis(1100));
+    quiet_hook(&data, "bob");
+    data
+}
+
+fn many_rooms(subject: &Subject, size: usize) -> Measure {
+    let data = with_rooms(subject, size);
     Box::new(move || vec![("A hook of an agent in one room", quiet_hook(&data, "bob"))])
+}
+
+fn wait_on_all_rooms(server: &mut Client) -> f64 {
+    let query = json!({ "agentName": "bob", "timeout": 0 });
+    timed(|| assert_eq!(server.call("wait_for_messages", query)["timedOut"], true)).1
+}
+
+fn wait_among_many_rooms(subject: &Subject, size: usize) -> Measure {
+    let data = with_rooms(subject, size);
+    let mut server = subject.start(&data);
+    Box::new(move || {
+        let _data = &data;
+        let ms = median(40, || {
+            server.call("enter_room", json!({ "agentName": format!("a{}", fastrand::u64(..)), "roomName": "1" }));
+            wait_on_all_rooms(&mut server)
+        });
+        vec![("A wait on all of an agent's rooms, while others join", ms)]
+    })
+}
+
+/// This one lists the names of the rooms, in order to find the new one.
+fn wait_after_a_new_room(subject: &Subject, size: usize) -> Measure {
+    let data = with_rooms(subject, size);
+    let mut server = subject.start(&data);
+    Box::new(move || {
+        let _data = &data;
+        server.call("create_room", json!({ "roomName": format!("new{}", fastrand::u64(..)) }));
+        vec![("The first such wait after a room is created", wait_on_all_rooms(&mut server))]
+    })
+}
+
+/// Twenty agents hold twenty paths each. Every ready task has twenty paths too, and only its last is in their way.
+fn tasks_that_wait_for_paths(subject: &Subject, size: usize) -> Measure {
+    type LastPath = fn(usize) -> String;
+    let shapes: [(&str, LastPath); 4] = [
+        ("An idle take_task, all waiting for one file", |_| "held0/Cargo.toml".into()),
+        ("An idle take_task, each for its own file in held directories", |n| format!("held{}/src/{n}.rs", n % 20)),
+        ("An idle take_task, each for its own file under held patterns", |n| format!("docs/{n}/a.x{}", n % 20)),
+        ("An idle take_task, each for its own pattern", |n| format!("**/{{Cargo,x{n}}}.toml")),
+    ];
+    let mut rooms = shapes.map(|(name, last_path)| {
+        let data = subject.data();
+        let mut server = subject.start(&data);
+        let task = |n: usize, mut paths: Vec<String>| {
+            paths.splice(..0, (paths.len()..20).map(|file| format!("src/m{n}/f{file}.rs")));
+            json!({ "id": format!("T{n}"), "text": "Work", "paths": paths })
+        };
+        let held =
+            |n| task(n, vec![format!("held{n}/Cargo.toml"), format!("held{n}/src/*.rs"), format!("docs/*/*.x{n}")]);
+        let tasks = Vec::from_iter((0..20).map(held).chain((20..size).map(|n| task(n, vec![last_path(n)]))));
+        for tasks in tasks.chunks(200) {
+            server.call("add_tasks", json!({ "agentName": "lead", "roomName": "r", "tasks": tasks }));
+        }
+        for n in 0..20 {
+            let taken = server.call("take_task", json!({ "agentName": format!("w{n}"), "roomName": "r" }));
+            assert_eq!(taken["task"]["id"], format!("T{n}"));
+        }
+        (name, server, data)
+    });
+    Box::new(move || {
+        let idle = json!({ "agentName": "idle", "roomName": "r", "timeout": 0 });
+        let times = rooms.iter_mut().map(|(name, server, _)| {
+            (*name, median(9, || timed(|| assert_eq!(server.call("take_task", &idle)["timedOut"], true)).1))
+        });
+        times.collect()
+    })
+}
+
+fn waiting_claims(store: &str, data: Data, figures: &mut Figures) {
+    const IDLE: Duration = Duration::from_secs(10);
+    data.cli(&["create", "r"]);
+    let (mut holder, mut waiter) = (data.server().without_watchdog(), data.server().without_watchdog());
+    let all_of = |agent: &str| json!({ "agentName": agent, "roomName": "r" });
+    let claim = |agent: &str| json!({ "agentName": agent, "roomName": "r", "keys": ["a.rs"], "timeout": 60 });
+    let wakes = (0..21).map(|round| {
+        assert_eq!(holder.call("claim", claim("ann"))["granted"], true);
+        let wait = waiter.begin("claim", claim("bob"));
+        eventually("bob waits", || holder.user("bob")["waiting"] == true);
+        // The rests differ, so that a waiter that polled would be met at every point of its round.
+        std::thread::sleep(Duration::from_millis(200 + 5 * round));
+        if round == 0 {
+            let before = cpu_seconds(waiter.pid());
+            std::thread::sleep(IDLE);
+            let ms_a_second = (cpu_seconds(waiter.pid()) - before) * 1000.0 / IDLE.as_secs_f64();
+            figures.add(format!("A waiting claim {store}, ms of processor time a second"), ms_a_second);
+        }
+        let ((released, outcome), ms) = timed(|| (holder.begin("release", all_of("ann")), waiter.finish(wait)));
+        assert!(holder.finish(released)["released"] == json!(["a.rs"]) && outcome["granted"] == true);
+        waiter.call("release", all_of("bob"));
+        ms
+    });
+    let wake_ms = middle(wakes.collect());
+    figures.add(format!("From a release to the waiter's grant {store}, ms"), wake_ms);
 }
 
 /// A room with `size` members, and half as many open requests to `@all`.

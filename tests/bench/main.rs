@@ -23,7 +23,7 @@ use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 25] = [
+const GROUPS: [(&str, Group); 26] = [
     ("start", calls::start),
     ("send", calls::send),
     ("floor", floor::send),
@@ -45,6 +45,7 @@ const GROUPS: [(&str, Group); 25] = [
     ("team", team::idle),
     ("landing", landing::costs),
     ("growth", growth::all),
+    ("waits", growth::waits),
     ("busy", growth::busy_server),
     ("postgres-send", postgres::one_sender),
     ("postgres", postgres::sends),
