@@ -1,5 +1,5 @@
-//! Mixed work by 8 processes under kills and pauses, for the seconds given (600): four of the binary, and two each
-//! of Python and JavaScript. Linux only.
+//! Mixed work in one room by 8 processes under kills and pauses: four of the binary, and two each of Python and
+//! JavaScript.
 
 use std::collections::BTreeMap;
 use std::io::BufRead;
@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 
 use agent_rooms_tests::*;
 use fastrand::Rng;
+
+use crate::processes::footprint;
 
 const WORKERS: usize = 8;
 /// The others are only paused, so that a leak has the whole run to show. The first of those is the binary.
@@ -89,22 +91,12 @@ fn act(worker: &mut Worker, name: &str, rng: &mut Rng, told: &mut Told) -> Optio
     Some(())
 }
 
-/// Resident KiB and open descriptors.
-fn footprint(pid: u32) -> (u64, usize) {
-    let pages = std::fs::read_to_string(format!("/proc/{pid}/statm")).unwrap();
-    let kib = pages.split(' ').nth(1).unwrap().parse::<u64>().unwrap() * 4;
-    (kib, std::fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count())
-}
-
-fn main() {
-    let length = Duration::from_secs(std::env::args().nth(1).map_or(600, |seconds| seconds.parse().unwrap()));
-    let packages = Installed::new();
-    let (data, started, pids, footprints) =
-        (Data::with_room(), Instant::now(), Mutex::new([0; WORKERS]), Mutex::new(Vec::new()));
+pub fn soak(data: &Data, packages: &Installed, length: Duration) {
+    let (started, pids, footprints) = (Instant::now(), Mutex::new([0; WORKERS]), Mutex::new(Vec::new()));
     let spawn = |n: usize| match n % 4 {
         0 | 1 => Worker::Binary(data.server().without_watchdog()),
-        2 => Worker::Package(packages.embed("embedded.py", &data)),
-        _ => Worker::Package(packages.embed("embedded.js", &data)),
+        2 => Worker::Package(packages.embed("embedded.py", data)),
+        _ => Worker::Package(packages.embed("embedded.js", data)),
     };
     let mut told = race(WORKERS + 1, |n, together| {
         let (mut rng, mut told) = (Rng::with_seed(n as u64), Told::default());
@@ -115,7 +107,7 @@ fn main() {
                 signal(pids[victim], "STOP");
                 sleep(Duration::from_millis(rng.u64(..300)));
                 signal(pids[victim], if victim < MORTAL && rng.u8(..4) == 0 { "KILL" } else { "CONT" });
-                footprints.lock().unwrap().push(footprint(pids[MORTAL]));
+                footprints.lock().unwrap().push(footprint(pids[MORTAL]).unwrap());
                 drop(pids);
                 sleep(Duration::from_millis(100));
             }
