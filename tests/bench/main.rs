@@ -23,7 +23,7 @@ use measure::{Figures, Subject};
 
 type Group = fn(&Subject, &mut Figures);
 
-const GROUPS: [(&str, Group); 26] = [
+const GROUPS: [(&str, Group); 27] = [
     ("start", calls::start),
     ("send", calls::send),
     ("floor", floor::send),
