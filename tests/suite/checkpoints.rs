@@ -44,3 +44,13 @@ fn erased_text_leaves_the_checkpoints() {
         assert!(!data.cli(&["board"]).contains("hunter2"), "{erasing:?}");
     }
 }
+
+/// An older release may still be at work in such a room, and its redactions know nothing of checkpoints.
+#[test]
+fn on_files_a_room_of_an_earlier_format_gets_no_checkpoint() {
+    let data = with_large_plan();
+    data.write("rooms/r/room.json", r#"{"format":2}"#);
+    std::fs::remove_dir_all(data.path("rooms/r/.index")).unwrap();
+    assert_contains(data.cli(&["task", "list", "r"]), &["T0"]);
+    assert!(!data.contents().contains("line_seqs"));
+}

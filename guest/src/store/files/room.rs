@@ -286,7 +286,9 @@ impl Room for Snapshot<'_> {
     }
 
     fn save_checkpoint(&self, name: &str, bytes: Vec<u8>) {
-        if let Ok(history) = self.history()
+        // In a room of an earlier format, an older release could erase text and leave it in a checkpoint.
+        if self.call.cache.format.get() == info::CURRENT_FORMAT
+            && let Ok(history) = self.history()
             && history.is_indexed_on_disk()
         {
             checkpoints::save(&history.log, self.call.folder, name, &bytes);
