@@ -19,6 +19,15 @@ pub fn main() -> ExitCode {
     platform::prepare_process();
     // SAFETY: no other thread has been started.
     unsafe { unset_empty_variables() };
+    match hook::Alone::from_command_line() {
+        Some(hook) => run_to_completion(hook.run()).unwrap_or_else(|error| hook::report_and_exit_zero(&error)),
+        None => run_any_command(),
+    }
+}
+
+/// A hook is not to pay for this function's large stack frame.
+#[inline(never)]
+fn run_any_command() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && hook::is_being_called() => {
@@ -26,7 +35,7 @@ pub fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    let outcome = run_to_completion(cli);
+    let outcome = run_to_completion(commands::run(cli)).flatten();
     output::clear_progress();
     match outcome {
         Ok(status) => status,
@@ -53,13 +62,13 @@ unsafe fn unset_empty_variables() {
     }
 }
 
-fn run_to_completion(cli: Cli) -> Result<ExitCode> {
+fn run_to_completion<T>(work: impl Future<Output = T>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(commands::run(cli));
+    let outcome = runtime.block_on(work);
     runtime.block_on(background::settle());
     // A read of the terminal cannot be interrupted, and must not keep the process alive.
     runtime.shutdown_background();
-    outcome
+    Ok(outcome)
 }
 
 fn is_broken_pipe(error: &anyhow::Error) -> bool {

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use clap::ValueEnum;
+use clap::{Parser, ValueEnum};
 
 use crate::cli::context::{Settings, open_sessions};
 use crate::cli::output::escape;
 use crate::clients::{Client, HookEvent, HookPoint};
 use crate::hooks::Hook;
 use crate::minor_failures;
+use crate::options::Purpose;
 use crate::runner::Addition;
 
 /// With this exit status, Claude Code wakes the session and shows it our stderr.
@@ -27,6 +28,33 @@ pub struct Args {
     guard: bool,
 }
 
+// The command line of a program that has no command but this one. Building the list of all commands would take longer
+// than the rest of a hook. This is no doc comment, because clap would keep one as help text.
+#[derive(Parser)]
+pub struct Alone {
+    #[command(flatten)]
+    settings: Settings,
+    #[command(subcommand)]
+    command: OnlyCommand,
+}
+
+#[derive(clap::Subcommand)]
+enum OnlyCommand {
+    Hook(Args),
+}
+
+impl Alone {
+    /// `None` for another command, a mistake or a call for help, which are left to the parser of all commands.
+    pub fn from_command_line() -> Option<Self> {
+        if is_being_called() { Self::try_parse().ok() } else { None }
+    }
+
+    pub async fn run(self) -> ExitCode {
+        let OnlyCommand::Hook(args) = self.command;
+        run(&self.settings, args).await
+    }
+}
+
 pub async fn run(settings: &Settings, args: Args) -> ExitCode {
     match handle_event(settings.clone(), args).await {
         Ok(status) => status,
@@ -36,6 +64,7 @@ pub async fn run(settings: &Settings, args: Args) -> ExitCode {
 
 async fn handle_event(mut settings: Settings, args: Args) -> Result<ExitCode> {
     let event = HookEvent::read(io::stdin().lock()).context("the input is not the JSON of a hook event")?;
+    settings.purpose = Purpose::Change;
     settings.working_dir.clone_from(&event.cwd);
     let data_dir = settings.data_dir()?.path;
     minor_failures::log_in(&data_dir);

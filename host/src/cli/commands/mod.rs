@@ -65,7 +65,7 @@ pub struct Cli {
     command: Option<Command>,
 }
 
-// With `defer`, clap builds only the chosen command's arguments. Building all would take a tenth of a hook's time.
+// With `defer`, clap builds only the chosen command's arguments. Building all would slow the start of each.
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
