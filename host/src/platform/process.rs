@@ -19,12 +19,9 @@ pub struct Process {
 impl Process {
     /// The parent of this process, then its parent, and so on.
     fn ancestors() -> impl Iterator<Item = ProcessInfo> {
-        let mut current = ProcessInfo::read(std::process::id());
+        let mut current: Option<ProcessInfo> = None;
         std::iter::from_fn(move || {
-            let child = current.take()?;
-            // On Windows a process keeps the id of a parent that has ended, and a younger one may have that id now.
-            let is_old_enough = |parent: &ProcessInfo| cfg!(unix) || parent.process.started <= child.process.started;
-            current = ProcessInfo::read(child.parent?).filter(is_old_enough);
+            current = Some(current.as_ref().map_or_else(ProcessInfo::of_own_parent, ProcessInfo::read_parent)?);
             current.clone()
         })
     }
@@ -134,6 +131,21 @@ struct ProcessInfo {
 }
 
 impl ProcessInfo {
+    #[cfg(unix)]
+    fn of_own_parent() -> Option<Self> {
+        Self::read(std::os::unix::process::parent_id())
+    }
+
+    #[cfg(windows)]
+    fn of_own_parent() -> Option<Self> {
+        Self::read(std::process::id())?.read_parent()
+    }
+
+    fn read_parent(&self) -> Option<Self> {
+        // On Windows a process keeps the id of a parent that has ended, and a younger one may have that id now.
+        Self::read(self.parent?).filter(|parent| cfg!(unix) || parent.process.started <= self.process.started)
+    }
+
     fn is_launcher(&self) -> bool {
         LAUNCHERS.iter().any(|launcher| is_named(&self.name, launcher))
     }
@@ -141,8 +153,12 @@ impl ProcessInfo {
     /// Reads one file where sysinfo would read five, because every hook does this for several processes.
     #[cfg(target_os = "linux")]
     fn read(pid: u32) -> Option<Self> {
-        let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
+        use std::io::Read;
+
+        // One read gives all the fields that are needed, where reading to the end would take six.
+        let mut stat = [0; 1024];
+        let length = std::fs::File::open(format!("/proc/{pid}/stat")).ok()?.read(&mut stat).ok()?;
+        let stat = String::from_utf8_lossy(&stat[..length]);
         // The name is in parentheses, and may itself hold spaces and parentheses.
         let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
         let mut fields = rest.split(' ');
