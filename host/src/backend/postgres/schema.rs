@@ -8,7 +8,8 @@ use super::failure::StatementError;
 use super::pool::{Outcome, Pool, sql};
 
 /// The first of these creates version 1, and each later one upgrades the schema by one version.
-const MIGRATIONS: [&str; 2] = [include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 /// PostgreSQL 15, in the form of `server_version_num`.
 const OLDEST_SERVER: i32 = 15_00_00;
