@@ -90,6 +90,11 @@ fn data_of_schema_2_opens_whole() {
     assert_opens_whole("schema-2");
 }
 
+#[test]
+fn data_of_schema_3_opens_whole() {
+    assert_opens_whole("schema-3");
+}
+
 fn assert_opens_whole(schema: &str) {
     let name = SHARED.database();
     let frozen = repository().join("tests/frozen").join(schema);
@@ -98,4 +103,10 @@ fn assert_opens_whole(schema: &str) {
     crate::frozen::assert_gives_the_answers(&data, &frozen);
     let http = Http::start(&data, &[]);
     assert_contains(http.begin("a-token-for-this-test", None, "list_rooms", json!({})).result(), &[r#""name":"r""#]);
+
+    // A server's second send to a room takes the short way, which needs the functions of schema 3.
+    data.cli(&["resume", "r"]);
+    let mut server = data.server();
+    let seqs = ["one", "two"].map(|text| server.send("lead", text)["seq"].as_u64().unwrap());
+    assert_eq!(seqs[1], seqs[0] + 1);
 }
