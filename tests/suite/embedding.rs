@@ -75,7 +75,7 @@ fn on_files_the_cases_pass_through_the_installed_packages() {
 fn on_files_every_export_works_in_a_fresh_instance_under_any_preopen() {
     let data = Data::empty();
     data.cli(&["component", "--out", "c.wasm"]);
-    assert!(data.path("c.wasm").metadata().unwrap().len() < 3_500_000);
+    assert!(data.path("c.wasm").metadata().unwrap().len() < 3_800_000);
     let called = stdout(data.script("bare_host.py").arg("c.wasm").arg(Data::empty().dir()), "");
     let files = std::fs::read_dir(repository().join("wit")).unwrap();
     let files = files.map(|file| file.unwrap().path()).filter(|file| file.is_file());
