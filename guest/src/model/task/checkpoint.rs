@@ -3,6 +3,7 @@
 //! A checkpoint is a checksum, a line for the header, and two lines for each task: its notes are on the second.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -48,19 +49,15 @@ impl Plan {
                 (tasks, Some(left_out), Chronicle::default())
             }
         };
-        let mut bytes = vec![0; CHECKSUM_BYTES];
-        serde_json::to_writer(&mut bytes, &Header { last_line, queue: self.queue.clone(), chronicle, left_out })
-            .ok()?;
-        for task in tasks {
-            let task = if extent == Extent::Whole { Cow::Borrowed(task) } else { Cow::Owned(abridged(task)) };
-            for line in [serde_json::to_vec(&*task).ok()?.into(), task.notes.to_json()] {
-                if bytes.len() + line.len() > MAX_BYTES {
-                    return None;
-                }
-                bytes.push(b'\n');
-                bytes.extend_from_slice(&line);
-            }
-        }
+        let header = Header { last_line, queue: self.queue.clone(), chronicle, left_out };
+
+        // It is measured first, because a buffer that grew by itself could take three times the memory.
+        let mut size = Size(CHECKSUM_BYTES);
+        write_content(&mut size, &header, &tasks, extent).ok()?;
+        let mut bytes = Vec::with_capacity(size.0);
+        bytes.resize(CHECKSUM_BYTES, 0);
+        write_content(&mut bytes, &header, &tasks, extent).ok()?;
+
         let checksum = checksum(&bytes[CHECKSUM_BYTES..], epoch);
         bytes[..CHECKSUM_BYTES].copy_from_slice(&checksum);
         Some(bytes)
@@ -81,6 +78,32 @@ impl Plan {
             tasks.push(Task { notes: Notes::from_json(lines.next()?), ..task });
         }
         Some((Self::of(tasks, queue, chronicle, left_out), last_line))
+    }
+}
+
+fn write_content(out: &mut dyn Write, header: &Header, tasks: &[&Task], extent: Extent) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, header)?;
+    for &task in tasks {
+        let task = if extent == Extent::Whole { Cow::Borrowed(task) } else { Cow::Owned(abridged(task)) };
+        out.write_all(b"\n")?;
+        serde_json::to_writer(&mut *out, &*task)?;
+        out.write_all(b"\n")?;
+        task.notes.write_json(out)?;
+    }
+    Ok(())
+}
+
+/// Counts the bytes that are written to it, and fails once they are too many for a checkpoint.
+struct Size(usize);
+
+impl Write for Size {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        if self.0 > MAX_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(bytes.len()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -1,9 +1,9 @@
 //! The notes of one task. They are most of a plan's bytes, and a call reads those of few tasks, so the ones that come
 //! from a checkpoint are parsed only when they are first used.
 
-use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::io::{self, Write};
 use std::ops::Deref;
 
 use super::definition::Note;
@@ -17,17 +17,15 @@ pub struct Notes {
 }
 
 impl Notes {
-    /// Takes only what [`Self::to_json`] has given.
+    /// Takes only what [`Self::write_json`] has written.
     pub(super) fn from_json(json: &[u8]) -> Self {
         Self { json: json.into(), parsed: OnceCell::new() }
     }
 
-    pub(super) fn to_json(&self) -> Cow<'_, [u8]> {
+    pub(super) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         match self.parsed.get() {
-            Some(notes) if !notes.is_empty() => {
-                serde_json::to_vec(&Vec::from_iter(notes)).expect("stored types have string keys").into()
-            }
-            _ => self.json.as_slice().into(),
+            Some(notes) if !notes.is_empty() => Ok(serde_json::to_writer(out, &Vec::from_iter(notes))?),
+            _ => out.write_all(&self.json),
         }
     }
 
