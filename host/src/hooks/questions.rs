@@ -42,7 +42,7 @@ struct ActionCheckFields {
 pub fn socket_of(client: Process, store: &str) -> Socket {
     let hash = Sha256::new().chain_update(env!("CARGO_PKG_VERSION")).chain_update(store).finalize();
     // A socket's path has room for about a hundred bytes.
-    Socket::of(client, &format!("{hash:.32x}"))
+    Socket::of(client.pid(), &format!("{hash:.32x}"))
 }
 
 /// One end of a connection. Whatever goes wrong, its methods give `None`, and the connection is of no more use.

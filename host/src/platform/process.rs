@@ -54,8 +54,7 @@ impl Process {
         ProcessInfo::read(self.pid).is_some_and(|info| info.process == self)
     }
 
-    #[cfg(unix)]
-    pub(super) fn pid(self) -> u32 {
+    pub fn pid(self) -> u32 {
         self.pid
     }
 

@@ -30,10 +30,10 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub fn of(client: Process, name: &str) -> Self {
+    pub fn of(client_pid: u32, name: &str) -> Self {
         let parent = std::env::var_os(env::TEST_SOCKETS_IN).unwrap_or("/tmp".into());
         let user_dir = Path::new(&parent).join(format!("agent-rooms-{}", own_user()));
-        let client_dir = user_dir.join(client.pid().to_string());
+        let client_dir = user_dir.join(client_pid.to_string());
         Self { path: client_dir.join(name), client_dir, user_dir }
     }
 

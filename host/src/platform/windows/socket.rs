@@ -2,14 +2,12 @@
 
 use std::io;
 
-use crate::platform::process::Process;
-
 pub type Connection = tokio::io::Empty;
 
 pub struct Socket;
 
 impl Socket {
-    pub fn of(_client: Process, _name: &str) -> Self {
+    pub fn of(_client_pid: u32, _name: &str) -> Self {
         Self
     }
 
