@@ -189,7 +189,9 @@ fn on_files_odd_edits_skip_nothing_and_trouble_is_reported() {
     server.call("clear_room_messages", json!({ "roomName": "r", "confirm": true }));
     data.append(&read);
     assert_eq!(server.unread("bob"), ["one", "two"]);
-    data.write("rooms/r/room.json", r#"{"format":4}"#);
+    // It is replaced in one step, as by a newer release, because the server may still be saving bob's read position.
+    data.write("newer.json", r#"{"format":4}"#);
+    std::fs::rename(data.path("newer.json"), data.path("rooms/r/room.json")).unwrap();
     for tool in ["wait_for_messages", "catch_up"] {
         assert_contains(server.call(tool, json!({ "agentName": "bob", "timeout": 0 })).to_string(), &["upgrade"]);
     }
