@@ -8,7 +8,9 @@ use crate::calls::taken_id;
 
 const OPEN_TASKS: usize = 5;
 
-const CALLS: [(&str, fn(&Context)); 4] = [
+type Call = fn(&Context);
+
+const CALLS: [(&str, Call); 4] = [
     ("the guard", |cx| assert!(guard::check_action(cx, "b".into(), vec!["src/0".into()]).unwrap().refusal.is_none())),
     ("the board", |cx| assert_eq!(board::get_board(cx, None, None).unwrap().ready.len(), OPEN_TASKS)),
     // For a member, this would also count the lines that are unread.
