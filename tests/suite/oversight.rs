@@ -93,6 +93,15 @@ fn a_guard_refuses_edits_to_what_another_holds() {
     let patch = json!({ "command": "*** Begin Patch\n*** Update File: docs/a\n*** Move to: src/a\n*** End Patch" });
     assert_contains(before_tool(&data, &["codex", "--guard"], "apply_patch", patch), &["deny", "bob"]);
 
+    // Codex's sandbox can leave an empty `.git` in a folder that it may write to. Git takes that for no repository.
+    std::fs::create_dir_all(data.path("src/.git")).unwrap();
+    let edit = json!({
+        "hook_event_name": "PreToolUse", "session_id": "s", "cwd": data.path("src"),
+        "tool_name": "Write", "tool_input": { "file_path": "new.rs" },
+    });
+    let mut hook = data.command(&["--agent", "ann", "hook", "claude", "--guard"]);
+    assert_contains(stdout(&mut hook, edit.to_string()), &["deny", "bob"]);
+
     data.cli(&["setup", "claude", "--guard"]);
     assert_eq!(data.read(".claude/settings.json").matches("hook claude --guard").count(), 1);
     assert!(!data.cli(&["doctor"]).contains("newer hooks"));

@@ -25,7 +25,9 @@ impl<'a> Checkout<'a> {
     }
 
     fn all_around(path: &'a Path) -> impl Iterator<Item = Self> {
-        path.ancestors().filter(|dir| dir.join(".git").exists()).map(|root| Self { root })
+        // Codex's sandbox can leave an empty `.git` directory behind, which git too passes over.
+        let is_root = |dir: &&Path| dir.join(".git").is_file() || dir.join(".git/HEAD").exists();
+        path.ancestors().filter(is_root).map(|root| Self { root })
     }
 
     /// The project that this checkout belongs to. A submodule belongs to its superproject's, unless `stands_alone` is
