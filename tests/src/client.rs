@@ -9,7 +9,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 /// A server that lives this long is taken to have hung. A watchdog thread kills it, so that its test fails.
-const WATCHDOG_TIMEOUT: Duration = Duration::from_secs(100);
+/// Under Wine, a send takes a hundred times longer than on Linux.
+const WATCHDOG_TIMEOUT: Duration = Duration::from_secs(if cfg!(windows) { 600 } else { 100 });
 
 /// The JSON result of a tool call, or the text of its error.
 pub type Outcome = Result<Value, String>;
