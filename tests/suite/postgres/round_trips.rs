@@ -111,3 +111,14 @@ fn each_question_of_a_quiet_hook_takes_one_round_trip_for_all_rooms() {
     assert_eq!(refusal("free.rs"), None);
     assert_contains(refusal("held.rs").unwrap(), &["bob"]);
 }
+
+#[test]
+fn the_board_takes_no_more_round_trips_in_a_long_history() {
+    let (relay, data, direct) = counted();
+    direct.cli(&["send", "--person", "r", "from a person, long ago"]);
+    let [short, long] = [0..100, 100..5000].map(|numbers| {
+        direct.append(String::from_iter(numbers.map(|n| line(n, "m"))));
+        relay.round_trips(|| data.cli(&["board", "r"]))
+    });
+    assert_eq!(short, long);
+}

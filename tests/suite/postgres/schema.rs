@@ -35,9 +35,7 @@ fn a_newer_schema_is_refused_and_left_untouched_even_by_a_running_server() {
 /// The statements are those of a server of schema 1 whose call had passed the check of the version.
 #[test]
 fn the_second_schema_refuses_the_late_writes_and_the_heartbeats_of_the_first() {
-    let name = SHARED.database();
-    let dump = std::fs::read_to_string(repository().join("tests/frozen/schema-1/dump.sql")).unwrap();
-    SHARED.sql(&name, &format!("set role app;\n{dump}"));
+    let name = restore("schema-1");
     let premises = SHARED.sql(&name, "select concat_ws(', ', id, epoch, last_seq) from agent_rooms.rooms limit 1");
     Data::at(SHARED.url(&name)).cli(&["rooms"]);
     let no_rows = ["'{}'"; 10].join(", ");
@@ -95,10 +93,28 @@ fn data_of_schema_3_opens_whole() {
     assert_opens_whole("schema-3");
 }
 
-fn assert_opens_whole(schema: &str) {
+/// Both dumps were made from the same directory, which has messages from a person.
+#[test]
+fn a_migration_gives_the_tags_that_a_copy_does() {
+    let [migrated, copied] = ["schema-2", "schema-3"].map(|schema| {
+        let name = restore(schema);
+        Data::at(SHARED.url(&name)).cli(&["rooms"]);
+        SHARED.sql(&name, "select seq, tag from agent_rooms.tags order by seq, tag")
+    });
+    assert_eq!(migrated, copied);
+}
+
+/// Gives the name of a new database that has this frozen dump.
+fn restore(schema: &str) -> String {
     let name = SHARED.database();
+    let dump = std::fs::read_to_string(repository().join("tests/frozen").join(schema).join("dump.sql")).unwrap();
+    SHARED.sql(&name, &format!("set role app;\n{dump}"));
+    name
+}
+
+fn assert_opens_whole(schema: &str) {
+    let name = restore(schema);
     let frozen = repository().join("tests/frozen").join(schema);
-    SHARED.sql(&name, &format!("set role app;\n{}", std::fs::read_to_string(frozen.join("dump.sql")).unwrap()));
     let data = Data::at(SHARED.url(&name));
     crate::frozen::assert_gives_the_answers(&data, &frozen);
     let http = Http::start(&data, &[]);

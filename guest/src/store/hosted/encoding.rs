@@ -59,10 +59,10 @@ impl From<Tag<'_>> for TagFilter {
             Tag::Names(agent) => indexed(vec![addressee(agent)]),
             Tag::ReplyTo(seq) => indexed(vec![hash(Kind::ReplyTo, &seq.to_string())]),
             Tag::Threaded => indexed(vec![flag("threaded")]),
+            Tag::Person => indexed(vec![flag("person")]),
             Tag::Sets(family) => indexed(vec![hash(Kind::Sets, family)]),
             Tag::From(agent) => plain(sender(agent), Vec::new()),
             Tag::WaitNotice => plain(flag("wait notice"), Vec::new()),
-            Tag::Person => plain(flag("person"), Vec::new()),
             Tag::Bypasses(agent) => plain(flag("quiet"), reaching(agent)),
         }
     }
@@ -95,7 +95,9 @@ pub fn encode(record: &Record) -> Result<NewRow> {
     let sender = sender(&record.agent_name);
     let numbers = [reply_to.unwrap_or(0), id, sender].into_iter().chain(flags).chain(tags.iter().copied());
     let summary = numbers.flat_map(u64::to_le_bytes).collect();
+    // The summary has these two already, and the index needs them too.
     tags.push(id);
+    tags.extend(hashes_of(record.person.then_some(Tag::Person)));
     let attachment = record.attachment.as_ref().and_then(|attachment| {
         let text = attachment.text.clone().map(Into::into);
         Some((attachment.file.clone()?, text))

@@ -1,4 +1,12 @@
--- Schema 3. A send, and each question of a hook, take one statement. No table changes.
+-- Schema 3. A send, and each question of a hook, take one statement. Messages from people are indexed.
+
+-- An older server's call that has just passed the check of the version must not add a message without its tag.
+update agent_rooms.rooms set epoch = epoch + 1;
+
+-- The number and the bytes are both the hash of the flag "person", which is the fourth or fifth number of a summary.
+insert into agent_rooms.tags (room, tag, seq)
+  select room, -2741088527184962215, seq from agent_rooms.messages
+  where '\x59dd3de781b2f5d9'::bytea in (substring(summary from 25 for 8), substring(summary from 33 for 8));
 
 -- The numbers of these agents in room 0, three for each.
 create function agent_rooms.signs_of(_names bytea[]) returns bigint[] language plpgsql stable strict
