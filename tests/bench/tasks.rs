@@ -29,9 +29,9 @@ pub fn costs(subject: &Subject, figures: &mut Figures) {
             let set = |agent, state| json!({ "agentName": agent, "roomName": "r", "id": taken["task"]["id"], "state": state });
             let update_ms = timed(|| assert_eq!(server.call("update_task", set("w", "done"))["state"], "done")).1;
             // A person reopens it, since it would get stuck if an agent did so again and again.
-data.cli(&["task", "reopen", "r", taken["task"]["id"].as_str().unwrap()]);
-// This takes in that line, which a worker would not otherwise have to pay for here.
-server.call("update_task", set("lead", "ready"));
+            data.cli(&["task", "reopen", "r", taken["task"]["id"].as_str().unwrap()]);
+            // This takes in that line, which a worker would not otherwise have to pay for here.
+            server.call("update_task", set("lead", "ready"));
             [take_ms, update_ms, timed(|| server.send("w", "m")).1]
         });
         let rounds = Vec::from_iter(rounds);
